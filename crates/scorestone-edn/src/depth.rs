@@ -1,0 +1,40 @@
+//! The nesting check that runs before any parsing.
+
+use crate::{Error, MAX_DEPTH};
+
+/// How deep brackets nest outside strings and comments. Whether they match is the reader's concern.
+pub(crate) fn measure(bytes: &[u8]) -> Result<usize, Error> {
+    let (mut depth, mut deepest, mut at) = (0_usize, 0, 0);
+    while let Some(byte) = bytes.get(at) {
+        at += 1;
+        match byte {
+            b'[' | b'{' | b'(' => {
+                depth += 1;
+                deepest = deepest.max(depth);
+                if depth > MAX_DEPTH {
+                    return Err(Error::TooDeep);
+                }
+            }
+            b']' | b'}' | b')' => depth = depth.saturating_sub(1),
+            b'"' => at = end_of_string(bytes, at),
+            b';' => at = end_of_comment(bytes, at),
+            _ => {}
+        }
+    }
+    Ok(deepest)
+}
+
+fn end_of_string(bytes: &[u8], mut at: usize) -> usize {
+    while let Some(found) = bytes.get(at..).and_then(|rest| memchr::memchr2(b'"', b'\\', rest)) {
+        at += found + 1;
+        if bytes[at - 1] == b'"' {
+            return at;
+        }
+        at += 1;
+    }
+    bytes.len()
+}
+
+pub(crate) fn end_of_comment(bytes: &[u8], at: usize) -> usize {
+    memchr::memchr2(b'\n', b'\r', &bytes[at..]).map_or(bytes.len(), |found| at + found)
+}
