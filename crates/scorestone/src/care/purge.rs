@@ -1,0 +1,54 @@
+//! Removing an Attempt's evidence for good.
+
+use std::collections::BTreeSet;
+
+use foldhash::HashSet;
+
+use crate::record::Attempt;
+use crate::store::{Class, PayloadKey, PayloadRow, Relation};
+use crate::{AttemptId, ContentId, Error, Result, Room, Withheld};
+
+/// What a purge did.
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
+#[non_exhaustive]
+pub struct Purged {
+    /// How many payloads of Messages and Attachments are now purged.
+    pub payloads: u64,
+    /// The Room's other Attempts that shared one of them, and so have lost it too.
+    pub shared_with: Vec<AttemptId>,
+    /// Whether the bytes have left the ledger's files. If not, a later purge or collection finishes the job.
+    pub erased: bool,
+}
+
+pub(super) fn evidence_payloads(attempt: &Attempt) -> impl Iterator<Item = (Class, ContentId)> {
+    let messages = attempt.evidence.messages.iter().map(|part| (Class::Messages, part.id));
+    messages.chain(attempt.evidence.attachments.iter().map(|attachment| (Class::Attachment, attachment.id)))
+}
+
+impl Room {
+    /// Removes an Attempt's Messages and Attachments from this Room. Every id stays as it is.
+    pub fn purge(&self, id: AttemptId) -> Result<Purged> {
+        let attempt = self.attempt(id)?.ok_or(Error::NotFound)?;
+        let payloads: HashSet<(Class, ContentId)> = evidence_payloads(&attempt).collect();
+        let batch = self.begin()?;
+        let mut tombstones = Vec::new();
+        for &(class, id) in &payloads {
+            batch.rows().delete_payloads(class, &[id])?;
+            tombstones.push((
+                PayloadKey { class, id, part: 0 },
+                PayloadRow::tombstone(Withheld::Purged),
+                None,
+            ));
+        }
+        batch.rows().insert_payloads(&tombstones)?;
+
+        let mut sharers = BTreeSet::new();
+        batch.rows().each_evidence(&mut |attempt, relation, target| {
+            let class = if relation == Relation::Messages { Class::Messages } else { Class::Attachment };
+            sharers.extend((attempt != id && payloads.contains(&(class, target))).then_some(attempt));
+        })?;
+        let objects = batch.unnamed_objects()?;
+        let erased = batch.commit_and_erase(&objects)?;
+        Ok(Purged { payloads: payloads.len() as u64, shared_with: sharers.into_iter().collect(), erased })
+    }
+}

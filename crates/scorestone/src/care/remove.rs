@@ -1,0 +1,95 @@
+//! Taking names and holds away. Only a collection frees what they kept.
+
+use crate::record::labels;
+use crate::store::{Hold, Uuid};
+use crate::{Batch, ContentId, Damage, Error, Experiment, MergeOptions, Name, OnConflict, Result, Room};
+
+impl Room {
+    /// Like [`writing`](Self::writing), without creating a ledger or a Room just to find it empty.
+    fn changing<T>(&self, change: impl FnOnce(&Batch) -> Result<T>) -> Result<T> {
+        if self.reading(|_| Ok(true))? { self.writing(change) } else { Err(Error::NotFound) }
+    }
+
+    /// Removes every old version that is this Scorebook, or else a record that was stored outside any
+    /// experiment, or what an unfinished copy of it left. A current version is refused.
+    pub fn remove(&self, id: Uuid) -> Result<()> {
+        self.changing(|batch| {
+            let (rows, mut found) = (batch.rows(), false);
+            let mut is_current = false;
+            for (name, version) in rows.versions(None)?.into_iter().filter(|(_, version)| version.id.0 == id)
+            {
+                if rows.version(&name, 0)? == Some(version) {
+                    is_current = true;
+                } else {
+                    rows.delete_version(&name, version.number)?;
+                    found = true;
+                }
+            }
+            let copying = Hold::Copying(ContentId(id));
+            for (hold, only) in [(Hold::Attempts, Some(id)), (Hold::Matrices, Some(id)), (copying, None)] {
+                found |= rows.held(&hold)?.into_iter().any(|held| only.is_none_or(|id| id == held));
+                rows.release(&hold, only)?;
+            }
+            match (found, is_current) {
+                (true, _) => Ok(()),
+                (false, true) => Err(Error::CurrentVersion),
+                (false, false) => Err(Error::NotFound),
+            }
+        })
+    }
+
+    /// Removes every experiment of the Room, and every record that was stored outside one.
+    pub fn remove_all(&self) -> Result<()> {
+        self.changing(|batch| {
+            let rows = batch.rows();
+            rows.versions(None)?
+                .iter()
+                .try_for_each(|(name, version)| rows.delete_version(name, version.number))?;
+            rows.holds()?.iter().try_for_each(|(hold, _)| rows.release(hold, None))
+        })
+    }
+}
+
+impl Experiment {
+    /// Removes the name, with all its versions and pending Attempts.
+    pub fn remove(&self) -> Result<()> {
+        self.room.changing(|batch| {
+            let (rows, name) = (batch.rows(), &self.name);
+            let log = rows.versions(Some(name))?;
+            if log.is_empty() && batch.pending(name)?.is_empty() && batch.plan(name)?.is_none() {
+                return Err(Error::NotFound);
+            }
+            log.iter().try_for_each(|(_, version)| rows.delete_version(name, version.number))?;
+            [Hold::Pending, Hold::Plan]
+                .into_iter()
+                .try_for_each(|hold: fn(Name) -> Hold| rows.release(&hold(name.clone()), None))
+        })
+    }
+
+    /// Removes the version that is `back` before the current one.
+    pub fn remove_version(&self, back: u32) -> Result<()> {
+        self.room.changing(|batch| match batch.rows().version(&self.name, back)? {
+            None => Err(Error::NotFound),
+            Some(_) if back == 0 => Err(Error::CurrentVersion),
+            Some(version) => batch.rows().delete_version(&self.name, version.number),
+        })
+    }
+
+    /// Publishes a version without the candidate that has this label, and returns its id. An experiment cannot
+    /// lose its only candidate: that is `Invalid(Entries)`.
+    pub fn remove_candidate(&self, label: &str) -> Result<ContentId> {
+        self.room.changing(|batch| {
+            batch.publish(&self.name, OnConflict::Refuse)?;
+            let current = batch.rows().version(&self.name, 0)?.ok_or(Error::NotFound)?.id;
+            let candidates = batch.reading().walk(current)?.ok_or(Damage::RecordMissing)?.list.candidates;
+            let index = labels(&candidates).iter().position(|other| other == label).ok_or(Error::NotFound)?;
+            let mut kept = Vec::new();
+            batch.reading().each_offer(current, |offer| {
+                kept.extend((offer.candidate != candidates[index]).then_some(offer));
+                Ok(())
+            })?;
+            let options = MergeOptions { fresh: true, on_conflict: OnConflict::Refuse };
+            batch.merge(&self.name, kept, options).map(|merged| merged.id)
+        })
+    }
+}

@@ -1,0 +1,45 @@
+//! Putting sound copies in the place of damaged records. It is the only time that certified rows are rewritten.
+
+use super::sound;
+use crate::record::Tiling;
+use crate::store::RowKey;
+use crate::write::layout::Encoded;
+use crate::write::payload::Overwrite;
+use crate::{Batch, ContentId, Limit, Result, Sealed};
+
+impl Batch {
+    /// Rewrites an Attempt whose record is damaged, under the key that its Scorecards know it by.
+    pub(super) fn repair_attempt(&self, attempt: &Sealed) -> Result<()> {
+        let rows = self.rows();
+        let key: Option<RowKey> = rows.attempt_key(attempt.id())?;
+        rows.delete_attempts(key.as_slice())?;
+        rows.delete_runs(&attempt.runs.iter().map(|run| run.id).collect::<Vec<_>>())?;
+        rows.insert_runs(&attempt.runs)?;
+        let payloads = attempt.payloads.iter().filter(|payload| !payload.is_withheld());
+        self.put_payloads(payloads, Overwrite { present: true, ..self.overwrite })?;
+        rows.insert_attempts(&[(key, &attempt.projection)])
+    }
+
+    /// Stores a Scorecard, in place of a damaged one if need be. Returns whether it was a repair.
+    pub(super) fn ensure_scorecard(&self, encoded: &Encoded) -> Result<bool> {
+        let header = self.rows().matrix_header(encoded.id);
+        let is_sound = |_| self.reading().scorecard(encoded.id).map(|card| card.is_some());
+        let damaged =
+            self.remove_if_damaged(encoded.id, header.and_then(|header| header.map_or(Ok(true), is_sound)))?;
+        self.put_scorecard(encoded).map(|_| damaged)
+    }
+
+    /// The same for a Scorebook's list.
+    pub(super) fn ensure_list(&self, id: ContentId, list: &Tiling) -> Result<bool> {
+        let (header, reading) = (self.rows().matrix_header(id), self.reading());
+        let is_sound = |header| reading.list_under(header, reading.byte_cap(Limit::ListBytes)).map(|_| true);
+        let damaged =
+            self.remove_if_damaged(id, header.and_then(|header| header.map_or(Ok(true), is_sound)))?;
+        self.put_list(list).map(|_| damaged)
+    }
+
+    fn remove_if_damaged(&self, id: ContentId, is_sound: Result<bool>) -> Result<bool> {
+        let damaged = sound(is_sound)? != Ok(true);
+        if damaged { self.rows().delete_matrix(id).map(|()| true) } else { Ok(false) }
+    }
+}

@@ -1,0 +1,47 @@
+//! A ledger for evaluations of AI agents. It certifies each Attempt, folds Attempts into Scorecards, and
+//! reads either back exactly: verified on every read, under fixed ceilings, or not at all.
+//!
+//! ```
+//! use scorestone::record::{Candidate, Environment, Facts, Outcome};
+//! use scorestone::{Draft, Ledger, OnConflict, ScorebookLimits};
+//!
+//! let room = Ledger::in_memory()?.room("default")?;
+//! let experiment = room.experiment("demo")?;
+//! let facts = Facts::new(Candidate::named("agent"), Environment::named("task"), Outcome::passed(true));
+//! experiment.record([Draft::new(facts)])?;
+//! experiment.publish(OnConflict::Refuse)?;
+//!
+//! let book = room.scorebook_bounded(experiment.current(), &ScorebookLimits::default())?.unwrap();
+//! assert_eq!(book.summary().candidates[0].pass_rate, Some(1.0));
+//! # Ok::<(), scorestone::Error>(())
+//! ```
+
+mod care;
+#[cfg(any(test, feature = "conformance"))]
+pub mod conformance;
+mod error;
+mod id;
+mod ledger;
+mod limits;
+mod name;
+mod parallel;
+mod projection;
+mod read;
+pub mod record;
+pub mod stats;
+pub mod store;
+pub mod summary;
+mod write;
+
+pub use care::{Collected, Copied, CopyOptions, Damaged, Purged, RecordKind, Verification};
+pub use error::{Damage, Error, ErrorKind, Field, LedgerFault, Result, StorageFault, Unsupported, Withheld};
+pub use id::{AttemptId, ContentId, Digest, IdPrefix, RunId};
+pub use ledger::{Ledger, Room, Watcher};
+pub use limits::{AttemptLimits, Limit, Limits, ScorebookLimits, ScorecardLimits};
+pub use name::{Name, Reference};
+pub use read::{AttemptFilter, Cell, Content, Listed, Scorebook, Transcript, Verified};
+pub use scorestone_edn as edn;
+pub use write::{
+    AttachmentData, Batch, Draft, Experiment, MergeOptions, Merged, NewAttachment, Offer, OnConflict,
+    Recalled, Sealed,
+};

@@ -1,0 +1,72 @@
+//! Each record's typed projection: what the writer stores beside a payload, and what readers compare with it.
+
+use scorestone_edn::Writer;
+
+use crate::record::{Attempt, Candidate, Environment, Provenance, Scorecard, Scored, Tiling};
+use crate::store::{AttemptHeader, AttemptProjection, Codec, Link, MatrixHeader, MatrixKind};
+use crate::{ContentId, Digest};
+
+pub(crate) fn name_hash(name: &str) -> i64 {
+    Digest::of([name]).short()
+}
+
+/// Hashes all that a Scorecard's entry and a merge take from an Attempt, so that a header of fixed size can
+/// vouch for them.
+pub(crate) fn fingerprint(
+    (candidate, environment): (&Candidate, &Environment),
+    scored: &Scored,
+    provenance: Provenance,
+    reading: i64,
+) -> Digest {
+    let text = Writer::encode(|writer| {
+        candidate.write(writer);
+        environment.write(writer);
+        scored.write(writer);
+        provenance.write(writer);
+        writer.int(reading);
+    });
+    Digest(ContentId::of(text.expect("an entry nests three deep at most").as_bytes()).0)
+}
+
+pub(crate) fn attempt_header(attempt: &Attempt, content_id: ContentId) -> AttemptHeader {
+    let (facts, reading) = (&attempt.facts, attempt.facts.reading());
+    let pair = (&facts.candidate, &facts.environment);
+    AttemptHeader {
+        id: attempt.id,
+        content_id,
+        codec: Codec::EDN,
+        candidate: name_hash(&facts.candidate.name),
+        environment: name_hash(&facts.environment.name),
+        outcome: facts.outcome,
+        provenance: facts.provenance,
+        reading,
+        fingerprint: fingerprint(pair, &attempt.scored(content_id), facts.provenance, reading),
+    }
+}
+
+pub(crate) fn attempt(attempt: &Attempt, content_id: ContentId) -> AttemptProjection {
+    let Attempt { id, facts, evidence } = attempt;
+    let link = |target, amount| Link { target, amount };
+    let identity = |check: &str| Digest::of([id.0.as_bytes(), check.as_bytes()]).0;
+    let links = [
+        vec![link(id.0, 0)],
+        facts.checks.iter().map(|(name, &passed)| link(identity(name), passed.into())).collect(),
+        evidence.runs.iter().map(|run| link(run.0, 0)).collect(),
+        evidence.messages.iter().map(|part| link(part.id.0, part.count.into())).collect(),
+        evidence.attachments.iter().map(|attachment| link(attachment.id.0, attachment.size)).collect(),
+    ];
+    AttemptProjection { header: attempt_header(attempt, content_id), links }
+}
+
+fn matrix(id: ContentId, kind: MatrixKind, sizes: [usize; 3]) -> MatrixHeader {
+    let [candidates, environments, parts] = sizes.map(|size| size as u64);
+    MatrixHeader { id, kind, codec: Codec::EDN, candidates, environments, parts }
+}
+
+pub(crate) fn scorecard(card: &Scorecard, id: ContentId) -> MatrixHeader {
+    matrix(id, MatrixKind::Scorecard, [card.candidates.len(), card.environments.len(), card.entries.len()])
+}
+
+pub(crate) fn scorebook(list: &Tiling, id: ContentId) -> MatrixHeader {
+    matrix(id, MatrixKind::Scorebook, [list.candidates.len(), list.environments, list.tiles.len()])
+}

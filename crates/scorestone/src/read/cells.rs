@@ -1,0 +1,71 @@
+//! A Scorebook's entries, one Scorecard in memory at a time.
+
+use serde::ser::{Serialize, SerializeStruct, Serializer};
+
+use super::Scorebook;
+use crate::record::{Scored, Tile};
+use crate::{Damage, Error, Result};
+
+/// One entry of a Scorebook, with its names.
+#[derive(Clone, Copy, Debug)]
+pub struct Cell<'a> {
+    /// The candidate's label.
+    pub candidate: &'a str,
+    /// An index into [`Scorebook::candidates`].
+    pub candidate_index: usize,
+    /// The environment's name.
+    pub environment: &'a str,
+    /// Its place among the Scorebook's environments, which are sorted by name.
+    pub environment_index: usize,
+    /// Counts the pair's entries from 0.
+    pub repetition: u32,
+    /// The Attempt; `None` if the entry is missing.
+    pub attempt: Option<&'a Scored>,
+}
+
+impl Serialize for Cell<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let outcome = self.attempt.map(|scored| scored.outcome);
+        let (passed, reward) = outcome.and_then(|outcome| outcome.verdict()).unzip();
+        let mut cell = serializer.serialize_struct("Cell", 7)?;
+        cell.serialize_field("candidate", self.candidate)?;
+        cell.serialize_field("environment", self.environment)?;
+        cell.serialize_field("repetition", &self.repetition)?;
+        cell.serialize_field("attempt", &self.attempt.map(|scored| scored.id))?;
+        cell.serialize_field("passed", &passed)?;
+        cell.serialize_field("reward", &reward)?;
+        cell.serialize_field("fault", &outcome.and_then(|outcome| outcome.fault()))?;
+        cell.end()
+    }
+}
+
+impl Scorebook {
+    /// Visits every entry. The Scorecards are read and verified again, under the same limits and on one
+    /// snapshot. A pair's repetitions come together and in order; with this library's tiling, so do a
+    /// candidate's environments.
+    pub fn for_each_cell<E: From<Error>>(
+        &self,
+        mut visit: impl FnMut(Cell<'_>) -> Result<(), E>,
+    ) -> Result<(), E> {
+        let mut tiles: Vec<&Tile> = self.list.tiles.iter().collect();
+        tiles.sort_by_key(|tile| (tile.candidates.start, tile.environments.start));
+        let visited = self.room.with_scorecards(&self.access, |reading| -> Result<_, E> {
+            for tile in tiles {
+                let card = reading.tile(tile, u64::MAX)?;
+                for entry in &card.entries {
+                    let candidate_index = tile.candidates.start + entry.candidate as usize;
+                    visit(Cell {
+                        candidate: &self.labels()[candidate_index],
+                        candidate_index,
+                        environment: &card.environments[entry.environment as usize].name,
+                        environment_index: tile.environments.start + entry.environment as usize,
+                        repetition: entry.repetition,
+                        attempt: entry.scored(),
+                    })?;
+                }
+            }
+            Ok(Some(()))
+        })?;
+        visited.ok_or_else(|| Error::from(Damage::RecordMissing).into())
+    }
+}

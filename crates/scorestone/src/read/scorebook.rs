@@ -1,0 +1,215 @@
+//! Reading a Scorebook: its list, and then each Scorecard in turn.
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+
+use super::payload::{ByteCap, check_reference};
+use super::{Access, Reading, Verified, complete};
+use crate::record::{Candidate, Scorecard, Tile, Tiling, labels};
+use crate::store::{Class, IdKind, Keyed, MatrixHeader, MatrixKind, Prefix, ScorecardRows};
+use crate::summary::{Summary, Summing};
+use crate::{ContentId, Damage, Digest, Field, Limit, Name, Reference, Result, Room, projection};
+
+/// Pending Attempts are counted no further than this.
+const MOST_PENDING: u64 = 1 << 22;
+
+/// An experiment's matrix, all of which has been read and verified. It keeps the summary and not the cells.
+#[derive(Clone, Debug)]
+pub struct Scorebook {
+    pub(super) room: Room,
+    pub(super) access: Access,
+    pub(super) list: Tiling,
+    labels: Vec<String>,
+    summary: Summary,
+}
+
+impl Scorebook {
+    /// The id, which pins everything beneath it.
+    pub fn id(&self) -> ContentId {
+        self.summary.id
+    }
+
+    /// The leaderboard. It equals that of one Scorecard of all the entries, whatever the tiling.
+    pub fn summary(&self) -> &Summary {
+        &self.summary
+    }
+
+    /// The candidates, by name and then digest.
+    pub fn candidates(&self) -> &[Candidate] {
+        &self.list.candidates
+    }
+
+    /// What views call each of the [`candidates`](Self::candidates). Namesakes are told apart by digest.
+    pub fn labels(&self) -> &[String] {
+        &self.labels
+    }
+
+    /// The Room that it was read from.
+    pub fn room(&self) -> &Room {
+        &self.room
+    }
+
+    pub(super) fn read(room: &Room, reference: &Reference, access: Access) -> Result<Option<Self>> {
+        room.with_scorecards(&access, |reading| {
+            let Some((id, name)) = reading.resolve(reference)? else { return Ok(None) };
+            let Some(mut walk) = reading.walk(id)? else {
+                return if name.is_some() { Err(Damage::RecordMissing.into()) } else { Ok(None) };
+            };
+            let mut summing = Summing::new(&walk.list.candidates, walk.list.environments);
+            while let Some((tile, card)) = walk.next(&reading)? {
+                summing.add(&card, tile.candidates.start, reading.caps)?;
+            }
+            let scorecards = walk.list.tiles.iter().map(|tile| tile.scorecard).collect();
+            let mut summary = summing.finish(id, scorecards, walk.columns.finish());
+            if let Some(name) = &name {
+                summary.pending = reading.rows.count_pending(name, Prefix::one_past(MOST_PENDING))?;
+            }
+            summary.name = name;
+            let labels = labels(&walk.list.candidates);
+            Ok(Some(Self { room: room.clone(), access, list: walk.list, labels, summary }))
+        })
+    }
+}
+
+impl<R: ScorecardRows + ?Sized> Reading<'_, R> {
+    /// The id that `reference` stands for, with the experiment's name if it went by one.
+    pub(crate) fn resolve(&self, reference: &Reference) -> Result<Option<(ContentId, Option<Name>)>> {
+        let prefix = match reference {
+            Reference::Id(prefix) => Some(*prefix),
+            Reference::Version { name, back } => match self.rows.version(name, *back)? {
+                Some(version) => return Ok(Some((version.id, Some(name.clone())))),
+                None => name.as_str().parse().ok().filter(|_| *back == 0),
+            },
+        };
+        let id = prefix.map(|prefix| complete(self.rows, IdKind::Matrix, prefix)).transpose()?.flatten();
+        Ok(id.map(|id| (ContentId(id), None)))
+    }
+
+    /// Starts on a Scorebook, or on a Scorecard as a book of one.
+    pub(crate) fn walk(&self, id: ContentId) -> Result<Option<Walk>> {
+        let Some(header) = self.rows.matrix_header(id)? else { return Ok(None) };
+        let budget = self.caps.get(Limit::TotalBytes);
+        let (list, lone, size) = match header.row.kind {
+            MatrixKind::Scorebook => {
+                let list = self.list_under(header, self.cap_within(Limit::ListBytes, budget))?;
+                (list.record, None, list.size)
+            }
+            MatrixKind::Scorecard => {
+                let card = self.scorecard_under(header, self.cap_within(Limit::Bytes, budget))?;
+                self.caps.check(Limit::BookCandidates, card.candidates.len())?;
+                (Tiling::of_one(id, &card), Some(card), 0)
+            }
+        };
+        Ok(Some(Walk { list, lone, next: 0, budget: budget - size, columns: Columns::default() }))
+    }
+
+    /// The cap of `limit`, or what is left of the book's bytes if that is less.
+    fn cap_within(&self, limit: Limit, budget: u64) -> ByteCap {
+        let own = self.byte_cap(limit);
+        if own.bytes <= budget { own } else { ByteCap { limit: Limit::TotalBytes, bytes: budget } }
+    }
+
+    pub(crate) fn list_under(&self, header: Keyed<MatrixHeader>, cap: ByteCap) -> Result<Verified<Tiling>> {
+        let Keyed { key, row: header } = header;
+        let tiles = self.rows.tiles(key, self.caps.prefix(Limit::Scorecards))?;
+        self.caps.check(Limit::Scorecards, tiles.len())?;
+        check_reference(header.id, header.codec)?;
+        let list: Verified<Tiling> = self.record(Class::Record, header.id, cap)?;
+        let field = match () {
+            () if header != projection::scorebook(&list, header.id) => Field::Header,
+            () if !list.tiles.iter().map(|tile| tile.scorecard).eq(tiles) => Field::Tiles,
+            () => return Ok(list),
+        };
+        Err(Damage::Projection(field).into())
+    }
+
+    /// Reads a Scorecard that a Scorebook names.
+    pub(crate) fn tile(&self, tile: &Tile, budget: u64) -> Result<Verified<Scorecard>> {
+        let header = self.rows.matrix_header(tile.scorecard)?.ok_or(Damage::ForeignChild(Field::Tiles))?;
+        self.scorecard_under(header, self.cap_within(Limit::Bytes, budget))
+    }
+}
+
+/// A read of a Scorebook's Scorecards, in the order of its list.
+pub(crate) struct Walk {
+    pub(crate) list: Tiling,
+    /// The Scorecard that stands in for a book, until it is visited.
+    lone: Option<Verified<Scorecard>>,
+    next: usize,
+    budget: u64,
+    columns: Columns,
+}
+
+impl Walk {
+    pub(crate) fn next<R: ScorecardRows + ?Sized>(
+        &mut self,
+        reading: &Reading<'_, R>,
+    ) -> Result<Option<(Tile, Verified<Scorecard>)>> {
+        let Some(tile) = self.list.tiles.get(self.next).cloned() else { return Ok(None) };
+        let card = self.lone.take().map_or_else(|| reading.tile(&tile, self.budget), Ok)?;
+        (self.next, self.budget) = (self.next + 1, self.budget - card.size);
+        self.columns.fit(&self.list, &tile, &card)?;
+        Ok(Some((tile, card)))
+    }
+}
+
+/// Checks that Scorecards agree on their environments, remembering only those that a later one may name.
+#[derive(Default)]
+pub(crate) struct Columns {
+    /// The index of the first of `open`.
+    start: usize,
+    open: VecDeque<OpenColumn>,
+    changed: crate::summary::Changed,
+}
+
+struct OpenColumn {
+    name: Arc<str>,
+    digest: Option<Digest>,
+    changed: bool,
+}
+
+impl Columns {
+    /// Refuses a Scorecard that is not what its tile says. Tiles must come in the list's order.
+    pub(crate) fn fit(&mut self, list: &Tiling, tile: &Tile, card: &Scorecard) -> Result<()> {
+        let misfit = Err(Damage::Invalid(Field::Tiles).into());
+        if card.candidates != list.candidates[tile.candidates.clone()]
+            || card.environments.len() != tile.environments.len()
+        {
+            return misfit;
+        }
+        // One column stays open behind the tile, for the order of names to be checked against.
+        while self.start + 1 < tile.environments.start && !self.open.is_empty() {
+            self.close_first();
+        }
+        for (index, column) in tile.environments.clone().zip(&card.environments) {
+            if index == self.start + self.open.len() {
+                if self.open.back().is_some_and(|last| last.name >= column.name) {
+                    return misfit;
+                }
+                self.open.push_back(OpenColumn { name: column.name.clone(), digest: None, changed: false });
+            }
+            let Some(open) = self.open.get_mut(index - self.start).filter(|open| open.name == column.name)
+            else {
+                return misfit;
+            };
+            for digest in column.definitions.iter().filter_map(|definition| definition.digest) {
+                open.changed |= *open.digest.get_or_insert(digest) != digest;
+            }
+        }
+        Ok(())
+    }
+
+    fn close_first(&mut self) {
+        if let Some(column) = self.open.pop_front().filter(|column| column.changed) {
+            self.changed.add(&column.name);
+        }
+        self.start += 1;
+    }
+
+    pub(crate) fn finish(mut self) -> crate::summary::Changed {
+        while !self.open.is_empty() {
+            self.close_first();
+        }
+        self.changed
+    }
+}

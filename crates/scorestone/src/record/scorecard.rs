@@ -1,0 +1,354 @@
+//! The Scorecard: a matrix of candidates, environments and repetitions.
+
+use std::sync::Arc;
+
+use scorestone_edn::{Collection, Reader, Writer};
+
+use super::codec::{Record, Validity, read_capped, read_count, read_list, require, write_count, write_float};
+use super::subject::{read_digest, read_name, write_digest};
+use super::{Candidate, Environment, Outcome, Position, Retries, Spend};
+use crate::limits::Caps;
+use crate::{AttemptId, ContentId, Damage, Digest, Field, Limit, Result};
+
+/// One of the definitions that went by an environment's name.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Definition {
+    /// Its benchmark.
+    pub benchmark: Option<Arc<str>>,
+    /// Its digest, if known.
+    pub digest: Option<Digest>,
+}
+
+/// An environment of a Scorecard.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Column {
+    /// Its name, after `benchmark/` in a Scorecard that is qualified.
+    pub name: Arc<str>,
+    /// The definitions that this Scorecard's entries had under that name.
+    pub definitions: Vec<Definition>,
+}
+
+/// What a Scorecard says of one Attempt.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Scored {
+    /// The Attempt.
+    pub id: AttemptId,
+    /// The content id of its payload.
+    pub content_id: ContentId,
+    /// How it ended.
+    pub outcome: Outcome,
+    /// What it cost.
+    pub spend: Spend,
+    /// Its earlier tries.
+    pub retries: Option<Retries>,
+}
+
+impl Scored {
+    pub(crate) fn write(&self, writer: &mut Writer) {
+        writer.uuid(self.id.0);
+        writer.uuid(self.content_id.0);
+        self.outcome.write(writer);
+        self.spend.write(writer);
+        writer.optional(self.retries, Retries::write);
+    }
+
+    #[inline]
+    fn read(reader: &mut Reader<'_>, recent_models: &mut Vec<Arc<str>>) -> Result<Self> {
+        Ok(Self {
+            id: AttemptId(reader.uuid()?),
+            content_id: ContentId(reader.uuid()?),
+            outcome: Outcome::read(reader)?,
+            spend: Spend::read(reader, recent_models)?,
+            retries: reader.optional(Retries::read)?,
+        })
+    }
+
+    fn validate(&self) -> Validity {
+        self.outcome.validate()?;
+        self.spend.validate()?;
+        self.retries.map_or(Ok(()), Retries::validate)
+    }
+}
+
+/// A planned execution, which an Attempt of the same origin will fill.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Slot {
+    /// Where it sorts among the repetitions.
+    pub position: Position,
+    /// Names the execution.
+    pub origin: Digest,
+}
+
+/// What a cell holds.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Filling {
+    /// A verdict or a fault.
+    Attempt(Scored),
+    /// Planned, with no Attempt. Without a slot, any further Attempt of the pair fills it.
+    Missing(Option<Slot>),
+}
+
+/// One cell of a Scorecard.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Entry {
+    /// An index into the candidates.
+    pub candidate: u32,
+    /// An index into the environments.
+    pub environment: u32,
+    /// Counts the pair's entries from 0.
+    pub repetition: u32,
+    /// An index into the environment's definitions.
+    pub definition: u32,
+    /// What the cell holds.
+    pub filling: Filling,
+}
+
+impl Entry {
+    /// The Attempt, unless the entry is missing.
+    pub fn scored(&self) -> Option<&Scored> {
+        match &self.filling {
+            Filling::Attempt(scored) => Some(scored),
+            Filling::Missing(_) => None,
+        }
+    }
+
+    pub(crate) fn pair(&self) -> (u32, u32) {
+        (self.candidate, self.environment)
+    }
+
+    fn write(writer: &mut Writer, entry: &Self) {
+        writer.within(Collection::Vector, |writer| {
+            for index in [entry.candidate, entry.environment, entry.repetition, entry.definition] {
+                write_count(writer, index);
+            }
+            match &entry.filling {
+                Filling::Attempt(scored) => scored.write(writer),
+                Filling::Missing(slot) => writer.word(":missing").optional(*slot, |writer, slot| {
+                    write_digest(writer, slot.origin);
+                    slot.position.write(writer);
+                }),
+            }
+        });
+    }
+
+    #[inline]
+    fn read(reader: &mut Reader<'_>, caps: &Caps, recent_models: &mut Vec<Arc<str>>) -> Result<Self> {
+        reader.within(Collection::Vector, |reader| {
+            let mut index = || read_count::<u32>(reader, Field::Entries);
+            let (candidate, environment, repetition, definition) = (index()?, index()?, index()?, index()?);
+            caps.check(Limit::Repetitions, u64::from(repetition) + 1)?;
+            let filling = if reader.word(":missing") {
+                Filling::Missing(reader.optional(|reader| -> Result<Slot> {
+                    Ok(Slot { origin: read_digest(reader)?, position: Position::read(reader)? })
+                })?)
+            } else {
+                Filling::Attempt(Scored::read(reader, recent_models)?)
+            };
+            Ok(Self { candidate, environment, repetition, definition, filling })
+        })
+    }
+}
+
+/// One candidate's entries, counted.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Tally {
+    /// Entries with a verdict.
+    pub verdicts: u32,
+    /// Entries with a fault.
+    pub faults: u32,
+    /// Missing entries.
+    pub missing: u32,
+    /// Verdicts that passed.
+    pub passed: u32,
+    /// The sum of the rewards, in entry order.
+    pub reward: f64,
+}
+
+impl Tally {
+    /// The tallies of entries whose candidates are all below `candidates`.
+    pub(crate) fn all(candidates: usize, entries: &[Entry]) -> Vec<Self> {
+        let mut tallies = vec![Self::default(); candidates];
+        for entry in entries {
+            let tally = &mut tallies[entry.candidate as usize];
+            match entry.scored().map(|scored| scored.outcome) {
+                Some(Outcome::Verdict { passed, reward }) => {
+                    tally.verdicts += 1;
+                    tally.passed += u32::from(passed);
+                    tally.reward += reward;
+                }
+                Some(Outcome::Fault(_)) => tally.faults += 1,
+                None => tally.missing += 1,
+            }
+        }
+        tallies
+    }
+
+    fn write(writer: &mut Writer, tally: &Self) {
+        writer.within(Collection::Map, |writer| {
+            write_count(writer.word(":faults"), tally.faults);
+            write_count(writer.word(":missing"), tally.missing);
+            write_count(writer.word(":passed"), tally.passed);
+            write_float(writer.word(":reward"), tally.reward);
+            write_count(writer.word(":verdicts"), tally.verdicts);
+        });
+    }
+
+    fn read(reader: &mut Reader<'_>) -> Result<Self> {
+        reader.within(Collection::Map, |reader| {
+            Ok(Self {
+                faults: read_count(reader.key(":faults")?, Field::Tallies)?,
+                missing: read_count(reader.key(":missing")?, Field::Tallies)?,
+                passed: read_count(reader.key(":passed")?, Field::Tallies)?,
+                reward: reader.key(":reward")?.float()?.get(),
+                verdicts: read_count(reader.key(":verdicts")?, Field::Tallies)?,
+            })
+        })
+    }
+}
+
+/// A matrix of candidates, environments and repetitions, with at most one entry a cell.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Scorecard {
+    /// The candidates, by name and then digest.
+    pub candidates: Vec<Candidate>,
+    /// The environments, by name.
+    pub environments: Vec<Column>,
+    /// Whether the environments' names start with their benchmark's.
+    pub qualified: bool,
+    /// The entries, by candidate, environment and repetition.
+    pub entries: Vec<Entry>,
+    /// One tally for each candidate.
+    pub tallies: Vec<Tally>,
+}
+
+impl Scorecard {
+    /// The most entries that any pair has.
+    pub fn repetitions(&self) -> u64 {
+        self.entries.iter().map(|entry| u64::from(entry.repetition) + 1).max().unwrap_or(0)
+    }
+
+    /// The Attempts, in entry order.
+    pub fn members(&self) -> impl Iterator<Item = &Scored> {
+        self.entries.iter().filter_map(Entry::scored)
+    }
+
+    /// The environment of a valid entry, as its Attempt names it.
+    pub(crate) fn environment_of(&self, entry: &Entry) -> Environment {
+        let column = &self.environments[entry.environment as usize];
+        let Definition { benchmark, digest } = column.definitions[entry.definition as usize].clone();
+        let name = match &benchmark {
+            Some(benchmark) if self.qualified => column.name[benchmark.len() + 1..].into(),
+            _ => column.name.clone(),
+        };
+        Environment { benchmark, name, digest }
+    }
+
+    fn is_sound(&self, column: &Column) -> bool {
+        let leads =
+            |benchmark: &str| column.name.strip_prefix(benchmark).is_some_and(|name| name.starts_with('/'));
+        let mut benchmarks =
+            column.definitions.iter().filter_map(|definition| definition.benchmark.as_deref());
+        !column.name.is_empty()
+            && column.definitions.is_sorted_by(|a, b| a < b)
+            && (!self.qualified || benchmarks.all(leads))
+    }
+
+    fn validate_entries(&self) -> Validity {
+        let mut previous: Option<&Entry> = None;
+        let mut attempts =
+            foldhash::HashSet::with_capacity_and_hasher(self.entries.len(), Default::default());
+        for entry in &self.entries {
+            let column = self.environments.get(entry.environment as usize);
+            let defined = column.is_some_and(|column| (entry.definition as usize) < column.definitions.len());
+            require(defined && (entry.candidate as usize) < self.candidates.len(), Field::Entries)?;
+            require(previous.is_none_or(|previous| previous.pair() <= entry.pair()), Field::Entries)?;
+            let next = previous.filter(|one| one.pair() == entry.pair()).map_or(0, |one| one.repetition + 1);
+            require(entry.repetition == next, Field::Repetitions)?;
+            if let Some(scored) = entry.scored() {
+                scored.validate()?;
+                require(attempts.insert(scored.id.0.as_u128()), Field::Entries)?;
+            }
+            previous = Some(entry);
+        }
+        Ok(())
+    }
+}
+
+impl Record for Scorecard {
+    const KIND: &str = ":scorestone/scorecard";
+
+    fn write(&self, writer: &mut Writer) {
+        let definition = |writer: &mut Writer, definition: &Definition| {
+            writer.within(Collection::Vector, |writer| {
+                writer.optional(definition.benchmark.as_deref(), Writer::string);
+                writer.optional(definition.digest, write_digest);
+            });
+        };
+        writer.within(Collection::Map, |writer| {
+            writer.word(":candidates").items(&self.candidates, |writer, candidate| candidate.write(writer));
+            writer.word(":entries").items(&self.entries, Entry::write);
+            writer.word(":environments").items(&self.environments, |writer, column| {
+                writer.within(Collection::Vector, |writer| {
+                    writer.string(&column.name);
+                    writer.items(&column.definitions, definition);
+                });
+            });
+            writer.word(":qualified").bool(self.qualified);
+            writer.word(":tallies").items(&self.tallies, Tally::write);
+        });
+    }
+
+    fn read(reader: &mut Reader<'_>, caps: &Caps) -> Result<Self> {
+        let definition = |reader: &mut Reader<'_>| {
+            Ok(Definition { benchmark: reader.optional(read_name)?, digest: reader.optional(read_digest)? })
+        };
+        let column = |reader: &mut Reader<'_>| {
+            let name = read_name(reader)?;
+            let definitions = read_list(reader, |reader| reader.within(Collection::Vector, definition))?;
+            Ok(Column { name, definitions })
+        };
+        let mut recent_models = Vec::new();
+        let card = reader.within(Collection::Map, |reader| -> Result<Self> {
+            Ok(Self {
+                candidates: read_capped(
+                    reader.key(":candidates")?,
+                    caps,
+                    Limit::Candidates,
+                    Candidate::read,
+                )?,
+                entries: read_capped(reader.key(":entries")?, caps, Limit::Cells, |reader| {
+                    Entry::read(reader, caps, &mut recent_models)
+                })?,
+                environments: read_capped(
+                    reader.key(":environments")?,
+                    caps,
+                    Limit::Environments,
+                    |reader| reader.within(Collection::Vector, column),
+                )?,
+                qualified: reader.key(":qualified")?.bool()?,
+                tallies: read_capped(reader.key(":tallies")?, caps, Limit::Candidates, Tally::read)?,
+            })
+        })?;
+        let sides =
+            [card.candidates.len() as u128, card.environments.len() as u128, card.repetitions().into()];
+        caps.check(Limit::Cells, sides.into_iter().product::<u128>())?;
+        if card.tallies.len() == card.candidates.len() {
+            Ok(card)
+        } else {
+            Err(Damage::Invalid(Field::Tallies).into())
+        }
+    }
+
+    fn validate(&self) -> Validity {
+        let Self { candidates, environments, .. } = self;
+        candidates.iter().try_for_each(Candidate::validate)?;
+        require(!candidates.is_empty() && candidates.is_sorted_by(|a, b| a < b), Field::Candidate)?;
+        require(
+            !environments.is_empty() && environments.is_sorted_by(|a, b| a.name < b.name),
+            Field::Environment,
+        )?;
+        require(environments.iter().all(|column| self.is_sound(column)), Field::Environment)?;
+        self.validate_entries()?;
+        require(self.tallies == Tally::all(candidates.len(), &self.entries), Field::Tallies)
+    }
+}

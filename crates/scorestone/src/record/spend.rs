@@ -1,0 +1,175 @@
+//! What an Attempt cost.
+
+use std::sync::Arc;
+
+use scorestone_edn::{Collection, Reader, Writer};
+
+use super::codec::{Validity, is_count, read_count, require, write_count};
+use super::subject::is_name;
+use crate::{Field, Result};
+
+/// What one model used. `None` is unknown, which is never the same as 0.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Usage {
+    /// The cost, in billionths of a US dollar.
+    pub nanodollars: Option<u64>,
+    /// Input tokens, cached ones included.
+    pub input: Option<u64>,
+    /// Output tokens, reasoning included.
+    pub output: Option<u64>,
+    /// Input tokens read from a cache.
+    pub cache_read: Option<u64>,
+    /// Input tokens written to a cache.
+    pub cache_write: Option<u64>,
+    /// Output tokens spent on reasoning.
+    pub reasoning: Option<u64>,
+}
+
+impl Usage {
+    /// `dollars` as nanodollars. `None` if it is negative, not a number or too large to store.
+    pub fn nanodollars_from(dollars: f64) -> Option<u64> {
+        (0.0..9e9).contains(&dollars).then(|| (dollars * 1e9).round() as u64)
+    }
+
+    pub(crate) fn measures(self) -> [Option<u64>; 6] {
+        [self.nanodollars, self.input, self.output, self.cache_read, self.cache_write, self.reasoning]
+    }
+
+    fn from_measures(
+        [nanodollars, input, output, cache_read, cache_write, reasoning]: [Option<u64>; 6],
+    ) -> Self {
+        Self { nanodollars, input, output, cache_read, cache_write, reasoning }
+    }
+}
+
+/// Usage by model. With no model at all, everything is unknown.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Spend(Vec<(Arc<str>, Usage)>);
+
+impl Spend {
+    /// The key for usage whose model was not stated.
+    pub const UNSTATED: &str = "(unstated)";
+
+    /// The usage of one model.
+    pub fn of(model: Option<&str>, usage: Usage) -> Self {
+        Self::from_iter([(model.unwrap_or_default(), usage)])
+    }
+
+    /// Each model with its usage, by name.
+    pub fn by_model(&self) -> &[(Arc<str>, Usage)] {
+        &self.0
+    }
+
+    /// Each model with its usage, to change.
+    pub fn iter_mut(&mut self) -> impl Iterator<Item = (&str, &mut Usage)> {
+        self.0.iter_mut().map(|(model, usage)| (&**model, usage))
+    }
+
+    /// The whole cost, if every model's is known.
+    pub fn nanodollars(&self) -> Option<u64> {
+        self.0.iter().map(|(_, usage)| usage.nanodollars).reduce(add).flatten()
+    }
+
+    pub(super) fn validate(&self) -> Validity {
+        let storable = |usage: &Usage| usage.measures().into_iter().flatten().all(is_count);
+        require(self.0.iter().all(|(model, usage)| is_name(model) && storable(usage)), Field::Spend)
+    }
+
+    pub(super) fn write(&self, writer: &mut Writer) {
+        writer.sorted(Collection::Map, &self.0, |writer, (model, usage)| {
+            writer.string(model);
+            writer.items(usage.measures(), |writer, measure| writer.optional(measure, write_count));
+        });
+    }
+
+    /// `recent` is the spend read before, whose names are shared where they recur.
+    #[inline]
+    pub(super) fn read(reader: &mut Reader<'_>, recent: &mut Vec<Arc<str>>) -> Result<Self> {
+        let mut models = Vec::new();
+        reader.entries(
+            |reader| Ok(reader.string()?),
+            |reader, model| -> Result<()> {
+                let mut measures = [None; 6];
+                reader.within(Collection::Vector, |reader| -> Result<()> {
+                    for measure in &mut measures {
+                        *measure = reader.optional(|reader| read_count(reader, Field::Spend))?;
+                    }
+                    Ok(())
+                })?;
+                let index = models.len();
+                if recent.get(index).is_none_or(|known| **known != *model) {
+                    recent.truncate(index);
+                    recent.push(model.as_ref().into());
+                }
+                if index == 0 {
+                    models.reserve_exact(1);
+                }
+                models.push((recent[index].clone(), Usage::from_measures(measures)));
+                Ok(())
+            },
+        )?;
+        models.sort_unstable_by(|left, right| left.0.cmp(&right.0));
+        Ok(Self(models))
+    }
+}
+
+fn add(left: Option<u64>, right: Option<u64>) -> Option<u64> {
+    Some(left?.saturating_add(right?))
+}
+
+/// Usage under one name is added up; a measure that one part lacks is unknown. An empty name is unstated.
+impl<S: AsRef<str>> FromIterator<(S, Usage)> for Spend {
+    fn from_iter<I: IntoIterator<Item = (S, Usage)>>(parts: I) -> Self {
+        let key = |model: &str| Arc::from(if model.is_empty() { Self::UNSTATED } else { model });
+        let mut models: Vec<(Arc<str>, Usage)> =
+            parts.into_iter().map(|(model, usage)| (key(model.as_ref()), usage)).collect();
+        models.sort_by(|left, right| left.0.cmp(&right.0));
+        models.dedup_by(|(model, usage), (kept, sum)| {
+            let (more, before) = (usage.measures(), sum.measures());
+            let same = model == kept;
+            if same {
+                *sum = Usage::from_measures(std::array::from_fn(|index| add(before[index], more[index])));
+            }
+            same
+        });
+        Self(models)
+    }
+}
+
+/// The earlier tries of an Attempt that retried a fault.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Retries {
+    /// How many there were; at least 1.
+    pub count: u32,
+    /// What they cost together, if that is known.
+    pub nanodollars: Option<u64>,
+}
+
+impl Retries {
+    /// The earlier tries of an Attempt that retries one with this spend and these retries of its own.
+    pub fn after(spend: &Spend, earlier: Option<Self>) -> Self {
+        let earlier = earlier.unwrap_or(Self { count: 0, nanodollars: Some(0) });
+        Self {
+            count: earlier.count.saturating_add(1),
+            nanodollars: add(earlier.nanodollars, spend.nanodollars()),
+        }
+    }
+
+    pub(super) fn validate(self) -> Validity {
+        require(self.count > 0 && self.nanodollars.is_none_or(is_count), Field::Retries)
+    }
+
+    pub(super) fn write(writer: &mut Writer, retries: Self) {
+        writer.within(Collection::Vector, |writer| {
+            write_count(writer, retries.count);
+            writer.optional(retries.nanodollars, write_count);
+        });
+    }
+
+    pub(super) fn read(reader: &mut Reader<'_>) -> Result<Self> {
+        reader.within(Collection::Vector, |reader| {
+            let count = read_count(reader, Field::Retries)?;
+            Ok(Self { count, nanodollars: reader.optional(|reader| read_count(reader, Field::Retries))? })
+        })
+    }
+}

@@ -1,0 +1,231 @@
+//! The typed projection: rows of scalars, none of unbounded length.
+
+use strum::{FromRepr, VariantArray};
+use uuid::Uuid;
+
+use crate::record::{Outcome, Provenance};
+use crate::{AttemptId, ContentId, Digest, Name, Withheld};
+
+/// The store's own number for a Room.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct RoomKey(pub i64);
+
+/// The store's own number for a row.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct RowKey(pub i64);
+
+/// A row with its key.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Keyed<T> {
+    /// The key.
+    pub key: RowKey,
+    /// The row.
+    pub row: T,
+}
+
+/// What a payload is. Equal bytes in two classes are two payloads, so purging evidence never harms a record.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, FromRepr, VariantArray)]
+#[repr(i64)]
+pub enum Class {
+    /// An Attempt, a Scorecard or a Scorebook.
+    Record = 1,
+    /// Part of a transcript.
+    Messages = 2,
+    /// An Attachment, in parts of 1 MiB.
+    Attachment = 3,
+}
+
+/// Names one payload row within a Room.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct PayloadKey {
+    /// What it is.
+    pub class: Class,
+    /// The content id of the whole payload.
+    pub id: ContentId,
+    /// Counts an Attachment's parts from 0.
+    pub part: u32,
+}
+
+/// How a payload's bytes are kept. It is a plain number so that the reader is the one to refuse unknown ones.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Packing(pub i64);
+
+impl Packing {
+    pub(crate) const PLAIN: Self = Self(1);
+    pub(crate) const ZSTD: Self = Self(2);
+    const OMITTED: Self = Self(12);
+    const PURGED: Self = Self(20);
+}
+
+/// Where and how one part of a payload is kept.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct PayloadRow {
+    /// How.
+    pub packing: Packing,
+    /// How many bytes are said to be stored. No limit relies on it.
+    pub size: u64,
+    /// Its object in the artifact store; `None` if the bytes are in the row.
+    pub object: Option<Uuid>,
+}
+
+impl PayloadRow {
+    pub(crate) fn tombstone(withheld: Withheld) -> Self {
+        let packing = if withheld == Withheld::Omitted { Packing::OMITTED } else { Packing::PURGED };
+        Self { packing, size: 0, object: None }
+    }
+
+    pub(crate) fn withheld(&self) -> Option<Withheld> {
+        [Withheld::Omitted, Withheld::Purged].into_iter().find(|&how| *self == Self::tombstone(how))
+    }
+}
+
+/// How a record's payload is encoded.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Codec(pub i64);
+
+impl Codec {
+    pub(crate) const EDN: Self = Self(1);
+}
+
+/// The scalars of an Attempt.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct AttemptHeader {
+    /// The Attempt.
+    pub id: AttemptId,
+    /// The reference to its payload.
+    pub content_id: ContentId,
+    /// The payload's codec.
+    pub codec: Codec,
+    /// A hash of the candidate's name.
+    pub candidate: i64,
+    /// A hash of the environment's name.
+    pub environment: i64,
+    /// How it ended.
+    pub outcome: Outcome,
+    /// Which execution it reports.
+    pub provenance: Provenance,
+    /// A hash of the prices and the scorer that it was read with.
+    pub reading: i64,
+    /// A hash of all that a Scorecard's entry or a merge takes from it.
+    pub fingerprint: Digest,
+}
+
+/// One of an Attempt's relations.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, FromRepr, VariantArray)]
+#[repr(i64)]
+pub enum Relation {
+    /// The root Run.
+    RootRun = 0,
+    /// Each check's identity, with 1 if it passed.
+    Checks = 1,
+    /// The evidence Runs.
+    Runs = 2,
+    /// Each payload of Messages, with how many it holds.
+    Messages = 3,
+    /// Each Attachment, with its size.
+    Attachments = 4,
+}
+
+/// One member of a [`Relation`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Link {
+    /// The child.
+    pub target: Uuid,
+    /// What the relation says of it.
+    pub amount: u64,
+}
+
+/// All the rows of one Attempt.
+#[derive(Clone, Debug, PartialEq)]
+pub struct AttemptProjection {
+    /// Its header.
+    pub header: AttemptHeader,
+    /// Its relations, in the order of [`Relation`]'s variants.
+    pub links: [Vec<Link>; 5],
+}
+
+/// Which headers to list.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct HeaderFilter {
+    /// Only ids above this one.
+    pub after: Option<AttemptId>,
+    /// Only this hash of a candidate's name.
+    pub candidate: Option<i64>,
+    /// Only this hash of an environment's name.
+    pub environment: Option<i64>,
+}
+
+/// The two records that are matrices.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, FromRepr)]
+#[repr(i64)]
+pub enum MatrixKind {
+    /// A Scorecard.
+    Scorecard = 1,
+    /// A Scorebook.
+    Scorebook = 2,
+}
+
+/// The scalars of a Scorecard or a Scorebook.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct MatrixHeader {
+    /// Its id, which is also the reference to its payload.
+    pub id: ContentId,
+    /// Which of the two it is.
+    pub kind: MatrixKind,
+    /// The payload's codec.
+    pub codec: Codec,
+    /// How many candidates it has.
+    pub candidates: u64,
+    /// How many environments it has.
+    pub environments: u64,
+    /// How many entries a Scorecard has, or how many Scorecards a Scorebook.
+    pub parts: u64,
+}
+
+/// The part of an Attempt's header that a Scorecard is checked against.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Member {
+    /// The Room that owns the Attempt.
+    pub room: RoomKey,
+    /// The Attempt.
+    pub id: AttemptId,
+    /// The reference to its payload.
+    pub content_id: ContentId,
+}
+
+/// What an id's prefix is looked up among.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum IdKind {
+    /// Attempts.
+    Attempt,
+    /// Scorecards and Scorebooks.
+    Matrix,
+    /// Payloads of any class.
+    Payload,
+}
+
+/// One entry of an experiment's log.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+pub struct Version {
+    /// Counts from 1. Removing a version leaves a gap.
+    pub number: u64,
+    /// The Scorebook.
+    pub id: ContentId,
+    /// When it became current, in milliseconds since 1970 in UTC.
+    pub time_ms: i64,
+}
+
+/// A reason, other than an experiment's log, for retention to keep records.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Hold {
+    /// Attempts that were stored outside any experiment.
+    Attempts,
+    /// Scorecards and Scorebooks that were stored outside any experiment.
+    Matrices,
+    /// An experiment's pending Attempts.
+    Pending(Name),
+    /// The Scorebook of missing entries that an experiment has declared and not yet published.
+    Plan(Name),
+    /// The Attempts and Scorecards that an unfinished copy of this Scorebook has claimed, stored yet or not.
+    Copying(ContentId),
+}

@@ -1,0 +1,120 @@
+//! How each kind of row is spelled in columns, in both directions.
+
+use std::borrow::Cow;
+
+use strum::VariantArray;
+
+use super::{Row, Value};
+use crate::record::{Fault, Outcome, Position, Provenance, Run, RunStatus, World};
+use crate::store::{AttemptHeader, Codec, Hold, Keyed, Packing, PayloadRow, RowKey, Version};
+use crate::{AttemptId, ContentId, Damage, Digest, Result, RunId};
+
+/// The columns that [`attempt`] reads.
+macro_rules! select_attempts {
+    ($rest:literal) => {
+        concat!(
+            "SELECT id, key, content_id, codec, candidate, environment, outcome, reward, origin, revision, \
+             series, ordinal, reading, fingerprint FROM attempts ",
+            $rest
+        )
+    };
+}
+pub(super) use select_attempts;
+
+pub(super) fn attempt(row: &dyn Row) -> Result<Keyed<AttemptHeader>> {
+    let outcome = match (row.int(6)?, row.get(7)?) {
+        (code @ (0 | 1), Value::Real(reward)) => Outcome::Verdict { passed: code == 1, reward },
+        (code, Value::Null) => Outcome::Fault(
+            *Fault::VARIANTS.iter().find(|&&fault| -(fault as i64) == code).ok_or(Damage::Row)?,
+        ),
+        _ => return Err(Damage::Row.into()),
+    };
+    let position = Position { series: row.int(10)?, ordinal: row.int(11)? };
+    let header = AttemptHeader {
+        id: AttemptId(row.id(0)?),
+        content_id: ContentId(row.id(2).map_err(|_| Damage::Reference)?),
+        codec: Codec(row.int(3)?),
+        candidate: row.int(4)?,
+        environment: row.int(5)?,
+        outcome,
+        provenance: Provenance { origin: Digest(row.id(8)?), revision: row.int(9)?, position },
+        reading: row.int(12)?,
+        fingerprint: Digest(row.id(13)?),
+    };
+    Ok(Keyed { key: RowKey(row.int(1)?), row: header })
+}
+
+pub(super) fn attempt_values(
+    key: RowKey,
+    room: Value<'static>,
+    header: &AttemptHeader,
+) -> [Value<'static>; 15] {
+    let (outcome, reward) = match header.outcome {
+        Outcome::Verdict { passed, reward } => (i64::from(passed), Value::Real(reward)),
+        Outcome::Fault(fault) => (-(fault as i64), Value::Null),
+    };
+    let Provenance { origin, revision, position } = header.provenance;
+    [
+        key.into(),
+        room,
+        header.id.0.into(),
+        header.content_id.0.into(),
+        header.codec.0.into(),
+        header.candidate.into(),
+        header.environment.into(),
+        outcome.into(),
+        reward,
+        origin.0.into(),
+        revision.into(),
+        position.series.into(),
+        position.ordinal.into(),
+        header.reading.into(),
+        header.fingerprint.0.into(),
+    ]
+}
+
+/// Reads `id, key, packing, size, object`.
+pub(super) fn payload(row: &dyn Row) -> Result<Keyed<PayloadRow>> {
+    let payload =
+        PayloadRow { packing: Packing(row.int(2)?), size: row.count(3)?, object: row.optional_id(4)? };
+    Ok(Keyed { key: RowKey(row.int(1)?), row: payload })
+}
+
+/// Reads `id, parent, status, world`.
+pub(super) fn run(row: &dyn Row) -> Result<Run> {
+    Ok(Run {
+        id: RunId(row.id(0)?),
+        parent: row.optional_id(1)?.map(RunId),
+        status: row.coded(2, RunStatus::from_repr)?,
+        world: row.coded(3, World::from_repr)?,
+    })
+}
+
+/// Reads `number, scorebook, time_ms`.
+pub(super) fn version(row: &dyn Row) -> Result<Version> {
+    Ok(Version { number: row.count(0)?, id: ContentId(row.id(1)?), time_ms: row.int(2)? })
+}
+
+/// Reads `kind, name`.
+pub(super) fn hold(row: &dyn Row) -> Result<Hold> {
+    Ok(match row.int(0)? {
+        1 => Hold::Attempts,
+        2 => Hold::Matrices,
+        3 => Hold::Pending(row.name(1)?),
+        4 => Hold::Plan(row.name(1)?),
+        5 => Hold::Copying(row.text(1)?.parse().map_err(|_| Damage::Row)?),
+        _ => return Err(Damage::Row.into()),
+    })
+}
+
+/// The `kind` and `name` of a hold.
+pub(super) fn hold_values(hold: &Hold) -> (Value<'static>, Cow<'_, str>) {
+    let (kind, name): (i64, Cow<'_, str>) = match hold {
+        Hold::Attempts => (1, "".into()),
+        Hold::Matrices => (2, "".into()),
+        Hold::Pending(name) => (3, name.as_str().into()),
+        Hold::Plan(name) => (4, name.as_str().into()),
+        Hold::Copying(id) => (5, id.to_string().into()),
+    };
+    (kind.into(), name)
+}

@@ -1,0 +1,98 @@
+//! The schema, as data that each database spells in its own dialect.
+
+/// The version of the stored format.
+pub const FORMAT: i64 = 1;
+
+/// The type of a column.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Type {
+    /// A 64-bit integer.
+    Int,
+    /// A 64-bit float.
+    Real,
+    /// 16 bytes.
+    Id,
+    /// Text of at most 200 bytes.
+    Name,
+    /// A payload's bytes, which only [`Session::lend`](super::Session::lend) reads.
+    Bytes,
+}
+
+/// A column.
+#[derive(Clone, Copy, Debug)]
+pub struct Column {
+    /// Its name.
+    pub name: &'static str,
+    /// Its type.
+    pub kind: Type,
+    /// Whether it may be NULL.
+    pub nullable: bool,
+}
+
+/// A table.
+#[derive(Debug)]
+pub struct Table {
+    /// Its name.
+    pub name: &'static str,
+    /// Its columns.
+    pub columns: &'static [Column],
+    /// The columns of its primary key, with commas between.
+    pub primary_key: &'static str,
+}
+
+macro_rules! table {
+    ($item:ident = $name:literal by $key:literal { $($column:ident: $kind:ident $(or $null:ident)?),* }) => {
+        pub(super) static $item: Table = Table {
+            name: $name,
+            columns: &[$(Column {
+                name: stringify!($column),
+                kind: Type::$kind,
+                nullable: !concat!("", $(stringify!($null))?).is_empty(),
+            }),*],
+            primary_key: $key,
+        };
+    };
+}
+
+table!(LEDGER = "ledger" by "key" { key: Int, artifact_store: Id or Null });
+table!(ROOMS = "rooms" by "key" { key: Int, name: Name });
+table!(PAYLOADS = "payloads" by "key" {
+    key: Int, room: Int, id: Id, class: Int, part: Int, packing: Int, size: Int,
+    object: Id or Null, bytes: Bytes or Null
+});
+table!(RUNS = "runs" by "room, id" { room: Int, id: Id, parent: Id or Null, status: Int, world: Int });
+table!(ATTEMPTS = "attempts" by "key" {
+    key: Int, room: Int, id: Id, content_id: Id, codec: Int, candidate: Int, environment: Int,
+    outcome: Int, reward: Real or Null, origin: Id, revision: Int, series: Int, ordinal: Int,
+    reading: Int, fingerprint: Id
+});
+table!(LINKS = "links" by "attempt, relation, place" {
+    attempt: Int, relation: Int, place: Int, target: Id, amount: Int
+});
+table!(MATRICES = "matrices" by "key" {
+    key: Int, room: Int, id: Id, kind: Int, codec: Int, candidates: Int, environments: Int, parts: Int
+});
+table!(MEMBERS = "members" by "scorecard, place" { scorecard: Int, place: Int, attempt: Int });
+table!(TALLIES = "tallies" by "scorecard, place" {
+    scorecard: Int, place: Int, verdicts: Int, faults: Int, missing: Int, passed: Int, reward: Real
+});
+table!(TILES = "tiles" by "scorebook, place" { scorebook: Int, place: Int, scorecard: Id });
+table!(VERSIONS = "versions" by "room, name, number" {
+    room: Int, name: Name, number: Int, scorebook: Id, time_ms: Int
+});
+table!(HOLDS = "holds" by "room, kind, name, id" { room: Int, kind: Int, name: Name, id: Id });
+
+/// Every table. `ledger` has one row, whose key is 1.
+pub static TABLES: [&Table; 12] = [
+    &LEDGER, &ROOMS, &PAYLOADS, &RUNS, &ATTEMPTS, &LINKS, &MATRICES, &MEMBERS, &TALLIES, &TILES, &VERSIONS,
+    &HOLDS,
+];
+
+/// The statements that create every index.
+pub static INDEXES: [&str; 5] = [
+    "CREATE UNIQUE INDEX rooms_by_name ON rooms (name)",
+    "CREATE UNIQUE INDEX payloads_by_id ON payloads (room, id, class, part)",
+    "CREATE INDEX runs_by_parent ON runs (room, parent) WHERE parent IS NOT NULL",
+    "CREATE UNIQUE INDEX attempts_by_id ON attempts (room, id)",
+    "CREATE UNIQUE INDEX matrices_by_id ON matrices (room, id)",
+];

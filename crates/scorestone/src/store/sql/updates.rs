@@ -1,0 +1,191 @@
+//! The statements that write.
+
+use strum::VariantArray;
+use uuid::Uuid;
+
+use super::{Rows, Value, codes, schema};
+use crate::record::{Run, Tally};
+use crate::store::*;
+use crate::{AttemptId, ContentId, Damage, Name, Result, RunId};
+
+impl Rows {
+    fn execute(&self, sql: &'static str, parameters: &[Value<'_>]) -> Result<()> {
+        self.session.query(sql, parameters, &mut |_| Ok(()))
+    }
+
+    /// Runs a statement whose parameters are the Room, the ids and `more`.
+    fn execute_for(
+        &self,
+        sql: &'static str,
+        ids: impl Iterator<Item = Uuid>,
+        more: &[Value<'_>],
+    ) -> Result<()> {
+        match &ids.collect::<Vec<_>>()[..] {
+            [] => Ok(()),
+            ids => self.execute(sql, &[&[self.owner(), Value::Ids(ids)], more].concat()),
+        }
+    }
+
+    fn insert<'a, const COLUMNS: usize>(
+        &self,
+        table: &'static schema::Table,
+        rows: impl Iterator<Item = [Value<'a>; COLUMNS]>,
+    ) -> Result<()> {
+        debug_assert_eq!(COLUMNS, table.columns.len());
+        let rows: Vec<_> = rows.collect();
+        if rows.is_empty() { Ok(()) } else { self.session.insert(table, rows.as_flattened()) }
+    }
+
+    /// Keys above all that `highest` finds in the Room. The Room's one writer needs no counter.
+    fn fresh_keys(&self, highest: &'static str) -> Result<impl Iterator<Item = RowKey>> {
+        let first = self.room.0 << super::KEY_BITS;
+        let taken = self.all(highest, &self.key_range(), |row| row.int(0))?.pop();
+        Ok((taken.map_or(first, |key| key.saturating_add(1))..i64::MAX).map(RowKey))
+    }
+
+    fn insert_matrix(&self, header: &MatrixHeader) -> Result<Value<'static>> {
+        let highest = "SELECT key FROM matrices WHERE key BETWEEN ?1 AND ?2 ORDER BY key DESC LIMIT 1";
+        let key = self.fresh_keys(highest)?.next().ok_or(Damage::Row)?;
+        // Rows that outlived a lost header must not join the record that takes over its key.
+        self.delete_matrix_relations(key)?;
+        let MatrixHeader { id, kind, codec, candidates, environments, parts } = *header;
+        let (kind, codec, sides) =
+            ((kind as i64).into(), codec.0.into(), [candidates.into(), environments.into()]);
+        let row = [key.into(), self.owner(), id.0.into(), kind, codec, sides[0], sides[1], parts.into()];
+        self.insert(&schema::MATRICES, [row].into_iter()).map(|()| key.into())
+    }
+
+    fn delete_matrix_relations(&self, key: RowKey) -> Result<()> {
+        self.execute("DELETE FROM members WHERE scorecard = ?1", &[key.into()])?;
+        self.execute("DELETE FROM tallies WHERE scorecard = ?1", &[key.into()])?;
+        self.execute("DELETE FROM tiles WHERE scorebook = ?1", &[key.into()])
+    }
+}
+
+fn placed<T>(items: &[T]) -> impl Iterator<Item = (Value<'static>, &T)> {
+    (0_i64..).map(Value::Int).zip(items)
+}
+
+impl Transaction for Rows {
+    fn bind_artifact_store(&self, id: Uuid) -> Result<()> {
+        self.execute("UPDATE ledger SET artifact_store = ?1 WHERE artifact_store IS NULL", &[id.into()])
+    }
+
+    fn insert_payloads(&self, payloads: &[(PayloadKey, PayloadRow, Option<&[u8]>)]) -> Result<()> {
+        let keys = self
+            .fresh_keys("SELECT key FROM payloads WHERE key BETWEEN ?1 AND ?2 ORDER BY key DESC LIMIT 1")?;
+        let rows = keys.zip(payloads).map(|(key, (PayloadKey { class, id, part }, row, bytes))| {
+            let (class, part, packing) = ((*class as i64).into(), (*part).into(), row.packing.0.into());
+            let (size, bytes) = (row.size.into(), bytes.map_or(Value::Null, Value::Bytes));
+            [key.into(), self.owner(), id.0.into(), class, part, packing, size, row.object.into(), bytes]
+        });
+        self.insert(&schema::PAYLOADS, rows)
+    }
+
+    fn delete_payloads(&self, class: Class, ids: &[ContentId]) -> Result<()> {
+        let sql = "DELETE FROM payloads WHERE room = ?1 AND id IN (?2) AND class = ?3";
+        self.execute_for(sql, ids.iter().map(|id| id.0), &[(class as i64).into()])
+    }
+
+    fn insert_runs(&self, runs: &[Run]) -> Result<()> {
+        let rows = runs.iter().map(|run| {
+            let parent = run.parent.map(|parent| parent.0).into();
+            [self.owner(), run.id.0.into(), parent, (run.status as i64).into(), (run.world as i64).into()]
+        });
+        self.insert(&schema::RUNS, rows)
+    }
+
+    fn delete_runs(&self, ids: &[RunId]) -> Result<()> {
+        self.execute_for("DELETE FROM runs WHERE room = ?1 AND id IN (?2)", ids.iter().map(|id| id.0), &[])
+    }
+
+    fn insert_attempts(&self, attempts: &[(Option<RowKey>, &AttemptProjection)]) -> Result<()> {
+        let highest = "SELECT key FROM attempts WHERE key BETWEEN ?1 AND ?2 ORDER BY key DESC LIMIT 1";
+        let above_repairs = attempts.iter().filter_map(|(key, _)| Some(key.as_ref()?.0)).max();
+        let mut fresh =
+            self.fresh_keys(highest)?.filter(|key| above_repairs.is_none_or(|above| key.0 > above));
+        let keys: Vec<RowKey> = attempts.iter().filter_map(|(key, _)| key.or_else(|| fresh.next())).collect();
+        // Links that outlived a lost header must not join the Attempt that takes over its key.
+        if let Some((first, _)) = keys.iter().zip(attempts).find(|(_, (former, _))| former.is_none()) {
+            let [_, highest] = self.key_range();
+            self.execute("DELETE FROM links WHERE attempt BETWEEN ?1 AND ?2", &[(*first).into(), highest])?;
+        }
+        let keyed = || keys.iter().zip(attempts).map(|(key, (_, rows))| (*key, *rows));
+        let headers = keyed().map(|(key, rows)| codes::attempt_values(key, self.owner(), &rows.header));
+        self.insert(&schema::ATTEMPTS, headers)?;
+        let links = keyed().flat_map(|(key, rows)| {
+            Relation::VARIANTS.iter().zip(&rows.links).flat_map(move |(&relation, links)| {
+                placed(links).map(move |(place, link)| {
+                    [key.into(), (relation as i64).into(), place, link.target.into(), link.amount.into()]
+                })
+            })
+        });
+        self.insert(&schema::LINKS, links)
+    }
+
+    fn attempt_key(&self, id: AttemptId) -> Result<Option<RowKey>> {
+        let sql = "SELECT key FROM attempts WHERE room = ?1 AND id = ?2";
+        Ok(self.all(sql, &[self.owner(), id.0.into()], |row| row.int(0).map(RowKey))?.pop())
+    }
+
+    fn delete_attempts(&self, keys: &[RowKey]) -> Result<()> {
+        let keys: Vec<i64> = keys.iter().map(|key| key.0).collect();
+        self.execute("DELETE FROM links WHERE attempt IN (?1)", &[Value::Ints(&keys)])?;
+        self.execute("DELETE FROM attempts WHERE key IN (?1)", &[Value::Ints(&keys)])
+    }
+
+    fn insert_scorecard(&self, header: &MatrixHeader, members: &[RowKey], tallies: &[Tally]) -> Result<()> {
+        let key = self.insert_matrix(header)?;
+        self.insert(
+            &schema::MEMBERS,
+            placed(members).map(|(place, attempt)| [key, place, (*attempt).into()]),
+        )?;
+        let tallies = placed(tallies).map(|(place, &Tally { verdicts, faults, missing, passed, reward })| {
+            [key, place, verdicts.into(), faults.into(), missing.into(), passed.into(), Value::Real(reward)]
+        });
+        self.insert(&schema::TALLIES, tallies)
+    }
+
+    fn insert_scorebook(&self, header: &MatrixHeader, tiles: &[ContentId]) -> Result<()> {
+        let key = self.insert_matrix(header)?;
+        self.insert(&schema::TILES, placed(tiles).map(|(place, scorecard)| [key, place, scorecard.0.into()]))
+    }
+
+    fn delete_matrix(&self, id: ContentId) -> Result<()> {
+        let sql = "DELETE FROM matrices WHERE room = ?1 AND id = ?2 RETURNING key";
+        let keys = self.all(sql, &[self.owner(), id.0.into()], |row| row.int(0).map(RowKey))?;
+        keys.into_iter().try_for_each(|key| self.delete_matrix_relations(key))
+    }
+
+    fn insert_version(&self, experiment: &Name, version: &Version) -> Result<()> {
+        let Version { number, id, time_ms } = *version;
+        let row = [self.owner(), experiment.into(), number.into(), id.0.into(), time_ms.into()];
+        self.insert(&schema::VERSIONS, [row].into_iter())
+    }
+
+    fn delete_version(&self, experiment: &Name, number: u64) -> Result<()> {
+        let sql = "DELETE FROM versions WHERE room = ?1 AND name = ?2 AND number = ?3";
+        self.execute(sql, &[self.owner(), experiment.into(), number.into()])
+    }
+
+    fn hold(&self, hold: &Hold, ids: &[Uuid]) -> Result<()> {
+        let (kind, name) = codes::hold_values(hold);
+        let mut ids = ids.to_vec();
+        ids.sort_unstable();
+        ids.dedup();
+        let sql = "DELETE FROM holds WHERE room = ?1 AND id IN (?2) AND kind = ?3 AND name = ?4";
+        self.execute_for(sql, ids.iter().copied(), &[kind, Value::Name(&name)])?;
+        self.insert(&schema::HOLDS, ids.iter().map(|&id| [self.owner(), kind, Value::Name(&name), id.into()]))
+    }
+
+    fn release(&self, hold: &Hold, id: Option<Uuid>) -> Result<()> {
+        let sql = "DELETE FROM holds WHERE room = ?1 AND kind = ?2 AND name = ?3 AND id BETWEEN ?4 AND ?5";
+        let (kind, name) = codes::hold_values(hold);
+        let (lowest, highest) = (id.unwrap_or(Uuid::nil()), id.unwrap_or(Uuid::max()));
+        self.execute(sql, &[self.owner(), kind, Value::Name(&name), lowest.into(), highest.into()])
+    }
+
+    fn commit(self: Box<Self>) -> Result<()> {
+        self.session.commit()
+    }
+}

@@ -1,0 +1,144 @@
+//! One transaction on one connection.
+
+use std::time::Duration;
+
+use rusqlite::limits::Limit;
+use rusqlite::types::{Assign, ValueRef};
+use rusqlite::{Connection, MAIN_DB, Statement, ToSql};
+use uuid::Uuid;
+
+use super::file::READER_PATIENCE;
+use super::pool::Lease;
+use crate::store::sql::{Row, Session, Table, Value, Visitor};
+use crate::store::{Borrower, Handle, RowKey, StreamRequest};
+use crate::{Damage, Error, Name, Result};
+
+/// How long a writer waits before its caller gets the chance to stop.
+const WRITER_PATIENCE: Duration = Duration::from_millis(100);
+
+/// Sets whether a value may be longer than any header's. If not, SQLite refuses it before allocating it.
+/// Streams of blobs are exempt.
+pub(super) fn allow_long_values(connection: &Connection, allowed: bool) -> Result<()> {
+    connection.set_limit(Limit::SQLITE_LIMIT_LENGTH, if allowed { i32::MAX } else { 1024 })?;
+    Ok(())
+}
+
+pub(super) struct SqliteSession(Lease);
+
+impl SqliteSession {
+    pub(super) fn read(lease: Lease) -> Result<Self> {
+        allow_long_values(&lease, false)?;
+        lease.prepare_cached("BEGIN")?.execute([])?;
+        Ok(Self(lease))
+    }
+
+    pub(super) fn write(lease: Lease, room: &Name) -> Result<Self> {
+        allow_long_values(&lease, true)?;
+        // Indexes of random ids are written all over, and a page that leaves the cache is logged again.
+        lease.prepare_cached("PRAGMA cache_size = -16384")?.execute([])?;
+        lease.busy_timeout(WRITER_PATIENCE)?;
+        let begun = lease.prepare_cached("BEGIN IMMEDIATE").and_then(|mut begin| begin.execute([]));
+        lease.busy_timeout(READER_PATIENCE)?;
+        begun?;
+        lease
+            .prepare_cached("INSERT INTO rooms (name) VALUES (?1) ON CONFLICT DO NOTHING")?
+            .execute([room.as_str()])?;
+        Ok(Self(lease))
+    }
+}
+
+impl Session for SqliteSession {
+    fn query(&self, sql: &'static str, parameters: &[Value<'_>], visit: Visitor<'_>) -> Result<()> {
+        let mut statement = self.0.prepare_cached(sql)?;
+        let mut list = None;
+        for (index, parameter) in (1_usize..).zip(parameters) {
+            match parameter {
+                Value::Ids(_) | Value::Ints(_) => list = Some((index, parameter)),
+                _ => statement.raw_bind_parameter(index, parameter)?,
+            }
+        }
+        let mut run_with = |index, element: Value<'_>| {
+            statement.raw_bind_parameter(index, element)?;
+            run(&mut statement, visit)
+        };
+        match list {
+            Some((index, Value::Ids(ids))) => ids.iter().try_for_each(|&id| run_with(index, id.into())),
+            Some((index, Value::Ints(ints))) => ints.iter().try_for_each(|&int| run_with(index, int.into())),
+            _ => run(&mut statement, visit),
+        }
+    }
+
+    fn insert(&self, table: &'static Table, values: &[Value<'_>]) -> Result<()> {
+        let marks = vec!["?"; table.columns.len()].join(",");
+        let mut statement = self.0.prepare_cached(&format!("INSERT INTO {} VALUES ({marks})", table.name))?;
+        for row in values.chunks(table.columns.len()) {
+            statement.execute(rusqlite::params_from_iter(row))?;
+        }
+        Ok(())
+    }
+
+    fn lend(&self, payload: RowKey, _: StreamRequest, borrower: Borrower<'_>) -> Result<()> {
+        let blob = self.0.blob_open(MAIN_DB, c"payloads", c"bytes", payload.0, true);
+        let blob = blob.map_err(|error| match error.sqlite_error_code() {
+            // SQLite's plain error code, which here means that there is no such row or no blob in it.
+            Some(rusqlite::ErrorCode::Unknown) => Damage::PayloadMissing.into(),
+            _ => Error::from(error),
+        })?;
+        borrower(Handle::Stream(&mut BlobStream { blob, at: 0 }))
+    }
+
+    fn commit(self: Box<Self>) -> Result<()> {
+        self.0.prepare_cached("COMMIT")?.execute([])?;
+        Ok(())
+    }
+}
+
+fn run(statement: &mut Statement<'_>, visit: Visitor<'_>) -> Result<()> {
+    let mut rows = statement.raw_query();
+    while let Some(row) = rows.next()? {
+        visit(row)?;
+    }
+    Ok(())
+}
+
+/// A blob as a stream whose errors keep their kind, so that damage is not mistaken for a failing disk.
+struct BlobStream<'a> {
+    blob: rusqlite::blob::Blob<'a>,
+    at: usize,
+}
+
+impl std::io::Read for BlobStream<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> std::io::Result<usize> {
+        let taken = self.blob.read_at(buffer, self.at).map_err(Error::from)?;
+        self.at += taken;
+        Ok(taken)
+    }
+}
+
+impl Row for rusqlite::Row<'_> {
+    #[inline]
+    fn get(&self, index: usize) -> Result<Value<'_>> {
+        let value = match self.get_ref(index)? {
+            ValueRef::Null => Some(Value::Null),
+            ValueRef::Integer(value) => Some(Value::Int(value)),
+            ValueRef::Real(value) => Some(Value::Real(value)),
+            ValueRef::Text(text) => str::from_utf8(text).ok().map(Value::Name),
+            ValueRef::Blob(bytes) => Uuid::from_slice(bytes).ok().map(Value::Id),
+        };
+        value.ok_or(Damage::Row.into())
+    }
+}
+
+impl ToSql for Value<'_> {
+    fn to_sql(&self, to: Assign) -> rusqlite::Result<()> {
+        match *self {
+            Self::Null => to.assign_null(),
+            Self::Int(value) => to.assign_int(value),
+            Self::Real(value) => to.assign_real(value),
+            Self::Id(id) => to.assign_transient_blob(id),
+            Self::Name(name) => to.assign_transient_text(name),
+            Self::Bytes(bytes) => to.assign_transient_blob(bytes),
+            Self::Ids(_) | Self::Ints(_) => Err(rusqlite::Error::InvalidQuery),
+        }
+    }
+}

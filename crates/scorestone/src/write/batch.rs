@@ -1,0 +1,130 @@
+//! One write to a Room: all of it is kept, or none.
+
+use foldhash::HashMap;
+
+use super::payload::Overwrite;
+use super::{Offer, Sealed, uuids};
+use crate::read::Reading;
+use crate::record::Run;
+use crate::store::{Hold, Transaction};
+use crate::{AttemptId, Error, Field, Name, Result, Room, RunId, StorageFault, Unsupported};
+
+/// A write in progress. The Room's other writers wait for it and its readers do not. Dropping it undoes it,
+/// and that is all that may be done with one whose method has failed.
+pub struct Batch {
+    room: Room,
+    rows: Box<dyn Transaction>,
+    pub(crate) overwrite: Overwrite,
+}
+
+impl Room {
+    /// Starts a write, waiting for as long as another is in progress.
+    pub fn begin(&self) -> Result<Batch> {
+        let store = self.store().ok_or(Error::Unsupported(Unsupported::NoStore))?;
+        let rows = self.patiently(|| store.transaction(self.name()))?;
+        Ok(Batch { room: self.clone(), rows, overwrite: Overwrite::default() })
+    }
+
+    /// Runs `write` in a batch, and commits if it succeeds.
+    pub fn writing<T>(&self, write: impl FnOnce(&Batch) -> Result<T>) -> Result<T> {
+        let batch = self.begin()?;
+        let written = write(&batch)?;
+        batch.commit().map(|()| written)
+    }
+
+    /// Tries again for as long as another writer is in the way.
+    pub(crate) fn patiently<T>(&self, attempt: impl Fn() -> Result<T>) -> Result<T> {
+        loop {
+            self.check_interrupt()?;
+            match attempt() {
+                Err(Error::Storage(StorageFault::Busy)) => self.watcher().waiting(),
+                result => return result,
+            }
+            std::thread::sleep(std::time::Duration::from_millis(1));
+        }
+    }
+}
+
+impl Batch {
+    /// Makes everything durable.
+    pub fn commit(self) -> Result<()> {
+        self.rows.commit()
+    }
+
+    /// Asks that purged evidence be stored again where this batch certifies it.
+    pub fn restore_purged(&mut self) {
+        self.overwrite.purged = true;
+    }
+
+    /// Stores Attempts with their evidence, and returns an offer of each for [`merge`](Self::merge). One that
+    /// is already stored only has omitted evidence filled in. Retention keeps none that is not merged.
+    pub fn certify(&self, sealed: Vec<Sealed>) -> Result<Vec<Offer>> {
+        self.room.check_interrupt()?;
+        let ids: Vec<AttemptId> = sealed.iter().map(Sealed::id).collect();
+        let (mut new, mut payloads, mut seen) = (Vec::new(), Vec::new(), HashMap::default());
+        for (attempt, stored) in sealed.iter().zip(self.rows.attempt_headers(&ids)?) {
+            let content_id = attempt.projection.header.content_id;
+            let known = stored.map(|stored| stored.row.content_id).or(seen.insert(attempt.id(), content_id));
+            match known {
+                Some(known) if known != content_id => return Err(Error::AttemptExists),
+                // Evidence that a stored Attempt has lost must not come to look withheld.
+                Some(_) => payloads.extend(attempt.payloads.iter().filter(|payload| !payload.is_withheld())),
+                None => {
+                    payloads.extend(&attempt.payloads);
+                    new.push(attempt);
+                }
+            }
+        }
+        self.put_payloads(payloads.into_iter(), self.overwrite)?;
+        if !new.is_empty() {
+            self.save_runs(&new.iter().flat_map(|attempt| attempt.runs.iter().copied()).collect::<Vec<_>>())?;
+            self.rows.insert_attempts(
+                &new.iter().map(|attempt| (None, &attempt.projection)).collect::<Vec<_>>(),
+            )?;
+        }
+        Ok(sealed.into_iter().map(|attempt| attempt.offer).collect())
+    }
+
+    /// Certifies Attempts as pending for an experiment, until it is next published.
+    pub fn record(&self, experiment: &Name, sealed: Vec<Sealed>) -> Result<()> {
+        let ids: Vec<AttemptId> = sealed.iter().map(Sealed::id).collect();
+        self.certify(sealed)?;
+        self.rows.hold(&Hold::Pending(experiment.clone()), &uuids(&ids))
+    }
+
+    /// As [`Room::save_runs`].
+    pub fn save_runs(&self, runs: &[Run]) -> Result<()> {
+        let ids: Vec<RunId> = runs.iter().flat_map(|run| [Some(run.id), run.parent]).flatten().collect();
+        let stored: HashMap<RunId, Run> =
+            self.rows.runs(&ids)?.into_iter().flatten().map(|run| (run.id, run)).collect();
+        let mut changed: HashMap<RunId, Run> = HashMap::default();
+        for run in runs {
+            match changed.get(&run.id).or(stored.get(&run.id)) {
+                Some(before) if before == run => {}
+                Some(before) if !before.may_become(run) => return Err(Error::Invalid(Field::Runs)),
+                _ => drop(changed.insert(run.id, *run)),
+            }
+        }
+        let is_known = |parent: RunId| stored.contains_key(&parent) || changed.contains_key(&parent);
+        if !runs.iter().all(|run| run.parent.is_none_or(|parent| parent != run.id && is_known(parent))) {
+            return Err(Error::Invalid(Field::Runs));
+        }
+        self.rows
+            .delete_runs(&changed.keys().copied().filter(|id| stored.contains_key(id)).collect::<Vec<_>>())?;
+        let mut changed: Vec<Run> = changed.into_values().collect();
+        changed.sort_unstable_by_key(|run| run.id);
+        self.rows.insert_runs(&changed)
+    }
+
+    pub(crate) fn room(&self) -> &Room {
+        &self.room
+    }
+
+    pub(crate) fn rows(&self) -> &dyn Transaction {
+        &*self.rows
+    }
+
+    pub(crate) fn reading(&self) -> Reading<'_, dyn Transaction + '_> {
+        self.room.ordinary(self.rows())
+    }
+}

@@ -1,0 +1,124 @@
+//! Experiments: names with a log of Scorebooks.
+
+use foldhash::HashMap;
+
+use super::merge::Merge;
+use super::offer::Kind;
+use super::{Draft, Merged, Offer, OnConflict, Sealed, uuids};
+use crate::record::Scored;
+use crate::store::{Hold, Snapshot, Version};
+use crate::{AttemptId, Digest, Name, Reference, Result, Room};
+
+/// A name in a Room, with its log of Scorebooks and its pending Attempts. The first write creates it.
+#[derive(Clone, Debug)]
+pub struct Experiment {
+    pub(crate) room: Room,
+    pub(crate) name: Name,
+}
+
+/// The latest Attempt that an experiment has had for an origin.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Recalled {
+    /// The Attempt.
+    pub scored: Scored,
+    /// Its revision. An Attempt that is to replace it needs a higher one.
+    pub revision: i64,
+    is_current: bool,
+}
+
+impl Room {
+    /// The experiment called `name`.
+    pub fn experiment(&self, name: &str) -> Result<Experiment> {
+        Ok(Experiment { room: self.clone(), name: name.parse()? })
+    }
+}
+
+impl Experiment {
+    /// Its name.
+    pub fn name(&self) -> &Name {
+        &self.name
+    }
+
+    /// A reference to whichever version is current when it is read.
+    pub fn current(&self) -> Reference {
+        self.name.clone().into()
+    }
+
+    /// Its log, newest first.
+    pub fn versions(&self) -> Result<Vec<Version>> {
+        self.room.reading(|rows| {
+            Ok(rows.versions(Some(&self.name))?.into_iter().map(|(_, version)| version).collect())
+        })
+    }
+
+    /// Certifies Attempts as pending: durable when this returns, and in the next version that is published.
+    pub fn record(&self, drafts: impl IntoIterator<Item = Draft>) -> Result<Vec<AttemptId>> {
+        let sealed = Draft::seal_all(drafts)?;
+        let ids = sealed.iter().map(Sealed::id).collect();
+        self.room.writing(|batch| batch.record(&self.name, sealed)).map(|()| ids)
+    }
+
+    /// Folds in what is pending and makes the result current. `None` if nothing was.
+    pub fn publish(&self, on_conflict: OnConflict) -> Result<Option<Merged>> {
+        self.room.writing(|batch| batch.publish(&self.name, on_conflict))
+    }
+
+    /// For each planned cell, the latest Attempt of its origin: pending, current, or from an older version.
+    pub fn recall(&self, plan: &[Offer]) -> Result<Vec<Option<Recalled>>> {
+        let mut recalled = self.room.reading(|rows| self.recall_in(rows, plan))?;
+        recalled.resize(plan.len(), None);
+        Ok(recalled)
+    }
+
+    /// Declares that the next version holds exactly these planned cells, besides Attempts that are recorded
+    /// from now on. Those that never arrive will be missing, even after a crash. Returns what
+    /// [`recall`](Self::recall) does; all of that counts towards the plan.
+    pub fn declare(&self, plan: &[Offer]) -> Result<Vec<Option<Recalled>>> {
+        self.room.writing(|batch| {
+            let mut merge = Merge::new(OnConflict::Refuse);
+            plan.iter().try_for_each(|offer| merge.add(offer.clone(), None).map(drop))?;
+            let id = batch.put_scorebook(&merge.finish()?)?;
+            // Work that was done under another plan gets its own version first, so that the log keeps it.
+            if batch.plan(&self.name)? != Some(id) && !batch.pending(&self.name)?.is_empty() {
+                batch.publish(&self.name, OnConflict::Refuse)?;
+            }
+            let recalled = self.recall_in(batch.rows(), plan)?;
+            let older = recalled.iter().flatten().filter(|found| !found.is_current);
+            let older: Vec<AttemptId> = older.map(|found| found.scored.id).collect();
+            batch.rows().hold(&Hold::Pending(self.name.clone()), &uuids(&older))?;
+            batch.rows().release(&Hold::Plan(self.name.clone()), None)?;
+            batch.rows().hold(&Hold::Plan(self.name.clone()), &[id.0])?;
+            Ok(recalled)
+        })
+    }
+
+    fn recall_in(&self, rows: &dyn Snapshot, plan: &[Offer]) -> Result<Vec<Option<Recalled>>> {
+        let reading = self.room.ordinary(rows);
+        let mut latest: HashMap<Digest, Option<Recalled>> =
+            plan.iter().filter_map(|offer| Some((offer.origin()?, None))).collect();
+        let consider = |latest: &mut HashMap<Digest, Option<Recalled>>, offer: Offer, is_current| {
+            if let Kind::Attempt { scored, provenance, .. } = offer.kind
+                && let Some(known) = latest.get_mut(&provenance.origin)
+                && known.as_ref().is_none_or(|known| known.revision < provenance.revision)
+            {
+                *known = Some(Recalled { scored, revision: provenance.revision, is_current });
+            }
+        };
+        let pending: Vec<AttemptId> =
+            rows.held(&Hold::Pending(self.name.clone()))?.into_iter().map(AttemptId).collect();
+        reading.each_attempt(&pending, |attempt| {
+            consider(&mut latest, Offer::of(&attempt, attempt.content_id()), true)
+        })?;
+        for (age, (_, version)) in rows.versions(Some(&self.name))?.into_iter().enumerate() {
+            if age > 0 && latest.values().all(Option::is_some) {
+                break;
+            }
+            self.room.check_interrupt()?;
+            reading.each_offer(version.id, |offer| {
+                consider(&mut latest, offer, age == 0);
+                Ok(())
+            })?;
+        }
+        Ok(plan.iter().map(|offer| latest.get(&offer.origin()?)?.clone()).collect())
+    }
+}

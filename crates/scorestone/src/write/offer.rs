@@ -1,0 +1,107 @@
+//! What a merge is made of.
+
+use crate::record::{Attempt, Candidate, Environment, Filling, Provenance, Scorecard, Scored, Slot};
+use crate::store::{AttemptHeader, Keyed};
+use crate::{ContentId, Damage, Digest, Result};
+
+/// A certified Attempt or a planned cell, offered to an experiment.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Offer {
+    pub(crate) candidate: Candidate,
+    pub(crate) environment: Environment,
+    pub(crate) kind: Kind,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Kind {
+    Attempt {
+        scored: Scored,
+        provenance: Provenance,
+        reading: i64,
+    },
+    Planned(Slot),
+    /// The pair has at least this many entries.
+    AtLeast(u32),
+}
+
+impl Offer {
+    /// A cell that is missing until an Attempt of the slot's origin arrives.
+    pub fn planned(candidate: Candidate, environment: Environment, slot: Slot) -> Self {
+        Self::missing(candidate, environment, Kind::Planned(slot))
+    }
+
+    /// A plan of `repetitions` for one pair: those that it lacks are missing until any Attempt of it arrives.
+    pub fn at_least(candidate: Candidate, environment: Environment, repetitions: u32) -> Self {
+        Self::missing(candidate, environment, Kind::AtLeast(repetitions))
+    }
+
+    // A cell that never ran saw no definition.
+    fn missing(candidate: Candidate, environment: Environment, kind: Kind) -> Self {
+        Self { candidate, environment: Environment { digest: None, ..environment }, kind }
+    }
+
+    pub(crate) fn of(attempt: &Attempt, content_id: ContentId) -> Self {
+        let facts = &attempt.facts;
+        let kind = Kind::Attempt {
+            scored: attempt.scored(content_id),
+            provenance: facts.provenance,
+            reading: facts.reading(),
+        };
+        Self { candidate: facts.candidate.clone(), environment: facts.environment.clone(), kind }
+    }
+
+    /// One offer for each entry, given the [`vouchers`](crate::read::scorecard::vouchers) of the Scorecard.
+    pub(crate) fn of_entries(
+        card: &Scorecard,
+        vouchers: Vec<Result<Keyed<AttemptHeader>, Damage>>,
+    ) -> Result<Vec<Self>> {
+        let mut vouchers = vouchers.into_iter();
+        let mut offers = Vec::with_capacity(card.entries.len());
+        for entry in &card.entries {
+            let kind = match &entry.filling {
+                Filling::Missing(slot) => slot.map_or(Kind::AtLeast(entry.repetition + 1), Kind::Planned),
+                Filling::Attempt(scored) => {
+                    let header = vouchers.next().ok_or(Damage::RecordMissing)??.row;
+                    Kind::Attempt {
+                        scored: scored.clone(),
+                        provenance: header.provenance,
+                        reading: header.reading,
+                    }
+                }
+            };
+            let candidate = card.candidates[entry.candidate as usize].clone();
+            offers.push(Self { candidate, environment: card.environment_of(entry), kind });
+        }
+        Ok(offers)
+    }
+
+    /// Its candidate.
+    pub fn candidate(&self) -> &Candidate {
+        &self.candidate
+    }
+
+    /// Its environment.
+    pub fn environment(&self) -> &Environment {
+        &self.environment
+    }
+
+    /// What a Scorecard will say of its Attempt; `None` for a planned cell.
+    pub fn scored(&self) -> Option<&Scored> {
+        if let Kind::Attempt { scored, .. } = &self.kind { Some(scored) } else { None }
+    }
+
+    /// The execution that it reports or plans.
+    pub fn origin(&self) -> Option<Digest> {
+        self.slot().map(|slot| slot.origin)
+    }
+
+    pub(crate) fn slot(&self) -> Option<Slot> {
+        match &self.kind {
+            Kind::Attempt { provenance, .. } => {
+                Some(Slot { origin: provenance.origin, position: provenance.position })
+            }
+            Kind::Planned(slot) => Some(*slot),
+            Kind::AtLeast(_) => None,
+        }
+    }
+}

@@ -1,0 +1,131 @@
+//! Moving an experiment's name to a new Scorebook.
+
+use foldhash::HashSet;
+
+use super::merge::{Effect, Merge};
+use super::{Batch, Offer, OnConflict};
+use crate::store::{Hold, Version};
+use crate::{AttemptId, ContentId, Digest, Name, Result};
+
+/// How offers join an experiment.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct MergeOptions {
+    /// Whether the new version holds these offers alone.
+    pub fresh: bool,
+    /// What to do about two different Attempts of one origin and revision.
+    pub on_conflict: OnConflict,
+}
+
+/// What a merge did. The counts are of the Attempts offered.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+#[non_exhaustive]
+pub struct Merged {
+    /// The Scorebook that is now current.
+    pub id: ContentId,
+    /// The one that was current before; the same as `id` if nothing changed.
+    pub previous: Option<ContentId>,
+    /// Attempts of a new origin.
+    pub added: u64,
+    /// Those of `added` whose pair already had an Attempt, so that they are further repetitions.
+    pub further_repetitions: u64,
+    /// Attempts that it already had.
+    pub present: u64,
+    /// Attempts that took the place of another.
+    pub replaced: u64,
+    /// Attempts that lost to a higher revision.
+    pub outdated: u64,
+    /// Pending Attempts that were folded in as well.
+    pub pending: u64,
+}
+
+impl Batch {
+    /// Merges offers into an experiment, with whatever is pending for it, and makes the result its current
+    /// version. Each offered Attempt must be certified in this Room.
+    pub fn merge(&self, experiment: &Name, offers: Vec<Offer>, options: MergeOptions) -> Result<Merged> {
+        let previous = self.rows().version(experiment, 0)?.map(|version| version.id);
+        let mut merge = Merge::new(options.on_conflict);
+        let pending = if options.fresh {
+            self.publish(experiment, options.on_conflict)?.map_or(0, |published| published.pending)
+        } else {
+            self.gather(experiment, &mut merge)?
+        };
+
+        let pair = |offer: &Offer| {
+            (offer.candidate.digest, offer.environment.benchmark.clone(), offer.environment.name.clone())
+        };
+        let offered: HashSet<Digest> = offers.iter().map(|offer| offer.candidate.digest).collect();
+        let earlier = merge
+            .offers
+            .iter()
+            .filter(|held| held.scored().is_some() && offered.contains(&held.candidate.digest));
+        let earlier: HashSet<_> = earlier.map(pair).collect();
+        let (mut counts, mut further_repetitions) = ([0_u64; 5], 0);
+        merge.offers.reserve_exact(offers.len());
+        for (index, offer) in offers.into_iter().enumerate() {
+            let repeats = !earlier.is_empty() && earlier.contains(&pair(&offer));
+            let effect = merge.add(offer, Some(index))?;
+            counts[effect as usize] += 1;
+            further_repetitions += u64::from(repeats && effect == Effect::Added);
+        }
+
+        let id = self.put_scorebook(&merge.finish()?)?;
+        self.move_name(experiment, id)?;
+        let [added, present, replaced, outdated] =
+            [Effect::Added, Effect::Present, Effect::Replaced, Effect::Outdated]
+                .map(|effect| counts[effect as usize]);
+        Ok(Merged { id, previous, added, further_repetitions, present, replaced, outdated, pending })
+    }
+
+    /// Folds in an experiment's pending Attempts and declared plan. `None` if it has neither.
+    pub fn publish(&self, experiment: &Name, on_conflict: OnConflict) -> Result<Option<Merged>> {
+        if self.pending(experiment)?.is_empty() && self.plan(experiment)?.is_none() {
+            return Ok(None);
+        }
+        self.merge(experiment, Vec::new(), MergeOptions { fresh: false, on_conflict }).map(Some)
+    }
+
+    /// Adds the current entries, the plan and the pending Attempts to `merge`, and counts the last. A plan
+    /// leaves out every current entry that it does not name.
+    fn gather(&self, experiment: &Name, merge: &mut Merge) -> Result<u64> {
+        let mut planned: Option<HashSet<Option<Digest>>> = None;
+        if let Some(plan) = self.plan(experiment)? {
+            self.reading().each_offer(plan, |offer| merge.add(offer, None).map(drop))?;
+            planned = Some(merge.offers.iter().map(Offer::origin).collect());
+        }
+        if let Some(current) = self.rows().version(experiment, 0)? {
+            self.reading().each_offer(current.id, |offer| match &planned {
+                Some(planned) if !planned.contains(&offer.origin()) => Ok(()),
+                _ => merge.add(offer, None).map(drop),
+            })?;
+        }
+        let pending = self.pending(experiment)?;
+        self.offers_of_attempts(&pending)?
+            .into_iter()
+            .try_for_each(|offer| merge.add(offer, None).map(drop))?;
+        self.rows().release(&Hold::Pending(experiment.clone()), None)?;
+        self.rows().release(&Hold::Plan(experiment.clone()), None)?;
+        Ok(pending.len() as u64)
+    }
+
+    /// Makes `id` current. The Room has one writer at a time, and the store refuses a number that is taken,
+    /// so the version that was merged is the one that is replaced.
+    pub(crate) fn move_name(&self, experiment: &Name, id: ContentId) -> Result<()> {
+        let current = self.rows().version(experiment, 0)?;
+        if current.is_some_and(|current| current.id == id) {
+            return Ok(());
+        }
+        let time_ms = std::time::UNIX_EPOCH.elapsed().unwrap_or_default().as_millis() as i64;
+        self.rows().insert_version(
+            experiment,
+            &Version { number: current.map_or(1, |last| last.number + 1), id, time_ms },
+        )
+    }
+
+    pub(crate) fn pending(&self, experiment: &Name) -> Result<Vec<AttemptId>> {
+        Ok(self.rows().held(&Hold::Pending(experiment.clone()))?.into_iter().map(AttemptId).collect())
+    }
+
+    pub(crate) fn plan(&self, experiment: &Name) -> Result<Option<ContentId>> {
+        Ok(self.rows().held(&Hold::Plan(experiment.clone()))?.pop().map(ContentId))
+    }
+}
