@@ -1,0 +1,5 @@
+//! The `scorestone` binary.
+
+fn main() -> std::process::ExitCode {
+    scorestone_cli::run(std::env::args_os()).into()
+}
