@@ -1,0 +1,63 @@
+//! What the module of a format provides.
+
+use std::fmt::Display;
+use std::path::Path;
+
+use crate::source::Source;
+
+/// The most bytes in one result: a row, a sample or a trial's file.
+pub(crate) const MAX_RESULT_BYTES: usize = 1 << 30;
+
+/// Every format. The first to claim a path reads it, so tables, which claim the most, come last.
+pub(crate) const FORMATS: &[&dyn Format] = &[
+    // One line for each format.
+];
+
+/// One tool's way of writing results.
+pub(crate) trait Format: Sync {
+    /// What people call the tool.
+    fn name(&self) -> &'static str;
+
+    /// Whether the folder is one source. Nothing inside a claimed folder is searched.
+    fn claims_folder(&self, _folder: &Path) -> bool {
+        false
+    }
+
+    /// What a file is to this format. A damaged file is claimed too, so that reading it says what is wrong.
+    fn claims_file(&self, file: &Probe<'_>) -> Claim;
+
+    /// Reads a claimed file or folder. An error makes the rest of the source unreadable.
+    fn read(&self, path: &Path, source: &mut Source<'_>) -> Result<(), Unreadable>;
+}
+
+/// A file that has yet to be recognised.
+pub(crate) struct Probe<'a> {
+    pub(crate) path: &'a Path,
+    /// Its extension in lower case; empty if it has none.
+    pub(crate) extension: &'a str,
+    /// Its first 64 KiB.
+    pub(crate) head: &'a [u8],
+    /// Whether the user named the file itself, and not a folder around it.
+    pub(crate) named: bool,
+}
+
+/// What a file is to a format.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Claim {
+    /// Not this format's.
+    No,
+    /// A source of results.
+    Source,
+    /// An index, or a file that is read along with a source beside it.
+    Companion,
+}
+
+/// Why a result cannot be read. `?` and `.into()` make one from any error or text.
+#[derive(Debug)]
+pub(crate) struct Unreadable(pub(crate) String);
+
+impl<E: Display> From<E> for Unreadable {
+    fn from(cause: E) -> Self {
+        Self(cause.to_string())
+    }
+}
