@@ -1,32 +1,135 @@
 //! Why a command failed, what to try next, and the exit code that says so.
 
-use scorestone::{Error, ErrorKind};
+use std::fmt::Display;
+use std::io;
+
+use scorestone::{Error, ErrorKind, LedgerFault, StorageFault, Withheld};
+use serde::Serialize;
+
+use crate::output::{self, style};
 
 pub(crate) type Result<T = ()> = std::result::Result<T, Failure>;
 
-#[derive(Debug)]
+/// The exit codes other than 0.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Exit {
+    /// Bad input, or a failure of I/O.
+    Failed = 1,
+    Usage = 2,
+    NotFound = 3,
+    /// Over a limit, unsupported or withheld.
+    Refused = 4,
+    Corrupt = 5,
+    /// A comparison's gate failed.
+    Gate = 6,
+}
+
+#[derive(Debug, Serialize)]
 pub(crate) struct Failure {
-    code: u8,
+    kind: Exit,
+    /// The library's fixed tags, where the failure is one of its errors.
+    tag: Option<&'static str>,
+    detail: Option<&'static str>,
     message: String,
+    hints: Vec<String>,
+    #[serde(skip)]
+    is_closed_pipe: bool,
 }
 
 impl Failure {
-    /// Prints it, and returns the exit code.
-    pub(crate) fn report(&self) -> u8 {
-        eprintln!("error: {}", self.message);
-        self.code
+    pub(crate) fn new(kind: Exit, message: impl Display) -> Self {
+        let message = message.to_string();
+        Self { kind, tag: None, detail: None, message, hints: Vec::new(), is_closed_pipe: false }
+    }
+
+    /// The library's error without its usual hint, for a caller that knows a better one.
+    pub(crate) fn bare(error: Error) -> Self {
+        Self { tag: Some(error.tag()), detail: error.detail(), ..Self::new(error.kind().into(), error) }
+    }
+
+    /// Names the file or record that the failure is about.
+    pub(crate) fn about(self, subject: impl Display) -> Self {
+        Self { message: format!("{subject}: {}", self.message), ..self }
+    }
+
+    /// Adds something to try next.
+    pub(crate) fn hint(mut self, hint: impl Display) -> Self {
+        self.hints.push(hint.to_string());
+        self
+    }
+
+    pub(crate) fn is_closed_pipe(&self) -> bool {
+        self.is_closed_pipe
+    }
+
+    /// Prints it on stderr, and returns the exit code.
+    pub(crate) fn report(&self, json: bool) -> u8 {
+        if json {
+            let _ = output::json_line(&mut io::stderr().lock(), &serde_json::json!({ "error": self }));
+        } else {
+            output::labelled("error", style::BAD.bold(), &self.message);
+            self.hints.iter().for_each(|hint| output::labelled("hint", style::ACCENT, hint));
+        }
+        self.kind as u8
+    }
+}
+
+impl From<ErrorKind> for Exit {
+    fn from(kind: ErrorKind) -> Self {
+        match kind {
+            ErrorKind::Failed => Self::Failed,
+            ErrorKind::Usage => Self::Usage,
+            ErrorKind::NotFound => Self::NotFound,
+            ErrorKind::Refused => Self::Refused,
+            ErrorKind::Corrupt => Self::Corrupt,
+        }
     }
 }
 
 impl From<Error> for Failure {
     fn from(error: Error) -> Self {
-        let code = match error.kind() {
-            ErrorKind::Failed => 1,
-            ErrorKind::Usage => 2,
-            ErrorKind::NotFound => 3,
-            ErrorKind::Refused => 4,
-            ErrorKind::Corrupt => 5,
-        };
-        Self { code, message: error.to_string() }
+        Self { hints: usual_hint(error).map(String::from).into_iter().collect(), ..Self::bare(error) }
     }
+}
+
+impl From<io::Error> for Failure {
+    fn from(error: io::Error) -> Self {
+        match error.downcast::<Error>() {
+            Ok(ours) => ours.into(),
+            Err(error) => Self {
+                is_closed_pipe: error.kind() == io::ErrorKind::BrokenPipe,
+                ..Self::new(Exit::Failed, error)
+            },
+        }
+    }
+}
+
+fn usual_hint(error: Error) -> Option<&'static str> {
+    Some(match error {
+        Error::AmbiguousId => "give more of the id",
+        Error::Over(_) => "the reading commands take --unbounded, which reads without the ceilings",
+        Error::Corrupt(_) => {
+            "`scorestone verify` lists what is damaged, and `scorestone copy` from a sound ledger repairs it"
+        }
+        Error::Withheld(Withheld::Omitted) => {
+            "importing or copying it again without --scores-only fills it in"
+        }
+        Error::Withheld(Withheld::Purged) => {
+            "`scorestone copy --restore-purged` from a ledger that still has it brings it back"
+        }
+        Error::Ledger(LedgerFault::Absent) => {
+            "`scorestone import` creates one; --ledger or SCORESTONE_LEDGER names another"
+        }
+        Error::Ledger(LedgerFault::NewerFormat) => {
+            "use a newer release of Scorestone; the ledger is untouched"
+        }
+        Error::Ledger(LedgerFault::Truncated | LedgerFault::ChangedSchema) => {
+            "the ledger is untouched; get a fresh copy from where it came"
+        }
+        Error::Storage(StorageFault::Full) => {
+            "free some space and repeat the command; earlier work is intact"
+        }
+        _ => return None,
+    })
 }

@@ -3,6 +3,11 @@
 mod commands;
 mod context;
 mod failure;
+mod limits;
+mod location;
+mod output;
+mod progress;
+mod views;
 
 use std::ffi::OsString;
 
@@ -10,10 +15,12 @@ use clap::Parser;
 
 use crate::commands::Command;
 use crate::context::Context;
+use crate::failure::Exit;
+pub use crate::views::summary::{summary_html, summary_text};
 
 /// A ledger for evaluations of AI agents: certified results, verified on every read.
 #[derive(Parser)]
-#[command(name = "scorestone", version)]
+#[command(name = "scorestone", bin_name = "scorestone", version, max_term_width = 110)]
 struct Cli {
     #[command(flatten)]
     context: Context,
@@ -24,10 +31,12 @@ struct Cli {
 /// Runs the command line `arguments`, which start with the program's name, and returns its exit code.
 pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
     match Cli::try_parse_from(arguments) {
-        Ok(cli) => cli.command.run(&cli.context).map_or_else(|failure| failure.report(), |()| 0),
+        Ok(Cli { context, command }) => {
+            command.run(&context).map_or_else(|failure| failure.report(context.json), |()| 0)
+        }
         Err(usage) => {
             let _ = usage.print();
-            if usage.use_stderr() { 2 } else { 0 }
+            if usage.use_stderr() { Exit::Usage as u8 } else { 0 }
         }
     }
 }

@@ -1,6 +1,7 @@
 //! One module for each command.
 
 mod list;
+mod summary;
 
 use crate::context::Context;
 use crate::failure::Result;
@@ -9,12 +10,15 @@ use crate::failure::Result;
 pub(crate) enum Command {
     /// List the experiments
     List(list::Args),
+    /// Show a leaderboard, read and verified within the limits
+    Summary(summary::Args),
 }
 
 impl Command {
     pub(crate) fn run(self, context: &Context) -> Result {
         match self {
             Self::List(args) => list::run(args, context),
+            Self::Summary(args) => summary::run(args, context),
         }
     }
 }

@@ -1,0 +1,146 @@
+//! The flags that lower a reader's limits, and the reads that obey them.
+
+use clap::{Arg, ArgAction, ArgMatches, Command};
+use scorestone::record::Attempt;
+use scorestone::{
+    AttemptLimits, Error, IdPrefix, Limit, Limits, Reference, Room, Scorebook, ScorebookLimits, Verified,
+};
+
+use crate::failure::{Exit, Failure, Result};
+use crate::output::text::{count, shell_word};
+
+/// `--max-bytes` and the other limits of reader `L`, and `--unbounded`. Parsing refuses an invalid one.
+#[derive(Clone, Default)]
+pub(crate) struct LimitFlags<L> {
+    limits: L,
+    lowered: Vec<(Limit, u64)>,
+    pub(crate) unbounded: bool,
+}
+
+pub(crate) type BookFlags = LimitFlags<ScorebookLimits>;
+pub(crate) type AttemptFlags = LimitFlags<AttemptLimits>;
+
+impl BookFlags {
+    /// Reads a REF, which must be there.
+    pub(crate) fn read(&self, room: &Room, reference: &Reference) -> Result<Scorebook> {
+        let book = match self.unbounded {
+            true => room.scorebook(reference),
+            false => room.scorebook_bounded(reference, &self.limits),
+        };
+        book.map_err(|error| self.refusal(error))?.ok_or_else(|| no_such(room, reference))
+    }
+}
+
+impl AttemptFlags {
+    /// Reads an Attempt, which must be there.
+    pub(crate) fn read(&self, room: &Room, prefix: IdPrefix) -> Result<Verified<Attempt>> {
+        let id = room.find_attempt(prefix)?.ok_or_else(|| no_attempt(room))?;
+        let attempt = if self.unbounded { room.attempt(id) } else { room.attempt_bounded(id, &self.limits) };
+        attempt.map_err(|error| self.refusal(error))?.ok_or_else(|| no_attempt(room))
+    }
+}
+
+impl<L> LimitFlags<L> {
+    fn refusal(&self, error: Error) -> Failure {
+        let Error::Over(limit) = error else { return error.into() };
+        let (flag, ceiling) = (flag(limit), limit.ceiling());
+        let lowered = self.lowered.iter().find(|(other, value)| *other == limit && *value < ceiling);
+        Failure::bare(error).hint(match lowered {
+            Some((_, value)) => {
+                format!("--{flag} is {value}; raise it, to at most {ceiling}, or leave it out")
+            }
+            None if self.unbounded || limit == Limit::Depth => "no reader accepts this record".into(),
+            None => format!("the ceiling is {ceiling}; --unbounded reads it without the ceilings"),
+        })
+    }
+}
+
+pub(crate) fn no_attempt(room: &Room) -> Failure {
+    Failure::new(Exit::NotFound, format!("the Room \"{}\" has no Attempt with that id", room.name()))
+        .hint("`scorestone cells REF` lists the ids of an experiment's Attempts")
+}
+
+/// Says why nothing in the Room goes by `reference`.
+pub(crate) fn no_such(room: &Room, reference: &Reference) -> Failure {
+    let absent = |what: String| Failure::new(Exit::NotFound, what);
+    let listing = "`scorestone list` shows the experiments";
+    let Reference::Version { name, .. } = reference else {
+        let message = format!("the Room \"{}\" has no Scorebook or Scorecard with that id", room.name());
+        return absent(message).hint(listing);
+    };
+    let word = shell_word(name.as_str());
+    match room.experiments().unwrap_or_default().into_iter().find(|listed| listed.name == *name) {
+        None => absent(format!("the Room \"{}\" has no experiment \"{name}\"", room.name())).hint(listing),
+        Some(listed) if listed.versions == 0 => {
+            absent(format!("\"{name}\" has no version yet, and {}", count(listed.pending, "pending Attempt")))
+                .hint(format!("`scorestone publish {word}` makes a version of what has been recorded"))
+        }
+        Some(listed) => absent(format!("\"{name}\" has only {}", count(listed.versions, "version")))
+            .hint(format!("`scorestone list {word}` shows its log")),
+    }
+}
+
+fn flag(limit: Limit) -> String {
+    limit.name().replace('_', "-")
+}
+
+fn meaning(limit: Limit) -> &'static str {
+    match limit {
+        Limit::Bytes => "Bytes of one payload",
+        Limit::Candidates => "Candidates of one Scorecard",
+        Limit::Environments => "Environments of one Scorecard",
+        Limit::Repetitions => "Repetitions of one pair",
+        Limit::Cells => "Cells of one Scorecard",
+        Limit::Checks => "Checks",
+        Limit::EvidenceRuns => "Evidence Runs",
+        Limit::EvidenceMessages => "Messages",
+        Limit::ListBytes => "Bytes of the Scorebook's list",
+        Limit::Scorecards => "Scorecards of the Scorebook",
+        Limit::BookCandidates => "Candidates of the Scorebook",
+        Limit::Models => "Models in the Scorebook's spend",
+        Limit::TotalBytes => "Bytes of the list and all its Scorecards",
+        other => other.name(),
+    }
+}
+
+const HEADING: &str = "Limits, which can only be lowered";
+
+impl<L: Limits + 'static> clap::Args for LimitFlags<L> {
+    fn augment_args(command: Command) -> Command {
+        let flags = L::LOWERABLE.iter().map(|&limit| {
+            let parse = move |text: &str| {
+                let value: u64 = text.parse().map_err(|_| Error::InvalidLimit(limit))?;
+                L::default().with(limit.name(), value).map(|_| value)
+            };
+            Arg::new(limit.name())
+                .long(flag(limit))
+                .value_name("N")
+                .value_parser(parse)
+                .allow_negative_numbers(true)
+                .conflicts_with("unbounded")
+                .help(format!("{} [ceiling: {}]", meaning(limit), limit.ceiling()))
+                .help_heading(HEADING)
+        });
+        let unbounded = Arg::new("unbounded").long("unbounded").action(ArgAction::SetTrue);
+        let help = "Use the ordinary reader: the same checks, without the ceilings";
+        command.args(flags).arg(unbounded.help(help).help_heading(HEADING))
+    }
+
+    fn augment_args_for_update(command: Command) -> Command {
+        Self::augment_args(command)
+    }
+}
+
+impl<L: Limits> clap::FromArgMatches for LimitFlags<L> {
+    fn from_arg_matches(matches: &ArgMatches) -> std::result::Result<Self, clap::Error> {
+        let given = |&limit: &Limit| Some((limit, *matches.get_one::<u64>(limit.name())?));
+        let lowered: Vec<_> = L::LOWERABLE.iter().filter_map(given).collect();
+        let limits = L::from_map(lowered.iter().map(|(limit, value)| (limit.name(), *value)))
+            .map_err(|error| clap::Error::raw(clap::error::ErrorKind::ValueValidation, error))?;
+        Ok(Self { limits, lowered, unbounded: matches.get_flag("unbounded") })
+    }
+
+    fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> std::result::Result<(), clap::Error> {
+        Self::from_arg_matches(matches).map(|flags| *self = flags)
+    }
+}

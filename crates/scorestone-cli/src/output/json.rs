@@ -1,0 +1,73 @@
+//! JSON, whole or not at all.
+
+use std::io::{self, IsTerminal, Write};
+
+use serde::Serialize;
+
+use super::text::is_hidden;
+use crate::failure::{Exit, Failure, Result};
+
+/// The most bytes in one JSON document.
+const BUDGET: u64 = 32 << 20;
+
+/// Prints one document, or refuses it if it is over the output budget.
+pub(crate) fn json(value: &impl Serialize) -> Result {
+    json_within(value, true)
+}
+
+/// As [`json`], where the user can lift the budget with `--unbounded`.
+pub(crate) fn json_within(value: &impl Serialize, bounded: bool) -> Result {
+    if bounded && json_line(&mut Allowance(BUDGET), value).is_err() {
+        let message = format!("the JSON would be over the output budget of {} MiB", BUDGET >> 20);
+        return Err(Failure::new(Exit::Refused, message).hint("leave out --json, or ask for less"));
+    }
+    super::stream(|out| {
+        if !io::stdout().is_terminal() {
+            return Ok(json_line(out, value)?);
+        }
+        serde_json::to_writer_pretty(Escaping(&mut *out), value).map_err(io::Error::from)?;
+        Ok(writeln!(out)?)
+    })
+}
+
+/// Writes one document as one line.
+pub(crate) fn json_line(out: &mut impl Write, value: &impl Serialize) -> io::Result<()> {
+    serde_json::to_writer(Escaping(&mut *out), value)?;
+    out.write_all(b"\n")
+}
+
+/// Also escapes the hidden characters that JSON would allow as they are. Serde writes whole characters.
+struct Escaping<W>(W);
+
+impl<W: Write> Write for Escaping<W> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        if bytes.iter().all(|&byte| byte < 0x7f) {
+            return self.0.write_all(bytes).map(|()| bytes.len());
+        }
+        for character in str::from_utf8(bytes).map_err(io::Error::other)?.chars() {
+            match is_hidden(character) {
+                true => write!(self.0, "\\u{:04x}", u32::from(character))?,
+                false => self.0.write_all(character.encode_utf8(&mut [0; 4]).as_bytes())?,
+            }
+        }
+        Ok(bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.0.flush()
+    }
+}
+
+/// Keeps nothing, and fails once it has been given more than this many bytes.
+struct Allowance(u64);
+
+impl Write for Allowance {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.0 = self.0.checked_sub(bytes.len() as u64).ok_or(io::ErrorKind::QuotaExceeded)?;
+        Ok(bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}

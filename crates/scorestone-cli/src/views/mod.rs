@@ -1,0 +1,3 @@
+//! How records look to people. Several commands, and the Python binding, share these.
+
+pub(crate) mod summary;

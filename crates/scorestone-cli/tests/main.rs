@@ -1,0 +1,5 @@
+//! The binary, run as a user would run it.
+#![allow(clippy::unwrap_used, reason = "a test's helpers fail as the test would")]
+
+mod sandbox;
+mod summary;
