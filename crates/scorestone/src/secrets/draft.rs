@@ -1,0 +1,122 @@
+//! Removing secrets from every part of a draft.
+
+use std::borrow::Cow;
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs::File;
+use std::io::{self, Seek, Write};
+use std::mem::take;
+use std::sync::Arc;
+
+use scorestone_edn::Value;
+
+use super::Redactor;
+use crate::record::{Candidate, Environment, Facts, Grader, Message};
+use crate::{AttachmentData, Draft, Result};
+
+impl Redactor {
+    /// Removes secrets from a draft's names, inline value, Messages and Attachments. A file that has any is
+    /// replaced by a clean temporary copy. Call [`Draft::fit`] after this.
+    pub fn draft(&self, draft: &mut Draft) -> Result<()> {
+        self.facts(&mut draft.facts)?;
+        draft.messages.iter_mut().flat_map(Message::texts_mut).for_each(|text| self.string(text));
+        let mut renamed = BTreeSet::new();
+        for (index, attachment) in draft.attachments.iter_mut().enumerate() {
+            if let Cow::Owned(name) = self.text(&attachment.name) {
+                attachment.name = if renamed.insert(name.clone()) { name } else { format!("{name} {index}") };
+            }
+            match &mut attachment.data {
+                AttachmentData::Bytes(bytes) => {
+                    if let Cow::Owned(clean) = self.bytes(bytes) {
+                        *bytes = clean;
+                    }
+                }
+                AttachmentData::File(file) => self.file(file)?,
+            }
+        }
+        Ok(())
+    }
+
+    /// Removes secrets from the names of a candidate and an environment.
+    pub fn pair(&self, candidate: &mut Candidate, environment: &mut Environment) {
+        if let Cow::Owned(name) = self.text(&candidate.name) {
+            let named = Candidate::named(&name);
+            let hashes_name = *candidate == Candidate::named(&candidate.name);
+            *candidate = if hashes_name { named } else { Candidate { digest: candidate.digest, ..named } };
+        }
+        for name in environment.benchmark.iter_mut().chain([&mut environment.name]) {
+            if let Cow::Owned(clean) = self.text(name) {
+                *name = Arc::from(clean);
+            }
+        }
+    }
+
+    fn facts(&self, facts: &mut Facts) -> Result<()> {
+        self.pair(&mut facts.candidate, &mut facts.environment);
+        self.keys(&mut facts.checks);
+        self.keys(&mut facts.scores);
+        if facts.spend.by_model().iter().any(|(model, _)| self.is_in(model)) {
+            facts.spend =
+                facts.spend.by_model().iter().map(|(model, usage)| (self.text(model), *usage)).collect();
+        }
+        if let Grader::Tool { name, version, scorer } = &mut facts.grader {
+            [name].into_iter().chain(version).chain(scorer).for_each(|text| self.string(text));
+        }
+        if let Some(value) = facts.value.as_mut().filter(|value| self.is_in(value.as_str())) {
+            *value = self.value(value.to_value()?).canonical()?;
+        }
+        Ok(())
+    }
+
+    fn is_in(&self, text: &str) -> bool {
+        !self.find(text.as_bytes()).is_empty()
+    }
+
+    fn string(&self, text: &mut String) {
+        if let Cow::Owned(clean) = self.text(text) {
+            *text = clean;
+        }
+    }
+
+    /// Names that differed only in a secret are numbered, so that none is lost.
+    fn keys<T>(&self, map: &mut BTreeMap<String, T>) {
+        if !map.keys().any(|key| self.is_in(key)) {
+            return;
+        }
+        for (index, (mut key, value)) in take(map).into_iter().enumerate() {
+            self.string(&mut key);
+            map.insert(if map.contains_key(&key) { format!("{key} {index}") } else { key }, value);
+        }
+    }
+
+    fn value(&self, value: Value) -> Value {
+        match value {
+            Value::String(text) => Value::String(self.text(&text).into_owned()),
+            Value::Keyword(name) if self.is_in(name.as_str()) => {
+                Value::String(self.text(name.as_str()).into())
+            }
+            Value::Vector(items) => Value::Vector(items.into_iter().map(|item| self.value(item)).collect()),
+            Value::Set(items) => Value::Set(items.into_iter().map(|item| self.value(item)).collect()),
+            Value::Map(map) => {
+                Value::Map(map.into_iter().map(|(key, item)| (self.value(key), self.value(item))).collect())
+            }
+            other => other,
+        }
+    }
+
+    fn file(&self, file: &mut File) -> io::Result<()> {
+        // This redactor's own count may be moved by other threads.
+        let trial = Self { literals: self.literals.clone(), ..Self::default() };
+        trial.copy(file, io::sink())?;
+        if trial.removed() > 0 {
+            *file = self.copy(file, tempfile::tempfile()?)?;
+        }
+        Ok(())
+    }
+
+    fn copy<W: Write>(&self, file: &mut File, target: W) -> io::Result<W> {
+        let mut writer = self.writer(target);
+        file.rewind()?;
+        io::copy(file, &mut writer)?;
+        writer.finish()
+    }
+}
