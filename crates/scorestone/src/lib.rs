@@ -17,6 +17,7 @@
 //! ```
 
 mod care;
+pub mod compare;
 #[cfg(any(test, feature = "conformance"))]
 pub mod conformance;
 mod error;

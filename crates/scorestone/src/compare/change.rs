@@ -1,0 +1,229 @@
+//! OLD against NEW: two experiments, or two versions of one.
+
+use std::sync::Arc;
+
+use foldhash::HashSet;
+use serde::Serialize;
+use serde::ser::{SerializeStruct, Serializer};
+
+use super::history::{Entries, Environments, History};
+use super::pair::{Rewards, TIE};
+use super::{Gate, Matching, Pair, Result, Source, Square};
+use crate::record::Outcome;
+use crate::stats::Holm;
+use crate::{AttemptId, Scorebook};
+
+/// What changed from one Scorebook to another. Serialised, it is the command line's JSON.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Change {
+    /// The earlier Scorebook.
+    pub old: Source,
+    /// The later one.
+    pub new: Source,
+    /// The matched candidates, by their rank in OLD.
+    pub pairs: Vec<Changed>,
+    /// Candidates of OLD for which NEW has no counterpart.
+    pub only_old: Vec<String>,
+    /// Candidates of NEW that are no one's counterpart.
+    pub only_new: Vec<String>,
+    /// The gate, if one was [applied](Self::gated).
+    pub gate: Option<Gate>,
+}
+
+/// What changed for one candidate. The Attempts that both sides share are left out of NEW.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Changed {
+    /// NEW as `a` against OLD as `b`, so that a positive difference is a gain.
+    #[serde(flatten)]
+    pub pair: Pair,
+    /// Attempts of NEW that OLD has too.
+    pub shared: u64,
+    /// NEW's own verdicts.
+    pub new_verdicts: u64,
+    /// NEW's own faults.
+    pub new_faults: u64,
+    /// NEW's own missing entries.
+    pub new_missing: u64,
+    /// Environments that the candidate attempted in OLD, and where NEW has no entry of its own.
+    pub not_rerun: u64,
+    /// The strict reward mean of OLD, as in its summary.
+    pub old_strict_reward_mean: f64,
+    /// The strict reward mean of NEW's own entries, over the environments of OLD.
+    pub new_strict_reward_mean: f64,
+    /// The first minus the second.
+    pub drop: f64,
+    /// The environments that changed: by direction, and then the largest change first.
+    pub flips: Vec<Flip>,
+}
+
+/// An environment whose mean reward changed, or that now has only faults.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Flip {
+    /// Its name.
+    pub environment: Arc<str>,
+    /// Which way it went.
+    pub direction: Direction,
+    /// What OLD has.
+    pub old: Side,
+    /// What NEW has of its own.
+    pub new: Side,
+}
+
+/// Which way an environment went.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, strum::Display)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum Direction {
+    /// Its mean reward fell.
+    Worse,
+    /// It had a verdict, and all its new Attempts are faults.
+    Faulted,
+    /// Its mean reward rose.
+    Better,
+}
+
+/// One side of a [`Flip`].
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Side {
+    /// The mean reward of the verdicts.
+    pub reward: Option<f64>,
+    /// The Attempts, by repetition.
+    pub attempts: Vec<Trial>,
+}
+
+/// An Attempt and how it ended.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Trial {
+    /// The Attempt.
+    pub attempt: AttemptId,
+    /// How it ended.
+    pub outcome: Outcome,
+}
+
+impl Serialize for Trial {
+    fn serialize<S: Serializer>(&self, serializer: S) -> std::result::Result<S::Ok, S::Error> {
+        let verdict = self.outcome.verdict();
+        let mut trial = serializer.serialize_struct("Trial", 4)?;
+        trial.serialize_field("attempt", &self.attempt)?;
+        trial.serialize_field("passed", &verdict.map(|(passed, _)| passed))?;
+        trial.serialize_field("reward", &verdict.map(|(_, reward)| reward))?;
+        trial.serialize_field("fault", &self.outcome.fault())?;
+        trial.end()
+    }
+}
+
+/// A matched candidate, until the tests of all of them are known.
+struct Match<'a> {
+    old: &'a History,
+    new: History,
+    old_rewards: Rewards,
+    new_rewards: Rewards,
+    old_strict_reward_mean: f64,
+    shared: u64,
+}
+
+impl Change {
+    /// Sets `new` against `old`.
+    pub fn between(old: &Scorebook, new: &Scorebook, matching: Matching<'_>) -> Result<Self> {
+        let selection = matching.select(old, new)?;
+        let mut environments = Environments::default();
+        let before = History::read(old, &selection.old, &mut environments)?;
+        let of_old = environments.names.len();
+        let after = History::read(new, &selection.new, &mut environments)?;
+
+        let (mut matches, mut only_old, mut matched) = (Vec::new(), Vec::new(), HashSet::default());
+        let ranked = old.summary().candidates.iter();
+        for row in ranked.filter(|row| selection.old.binary_search(&row.index).is_ok()) {
+            old.room().check_interrupt()?;
+            let history = &before[row.index];
+            let known: HashSet<AttemptId> = history.attempts().collect();
+            let has_new = |index: usize| after[index].attempts().any(|attempt| !known.contains(&attempt));
+            let Some(index) = selection.counterpart([old, new], row.index, has_new) else {
+                only_old.push(row.name.clone());
+                continue;
+            };
+            matched.insert(index);
+            let own = after[index].since(history, &known);
+            matches.push(Match {
+                old: history,
+                old_rewards: Rewards::new(&row.name, &history.squares()),
+                new_rewards: Rewards::new(&new.labels()[index], &own.squares()),
+                old_strict_reward_mean: row.strict_reward_mean,
+                shared: (after[index].attempts().count() - own.attempts().count()) as u64,
+                new: own,
+            });
+        }
+
+        // A candidate that was not run again is no test, and must not weaken the others'.
+        let tests = matches.iter().filter(|one| one.new.attempts().next().is_some());
+        let family = Holm::new(tests.map(|one| (one.new_rewards.wins_against(&one.old_rewards).p(), 1)));
+        let pairs = matches.into_iter().map(|one| one.finish(&family, &environments.names, of_old)).collect();
+        let arrived = selection.new.iter().filter(|&&index| {
+            !matched.contains(&index) && old.candidates().binary_search(&new.candidates()[index]).is_err()
+        });
+        let only_new = arrived.map(|&index| new.labels()[index].clone()).collect();
+        Ok(Self { old: Source::of(old), new: Source::of(new), pairs, only_old, only_new, gate: None })
+    }
+}
+
+impl Match<'_> {
+    /// The first `of_old` of `environments` are OLD's.
+    fn finish(self, family: &Holm, environments: &[Arc<str>], of_old: usize) -> Changed {
+        let squares = self.new.squares();
+        let total = |count: fn(&Square) -> u32| squares.iter().map(|square| u64::from(count(square))).sum();
+        let comparable = squares.iter().filter(|square| (square.environment as usize) < of_old);
+        let new_strict_reward_mean =
+            comparable.map(Square::strict_reward).sum::<f64>() / of_old.max(1) as f64 + 0.0;
+
+        let (mut flips, mut not_rerun) = (Vec::new(), 0);
+        for (number, before) in self.old.0.iter().filter(|(_, before)| !before.trials.is_empty()) {
+            match self.new.0.get(number) {
+                Some(after) => flips.extend(Flip::between(&environments[*number as usize], before, after)),
+                None => not_rerun += 1,
+            }
+        }
+        flips.sort_by(|a, b| {
+            let larger = b.size().total_cmp(&a.size());
+            a.direction.cmp(&b.direction).then(larger).then_with(|| a.environment.cmp(&b.environment))
+        });
+        Changed {
+            pair: Pair::new(&self.new_rewards, &self.old_rewards, environments.len() as u64, family),
+            shared: self.shared,
+            new_verdicts: total(|square| square.verdicts),
+            new_faults: total(|square| square.faults),
+            new_missing: total(|square| square.missing),
+            not_rerun,
+            old_strict_reward_mean: self.old_strict_reward_mean,
+            new_strict_reward_mean,
+            drop: self.old_strict_reward_mean - new_strict_reward_mean,
+            flips,
+        }
+    }
+}
+
+impl Flip {
+    fn between(environment: &Arc<str>, old: &Entries, new: &Entries) -> Option<Self> {
+        let (before, after) = (old.square(0).reward()?, new.square(0).reward());
+        let direction = match after {
+            Some(after) if after - before < -TIE => Direction::Worse,
+            Some(after) if after - before > TIE => Direction::Better,
+            None if !new.trials.is_empty() => Direction::Faulted,
+            _ => return None,
+        };
+        Some(Self {
+            environment: environment.clone(),
+            direction,
+            old: Side { reward: Some(before), attempts: old.trials.clone() },
+            new: Side { reward: after, attempts: new.trials.clone() },
+        })
+    }
+
+    fn size(&self) -> f64 {
+        (self.new.reward.unwrap_or(0.0) - self.old.reward.unwrap_or(0.0)).abs()
+    }
+}

@@ -1,0 +1,77 @@
+//! The gate for CI. It passes only on evidence: a run that did not happen has not held its ground.
+
+use serde::Serialize;
+
+use super::pair::TIE;
+use super::{Change, Changed, CompareError, Result};
+
+/// Whether every candidate of OLD held its ground in NEW.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Gate {
+    /// How far a strict reward mean may fall.
+    pub max_drop: f64,
+    /// Whether there are no failures.
+    pub passed: bool,
+    /// The candidates that did not pass.
+    pub failures: Vec<GateFailure>,
+}
+
+/// A candidate that did not pass the [`Gate`].
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct GateFailure {
+    /// Its label in OLD.
+    pub candidate: String,
+    /// Why.
+    #[serde(flatten)]
+    pub reason: GateReason,
+}
+
+/// Why a candidate did not pass the [`Gate`].
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, thiserror::Error)]
+#[serde(tag = "reason", rename_all = "snake_case")]
+#[expect(missing_docs, reason = "the messages say it")]
+#[non_exhaustive]
+pub enum GateReason {
+    #[error("NEW has no candidate that matches it")]
+    Absent,
+    #[error("NEW has no Attempt of it that OLD lacks")]
+    NothingNew,
+    #[error("{ungraded} of its {cells} cells in NEW faulted or were not run")]
+    MostlyUngraded { ungraded: u64, cells: u64 },
+    #[error("no environment has a verdict in both OLD and NEW")]
+    NothingInCommon,
+    #[error("its strict reward mean fell by {drop:.4}")]
+    Dropped { drop: f64 },
+}
+
+impl Change {
+    /// Fills in [`gate`](Self::gate), allowing each strict reward mean to fall by `max_drop`.
+    pub fn gated(self, max_drop: f64) -> Result<Self> {
+        if !(0.0..f64::INFINITY).contains(&max_drop) {
+            return Err(CompareError::InvalidDrop);
+        }
+        let failure = |candidate: &str, reason| GateFailure { candidate: candidate.into(), reason };
+        let matched =
+            self.pairs.iter().filter_map(|one| Some(failure(&one.pair.b, one.objection(max_drop)?)));
+        let absent = self.only_old.iter().map(|label| failure(label, GateReason::Absent));
+        let failures: Vec<GateFailure> = matched.chain(absent).collect();
+        Ok(Self { gate: Some(Gate { max_drop, passed: failures.is_empty(), failures }), ..self })
+    }
+}
+
+impl Changed {
+    fn objection(&self, max_drop: f64) -> Option<GateReason> {
+        let ungraded = self.new_faults + self.new_missing + self.not_rerun;
+        Some(match () {
+            () if self.new_verdicts + self.new_faults == 0 => GateReason::NothingNew,
+            () if ungraded > self.new_verdicts => {
+                GateReason::MostlyUngraded { ungraded, cells: ungraded + self.new_verdicts }
+            }
+            () if self.pair.environments == 0 => GateReason::NothingInCommon,
+            () if self.drop > max_drop + TIE => GateReason::Dropped { drop: self.drop },
+            () => return None,
+        })
+    }
+}
