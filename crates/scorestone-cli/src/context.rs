@@ -4,8 +4,9 @@ use std::sync::Arc;
 
 use scorestone::{Ledger, Name, Room};
 
-use crate::failure::Result;
+use crate::failure::{Exit, Failure, Result};
 use crate::location::Location;
+use crate::output;
 use crate::progress::Waiting;
 
 #[derive(clap::Args)]
@@ -27,6 +28,30 @@ impl Context {
     /// The Room, in a ledger that must exist.
     pub(crate) fn existing_room(&self) -> Result<Room> {
         room_in(&self.ledger.existing()?, &self.room)
+    }
+
+    /// The Room, which must have been written to: a mistyped name is not to pass for a sound, empty Room.
+    pub(crate) fn written_room(&self) -> Result<Room> {
+        let ledger = self.ledger.existing()?;
+        let rooms = ledger.rooms()?;
+        if rooms.contains(&self.room) {
+            return room_in(&ledger, &self.room);
+        }
+        let failure = Failure::new(Exit::NotFound, format!("the ledger has no Room \"{}\"", self.room));
+        Err(self.other_rooms(rooms).into_iter().fold(failure, Failure::hint))
+    }
+
+    pub(crate) fn note_other_rooms(&self) -> Result {
+        self.other_rooms(self.ledger.existing()?.rooms()?).into_iter().for_each(output::note);
+        Ok(())
+    }
+
+    fn other_rooms(&self, rooms: Vec<Name>) -> Option<String> {
+        const MOST_NAMED: usize = 10;
+        let others: Vec<&str> = rooms.iter().filter(|room| **room != self.room).map(Name::as_str).collect();
+        let (named, rest) = others.split_at(others.len().min(MOST_NAMED));
+        let more = if rest.is_empty() { String::new() } else { format!(" and {} more", rest.len()) };
+        (!named.is_empty()).then(|| format!("other Rooms, which --room selects: {}{more}", named.join(", ")))
     }
 
     /// The Room, in a ledger that the first write creates if need be.

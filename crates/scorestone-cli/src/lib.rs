@@ -1,6 +1,8 @@
 //! The `scorestone` command: arguments, tables and the report.
 
+mod absent;
 mod commands;
+mod confirm;
 mod context;
 mod failure;
 mod limits;
@@ -16,6 +18,7 @@ use clap::Parser;
 use crate::commands::Command;
 use crate::context::Context;
 use crate::failure::Exit;
+pub use crate::views::attempt::AttemptView;
 pub use crate::views::summary::{summary_html, summary_text};
 
 /// A ledger for evaluations of AI agents: certified results, verified on every read.

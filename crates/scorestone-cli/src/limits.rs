@@ -6,8 +6,8 @@ use scorestone::{
     AttemptLimits, Error, IdPrefix, Limit, Limits, Reference, Room, Scorebook, ScorebookLimits, Verified,
 };
 
-use crate::failure::{Exit, Failure, Result};
-use crate::output::text::{count, shell_word};
+use crate::absent::{no_attempt, no_such};
+use crate::failure::{Failure, Result};
 
 /// `--max-bytes` and the other limits of reader `L`, and `--unbounded`. Parsing refuses an invalid one.
 #[derive(Clone, Default)]
@@ -52,31 +52,6 @@ impl<L> LimitFlags<L> {
             None if self.unbounded || limit == Limit::Depth => "no reader accepts this record".into(),
             None => format!("the ceiling is {ceiling}; --unbounded reads it without the ceilings"),
         })
-    }
-}
-
-pub(crate) fn no_attempt(room: &Room) -> Failure {
-    Failure::new(Exit::NotFound, format!("the Room \"{}\" has no Attempt with that id", room.name()))
-        .hint("`scorestone cells REF` lists the ids of an experiment's Attempts")
-}
-
-/// Says why nothing in the Room goes by `reference`.
-pub(crate) fn no_such(room: &Room, reference: &Reference) -> Failure {
-    let absent = |what: String| Failure::new(Exit::NotFound, what);
-    let listing = "`scorestone list` shows the experiments";
-    let Reference::Version { name, .. } = reference else {
-        let message = format!("the Room \"{}\" has no Scorebook or Scorecard with that id", room.name());
-        return absent(message).hint(listing);
-    };
-    let word = shell_word(name.as_str());
-    match room.experiments().unwrap_or_default().into_iter().find(|listed| listed.name == *name) {
-        None => absent(format!("the Room \"{}\" has no experiment \"{name}\"", room.name())).hint(listing),
-        Some(listed) if listed.versions == 0 => {
-            absent(format!("\"{name}\" has no version yet, and {}", count(listed.pending, "pending Attempt")))
-                .hint(format!("`scorestone publish {word}` makes a version of what has been recorded"))
-        }
-        Some(listed) => absent(format!("\"{name}\" has only {}", count(listed.versions, "version")))
-            .hint(format!("`scorestone list {word}` shows its log")),
     }
 }
 

@@ -1,17 +1,50 @@
 //! One module for each command.
 
+mod attempt;
+mod cat;
+mod cells;
+mod completions;
+mod copy;
+mod gc;
 mod list;
+mod publish;
+mod purge;
+mod rm;
 mod summary;
+mod transcript;
+mod verify;
 
 use crate::context::Context;
 use crate::failure::Result;
 
 #[derive(clap::Subcommand)]
 pub(crate) enum Command {
-    /// List the experiments
+    /// List the experiments, newest first, or the versions of one
     List(list::Args),
     /// Show a leaderboard, read and verified within the limits
     Summary(summary::Args),
+    /// Show one Attempt, read and verified within the limits
+    Attempt(attempt::Args),
+    /// List an experiment's entries, one row each
+    Cells(cells::Args),
+    /// Show an Attempt's Messages
+    Transcript(transcript::Args),
+    /// Write the exact bytes of a record or an Attachment
+    Cat(cat::Args),
+    /// Rehash and cross-check everything beneath a reference, or in the Room
+    Verify(verify::Args),
+    /// Copy an experiment to another ledger or Room, or repair one from this
+    Copy(copy::Args),
+    /// Fold pending Attempts into a new version
+    Publish(publish::Args),
+    /// Remove an experiment, an old version or a candidate
+    Rm(rm::Args),
+    /// Erase an Attempt's Messages and Attachments for good
+    Purge(purge::Args),
+    /// Free what nothing reaches any more, and shrink the ledger
+    Gc(gc::Args),
+    /// Print a shell's completion script
+    Completions(completions::Args),
 }
 
 impl Command {
@@ -19,6 +52,17 @@ impl Command {
         match self {
             Self::List(args) => list::run(args, context),
             Self::Summary(args) => summary::run(args, context),
+            Self::Attempt(args) => attempt::run(args, context),
+            Self::Cells(args) => cells::run(args, context),
+            Self::Transcript(args) => transcript::run(args, context),
+            Self::Cat(args) => cat::run(args, context),
+            Self::Verify(args) => verify::run(args, context),
+            Self::Copy(args) => copy::run(args, context),
+            Self::Publish(args) => publish::run(args, context),
+            Self::Rm(args) => rm::run(args, context),
+            Self::Purge(args) => purge::run(args, context),
+            Self::Gc(args) => gc::run(args, context),
+            Self::Completions(args) => completions::run(args),
         }
     }
 }

@@ -36,6 +36,27 @@ pub(crate) fn json_line(out: &mut impl Write, value: &impl Serialize) -> io::Res
     out.write_all(b"\n")
 }
 
+/// An array of any length, one item a line. If the command fails it stays unclosed, so no parser accepts it.
+pub(crate) struct JsonArray<W> {
+    out: W,
+    is_empty: bool,
+}
+
+impl<W: Write> JsonArray<W> {
+    pub(crate) fn new(out: W) -> Self {
+        Self { out, is_empty: true }
+    }
+
+    pub(crate) fn push(&mut self, item: &impl Serialize) -> Result {
+        self.out.write_all(if std::mem::take(&mut self.is_empty) { b"[\n" } else { b",\n" })?;
+        Ok(serde_json::to_writer(Escaping(&mut self.out), item).map_err(io::Error::from)?)
+    }
+
+    pub(crate) fn finish(mut self) -> Result {
+        Ok(self.out.write_all(if self.is_empty { b"[]\n" } else { b"\n]\n" })?)
+    }
+}
+
 /// Also escapes the hidden characters that JSON would allow as they are. Serde writes whole characters.
 struct Escaping<W>(W);
 

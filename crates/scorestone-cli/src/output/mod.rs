@@ -9,7 +9,7 @@ use std::fmt::Display;
 use std::io::{self, BufWriter, StdoutLock, Write};
 
 use anstyle::Style;
-pub(crate) use json::{json, json_line, json_within};
+pub(crate) use json::{JsonArray, json, json_line, json_within};
 
 use crate::failure::Result;
 
@@ -72,6 +72,12 @@ impl Screen {
 /// Writes `text` to stdout as it is.
 pub(crate) fn print(text: &str) -> Result {
     stream(|out| Ok(out.write_all(text.as_bytes())?))
+}
+
+/// Writes sentences to stdout, one a line. They may hold any text.
+pub(crate) fn say(lines: &[String]) -> Result {
+    let screen = Screen::stdout();
+    print(&lines.iter().map(|line| screen.paragraph(style::PLAIN, line)).collect::<String>())
 }
 
 /// Lends stdout, buffered, for output of any length.

@@ -109,3 +109,15 @@ pub(crate) fn at_least_dollars(usd: f64) -> String {
 fn dollar_decimals(usd: f64) -> usize {
     if usd > 0.0 { (1.0 - usd.log10().floor()).clamp(2.0, 9.0) as usize } else { 2 }
 }
+
+/// A moment in the local time zone, to the second.
+pub(crate) fn time(microseconds: i64) -> String {
+    let local = |moment: jiff::Timestamp| moment.to_zoned_datetime(jiff::tz::TimeZone::system());
+    jiff::Timestamp::from_microsecond(microseconds)
+        .map_or_else(|_| "out of range".into(), |moment| local(moment).strftime("%F %T").to_string())
+}
+
+/// The start of an id, which any command takes for the whole as long as it is unique.
+pub(crate) fn short_id(id: impl ToString) -> String {
+    id.to_string().chars().take(8).collect()
+}

@@ -1,0 +1,47 @@
+//! `cat`
+
+use std::io::{self, BufRead, IsTerminal, Write};
+
+use scorestone::{IdPrefix, Room};
+
+use crate::absent::lacks;
+use crate::context::Context;
+use crate::failure::{Failure, Result};
+use crate::output::{self, text};
+
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    /// The content id of a record or an Attachment, or at least four of its first digits
+    id: IdPrefix,
+}
+
+pub(crate) fn run(args: Args, context: &Context) -> Result {
+    let room = context.existing_room()?;
+    let content = room.find_content(args.id)?.map(|id| room.content(id)).transpose()?.flatten();
+    let mut content = content.ok_or_else(|| absent(&room, args.id))?;
+    let is_terminal = io::stdout().is_terminal();
+    output::stream(|out| {
+        while let part @ [_, ..] = content.fill_buf()? {
+            if is_terminal {
+                let is_obeyed = |character| text::is_hidden(character) && !matches!(character, '\n' | '\t');
+                out.write_all(text::spell_out(&String::from_utf8_lossy(part), is_obeyed).as_bytes())?;
+            } else {
+                out.write_all(part)?;
+            }
+            let length = part.len();
+            content.consume(length);
+        }
+        Ok(())
+    })
+}
+
+fn absent(room: &Room, id: IdPrefix) -> Failure {
+    lacks(room, "record or Attachment with that content id").hint(
+        match room.find_attempt(id).and_then(|id| id.map_or(Ok(None), |id| room.attempt(id))) {
+            Ok(Some(attempt)) => {
+                format!("that is an Attempt's id; its content id is {}", attempt.content_id())
+            }
+            _ => "`scorestone attempt ID` shows the content ids of an Attempt and its Attachments".into(),
+        },
+    )
+}

@@ -1,0 +1,56 @@
+//! `gc`
+
+use indicatif::HumanBytes;
+use scorestone::ErrorKind;
+
+use crate::context::Context;
+use crate::failure::{Failure, Result};
+use crate::output::{self, text::count};
+use crate::progress::Progress;
+
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    /// Only say what would be freed
+    #[arg(long)]
+    dry_run: bool,
+}
+
+pub(crate) fn run(args: Args, context: &Context) -> Result {
+    let room = context.existing_room()?;
+    let progress = Progress::start("collecting");
+    let collected = progress.watch(&room).gc(args.dry_run);
+    drop(progress);
+    let collected = collected.map_err(|error| match error.kind() {
+        ErrorKind::Corrupt => {
+            Failure::from(error).hint("nothing is freed while something that is kept is damaged")
+        }
+        _ => error.into(),
+    })?;
+    warn_unless_erased(collected.erased || args.dry_run);
+    if context.json {
+        return output::json(&collected);
+    }
+    let objects =
+        (collected.objects > 0).then(|| format!(", and {}", count(collected.objects, "stored object")));
+    output::say(&[format!(
+        "{} {}: {}, {}, {}{}.",
+        if args.dry_run { "Would free" } else { "Freed" },
+        HumanBytes(collected.bytes),
+        count(collected.attempts, "Attempt"),
+        match collected.scorecards_and_books {
+            1 => "1 Scorecard or Scorebook".into(),
+            number => format!("{number} Scorecards and Scorebooks"),
+        },
+        count(collected.payloads, "payload"),
+        objects.unwrap_or_default()
+    )])
+}
+
+pub(super) fn warn_unless_erased(erased: bool) {
+    if !erased {
+        output::warn(
+            "the deleted bytes have not left the ledger's files yet; run `scorestone gc` when nothing else is \
+             using the ledger and the disk has room for a copy of it",
+        );
+    }
+}
