@@ -100,6 +100,16 @@ impl Room {
         &self.name
     }
 
+    /// The absolute path of the ledger's file, if it is one. SQLite keeps `-wal` and `-shm` files beside it.
+    pub fn ledger_file(&self) -> Option<&Path> {
+        self.store()?.path()
+    }
+
+    /// The absolute path of the ledger's artifact store, if that is a folder.
+    pub fn artifact_folder(&self) -> Option<&Path> {
+        self.artifacts()?.path()
+    }
+
     /// The same Room, reporting long work to `watcher`. The bounded readers never call it.
     pub fn watched(&self, watcher: Arc<dyn Watcher>) -> Self {
         Self { watcher: Some(watcher), ..self.clone() }

@@ -1,1 +1,116 @@
-//! The suite that every store must pass.
+//! The suite that every store must pass. [`conformance_suite!`](crate::conformance_suite) makes a test of
+//! each case, and each case takes a fresh [`Fixture`].
+#![allow(missing_docs, clippy::unwrap_used, reason = "these are tests, named for what they show")]
+
+pub mod books;
+pub mod care;
+pub mod ceilings;
+pub mod experiments;
+pub mod failures;
+mod fixture;
+pub mod order;
+pub mod payloads;
+mod probe;
+pub mod projection;
+pub mod records;
+pub(crate) mod samples;
+
+pub use fixture::Fixture;
+
+/// Declares a module of tests that run every case on the [`Fixture`] that an expression makes. Attributes,
+/// such as `#[ignore]`, go on each test.
+#[macro_export]
+macro_rules! conformance_suite {
+    ($(#[$attribute:meta])* $name:ident => $fixture:expr) => {
+        mod $name {
+            #[allow(unused_imports)]
+            use super::*;
+
+            $crate::conformance_suite!(@all [$(#[$attribute])*] $fixture;
+                ceilings::each_lowered_scorecard_limit_is_exact,
+                ceilings::each_lowered_attempt_limit_is_exact,
+                ceilings::scorecards_at_each_ceiling_are_read_and_one_more_is_refused,
+                ceilings::attempts_at_each_ceiling_are_read_and_one_more_is_refused,
+                ceilings::a_fitted_draft_stays_below_the_ceilings_and_loses_nothing,
+                order::a_store_without_a_capability_refuses_and_never_falls_back,
+                order::absent_and_foreign_ids_give_none_without_a_payload,
+                order::one_snapshot_holds_while_a_writer_commits,
+                order::relations_come_before_children_and_children_before_the_payload,
+                order::a_relation_over_its_cap_stops_one_past_it,
+                order::reads_change_nothing_and_call_no_watcher,
+                payloads::an_unmanaged_reference_or_unknown_codec_refuses_before_io,
+                payloads::an_endless_stream_is_cut_one_past_the_cap,
+                payloads::a_bomb_a_huge_window_and_endless_empty_frames_are_refused,
+                payloads::a_blob_is_measured_and_any_other_handle_refused,
+                payloads::checks_come_in_order_before_parsing,
+                payloads::exactly_one_canonical_value_is_required,
+                payloads::counts_come_before_canonical_validation,
+                payloads::a_vanished_payload_is_an_error,
+                projection::every_altered_field_refuses_in_both_readers_and_verify,
+                projection::children_must_be_sound_and_in_the_room,
+                projection::a_scorecard_is_stored_only_if_its_entries_are_certified,
+                projection::a_rehashed_scorecard_is_caught_by_verify,
+                records::an_attempt_and_its_evidence_read_back_exactly,
+                records::certifying_is_idempotent_and_never_overwrites,
+                records::runs_only_move_forward,
+                records::withheld_evidence_is_told_from_lost,
+                records::listings_filter_and_page,
+                books::any_exact_tiling_gives_the_summary_of_one_scorecard,
+                books::overlaps_gaps_and_misfits_are_refused,
+                books::each_book_limit_is_exact,
+                books::a_new_candidate_reuses_the_other_scorecards,
+                books::the_writer_cuts_for_bytes_and_never_within_a_pair,
+                experiments::the_merge_keeps_one_entry_for_each_origin,
+                experiments::the_order_of_arrival_does_not_matter,
+                experiments::planned_cells_are_missing_until_filled,
+                experiments::a_declared_plan_survives_a_crash_and_recalls_old_work,
+                experiments::environments_are_qualified_and_namesakes_told_apart,
+                experiments::concurrent_writers_end_with_the_union,
+                care::a_copy_keeps_ids_fills_in_and_repairs,
+                care::a_copy_respects_the_names_of_its_target,
+                care::damage_harms_only_what_depends_on_it,
+                care::gc_frees_exactly_what_nothing_reaches,
+                care::gc_deletes_nothing_if_it_cannot_mark,
+                care::purge_names_sharers_and_is_not_undone_unasked,
+                failures::an_import_survives_a_failure_at_every_call,
+                failures::a_copy_survives_a_failure_at_every_call,
+                failures::gc_survives_a_failure_at_every_call,
+            );
+        }
+    };
+    (@all $attributes:tt $fixture:expr; $($module:ident::$case:ident,)*) => {
+        $($crate::conformance_suite!(@one $attributes $fixture; $module::$case);)*
+    };
+    (@one [$(#[$attribute:meta])*] $fixture:expr; $module:ident::$case:ident) => {
+        #[test]
+        $(#[$attribute])*
+        fn $case() {
+            $crate::conformance::$module::$case(&$fixture);
+        }
+    };
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Fixture;
+    use crate::store::{Directory, Memory, Sqlite};
+
+    fn file() -> Fixture {
+        let folder = tempfile::tempdir().unwrap();
+        Fixture::new(Sqlite::file(&folder.path().join("ledger.db")).unwrap()).keeping(folder)
+    }
+
+    fn file_and_directory() -> Fixture {
+        let folder = tempfile::tempdir().unwrap();
+        file().with_artifacts(Directory::new(folder.path().join("payloads")).unwrap()).keeping(folder)
+    }
+
+    fn memory() -> Fixture {
+        Fixture::new(Sqlite::memory().unwrap()).taking_turns()
+    }
+
+    conformance_suite!(sqlite_file => file());
+    conformance_suite!(sqlite_file_and_directory => file_and_directory());
+    conformance_suite!(sqlite_memory => memory());
+    conformance_suite!(sqlite_memory_and_memory => memory().with_artifacts(Memory::default()));
+}

@@ -3,7 +3,7 @@
 use serde::ser::{Serialize, SerializeStruct, Serializer};
 
 use super::Scorebook;
-use crate::record::{Scored, Tile};
+use crate::record::{Definition, Scored, Tile};
 use crate::{Damage, Error, Result};
 
 /// One entry of a Scorebook, with its names.
@@ -17,6 +17,10 @@ pub struct Cell<'a> {
     pub environment: &'a str,
     /// Its place among the Scorebook's environments, which are sorted by name.
     pub environment_index: usize,
+    /// Whether that name starts with its benchmark's and a slash.
+    pub qualified: bool,
+    /// The definition that the environment had for this entry.
+    pub definition: &'a Definition,
     /// Counts the pair's entries from 0.
     pub repetition: u32,
     /// The Attempt; `None` if the entry is missing.
@@ -54,10 +58,13 @@ impl Scorebook {
                 let card = reading.tile(tile, u64::MAX)?;
                 for entry in &card.entries {
                     let candidate_index = tile.candidates.start + entry.candidate as usize;
+                    let column = &card.environments[entry.environment as usize];
                     visit(Cell {
                         candidate: &self.labels()[candidate_index],
                         candidate_index,
-                        environment: &card.environments[entry.environment as usize].name,
+                        environment: &column.name,
+                        qualified: card.qualified,
+                        definition: &column.definitions[entry.definition as usize],
                         environment_index: tile.environments.start + entry.environment as usize,
                         repetition: entry.repetition,
                         attempt: entry.scored(),

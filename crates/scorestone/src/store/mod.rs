@@ -9,6 +9,7 @@ pub(crate) mod sqlite;
 
 use std::io::Read;
 use std::ops::RangeInclusive;
+use std::path::Path;
 
 pub use artifacts::{ArtifactStore, Directory, Memory};
 pub use rows::*;
@@ -72,6 +73,11 @@ pub trait Store: Send + Sync {
 
     /// Gives freed space back. Returns whether the bytes of deleted rows have now left the store's files.
     fn compact(&self) -> Result<bool>;
+
+    /// The file that the store is kept in, if it is kept in one.
+    fn path(&self) -> Option<&Path> {
+        None
+    }
 
     /// The capability for bounded Attempt reads, if the store has it.
     fn bounded_attempts(&self) -> Option<&dyn BoundedAttempts> {

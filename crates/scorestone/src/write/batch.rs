@@ -59,6 +59,11 @@ impl Batch {
     /// Stores Attempts with their evidence, and returns an offer of each for [`merge`](Self::merge). One that
     /// is already stored only has omitted evidence filled in. Retention keeps none that is not merged.
     pub fn certify(&self, sealed: Vec<Sealed>) -> Result<Vec<Offer>> {
+        self.store(&sealed)?;
+        Ok(sealed.into_iter().map(|attempt| attempt.offer).collect())
+    }
+
+    fn store(&self, sealed: &[Sealed]) -> Result<()> {
         self.room.check_interrupt()?;
         let ids: Vec<AttemptId> = sealed.iter().map(Sealed::id).collect();
         let (mut new, mut payloads, mut seen) = (Vec::new(), Vec::new(), HashMap::default());
@@ -82,13 +87,13 @@ impl Batch {
                 &new.iter().map(|attempt| (None, &attempt.projection)).collect::<Vec<_>>(),
             )?;
         }
-        Ok(sealed.into_iter().map(|attempt| attempt.offer).collect())
+        Ok(())
     }
 
     /// Certifies Attempts as pending for an experiment, until it is next published.
-    pub fn record(&self, experiment: &Name, sealed: Vec<Sealed>) -> Result<()> {
-        let ids: Vec<AttemptId> = sealed.iter().map(Sealed::id).collect();
-        self.certify(sealed)?;
+    pub fn record(&self, experiment: &Name, sealed: impl AsRef<[Sealed]>) -> Result<()> {
+        let ids: Vec<AttemptId> = sealed.as_ref().iter().map(Sealed::id).collect();
+        self.store(sealed.as_ref())?;
         self.rows.hold(&Hold::Pending(experiment.clone()), &uuids(&ids))
     }
 

@@ -67,7 +67,7 @@ fn ranked<T: Ord + Hash + Clone>(values: impl Iterator<Item = T>) -> (Vec<T>, Ve
 }
 
 impl Layout {
-    pub(super) fn new(mut offers: Vec<Offer>) -> Result<Self> {
+    pub(crate) fn new(mut offers: Vec<Offer>) -> Result<Self> {
         offers.retain(|offer| offer.kind != Kind::AtLeast(0));
         if offers.is_empty() {
             return Err(Error::Invalid(Field::Entries));

@@ -58,6 +58,10 @@ impl ArtifactStore for Directory {
         borrower(Handle::Stream(&mut file))
     }
 
+    fn path(&self) -> Option<&Path> {
+        Some(&self.0)
+    }
+
     fn list(&self, folder: &str) -> Result<Vec<String>> {
         let entries = unless_absent(fs::read_dir(self.0.join(folder)))?.into_iter().flatten();
         entries.map(|entry| Ok(format!("{folder}/{}", entry?.file_name().to_string_lossy()))).collect()

@@ -3,6 +3,7 @@
 mod directory;
 mod memory;
 
+use std::path::Path;
 use std::sync::{Mutex, PoisonError};
 
 pub use directory::Directory;
@@ -25,6 +26,11 @@ pub trait ArtifactStore: Send + Sync {
 
     /// Removes objects. One that is already gone is no error.
     fn delete(&self, keys: &[String]) -> Result<()>;
+
+    /// The folder that the objects are kept in, if they are kept in one.
+    fn path(&self) -> Option<&Path> {
+        None
+    }
 }
 
 /// An artifact store with the rule that ties it to a ledger: it carries an object named by the ledger's id.
@@ -58,6 +64,10 @@ fn marker(id: Uuid) -> String {
 impl Artifacts {
     pub(crate) fn new(store: impl ArtifactStore + 'static) -> Self {
         Self { store: Box::new(store), carries: Mutex::new(None) }
+    }
+
+    pub(crate) fn path(&self) -> Option<&Path> {
+        self.store.path()
     }
 
     pub(crate) fn delete(&self, keys: &[String]) -> Result<()> {

@@ -6,6 +6,8 @@ mod schema;
 mod updates;
 mod value;
 
+use std::path::Path;
+
 pub use schema::{Column, FORMAT, INDEXES, TABLES, Table, Type};
 pub use value::{Row, Value};
 
@@ -27,6 +29,11 @@ pub trait Database: Send + Sync {
 
     /// As [`Store::compact`].
     fn compact(&self) -> Result<bool>;
+
+    /// As [`Store::path`].
+    fn path(&self) -> Option<&Path> {
+        None
+    }
 }
 
 /// One transaction. Dropping it rolls back.
@@ -82,6 +89,10 @@ impl<D: Database> Store for SqlStore<D> {
 
     fn compact(&self) -> Result<bool> {
         self.0.compact()
+    }
+
+    fn path(&self) -> Option<&Path> {
+        self.0.path()
     }
 
     fn bounded_attempts(&self) -> Option<&dyn BoundedAttempts> {

@@ -47,6 +47,10 @@ impl Database for Sqlite {
         Ok(Box::new(SqliteSession::write(lease, room)?))
     }
 
+    fn path(&self) -> Option<&Path> {
+        self.0.path()
+    }
+
     fn compact(&self) -> Result<bool> {
         let Some(lease) = self.0.lease(false)? else { return Ok(true) };
         session::allow_long_values(&lease, true)?;

@@ -1,6 +1,7 @@
 //! Connections, kept between reads and never carried across a fork.
 
 use std::ops::Deref;
+use std::path::Path;
 use std::sync::atomic::{AtomicU32, AtomicUsize, Ordering::SeqCst};
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError, Weak};
 use std::time::Duration;
@@ -79,8 +80,12 @@ impl Pool {
         pool
     }
 
+    pub(super) fn path(&self) -> Option<&Path> {
+        if let Location::File(path) = &self.location { Some(path) } else { None }
+    }
+
     fn is_file(&self) -> bool {
-        matches!(self.location, Location::File(_))
+        self.path().is_some()
     }
 
     /// A connection to the ledger, which `create` makes if there is none.

@@ -1,0 +1,179 @@
+//! Scorebooks.
+
+use std::ops::Range;
+
+use super::Fixture;
+use super::ceilings::assert_exact;
+use super::samples::*;
+use crate::record::codec::Record as _;
+use crate::record::{Spend, Tile, Tiling, Usage};
+use crate::store::Class;
+use crate::write::layout::Layout;
+use crate::write::payload::{Overwrite, Payload};
+use crate::{
+    AttemptId, ContentId, Damage, Draft, Error, Field, Limit, Room, ScorebookLimits, edn, projection,
+};
+
+type Cut = (Range<usize>, Range<usize>);
+
+/// Stores a Scorebook with these tiles, valid or not. `alter` may change its list first.
+fn store_tiled(room: &Room, attempts: &[AttemptId], cuts: &[Cut], alter: fn(&mut Tiling)) -> ContentId {
+    let stored = room.writing(|batch| {
+        let layout = Layout::new(batch.offers_of_attempts(attempts)?)?;
+        let whole = layout.whole()?;
+        let mut list = Tiling { tiles: Vec::new(), ..Tiling::of_one(whole.id, &whole.card) };
+        for (candidates, environments) in cuts.iter().cloned() {
+            let scorecard = batch.put_scorecard(&layout.card(candidates.clone(), environments.clone())?)?;
+            list.tiles.push(Tile { scorecard, candidates, environments });
+        }
+        list.tiles.sort_by_key(Tile::order);
+        alter(&mut list);
+        let text = edn::Writer::encode(|writer| {
+            writer.within(edn::Collection::Vector, |writer| {
+                writer.word(Tiling::KIND).int(1);
+                list.write(writer);
+            });
+        })?;
+        let (id, tiles) = (ContentId::of(text.as_bytes()), list.tiles.iter().map(|tile| tile.scorecard));
+        batch.put_payloads(
+            [&Payload::new(Class::Record, id, text.as_bytes())].into_iter(),
+            Overwrite::default(),
+        )?;
+        batch.rows().delete_matrix(id)?;
+        batch
+            .rows()
+            .insert_scorebook(&projection::scorebook(&list, id), &tiles.collect::<Vec<_>>())
+            .map(|()| id)
+    });
+    stored.unwrap()
+}
+
+/// Splits a rectangle again and again, as `dice` say.
+fn random_cuts((candidates, environments): Cut, dice: &mut impl Iterator<Item = usize>) -> Vec<Cut> {
+    let (way, place) = (dice.next().unwrap() % 5, dice.next().unwrap());
+    let halves = |side: &Range<usize>| {
+        let middle = side.start + 1 + place % (side.len() - 1);
+        [side.start..middle, middle..side.end]
+    };
+    let parts = match way {
+        0 | 1 if candidates.len() > 1 => halves(&candidates).map(|half| (half, environments.clone())),
+        2 | 3 if environments.len() > 1 => halves(&environments).map(|half| (candidates.clone(), half)),
+        _ => return vec![(candidates, environments)],
+    };
+    parts.into_iter().flat_map(|part| random_cuts(part, dice)).collect()
+}
+
+pub fn any_exact_tiling_gives_the_summary_of_one_scorecard(fixture: &Fixture) {
+    let (room, mut dice) = (fixture.room(), noise(1 << 16).into_iter().map(usize::from));
+    let mut drafts: Vec<Draft> = grid(5, 9, 3).into_iter().filter(|_| dice.next().unwrap() > 100).collect();
+    for draft in &mut drafts {
+        draft.facts.environment.digest = Some(crate::Digest::of([[u8::from(dice.next().unwrap() < 20)]]));
+    }
+    let (card, attempts) = scorecard(&room, drafts);
+    let expected = fixture.card(card).unwrap().unwrap().summary();
+    assert!(expected.changed_environments.count > 0 && expected.candidates.iter().any(|row| row.missing > 0));
+
+    let pinwheel = vec![(0..3, 0..3), (3..5, 0..6), (2..5, 6..9), (0..2, 3..9), (2..3, 3..6)];
+    for cuts in (0..15).map(|_| random_cuts((0..5, 0..9), &mut dice)).chain([pinwheel]) {
+        let id = store_tiled(&room, &attempts, &cuts, |_| {});
+        let book = room.scorebook_bounded(id, &ScorebookLimits::default()).unwrap().unwrap();
+        let mut summary = book.summary().clone();
+        assert_eq!(summary.scorecards.len(), cuts.len());
+        (summary.id, summary.scorecards) = (card, vec![card]);
+        assert_eq!(summary, expected, "{cuts:?}");
+
+        let mut seen = Vec::new();
+        let listed = book.for_each_cell(|cell| {
+            seen.push((
+                cell.candidate_index,
+                cell.environment_index,
+                cell.repetition,
+                cell.attempt.unwrap().id,
+            ));
+            Ok::<(), Error>(())
+        });
+        seen.sort();
+        assert!(listed.is_ok() && seen.iter().map(|cell| cell.3).eq(attempts.iter().copied()));
+    }
+}
+
+pub fn overlaps_gaps_and_misfits_are_refused(fixture: &Fixture) {
+    let room = fixture.room();
+    let attempts = room.certify_all(grid(2, 4, 1)).unwrap();
+    let quarters = [(0..1, 0..2), (1..2, 0..2), (0..1, 2..4), (1..2, 2..4)];
+    fn swap(list: &mut Tiling, left: usize, right: usize) {
+        (list.tiles[left].scorecard, list.tiles[right].scorecard) =
+            (list.tiles[right].scorecard, list.tiles[left].scorecard);
+    }
+    let forged = [
+        store_tiled(&room, &attempts, &[(0..2, 0..3), (0..2, 2..4)], |_| {}),
+        store_tiled(&room, &attempts, &[(0..2, 0..1), (0..2, 2..4)], |_| {}),
+        store_tiled(&room, &attempts, &[(0..1, 0..4), (0..1, 0..4)], |_| {}),
+        store_tiled(&room, &attempts, &quarters[..3], |_| {}),
+        store_tiled(&room, &attempts, &quarters, |list| list.tiles.reverse()),
+        store_tiled(&room, &attempts, &quarters, |list| swap(list, 0, 1)),
+        store_tiled(&room, &attempts, &quarters, |list| swap(list, 1, 3)),
+        store_tiled(&room, &attempts, &[(0..2, 0..2), (0..2, 2..4)], |list| swap(list, 0, 1)),
+        store_tiled(&room, &attempts, &[(0..2, 0..2), (0..2, 2..4)], |list| {
+            list.tiles[1].scorecard = list.tiles[0].scorecard
+        }),
+    ];
+    for id in forged {
+        let refused = Some(Damage::Invalid(Field::Tiles).into());
+        assert_eq!(
+            (room.scorebook_bounded(id, &Default::default()).err(), room.scorebook(id).err()),
+            (refused, refused)
+        );
+        assert_eq!(room.verify(id).unwrap().damaged[0].id, id.0);
+    }
+}
+
+pub fn each_book_limit_is_exact(fixture: &Fixture) {
+    let room = fixture.room();
+    let id = import(&room, "board", grid(2, 130, 1)).id;
+    let size = |id: ContentId| bytes_of(&room, id).unwrap().len() as u64;
+    let cards: Vec<u64> = summary(&room, "board").unwrap().scorecards.into_iter().map(size).collect();
+    use Limit::*;
+    for (limit, size) in [
+        (ListBytes, size(id)),
+        (Scorecards, 4),
+        (BookCandidates, 2),
+        (Models, 2),
+        (TotalBytes, size(id) + cards.iter().sum::<u64>()),
+        (Bytes, *cards.iter().max().unwrap()),
+        (Environments, 128),
+        (Cells, 128),
+    ] {
+        assert_exact(limit, size, |limits: &ScorebookLimits| {
+            Ok(room.scorebook_bounded(id, limits)?.is_some())
+        });
+    }
+}
+
+pub fn a_new_candidate_reuses_the_other_scorecards(fixture: &Fixture) {
+    let room = fixture.room();
+    let row = |candidate| (0..130).map(move |environment| plain(candidate, environment, 0));
+    import(&room, "board", row(0).chain(row(2)).collect());
+    import(&room, "board", row(1).collect());
+    let [old, new] = ["board~1", "board"].map(|reference| summary(&room, reference).unwrap().scorecards);
+    assert!(old.iter().all(|card| new.contains(card)) && (old.len(), new.len()) == (4, 6));
+}
+
+pub fn the_writer_cuts_for_bytes_and_never_within_a_pair(fixture: &Fixture) {
+    let room = fixture.room();
+    let mut wide = grid(1, 3, 1);
+    for draft in &mut wide {
+        draft.facts.spend =
+            Spend::from_iter((0..400).map(|model| (format!("{model:04000}"), Usage::default())));
+    }
+    import(&room, "wide", wide);
+    assert_eq!(summary(&room, "wide").unwrap().scorecards.len(), 2);
+
+    let deep = (0..129).map(|again| plain(0, 1, again)).chain([plain(0, 0, 0), plain(0, 2, 0)]);
+    let id = import(&room, "deep", deep.collect()).id;
+    assert_eq!(room.scorebook_bounded(id, &Default::default()).err(), Some(Error::Over(Limit::Repetitions)));
+    let book = room.scorebook(id).unwrap().unwrap();
+    let readable: Vec<bool> =
+        book.summary().scorecards.iter().map(|&card| fixture.card(card).is_ok()).collect();
+    assert_eq!((readable, book.summary().repetitions), (vec![true, false, true], 129));
+}
