@@ -34,6 +34,8 @@ pub mod secrets;
 pub mod stats;
 pub mod store;
 pub mod summary;
+#[cfg(test)]
+mod tests;
 mod write;
 
 pub use care::{Collected, Copied, CopyOptions, Damaged, Purged, RecordKind, Verification};

@@ -5,6 +5,7 @@
 pub mod books;
 pub mod care;
 pub mod ceilings;
+mod decoding;
 pub mod experiments;
 pub mod failures;
 mod fixture;
@@ -15,6 +16,7 @@ pub mod projection;
 pub mod records;
 pub(crate) mod samples;
 
+pub use decoding::assert_decoding_is_exact;
 pub use fixture::Fixture;
 
 /// Declares a module of tests that run every case on the [`Fixture`] that an expression makes. Attributes,

@@ -29,20 +29,3 @@ pub const MAX_NAME_BYTES: usize = 4096;
 
 /// The largest size of a reward or score. It keeps every sum of squares finite.
 pub const MAX_REWARD: f64 = 1e100;
-
-/// Decodes `bytes` as each kind of record, as a reader would after checking their content id, and panics if
-/// one is accepted that does not encode back to them.
-#[cfg(any(test, feature = "conformance"))]
-pub fn assert_decoding_is_exact(bytes: &[u8]) {
-    fn check<R: codec::Record>(bytes: &[u8]) -> Option<R> {
-        let record: R = codec::decode(bytes, &crate::limits::Caps::CEILINGS).ok()?;
-        assert_eq!(codec::encode(&record).as_deref(), Ok(bytes));
-        Some(record)
-    }
-    check::<Attempt>(bytes);
-    check::<Messages<'_>>(bytes);
-    check::<Tiling>(bytes);
-    if let Some(card) = check::<Scorecard>(bytes) {
-        crate::summary::Summary::of_scorecard(crate::ContentId::of(bytes), &card);
-    }
-}

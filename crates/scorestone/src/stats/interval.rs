@@ -52,6 +52,15 @@ impl Moments {
 /// The 97.5% quantile of Student's t.
 fn t_quantile(degrees: u64) -> f64 {
     let degrees = degrees as f64;
+    if degrees > 200.0 {
+        // Fisher's expansion is good to 1e-9 from here on, where inverting the beta function starts to drift.
+        let terms = [
+            (Z.powi(3) + Z) / 4.0,
+            (5.0 * Z.powi(5) + 16.0 * Z.powi(3) + 3.0 * Z) / 96.0,
+            (3.0 * Z.powi(7) + 19.0 * Z.powi(5) + 17.0 * Z.powi(3) - 15.0 * Z) / 384.0,
+        ];
+        return Z + terms.iter().rfold(0.0, |sum, term| (sum + term) / degrees);
+    }
     let share = inv_beta_reg(0.5, degrees / 2.0, 0.95);
     (degrees * share / (1.0 - share)).sqrt()
 }

@@ -1,0 +1,58 @@
+//! Known answers. If one of these changes, so does the id of everything that users have stored.
+
+use crate::conformance::assert_decoding_is_exact;
+use crate::conformance::samples::*;
+use crate::record::Slot;
+use crate::{ContentId, Ledger, Offer};
+
+const PINNED: [(&str, &[u8]); 5] = [
+    ("9db0858d-360c-84c2-9d7e-1e11cd867821", include_bytes!("../../tests/payloads/attempt.edn")),
+    ("3085312e-cfa6-8ab9-9179-800488101dcf", include_bytes!("../../tests/payloads/imported-attempt.edn")),
+    ("f2ffa4e5-37ff-8b06-ab46-33c3e9bc392a", include_bytes!("../../tests/payloads/messages.edn")),
+    ("8b95557e-8ade-8aa4-a8ae-dc2792b7c096", include_bytes!("../../tests/payloads/scorecard.edn")),
+    ("2fd162d0-4d59-8849-a16d-f1338faafb97", include_bytes!("../../tests/payloads/scorebook.edn")),
+];
+
+#[test]
+fn each_kind_of_record_has_its_pinned_payload_and_id() {
+    let room = Ledger::in_memory().unwrap().room("any").unwrap();
+    let sealed = crate::Draft::seal_all([full(), plain(1, 0, 0), plain(1, 0, 1)]).unwrap();
+    let [own, imported] = [0, 1].map(|index| sealed[index].id());
+    let facts = plain(1, 1, 0).facts;
+    let slot = Slot { origin: facts.provenance.origin, position: facts.provenance.position };
+    let merged = room.writing(|batch| {
+        let mut offers = batch.certify(sealed)?;
+        offers.push(Offer::planned(facts.candidate.clone(), facts.environment.clone(), slot));
+        offers.push(Offer::at_least(facts.candidate, facts.environment, 2));
+        batch.merge(&"any".parse()?, offers, Default::default())
+    });
+    let [own, imported] = [own, imported].map(|id| room.attempt(id).unwrap().unwrap());
+    let card = summary(&room, "any").unwrap().scorecards[0];
+    let ids =
+        [own.content_id(), imported.content_id(), own.evidence.messages[0].id, card, merged.unwrap().id];
+    for (id, (pinned_id, pinned)) in ids.into_iter().zip(PINNED) {
+        assert_eq!(String::from_utf8(bytes_of(&room, id).unwrap()), String::from_utf8(pinned.into()));
+        assert_eq!(id.to_string(), pinned_id);
+    }
+}
+
+#[test]
+fn a_content_id_is_the_start_of_the_blake3_hash() {
+    // BLAKE3's published hash of no bytes starts af1349b9f5f9a1a6a0404dea36dcc949.
+    assert_eq!(ContentId::of(b"").to_string(), "af1349b9-f5f9-81a6-a040-4dea36dcc949");
+}
+
+#[test]
+fn no_edit_of_a_payload_decodes_to_something_else() {
+    let mut rng = fastrand::Rng::with_seed(4);
+    for (_, payload) in PINNED {
+        assert_decoding_is_exact(payload);
+        for _ in 0..1500 {
+            let (mut bytes, at, from) =
+                (payload.to_vec(), rng.usize(..payload.len()), rng.usize(..payload.len()));
+            let (end, donor) = ((at + rng.usize(..3)).min(bytes.len()), &payload[from..]);
+            bytes.splice(at..end, donor.iter().copied().take(rng.usize(..3)));
+            assert_decoding_is_exact(&bytes);
+        }
+    }
+}

@@ -1,0 +1,6 @@
+//! Tests that do not depend on the kind of store. The rest are in `conformance`.
+
+mod format;
+mod limits;
+mod sqlite;
+mod statistics;

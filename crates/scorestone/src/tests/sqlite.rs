@@ -1,0 +1,136 @@
+//! A ledger as a file, which anyone may have edited.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use crate::conformance::samples::*;
+use crate::store::{Directory, Memory};
+use crate::{AttemptId, AttemptLimits, ContentId, Damage, Error, Ledger, LedgerFault, Result, Room};
+
+fn room(path: &Path) -> Result<Room> {
+    Ledger::open(path)?.room("main")
+}
+
+fn ledger(folder: &tempfile::TempDir) -> (PathBuf, ContentId, AttemptId) {
+    let path = folder.path().join("ledger.db");
+    let drafts = (1..12).map(|environment| with_evidence(environment % 2, environment)).chain([full()]);
+    let book = import(&room(&path).unwrap(), "board", drafts.collect()).id;
+    (path, book, full().seal().unwrap().id())
+}
+
+fn edit(path: &Path, sql: &str) {
+    rusqlite::Connection::open(path).unwrap().execute_batch(sql).unwrap();
+}
+
+#[test]
+fn the_bundled_sqlite_has_the_fix_for_checkpoints_that_race_a_write() {
+    assert!(rusqlite::version_number() >= 3_051_003);
+}
+
+#[test]
+fn reading_creates_and_changes_nothing() {
+    let folder = tempfile::tempdir().unwrap();
+    let absent = Ledger::open(folder.path().join("absent.db")).unwrap();
+    assert_eq!(summary(&absent.room("main").unwrap(), "board"), None);
+    assert_eq!(absent.existing().err(), Some(Error::Ledger(LedgerFault::Absent)));
+
+    let (path, book, _) = ledger(&folder);
+    let before = fs::read(&path).unwrap();
+    assert!(room(&path).unwrap().verify(book).unwrap().is_sound());
+    assert!(fs::read(&path).unwrap() == before && fs::read_dir(folder.path()).unwrap().count() == 1);
+}
+
+#[test]
+fn a_huge_value_in_a_row_is_refused_before_it_is_loaded() {
+    let columns = [
+        "attempts SET origin",
+        "attempts SET content_id",
+        "links SET target",
+        "runs SET parent",
+        "tiles SET scorecard",
+    ];
+    for column in columns {
+        let folder = tempfile::tempdir().unwrap();
+        let (path, book, attempt) = ledger(&folder);
+        edit(&path, &format!("UPDATE {column} = zeroblob(1 << 20)"));
+        let room = room(&path).unwrap();
+        let attempt = room.attempt_bounded(attempt, &AttemptLimits::default()).err();
+        // A value that had been loaded would be refused as a bad reference, in the case of `content_id`.
+        assert_eq!(
+            attempt.or(room.scorebook_bounded(book, &Default::default()).err()),
+            Some(Damage::Row.into())
+        );
+    }
+}
+
+#[test]
+fn a_flipped_bit_gives_the_original_answer_or_none_and_verify_knows() {
+    let folder = tempfile::tempdir().unwrap();
+    let (path, book, attempt) = ledger(&folder);
+    let answers = || -> Result<_> {
+        let room = room(&path)?;
+        let summary =
+            room.scorebook_bounded(book, &Default::default())?.ok_or(Error::NotFound)?.summary().clone();
+        let attempt = room.attempt_bounded(attempt, &Default::default())?.ok_or(Error::NotFound)?;
+        let messages = room.transcript(&attempt)?.collect::<Result<Vec<_>>>()?;
+        let mut attachment = Vec::new();
+        std::io::copy(&mut room.attachment(&attempt.evidence.attachments[1])?, &mut attachment)?;
+        Ok((summary, attempt, messages, attachment))
+    };
+    let (sound, original) = (fs::read(&path).unwrap(), answers().unwrap());
+    // Most of a small ledger is empty, so flips go where there is something, and all over its header.
+    let used: Vec<usize> =
+        (0..sound.len()).filter(|&at| sound[at.saturating_sub(1)..=at] != [0, 0]).collect();
+    let (mut rng, mut refused) = (fastrand::Rng::with_seed(5), 0);
+    let rounds = std::env::var("SCORESTONE_FLIPS").map_or(600, |rounds| rounds.parse().unwrap());
+    for round in 0..rounds {
+        let (mut bytes, at) =
+            (sound.clone(), if round < 110 { round } else { used[rng.usize(..used.len())] });
+        bytes[at] ^= 1 << rng.u8(..8);
+        fs::write(&path, bytes).unwrap();
+        let is_sound =
+            || room(&path).and_then(|room| room.verify(book)).is_ok_and(|found| found.is_complete());
+        match answers() {
+            Ok(answers) => assert_eq!(answers, original, "byte {at}"),
+            Err(error) => {
+                assert!(!is_sound(), "byte {at}: {error}");
+                refused += 1;
+            }
+        }
+    }
+    assert!(refused > rounds / 10);
+}
+
+#[test]
+fn an_artifact_store_must_be_the_ledgers_own() {
+    let folder = tempfile::tempdir().unwrap();
+    let open = || Ledger::open(folder.path().join("ledger.db")).unwrap();
+    let own = open().with_artifacts(Directory::new(folder.path().join("payloads")).unwrap());
+    let id = own.room("main").unwrap().certify(full()).unwrap();
+    for (ledger, fault) in [
+        (open(), LedgerFault::ArtifactStoreNeeded),
+        (open().with_artifacts(Memory::default()), LedgerFault::WrongArtifactStore),
+    ] {
+        let (room, refused) = (ledger.room("main").unwrap(), Some(Error::Ledger(fault)));
+        assert_eq!(
+            [room.attempt(id).err(), room.certify(plain(1, 1, 1)).err(), room.gc(false).err()],
+            [refused; 3]
+        );
+    }
+}
+
+#[test]
+fn purged_bytes_leave_the_file_unless_a_reader_still_needs_them() {
+    let folder = tempfile::tempdir().unwrap();
+    let (path, secret) = (folder.path().join("ledger.db"), noise(64));
+    let room = room(&path).unwrap();
+    let attachments = vec![crate::NewAttachment::bytes("key", secret.clone())];
+    let id = room.certify(crate::Draft { attachments, ..plain(0, 0, 0) }).unwrap();
+    let is_on_disk = || {
+        let mut files =
+            fs::read_dir(folder.path()).unwrap().map(|file| fs::read(file.unwrap().path()).unwrap());
+        files.any(|bytes| bytes.windows(secret.len()).any(|window| window == secret))
+    };
+    assert!(room.reading(|_| Ok(!room.purge(id)?.erased)).unwrap() && is_on_disk());
+    assert!(room.gc(false).unwrap().erased && !is_on_disk());
+}
