@@ -3,15 +3,14 @@
 use std::fmt::Display;
 use std::path::Path;
 
+use crate::Options;
 use crate::source::Source;
 
 /// The most bytes in one result: a row, a sample or a trial's file.
 pub(crate) const MAX_RESULT_BYTES: usize = 1 << 30;
 
 /// Every format. The first to claim a path reads it, so tables, which claim the most, come last.
-pub(crate) const FORMATS: &[&dyn Format] = &[
-    // One line for each format.
-];
+pub(crate) const FORMATS: &[&dyn Format] = &[&crate::table::Table];
 
 /// One tool's way of writing results.
 pub(crate) trait Format: Sync {
@@ -39,6 +38,7 @@ pub(crate) struct Probe<'a> {
     pub(crate) head: &'a [u8],
     /// Whether the user named the file itself, and not a folder around it.
     pub(crate) named: bool,
+    pub(crate) options: &'a Options,
 }
 
 /// What a file is to a format.

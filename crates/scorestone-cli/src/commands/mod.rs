@@ -6,6 +6,7 @@ mod cells;
 mod completions;
 mod copy;
 mod gc;
+mod import;
 mod list;
 mod publish;
 mod purge;
@@ -19,6 +20,8 @@ use crate::failure::Result;
 
 #[derive(clap::Subcommand)]
 pub(crate) enum Command {
+    /// Certify results from tables and other tools' logs, and show their leaderboards
+    Import(import::Args),
     /// List the experiments, newest first, or the versions of one
     List(list::Args),
     /// Show a leaderboard, read and verified within the limits
@@ -50,6 +53,7 @@ pub(crate) enum Command {
 impl Command {
     pub(crate) fn run(self, context: &Context) -> Result {
         match self {
+            Self::Import(args) => import::run(args, context),
             Self::List(args) => list::run(args, context),
             Self::Summary(args) => summary::run(args, context),
             Self::Attempt(args) => attempt::run(args, context),

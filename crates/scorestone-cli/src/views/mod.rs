@@ -1,4 +1,5 @@
 //! How records look to people. Several commands, and the Python binding, share these.
 
 pub(crate) mod attempt;
+pub(crate) mod import;
 pub(crate) mod summary;

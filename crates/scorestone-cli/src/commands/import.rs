@@ -1,0 +1,118 @@
+//! `import`
+
+use std::num::NonZeroU32;
+use std::path::PathBuf;
+
+use scorestone::Name;
+use scorestone::prices::Prices;
+use scorestone_import::{Error, Field, Mode, Options};
+
+use crate::context::Context;
+use crate::failure::{Exit, Failure, Result};
+use crate::progress::Progress;
+use crate::views::{import, summary};
+
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    /// Tables, logs of Inspect, Harbor, promptfoo or lm-eval, and folders to search for them
+    #[arg(value_name = "PATH", required = true)]
+    paths: Vec<PathBuf>,
+    /// Put everything into this experiment [default: one for each benchmark or table]
+    #[arg(long)]
+    name: Option<Name>,
+    /// Start a version with these results alone
+    #[arg(long)]
+    fresh: bool,
+    /// Let results replace the stored ones that they contradict
+    #[arg(long, conflicts_with = "append")]
+    replace: bool,
+    /// Declare N repetitions of every candidate on every environment, so that absent ones count as missing
+    #[arg(long, value_name = "N")]
+    repetitions: Option<NonZeroU32>,
+    /// The scorer, reward key, metric or column that gives the reward [default: the first]
+    #[arg(long, value_name = "NAME")]
+    scorer: Option<String>,
+    /// LiteLLM's price table, for Attempts that have tokens and no cost
+    #[arg(long, value_name = "FILE")]
+    prices: Option<PathBuf>,
+    /// Leave out transcripts and source records; the ids stay the same
+    #[arg(long, conflicts_with = "restore_purged")]
+    scores_only: bool,
+    /// Store evidence again that was purged
+    #[arg(long)]
+    restore_purged: bool,
+    /// Report unreadable results and import the rest
+    #[arg(long)]
+    skip_unreadable: bool,
+    /// Add every row once, as further repetitions
+    #[arg(long, help_heading = "Tables")]
+    append: bool,
+    /// The column that holds a field, as in reward=accuracy; can be repeated
+    #[arg(long, value_name = "FIELD=HEADER", value_parser = column, help_heading = "Tables")]
+    column: Vec<(Field, String)>,
+    /// The candidate of a table that names none
+    #[arg(long, value_name = "NAME", help_heading = "Tables")]
+    candidate: Option<String>,
+}
+
+fn column(text: &str) -> std::result::Result<(Field, String), String> {
+    let (field, header) =
+        text.split_once('=').filter(|(_, header)| !header.is_empty()).ok_or("write FIELD=HEADER")?;
+    Ok((field.parse().map_err(|unknown| format!("{unknown}"))?, header.into()))
+}
+
+pub(crate) fn run(args: Args, context: &Context) -> Result {
+    let load = |path: PathBuf| {
+        Prices::load(&path).map_err(|error| Failure::new(Exit::Failed, error).about(path.display()))
+    };
+    let options = Options {
+        name: args.name,
+        fresh: args.fresh,
+        mode: match (args.replace, args.append) {
+            (true, _) => Mode::Replace,
+            (_, true) => Mode::Append,
+            _ => Mode::Merge,
+        },
+        repetitions: args.repetitions,
+        scorer: args.scorer,
+        prices: args.prices.map(load).transpose()?,
+        scores_only: args.scores_only,
+        restore_purged: args.restore_purged,
+        skip_unreadable: args.skip_unreadable,
+        columns: args.column.into_iter().collect(),
+        candidate: args.candidate,
+    };
+    let room = context.writable_room()?;
+    let progress = Progress::start("importing");
+    let report = scorestone_import::import(&progress.watch(&room), &args.paths, &options);
+    drop(progress);
+
+    let report = report?;
+    import::tell(&report, &options);
+    summary::print_all(report.experiments.iter().map(|imported| &imported.summary), context.json)
+}
+
+impl From<Error> for Failure {
+    fn from(error: Error) -> Self {
+        let failure = Self::new(Exit::Failed, &error);
+        match error {
+            Error::Ledger(error) => error.into(),
+            Error::PlanTooLarge => Self::new(Exit::Usage, error),
+            Error::Unreadable(_) => {
+                failure.hint("nothing was imported; --skip-unreadable imports what can be read")
+            }
+            Error::Nothing(report) => (import::troubles(&report).into_iter().chain(import::ignored(&report)))
+                .fold(failure, Self::hint),
+            Error::Conflict(conflict) => {
+                let failure = failure.hint("nothing was imported; if it is a correction, --replace takes it");
+                match conflict.is_row {
+                    true => {
+                        failure.hint("if it is another run, --append adds every row as a further repetition")
+                    }
+                    false => failure,
+                }
+            }
+            _ => failure,
+        }
+    }
+}

@@ -1,0 +1,69 @@
+//! Why an import failed. No experiment has changed.
+
+use std::fmt;
+
+use scorestone::{AttemptId, Name};
+
+use crate::{Location, Problem, Report};
+
+/// The most cells that `repetitions` may plan for one experiment.
+pub(crate) const MAX_PLANNED_CELLS: u64 = 1 << 24;
+
+/// Why an import failed.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// A path that was given cannot be opened.
+    #[error("{0}")]
+    Path(Problem),
+    /// The first results that cannot be read; there may be more.
+    #[error("{}", lines(.0))]
+    Unreadable(Vec<Problem>),
+    /// The paths hold no result. The report says what they hold instead.
+    #[error("no results were found")]
+    Nothing(Box<Report>),
+    /// A result contradicts another for the same execution.
+    #[error("{0}")]
+    Conflict(Box<Conflict>),
+    /// The plan of `repetitions` is too large.
+    #[error("that many repetitions would plan more than {MAX_PLANNED_CELLS} cells")]
+    PlanTooLarge,
+    /// The ledger refused or failed, or the Room's watcher asked to stop.
+    #[error(transparent)]
+    Ledger(#[from] scorestone::Error),
+}
+
+/// Two different results for one execution.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Conflict {
+    /// The experiment.
+    pub experiment: Name,
+    /// The name of their candidate.
+    pub candidate: String,
+    /// The name of their environment.
+    pub environment: String,
+    /// Where the later one is.
+    pub at: Location,
+    /// Whether that is a row of a table, which [`Mode::Append`](crate::Mode::Append) would add.
+    pub is_row: bool,
+    /// The Attempt that it contradicts.
+    pub held: AttemptId,
+    /// Where that one is, if it is part of the same import.
+    pub held_at: Option<Location>,
+}
+
+impl fmt::Display for Conflict {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { experiment, candidate, environment, at, held, .. } = self;
+        write!(formatter, "{at}: this result of {candidate:?} on {environment:?} differs from the one ")?;
+        match &self.held_at {
+            Some(other) => write!(formatter, "in {other}"),
+            None => write!(formatter, "that \"{experiment}\" already has (Attempt {held})"),
+        }
+    }
+}
+
+fn lines(problems: &[Problem]) -> String {
+    problems.iter().map(Problem::to_string).collect::<Vec<_>>().join("\n")
+}
