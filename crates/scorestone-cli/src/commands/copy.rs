@@ -1,6 +1,6 @@
 //! `copy`
 
-use scorestone::{Copied, CopyOptions, Error, Name, OnConflict, RecordKind, Reference, Room};
+use scorestone::{Copied, CopyOptions, Error, Name, OnConflict, RecordKind, Reference, Room, StorageFault};
 
 use super::verify::{describe, verify};
 use crate::absent::no_such;
@@ -82,6 +82,9 @@ fn refuse_damage(source: &Room, args: &Args) -> Result {
 fn explain(error: Error, source: &Room, args: &Args) -> Failure {
     match error {
         Error::NotFound => no_such(source, &args.reference),
+        Error::Storage(StorageFault::CannotOpen | StorageFault::Denied) => {
+            Failure::from(error).about(&args.to)
+        }
         Error::NameTaken => Failure::bare(error)
             .about(&args.to)
             .hint("--merge adds these results to it, and --as NAME copies them under another name"),

@@ -17,7 +17,7 @@ const MARKDOWN_BUDGET: usize = 60_000;
 const GAP: &str = "  ";
 
 /// Names narrow to the first width before any column is left out, and to the second after.
-const NAME_WIDTHS: [usize; 2] = [28, 8];
+const NAME_WIDTHS: [usize; 2] = [24, 8];
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Kind {
@@ -32,11 +32,12 @@ pub(crate) struct Column {
     kind: Kind,
     /// Where it stands in the order of leaving out; `None` if it always stays.
     leaves: Option<u8>,
+    is_redundant: bool,
 }
 
 impl Column {
     pub(crate) fn left(title: &str) -> Self {
-        Self { title: text::visible(title).into(), kind: Kind::Left, leaves: None }
+        Self { title: text::visible(title).into(), kind: Kind::Left, leaves: None, is_redundant: false }
     }
 
     pub(crate) fn right(title: &str) -> Self {
@@ -48,9 +49,14 @@ impl Column {
         Self { kind: Kind::Name, ..Self::left(title) }
     }
 
-    /// A drawing of what another column says. Leaving it out needs no remark.
+    /// A drawing of what another column says.
     pub(crate) fn picture(title: &str) -> Self {
-        Self { kind: Kind::Picture, ..Self::left(title) }
+        Self { kind: Kind::Picture, ..Self::left(title) }.redundant()
+    }
+
+    /// Says that the column only repeats another, so leaving it out needs no remark.
+    pub(crate) fn redundant(self) -> Self {
+        Self { is_redundant: true, ..self }
     }
 
     /// Lets a narrow terminal leave the column out. The lowest `order` goes first.
@@ -131,7 +137,7 @@ impl Table {
             self.columns.iter().map(|one| Cell::styled(style::FAINT, &one.title)).collect();
         let (rows, more) = self.rows_within(BUDGET, render);
         let hidden = self.columns.iter().zip(&widths);
-        let hidden = hidden.filter(|(column, width)| width.is_none() && column.kind != Kind::Picture);
+        let hidden = hidden.filter(|(column, width)| width.is_none() && !column.is_redundant);
         let hidden: Vec<&str> = hidden.map(|(column, _)| &*column.title).collect();
         let hidden = (!hidden.is_empty()).then(|| format!("Too narrow for: {}", hidden.join(", ")));
         let remarks: String =
@@ -213,7 +219,9 @@ impl Table {
             self.columns.iter().enumerate().filter_map(|(index, one)| Some((one.leaves?, index))).collect();
         optional.sort_unstable();
         let [comfortable, narrowest] = NAME_WIDTHS;
-        for (_, index) in optional {
+        let waiting: Vec<_> = optional.into_iter().map(|(_, index)| (index, widths[index].take())).collect();
+        for (index, width) in waiting.into_iter().rev() {
+            widths[index] = width;
             if !fits(&widths, comfortable) {
                 widths[index] = None;
             }

@@ -94,7 +94,10 @@ fn table(summary: &Summary, rows: usize, marks: usize) -> Table {
         Cell::styled(if number > 0 { style::CAUTION } else { style::FAINT }, HumanCount(number).to_string())
     };
     // A column that says the same of every row, or repeats another, is the first to give way.
-    let reward_order = if any(|row| row.reward_mean != row.pass_rate) { 6 } else { 0 };
+    let reward = match any(|row| row.reward_mean != row.pass_rate) {
+        true => Column::right("reward").optional(6),
+        false => Column::right("reward").optional(0).redundant(),
+    };
     let cost_order =
         if any(|row| is_priced_at_all(row.spend.totals.usd, row.verdicts + row.faults)) { 5 } else { 3 };
     let axis = format!("0%{:>1$}", "100%", marks - 2);
@@ -114,9 +117,7 @@ fn table(summary: &Summary, rows: usize, marks: usize) -> Table {
             Cell::styled(style::ACCENT, drawn.unwrap_or_default())
         }),
         (true, Column::right("passed").optional(1), &|row| format!("{}/{}", row.passed, row.verdicts).into()),
-        (true, Column::right("reward").optional(reward_order), &|row| {
-            maybe(row.reward_mean.map(text::figure))
-        }),
+        (true, reward, &|row| maybe(row.reward_mean.map(text::figure))),
         (true, Column::right("cost/pass").optional(cost_order), &cost_per_pass),
         (any(|row| row.faults > 0), Column::right("faults").optional(7), &|row| gap(row.faults)),
         (any(|row| row.missing > 0), Column::right("missing").optional(7), &|row| gap(row.missing)),
