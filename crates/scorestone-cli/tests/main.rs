@@ -1,5 +1,9 @@
 //! The binary, run as a user would run it.
 #![allow(clippy::unwrap_used, reason = "a test's helpers fail as the test would")]
 
+mod care;
+mod reading;
 mod sandbox;
 mod summary;
+#[cfg(target_os = "linux")]
+mod terminal;

@@ -1,0 +1,62 @@
+//! What differs on a terminal, tested on a real pseudo-terminal.
+
+use std::fs::File;
+use std::io::{Read, Write};
+
+use rustix::fs::{Mode, OFlags};
+use rustix::pty::{self, OpenptFlags};
+use scorestone::record::Outcome;
+use scorestone::{ContentId, Draft, NewAttachment};
+
+use crate::sandbox::{Sandbox, assert_has, draft};
+
+/// The exit code, and all that the terminal was sent.
+fn on_terminal(sandbox: &Sandbox, arguments: &[&str], typed: &str) -> (Option<i32>, String) {
+    let controller = pty::openpt(OpenptFlags::RDWR | OpenptFlags::NOCTTY | OpenptFlags::CLOEXEC).unwrap();
+    pty::grantpt(&controller).and_then(|()| pty::unlockpt(&controller)).unwrap();
+    let name = pty::ptsname(&controller, []).unwrap();
+    let flags = OFlags::RDWR | OFlags::NOCTTY | OFlags::CLOEXEC;
+    let side = || rustix::fs::open(&name, flags, Mode::empty()).unwrap();
+    let mut command = sandbox.command(arguments);
+    let mut child = command.env("TERM", "xterm").stdin(side()).stdout(side()).stderr(side()).spawn().unwrap();
+    drop(command);
+    let (mut terminal, mut shown) = (File::from(controller), Vec::new());
+    if !typed.is_empty() {
+        terminal.write_all(typed.as_bytes()).unwrap();
+    }
+    // The end of a terminal is an error, not an empty read.
+    let _ = terminal.read_to_end(&mut shown);
+    (child.wait().unwrap().code(), String::from_utf8_lossy(&shown).into_owned())
+}
+
+fn ledger() -> (Sandbox, String) {
+    let sandbox = Sandbox::new();
+    let attachments = vec![NewAttachment::bytes("log", "one\u{1b}[2J\ntwo")];
+    let id =
+        sandbox.publish("demo", [Draft { attachments, ..draft("agent", "task", Outcome::passed(true)) }])[0];
+    (sandbox, id.to_string())
+}
+
+#[test]
+fn removal_asks_and_takes_only_yes() {
+    let (sandbox, id) = ledger();
+    for arguments in [["purge", &id], ["rm", "demo"]] {
+        for answer in ["\n", "n\n"] {
+            let (code, shown) = on_terminal(&sandbox, &arguments, answer);
+            assert_has(&shown, "Go ahead? [y/N]");
+            assert_eq!(code, Some(1));
+        }
+    }
+    sandbox.ok(&["verify", "demo", "--complete"]);
+    assert_eq!(on_terminal(&sandbox, &["rm", "demo"], "y\n").0, Some(0));
+    sandbox.fails(3, &["summary", "demo"]);
+}
+
+#[test]
+fn a_terminal_gets_tables_colour_progress_and_no_raw_controls() {
+    let (sandbox, _) = ledger();
+    let shown = |arguments: &[&str]| on_terminal(&sandbox, arguments, "").1;
+    assert_has(&shown(&["cells", "demo"]), "\u{1b}[32mpassed, reward 1.000");
+    assert_has(&shown(&["verify"]), "verifying");
+    assert_eq!(shown(&["cat", &ContentId::of(b"one\x1b[2J\ntwo").to_string()]), "one\\u{1b}[2J\r\ntwo");
+}
