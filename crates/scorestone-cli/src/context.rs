@@ -1,5 +1,6 @@
 //! The options that every command takes.
 
+use std::ffi::OsString;
 use std::sync::Arc;
 
 use scorestone::{Ledger, Name, Room};
@@ -12,10 +13,14 @@ use crate::progress::Waiting;
 #[derive(clap::Args)]
 #[command(next_help_heading = "Options of every command")]
 pub(crate) struct Context {
-    /// The ledger
+    /// The ledger: a file, or postgres://USER@HOST/DATABASE
     #[arg(long, global = true, value_name = "PATH|URL", default_value = "scorestone.db")]
     #[arg(env = "SCORESTONE_LEDGER", hide_env_values = true)]
     pub(crate) ledger: Location,
+    /// Where the ledger keeps its payloads, if not in its database: a folder, or s3://BUCKET/FOLDER
+    #[arg(long, global = true, value_name = "PATH|URL")]
+    #[arg(env = "SCORESTONE_ARTIFACTS", hide_env_values = true)]
+    artifacts: Option<OsString>,
     /// The Room within the ledger
     #[arg(long, global = true, value_name = "NAME", default_value = "default")]
     pub(crate) room: Name,
@@ -27,12 +32,12 @@ pub(crate) struct Context {
 impl Context {
     /// The Room, in a ledger that must exist.
     pub(crate) fn existing_room(&self) -> Result<Room> {
-        room_in(&self.ledger.existing()?, &self.room)
+        room_in(&self.ledger.existing(self.artifacts.as_ref())?, &self.room)
     }
 
     /// The Room, which must have been written to: a mistyped name is not to pass for a sound, empty Room.
     pub(crate) fn written_room(&self) -> Result<Room> {
-        let ledger = self.ledger.existing()?;
+        let ledger = self.ledger.existing(self.artifacts.as_ref())?;
         let rooms = ledger.rooms()?;
         if rooms.contains(&self.room) {
             return room_in(&ledger, &self.room);
@@ -42,7 +47,9 @@ impl Context {
     }
 
     pub(crate) fn note_other_rooms(&self) -> Result {
-        self.other_rooms(self.ledger.existing()?.rooms()?).into_iter().for_each(output::note);
+        self.other_rooms(self.ledger.existing(self.artifacts.as_ref())?.rooms()?)
+            .into_iter()
+            .for_each(output::note);
         Ok(())
     }
 
@@ -56,7 +63,7 @@ impl Context {
 
     /// The Room, in a ledger that the first write creates if need be.
     pub(crate) fn writable_room(&self) -> Result<Room> {
-        room_in(&self.ledger.open()?, &self.room)
+        room_in(&self.ledger.open(self.artifacts.as_ref())?, &self.room)
     }
 }
 

@@ -18,6 +18,9 @@ pub(crate) struct Args {
     /// The ledger to copy to, which is created if need be
     #[arg(long, value_name = "PATH|URL")]
     to: Location,
+    /// Where that ledger keeps its payloads, if not in its database
+    #[arg(long, value_name = "PATH|URL", env = "SCORESTONE_TO_ARTIFACTS", hide_env_values = true)]
+    to_artifacts: Option<std::ffi::OsString>,
     /// The Room to copy to [default: the same name as the source's]
     #[arg(long, value_name = "NAME")]
     to_room: Option<Name>,
@@ -40,7 +43,7 @@ pub(crate) struct Args {
 
 pub(crate) fn run(args: Args, context: &Context) -> Result {
     let source = context.existing_room()?;
-    let ledger = args.to.open()?;
+    let ledger = args.to.open(args.to_artifacts.as_ref())?;
     let target = room_in(&ledger, args.to_room.as_ref().unwrap_or(&context.room))?;
     if ledger.rooms()?.is_empty() {
         refuse_damage(&source, &args)?;

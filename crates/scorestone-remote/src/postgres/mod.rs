@@ -1,0 +1,80 @@
+//! A ledger in PostgreSQL.
+
+mod connect;
+mod connection;
+mod dialect;
+mod fault;
+mod passfile;
+mod schema;
+mod session;
+mod settings;
+mod tls;
+mod value;
+
+use std::sync::Arc;
+
+use scorestone::store::sql::{Database, Session, TABLES};
+use scorestone::{Error, Name, Result, StorageFault};
+
+use self::connection::Connection;
+use self::session::{Purpose, Transaction};
+use self::settings::Settings;
+use crate::OpenError;
+use crate::process::{Owned, Pool};
+
+/// `VACUUM` reads whole indexes before it answers, so it gets this many times the usual time-out.
+const VACUUM_PATIENCE: u32 = 120;
+
+/// A ledger in one schema of a PostgreSQL database. Clones share its connections.
+#[derive(Clone)]
+pub struct Postgres(Arc<Server>);
+
+struct Server {
+    settings: Settings,
+    idle: Pool<Connection>,
+}
+
+impl Postgres {
+    /// Connects to a `postgres://` URL, which the `PG` variables and the password file complete. A schema
+    /// that is there must be a sound ledger; otherwise the first write makes one.
+    pub fn connect(url: &str) -> Result<Self, OpenError> {
+        let settings = Settings::new(url, &crate::url::environment)?;
+        let connection = connect::connect(&settings)?;
+        schema::is_present(&connection, &settings.schema)?;
+        let idle = Pool::new();
+        idle.give(Owned::new(connection));
+        Ok(Self(Arc::new(Server { settings, idle })))
+    }
+}
+
+impl Server {
+    fn connect(&self) -> Result<Owned<Connection>> {
+        let tag = |failure: OpenError| failure.error().unwrap_or(Error::Storage(StorageFault::Connection));
+        connect::connect(&self.settings).map(Owned::new).map_err(tag)
+    }
+}
+
+impl Database for Postgres {
+    fn read(&self) -> Result<Option<Box<dyn Session>>> {
+        Ok(Transaction::begin(&self.0, Purpose::Read)?.map(|session| Box::new(session) as _))
+    }
+
+    fn write(&self, room: &Name) -> Result<Box<dyn Session>> {
+        let session = Transaction::begin(&self.0, Purpose::Write)?.ok_or(fault::CHANGED_SCHEMA)?;
+        session.lock(room)?;
+        Ok(Box::new(session))
+    }
+
+    /// Lets later writes reuse the space. It never reports the bytes gone: they stay in free space and in the
+    /// write-ahead log until the server overwrites them, and no client can tell when that is.
+    fn compact(&self) -> Result<bool> {
+        let Settings { schema, timeout, .. } = &self.0.settings;
+        let connection = self.0.connect()?;
+        if schema::is_present(connection.get()?, schema)? {
+            let tables = TABLES.map(|table| format!("\"{schema}\".{}", table.name)).join(", ");
+            let vacuum = format!("VACUUM (SKIP_LOCKED) {tables}");
+            connection.get()?.run_within(*timeout * VACUUM_PATIENCE, vacuum)?;
+        }
+        Ok(false)
+    }
+}

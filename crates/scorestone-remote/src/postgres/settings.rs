@@ -1,0 +1,168 @@
+//! A URL, completed from the environment as libpq would complete it.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use tokio_postgres::Config;
+
+use super::passfile;
+use super::tls::Tls;
+use crate::OpenError;
+use crate::error::root_cause;
+use crate::url::{Url, Variables, seconds};
+
+const DEFAULT_SCHEMA: &str = "scorestone";
+const DEFAULT_PORT: &str = "5432";
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
+
+/// Where servers keep their sockets: Debian and Red Hat, then PostgreSQL's own default.
+const SOCKET_FOLDERS: [&str; 2] = ["/var/run/postgresql", "/tmp"];
+
+/// The parameters that the driver reads itself, each with its variable.
+const FOR_DRIVER: [(&str, Option<&str>); 10] = [
+    ("user", Some("PGUSER")),
+    ("dbname", Some("PGDATABASE")),
+    ("options", Some("PGOPTIONS")),
+    ("application_name", Some("PGAPPNAME")),
+    ("channel_binding", Some("PGCHANNELBINDING")),
+    ("sslnegotiation", Some("PGSSLNEGOTIATION")),
+    ("target_session_attrs", Some("PGTARGETSESSIONATTRS")),
+    ("keepalives", None),
+    ("keepalives_idle", None),
+    ("keepalives_interval", None),
+];
+
+const FOR_US: [(&str, Option<&str>); 12] = [
+    ("host", Some("PGHOST")),
+    ("hostaddr", Some("PGHOSTADDR")),
+    ("port", Some("PGPORT")),
+    ("password", Some("PGPASSWORD")),
+    ("passfile", Some("PGPASSFILE")),
+    ("connect_timeout", Some("PGCONNECT_TIMEOUT")),
+    ("sslmode", Some("PGSSLMODE")),
+    ("sslrootcert", Some("PGSSLROOTCERT")),
+    ("sslcert", Some("PGSSLCERT")),
+    ("sslkey", Some("PGSSLKEY")),
+    ("schema", None),
+    ("timeout", None),
+];
+
+/// To ignore one of these would reach another server than was meant, or check it less.
+const UNSUPPORTED: [&str; 4] = ["PGSERVICE", "PGSSLCRL", "PGSSLCRLDIR", "PGREQUIREAUTH"];
+
+pub(super) struct Settings {
+    /// The servers to try, in order.
+    pub(super) hosts: Vec<Config>,
+    pub(super) tls: Tls,
+    /// A name that needs no escaping.
+    pub(super) schema: String,
+    pub(super) connect_timeout: Duration,
+    pub(super) timeout: Duration,
+}
+
+/// The value of each parameter that has one.
+pub(super) struct Parameters {
+    values: BTreeMap<String, String>,
+    home: Option<PathBuf>,
+}
+
+impl Parameters {
+    fn of(url: &Url, variables: Variables<'_>) -> Result<Self, OpenError> {
+        let known = || FOR_DRIVER.into_iter().chain(FOR_US);
+        url.allow_only(&known().map(|(name, _)| name).collect::<Vec<_>>())?;
+        if let Some(variable) = UNSUPPORTED.into_iter().find(|name| variables(name).is_some()) {
+            return Err(OpenError::invalid(format!("{variable} is set, and is not supported")));
+        }
+        let from_variables = known().filter_map(|(name, variable)| Some((name, variables(variable?)?)));
+        let (hosts, ports): (Vec<_>, Vec<_>) = url.hosts.iter().cloned().unzip();
+        let from_url = [
+            ("user", url.user.clone()),
+            ("password", url.password.clone()),
+            ("host", hosts.join(",")),
+            ("port", ports.join(",")),
+            ("dbname", url.path.clone()),
+        ];
+        let values = from_variables.chain(from_url).map(|(name, value)| (name.into(), value));
+        let values = values.chain(url.parameters.clone());
+        let values = values
+            .filter(|(name, value)| !value.is_empty() && (name != "port" || value.contains(|c| c != ',')));
+        Ok(Self { values: values.collect(), home: variables("HOME").map(PathBuf::from) })
+    }
+
+    pub(super) fn get(&self, name: &str) -> Option<&str> {
+        self.values.get(name).map(String::as_str)
+    }
+
+    /// The file that a parameter names, or else `default` in the home folder if it is there.
+    pub(super) fn file(&self, name: &str, default: &str) -> Option<PathBuf> {
+        let default = || Some(self.home.as_ref()?.join(default)).filter(|file| file.exists());
+        self.get(name).map(PathBuf::from).or_else(default)
+    }
+
+    fn list(&self, name: &str) -> Vec<&str> {
+        self.get(name).unwrap_or("").split(',').map(str::trim).collect()
+    }
+
+    fn hosts(&self) -> Result<Vec<Config>, OpenError> {
+        let lists = ["host", "hostaddr", "port"].map(|name| self.list(name));
+        let count = lists[0].len().max(lists[1].len());
+        if lists.iter().any(|list| list.len() != 1 && list.len() != count) {
+            return Err(OpenError::invalid("host, hostaddr and port list different numbers of servers"));
+        }
+        (0..count).map(|index| self.host(lists.each_ref().map(|list| list[index % list.len()]))).collect()
+    }
+
+    fn host(&self, [host, address, port]: [&str; 3]) -> Result<Config, OpenError> {
+        let port = if port.is_empty() { DEFAULT_PORT } else { port };
+        let has_socket = |folder: &&str| Path::new(folder).join(format!(".s.PGSQL.{port}")).exists();
+        let host = [host, address].into_iter().find(|host| !host.is_empty());
+        let host = host.or_else(|| SOCKET_FOLDERS.into_iter().find(has_socket)).unwrap_or("localhost");
+        let system_user = whoami::username().unwrap_or_default();
+        let user = self.get("user").unwrap_or(&system_user);
+
+        // Probes keep an idle connection known to routers, and notice a server that has vanished.
+        let defaults =
+            [("application_name", "scorestone"), ("keepalives_idle", "30"), ("keepalives_interval", "10")];
+        let given = FOR_DRIVER.into_iter().filter_map(|(name, _)| Some((name, self.get(name)?)));
+        let place = [("host", host), ("hostaddr", address), ("port", port), ("user", user)];
+        let pairs = defaults.into_iter().chain(given).chain(place).filter(|(_, value)| !value.is_empty());
+        let quote = |(name, value): (&str, &str)| {
+            format!("{name}='{}' ", value.replace('\\', r"\\").replace('\'', r"\'"))
+        };
+        let config = pairs.map(quote).collect::<String>().parse::<Config>();
+        let mut config = config.map_err(|error| OpenError::invalid(root_cause(&error)))?;
+
+        let host = if SOCKET_FOLDERS.contains(&host) { "localhost" } else { host };
+        let login = [host, port, self.get("dbname").unwrap_or(user), user];
+        let password = match (self.get("password"), self.file("passfile", ".pgpass")) {
+            (None, Some(file)) => passfile::password(&file, login)?,
+            (password, _) => password.map(String::from),
+        };
+        if let Some(password) = password {
+            config.password(password);
+        }
+        Ok(config)
+    }
+}
+
+impl Settings {
+    pub(super) fn new(url: &str, variables: Variables<'_>) -> Result<Self, OpenError> {
+        let url = Url::parse(url)?;
+        let (parameters, timeout) = (Parameters::of(&url, variables)?, url.timeout(variables)?);
+        let schema = parameters.get("schema").unwrap_or(DEFAULT_SCHEMA);
+        if schema.len() > 63 || !schema.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'_')) {
+            return Err(OpenError::invalid(
+                "schema must be at most 63 lower-case letters, digits and underscores",
+            ));
+        }
+        let connect_timeout = match parameters.get("connect_timeout") {
+            None => CONNECT_TIMEOUT.min(timeout),
+            // To libpq it means no limit.
+            Some("0") => timeout,
+            Some(given) => seconds("connect_timeout", given)?,
+        };
+        let (hosts, tls) = (parameters.hosts()?, Tls::new(&parameters)?);
+        Ok(Self { hosts, tls, schema: schema.into(), connect_timeout, timeout })
+    }
+}

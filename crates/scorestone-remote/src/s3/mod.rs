@@ -1,0 +1,150 @@
+//! Payloads in an S3-compatible bucket.
+
+mod fault;
+mod settings;
+
+use std::io::{self, Read};
+use std::sync::Arc;
+
+use bytes::{Buf, Bytes};
+use futures_util::stream::{self, BoxStream};
+use futures_util::{StreamExt, TryStreamExt};
+use object_store::aws::AmazonS3;
+use object_store::path::Path;
+use object_store::{GetOptions, ObjectStore, ObjectStoreExt};
+use scorestone::store::{ArtifactStore, Borrower, Handle, StreamRequest};
+use scorestone::{Damage, Error, Result, StorageFault};
+
+use self::settings::Settings;
+use crate::OpenError;
+use crate::process::{Driver, Owned, Pool};
+use crate::url::Variables;
+
+const PUTS_AT_ONCE: usize = 32;
+
+/// An artifact store in a folder of an S3-compatible bucket. Clones share its connections.
+#[derive(Clone)]
+pub struct Bucket(Arc<Shared>);
+
+struct Shared {
+    settings: Settings,
+    idle: Pool<Client>,
+}
+
+struct Client {
+    store: AmazonS3,
+    driver: Driver,
+}
+
+impl Bucket {
+    /// Connects to `s3://BUCKET/FOLDER`, which the `AWS` variables complete. The bucket must exist.
+    pub fn connect(url: &str) -> Result<Self, OpenError> {
+        Self::connect_with(url, &crate::url::environment)
+    }
+
+    fn connect_with(url: &str, variables: Variables<'_>) -> Result<Self, OpenError> {
+        let settings = Settings::new(url, variables)?;
+        // The HTTP client takes the process's provider, and one that is already installed will do.
+        let _ = crate::cryptography().install_default();
+        let store =
+            settings.builder.clone().build().map_err(|error| OpenError::invalid(error.to_string()))?;
+        let (bucket, driver) = (Self(Arc::new(Shared { settings, idle: Pool::new() })), Driver::new()?);
+        // Asking for an object that is not there finds a wrong key, name or address while it can be explained.
+        if let Err(error) = driver.run(store.get(&bucket.path("probe"))) {
+            let failure = fault::explained(&error);
+            if !matches!(
+                failure.error(),
+                Some(Error::Corrupt(Damage::PayloadMissing) | Error::Storage(StorageFault::Denied))
+            ) {
+                return Err(failure);
+            }
+        }
+        bucket.0.idle.give(Owned::new(Client { store, driver }));
+        Ok(bucket)
+    }
+
+    fn path(&self, key: &str) -> Path {
+        self.0.settings.prefix.parts().chain(key.split('/').map(Into::into)).collect()
+    }
+
+    fn using<T>(&self, work: impl FnOnce(&Client) -> Result<T>) -> Result<T> {
+        let connect = || {
+            let store = self.0.settings.builder.clone().build().map_err(fault::tag)?;
+            Ok::<_, Error>(Owned::new(Client { store, driver: Driver::new()? }))
+        };
+        let client = self.0.idle.take().map_or_else(connect, Ok)?;
+        let outcome = work(client.get()?);
+        self.0.idle.give(client);
+        outcome
+    }
+}
+
+impl ArtifactStore for Bucket {
+    fn put(&self, objects: &[(String, &[u8])]) -> Result<()> {
+        self.using(|Client { store, driver }| {
+            let puts =
+                stream::iter(objects).map(Ok).try_for_each_concurrent(PUTS_AT_ONCE, |(key, bytes)| async {
+                    store.put(&self.path(key), bytes.to_vec().into()).await.map(drop)
+                });
+            driver.run(puts).map_err(fault::tag)
+        })
+    }
+
+    fn lend(&self, key: &str, request: StreamRequest, borrower: Borrower<'_>) -> Result<()> {
+        self.using(|Client { store, driver }| {
+            // No object is larger than this, and some servers refuse a range that ends much further.
+            let options = GetOptions::new().with_range(Some(0..request.at_most.get().min(5 << 40)));
+            let chunks = match driver.run(store.get_opts(&self.path(key), options)) {
+                // An empty object has no first byte.
+                Err(error) if fault::code(&error).as_deref() == Some("InvalidRange") => {
+                    stream::empty().boxed()
+                }
+                found => found.map_err(fault::tag)?.into_stream(),
+            };
+            borrower(Handle::Stream(&mut Body { driver, chunks, chunk: Bytes::new() }))
+        })
+    }
+
+    fn list(&self, folder: &str) -> Result<Vec<String>> {
+        self.using(|Client { store, driver }| {
+            let path = self.path(folder);
+            let keys = store.list(Some(&path)).try_filter_map(|object| {
+                let name = object.location.as_ref().get(path.as_ref().len() + 1..);
+                std::future::ready(Ok(name
+                    .filter(|name| !name.contains('/'))
+                    .map(|name| format!("{folder}/{name}"))))
+            });
+            driver.run(keys.try_collect()).map_err(fault::tag)
+        })
+    }
+
+    fn delete(&self, keys: &[String]) -> Result<()> {
+        let paths: Vec<_> = keys.iter().map(|key| Ok(self.path(key))).collect();
+        self.using(|Client { store, driver }| {
+            let deleted = store.delete_stream(stream::iter(paths).boxed());
+            driver.run(deleted.try_for_each(|_| std::future::ready(Ok(())))).map_err(fault::tag)
+        })
+    }
+}
+
+/// An object's bytes, taken from the network as they are read.
+struct Body<'a> {
+    driver: &'a Driver,
+    chunks: BoxStream<'static, object_store::Result<Bytes>>,
+    chunk: Bytes,
+}
+
+impl Read for Body<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        while self.chunk.is_empty() {
+            match self.driver.run(self.chunks.try_next()).map_err(fault::tag)? {
+                Some(chunk) => self.chunk = chunk,
+                None => {
+                    self.chunks = stream::empty().boxed();
+                    break;
+                }
+            }
+        }
+        (&mut self.chunk).reader().read(buffer)
+    }
+}
