@@ -10,7 +10,13 @@ use crate::source::Source;
 pub(crate) const MAX_RESULT_BYTES: usize = 1 << 30;
 
 /// Every format. The first to claim a path reads it, so tables, which claim the most, come last.
-pub(crate) const FORMATS: &[&dyn Format] = &[&crate::table::Table];
+pub(crate) const FORMATS: &[&dyn Format] = &[
+    &crate::inspect::Inspect,
+    &crate::harbor::Harbor,
+    &crate::promptfoo::Promptfoo,
+    &crate::lm_eval::LmEval,
+    &crate::table::Table,
+];
 
 /// One tool's way of writing results.
 pub(crate) trait Format: Sync {

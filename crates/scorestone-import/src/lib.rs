@@ -16,11 +16,17 @@
 mod error;
 mod format;
 mod grouping;
+mod harbor;
+mod harness;
 mod headline;
+mod inspect;
 mod intake;
+mod json;
+mod lm_eval;
 mod options;
 mod out;
 mod pipeline;
+mod promptfoo;
 mod publish;
 mod report;
 mod search;
