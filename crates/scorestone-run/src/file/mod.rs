@@ -1,0 +1,115 @@
+//! Experiment files.
+
+mod project;
+mod schema;
+mod sources;
+pub(crate) mod tasks;
+mod words;
+
+use std::path::Path;
+
+use scorestone::Digest;
+pub(crate) use sources::Sources;
+
+use self::project::Project;
+use self::schema::{CandidateTable, ExperimentFile};
+use crate::error::at;
+use crate::shell::{CandidateCommand, Command};
+use crate::suite::{Action, Contender, Program};
+use crate::{Error, Result, Suite};
+
+impl Suite {
+    /// Reads an experiment file, its environments and the project files that it names. A verifier that could
+    /// not be started is refused here.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self> {
+        let path = path.as_ref();
+        let file = parse(path)?;
+        let name = file
+            .name
+            .parse()
+            .map_err(|error| Error::Invalid(format!("{}: `name`: {error}", path.display())))?;
+        let folder = std::path::absolute(path).and_then(|path| path.with_file_name(".").canonicalize());
+        let mut project = Project::new(folder.map_err(at(path))?);
+
+        let environments = project.existing("environments", &file.environments.path)?;
+        let columns = (file.environments.id.as_deref(), file.environments.prompt.as_deref());
+        let tasks = tasks::load(&project.locate(&file.environments.path), columns.0, columns.1)?;
+        project.hide_environments(&environments, &tasks);
+        project.hidden.extend(path.canonicalize());
+        for path in &file.hidden {
+            project.hidden.insert(project.existing("hidden", path)?);
+        }
+
+        let verifier = Command {
+            text: file.verifier.0.clone(),
+            env: file.verifier_env.clone(),
+            confine: file.confine.unwrap_or(true),
+            writable: project.all_existing("writable", &file.writable)?,
+        };
+        project.check_programs(&verifier)?;
+        let (sources, verifier_paths) = project.sources("the verifier", &verifier, None, &file.inputs)?;
+        let digest = definition(&verifier, &sources, &[]);
+        let contenders = file.candidates.iter().map(|table| contender(&mut project, &file, table));
+        let (contenders, shared): (Vec<_>, Vec<_>) = contenders.collect::<Result<_>>()?;
+        project.hide_verifier(verifier_paths, &shared.concat());
+
+        let suite = Self::empty(name, Program { action: Action::Command(verifier), digest, sources });
+        let suite = Self {
+            contenders,
+            tasks,
+            repetitions: file.repetitions.map_or(suite.repetitions, Into::into),
+            timeout: file.timeout.map_or(suite.timeout, |time| time.0),
+            max_capture: file.max_capture.unwrap_or(suite.max_capture),
+            max_output: file.max_output.map_or(suite.max_output, |bytes| bytes as usize),
+            keep_processes: file.keep_processes,
+            project: project.folder,
+            hidden: project.hidden,
+            notes: project.notes,
+            ..suite
+        };
+        suite.capture(&file.capture)
+    }
+}
+
+fn parse(path: &Path) -> Result<ExperimentFile> {
+    let text = tasks::read_text(path)?;
+    toml::from_str(&text).map_err(|error| {
+        let before = error.span().filter(|span| span.end > 0).and_then(|span| text.get(..span.start));
+        let line = before.map(|before| format!(", line {}", before.matches('\n').count() + 1));
+        Error::Invalid(format!("{}{}: {}", path.display(), line.unwrap_or_default(), error.message()))
+    })
+}
+
+/// A candidate, and the project's paths that it names.
+fn contender(
+    project: &mut Project,
+    file: &ExperimentFile,
+    table: &CandidateTable,
+) -> Result<(Contender, Vec<std::path::PathBuf>)> {
+    let who = format!("the candidate `{}`", table.name);
+    let command = Command {
+        text: table.command.0.clone(),
+        env: table.env.clone(),
+        confine: table.confine.or(file.confine).unwrap_or(true),
+        writable: project.all_existing("writable", file.writable.iter().chain(&table.writable))?,
+    };
+    let cleanup = table.cleanup.as_ref().or(file.cleanup.as_ref()).map(|script| script.0.clone());
+    let (sources, mut paths) = project.sources(&who, &command, cleanup.as_deref(), &table.inputs)?;
+    paths.extend(project.all_existing("inputs", &table.inputs)?);
+    let home = table.home.iter().filter_map(|path| project.home_copy(&who, path)).collect();
+    let mut settings =
+        vec![table.model.as_deref(), table.usage.map(|agent| agent.name()), cleanup.as_deref()];
+    settings.extend(table.home.iter().map(|path| path.file_name().and_then(|name| name.to_str())));
+    let digest = definition(&command, &sources, &settings);
+    let action = Action::Command(CandidateCommand { command, cleanup, home, usage: table.usage });
+    let program = Program { action, digest, sources };
+    Ok((Contender { name: table.name.clone(), model: table.model.clone(), program }, paths))
+}
+
+fn definition(command: &Command, sources: &Sources, settings: &[Option<&str>]) -> Digest {
+    let mut env: Vec<String> = command.env.iter().map(|variable| variable.definition()).collect();
+    env.sort();
+    let own = ["command", &command.text, if command.confine { "confined" } else { "unconfined" }];
+    let settings = settings.iter().map(|setting| setting.unwrap_or_default());
+    Digest::of([Digest::of(own), Digest::of(env), Digest::of(settings), sources.digest()])
+}

@@ -1,0 +1,124 @@
+//! Environments: a folder of folders, or the rows of a file.
+
+use std::collections::BTreeMap;
+use std::fs::File;
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use encoding_rs_io::DecodeReaderBytesBuilder;
+use serde_json::value::RawValue;
+
+use crate::error::{at, refuse};
+use crate::{Error, Result, Task};
+
+const INSTRUCTION: &str = "instruction.md";
+
+/// A file's text, in UTF-8 or, after a byte order mark, UTF-16.
+pub(super) fn read_text(path: &Path) -> Result<String> {
+    let (file, mut text) = (File::open(path).map_err(at(path))?, String::new());
+    let mut reader = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(file);
+    reader.read_to_string(&mut text).map_err(at(path))?;
+    Ok(text)
+}
+
+/// `id` and `prompt` name a file's columns, where they have other names.
+pub(crate) fn load(path: &Path, id: Option<&str>, prompt: Option<&str>) -> Result<Vec<Task>> {
+    if path.metadata().map_err(at(path))?.is_dir() {
+        if id.or(prompt).is_some() {
+            refuse!("{} is a folder, and only a file has `id` and `prompt` columns", path.display());
+        }
+        return folders(path);
+    }
+    let columns = [id.unwrap_or("id"), prompt.unwrap_or("prompt")];
+    let invalid =
+        |(line, why): (u64, String)| Error::Invalid(format!("{}, line {line}: {why}", path.display()));
+    let rows = match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
+        Some("jsonl" | "ndjson") => json_rows(&read_text(path)?),
+        Some("csv") => table_rows(&read_text(path)?, b',').map_err(invalid)?,
+        Some("tsv") => table_rows(&read_text(path)?, b'\t').map_err(invalid)?,
+        _ => refuse!("{}: environments are a folder, or a .jsonl, .csv or .tsv file", path.display()),
+    };
+    let mut lines = BTreeMap::new();
+    let task = |(line, row): (u64, String)| {
+        let task = row_task(row, columns).map_err(|why| (line, why))?;
+        match lines.insert(task.name.clone(), line) {
+            Some(earlier) => Err((line, format!("line {earlier} has the id `{}` too", task.name))),
+            None => Ok(task),
+        }
+    };
+    rows.into_iter().map(task).collect::<Result<_, _>>().map_err(invalid)
+}
+
+fn folders(root: &Path) -> Result<Vec<Task>> {
+    let entries = root.read_dir().and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
+    let mut paths: Vec<PathBuf> = entries.map_err(at(root))?;
+    paths.sort();
+    let mut tasks = Vec::new();
+    for path in paths.iter().filter(|path| path.is_dir()) {
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        if name.starts_with('.') || ["__pycache__", "__MACOSX"].contains(&&*name) {
+            continue;
+        } else if !path.join(INSTRUCTION).is_file() {
+            refuse!("{} has no {INSTRUCTION}, which every environment's folder needs", path.display());
+        }
+        let folder = path.canonicalize().map_err(at(path))?;
+        let mut task = Task::new(name, read_text(&folder.join(INSTRUCTION))?);
+        task.sources.add(Path::new(""), &folder, &|_| false)?;
+        tasks.push(Task { folder: Some(folder), ..task });
+    }
+    if tasks.is_empty() {
+        refuse!("{} holds no environment: each is a folder with an {INSTRUCTION}", root.display());
+    }
+    Ok(tasks)
+}
+
+fn json_rows(text: &str) -> Vec<(u64, String)> {
+    let lines = (1..).zip(text.lines().map(str::trim)).filter(|(_, line)| !line.is_empty());
+    lines.map(|(number, line)| (number, line.into())).collect()
+}
+
+/// Each row as a JSON object of strings.
+fn table_rows(text: &str, delimiter: u8) -> Result<Vec<(u64, String)>, (u64, String)> {
+    let line = |position: Option<&csv::Position>| position.map_or(1, csv::Position::line);
+    let failed = |error: csv::Error| (line(error.position()), error.to_string());
+    let mut reader =
+        csv::ReaderBuilder::new().delimiter(delimiter).trim(csv::Trim::Headers).from_reader(text.as_bytes());
+    let header = reader.headers().map_err(failed)?.clone();
+    let is_repeated =
+        |name: &&str| !name.is_empty() && header.iter().filter(|other| other == name).count() > 1;
+    if let Some(name) = header.iter().find(is_repeated) {
+        return Err((1, format!("two columns are called `{name}`")));
+    }
+    let mut rows = Vec::new();
+    for record in reader.records() {
+        let record = record.map_err(failed)?;
+        if record.iter().any(|field| !field.is_empty()) {
+            let row: serde_json::Value =
+                header.iter().zip(&record).filter(|(name, _)| !name.is_empty()).collect();
+            rows.push((line(record.position()), row.to_string()));
+        }
+    }
+    Ok(rows)
+}
+
+fn row_task(row: String, [id, prompt]: [&str; 2]) -> Result<Task, String> {
+    let fields: BTreeMap<String, &RawValue> =
+        serde_json::from_str(&row).map_err(|error| format!("each line must be one JSON object: {error}"))?;
+    // Anything but a string, such as a list of messages, is taken as its JSON.
+    let text = |column: &str| match fields.get(column).map(|value| value.get()) {
+        None | Some("null") => {
+            let found = fields.keys().take(20).map(|name| format!("`{name}`")).collect::<Vec<_>>().join(", ");
+            Err(format!(
+                "there is no value for `{column}`, among {found}; other columns are chosen with \
+                 environments = {{ path = \"...\", id = \"...\", prompt = \"...\" }}"
+            ))
+        }
+        Some(json) if json.starts_with('"') => serde_json::from_str(json).map_err(|error| error.to_string()),
+        Some(json) => Ok(json.to_owned()),
+    };
+    let (name, prompt): (String, String) = (text(id)?, text(prompt)?);
+    if name.trim().is_empty() {
+        return Err(format!("`{id}` is empty"));
+    }
+    Ok(Task::new(name.trim(), prompt).with_row(row))
+}

@@ -1,0 +1,58 @@
+//! Runs candidates in disposable worlds and certifies what they did. For each cell it makes a world, runs the
+//! candidate, stops it, captures evidence, runs the verifier, certifies the Attempt durably, and only then
+//! discards the world.
+//!
+//! A [`Suite`] comes from an experiment file, with [`Suite::load`], or from closures:
+//!
+//! ```
+//! use scorestone::{Ledger, ScorebookLimits};
+//! use scorestone_run::{Options, Reply, Suite, Task, Verdict};
+//!
+//! let suite = Suite::new("shouting", "v1", |cell, _output| {
+//!     let answer = std::fs::read_to_string(cell.world.join("answer")).unwrap_or_default();
+//!     Ok(Verdict::passed(answer == "HELLO"))
+//! })?
+//! .task(Task::new("greeting", "hello"))
+//! .candidate("upper", "v1", |cell| {
+//!     std::fs::write(cell.world.join("answer"), cell.prompt.to_uppercase())?;
+//!     Ok(Reply::default())
+//! })
+//! .capture(["answer"])?;
+//!
+//! let room = Ledger::in_memory()?.room("default")?;
+//! let report = suite.run(&room, &Options::default())?;
+//! let book = room.scorebook_bounded(report.scorebook, &ScorebookLimits::default())?.unwrap();
+//! assert_eq!(book.summary().candidates[0].pass_rate, Some(1.0));
+//! # Ok::<(), scorestone_run::Error>(())
+//! ```
+//!
+//! The host process is left as it is: it gets no signal handler, is never confined and adopts no orphans.
+//! A run is stopped through the Room's [`Watcher`](scorestone::Watcher).
+
+mod capture;
+mod cell;
+mod certify;
+mod error;
+mod file;
+mod function;
+mod lock;
+mod options;
+mod plan;
+mod process;
+mod runner;
+mod sandbox;
+mod shell;
+mod suite;
+#[allow(unsafe_code, reason = "forking a supervisor out of any host has no safe form")]
+mod sys;
+mod tally;
+mod usage;
+mod verdict;
+mod worlds;
+
+pub use error::{Error, Result};
+pub use function::{Cell, Faulted, Reply};
+pub use options::{Event, Options, Progress, Report, Shard, Stopped};
+pub use plan::{Forecast, Plan};
+pub use suite::{Suite, Task};
+pub use verdict::Verdict;

@@ -1,0 +1,51 @@
+//! Keeps two copies of a run on one machine from paying for the same cells.
+//!
+//! A run marks one byte of a folder, which leaves no file behind and ends with its process. The byte stands
+//! for the experiment and the shard; a run may go on while no rival's byte is marked.
+
+use std::fs::File;
+use std::ops::Range;
+use std::path::Path;
+use std::time::Duration;
+
+use scorestone::{Digest, Name, Room};
+
+use crate::error::at;
+use crate::{Result, Shard, sys};
+
+/// The bytes for each count of shards.
+const ROW: i64 = 1 << 16;
+
+/// Waits for its turn, calling `waiting` meanwhile. `shared` is the folder to use for a ledger that is no file.
+pub(crate) fn take(
+    room: &Room,
+    name: &Name,
+    shard: Shard,
+    shared: &Path,
+    waiting: impl Fn(),
+) -> Result<File> {
+    let ledger = room.ledger_file().map(crate::sandbox::resolved);
+    let folder = ledger.as_deref().and_then(Path::parent).filter(|folder| folder.is_dir()).unwrap_or(shared);
+    let file = ledger.as_deref().and_then(Path::file_name).unwrap_or_default().as_encoded_bytes();
+    let key = Digest::of([file, room.name().as_str().as_bytes(), name.as_str().as_bytes()]);
+    let table = i64::from(key.0.as_fields().0 >> 2) * ROW * ROW;
+    let row = table + i64::from(shard.count) * ROW;
+    let own = row + i64::from(shard.index)..row + i64::from(shard.index) + 1;
+    // Shards of the same count share no cell. Any others may.
+    let rivals: [Range<i64>; 3] = [table..row, own.clone(), row + ROW..table + ROW * ROW + 1];
+    loop {
+        let handle = File::open(folder).map_err(at(folder))?;
+        sys::mark(&handle, own.clone()).map_err(at(folder))?;
+        let is_marked = |found, bytes: &Range<i64>| {
+            Ok::<_, std::io::Error>(found || sys::is_marked(&handle, bytes.clone())?)
+        };
+        if !rivals.iter().try_fold(false, is_marked).map_err(at(folder))? {
+            return Ok(handle);
+        }
+        drop(handle);
+        waiting();
+        room.check_interrupt()?;
+        // Two that arrive together both step back, so they must not come again together.
+        std::thread::sleep(Duration::from_millis(fastrand::u64(20..120)));
+    }
+}

@@ -1,0 +1,74 @@
+//! Landlock rulesets. A confined process gets one that limits its writing, and a candidate a second that
+//! limits its reading: that one is long, so a worker uses it for many cells.
+
+use std::collections::BTreeSet;
+use std::io;
+use std::os::fd::{AsFd, OwnedFd};
+use std::path::{Path, PathBuf};
+
+use landlock::{
+    ABI, AccessFs, BitFlags, CompatLevel, Compatible, PathBeneath, Ruleset, RulesetAttr, RulesetCreated,
+    RulesetCreatedAttr, Scope,
+};
+use rustix::fs::{Mode, OFlags};
+
+use super::Confinement;
+
+pub(crate) fn available() -> Confinement {
+    let supports = |abi| {
+        let strict = Ruleset::default().set_compatibility(CompatLevel::HardRequirement);
+        strict.handle_access(AccessFs::from_write(abi)).and_then(Ruleset::create).is_ok()
+    };
+    match (supports(ABI::V2), supports(ABI::V3)) {
+        (_, true) => Confinement::Full,
+        (true, _) => Confinement::Partial,
+        _ => Confinement::None,
+    }
+}
+
+/// A ruleset that allows writing beneath `places` alone, and signals only to the process's own descendants.
+pub(crate) fn writing<'a>(places: impl IntoIterator<Item = &'a Path>) -> io::Result<OwnedFd> {
+    let access = AccessFs::from_write(ABI::V3);
+    let ruleset = Ruleset::default().handle_access(access).and_then(|ruleset| ruleset.scope(Scope::Signal));
+    let mut ruleset = ruleset.and_then(Ruleset::create).map_err(io::Error::other)?;
+    for place in places {
+        grant(&mut ruleset, open(place, OFlags::empty())?, access)?;
+    }
+    finish(ruleset)
+}
+
+/// A ruleset that allows reading beneath `own`, and every other file that is not beneath a `hidden` path.
+/// Landlock only grants, so this names the siblings along each hidden path, which must be free of links.
+pub(crate) fn reading(own: &Path, hidden: &BTreeSet<PathBuf>) -> io::Result<OwnedFd> {
+    let ruleset = Ruleset::default().handle_access(AccessFs::ReadFile | AccessFs::Refer);
+    let mut ruleset = ruleset.and_then(Ruleset::create).map_err(io::Error::other)?;
+    // Any ruleset forbids moves between folders unless it grants them; the other one decides.
+    grant(&mut ruleset, open(Path::new("/"), OFlags::empty())?, AccessFs::Refer.into())?;
+    grant(&mut ruleset, open(own, OFlags::empty())?, AccessFs::ReadFile.into())?;
+    let on_the_way: BTreeSet<&Path> = hidden.iter().flat_map(|path| path.ancestors().skip(1)).collect();
+    for folder in on_the_way.iter().filter(|folder| !folder.ancestors().any(|path| hidden.contains(path))) {
+        for sibling in folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path()) {
+            // A link is granted as itself, which grants nothing: its target decides.
+            if !hidden.contains(&sibling)
+                && !on_the_way.contains(sibling.as_path())
+                && let Ok(file) = open(&sibling, OFlags::NOFOLLOW)
+            {
+                // Some kinds of file take no rule, and stay unreadable.
+                let _ = grant(&mut ruleset, file, AccessFs::ReadFile.into());
+            }
+        }
+    }
+    finish(ruleset)
+}
+
+fn open(path: &Path, flags: OFlags) -> io::Result<OwnedFd> {
+    Ok(rustix::fs::open(path, OFlags::PATH | OFlags::CLOEXEC | flags, Mode::empty())?)
+}
+
+fn grant(ruleset: &mut RulesetCreated, file: impl AsFd, access: BitFlags<AccessFs>) -> io::Result<()> {
+    ruleset.add_rule(PathBeneath::new(file, access)).map(drop).map_err(io::Error::other)
+}
+
+fn finish(ruleset: RulesetCreated) -> io::Result<OwnedFd> {
+    Option::from(ruleset).ok_or(io::ErrorKind::Unsupported.into())
+}

@@ -1,0 +1,89 @@
+//! The environment variables that commands get.
+
+use std::env;
+use std::ffi::OsString;
+
+use scorestone::secrets::{Redactor, is_credential_name};
+use serde::Deserialize;
+
+pub(crate) type Variables = Vec<(OsString, OsString)>;
+
+const USUAL: [&str; 10] =
+    ["PATH", "HOME", "USER", "LOGNAME", "SHELL", "LANG", "LANGUAGE", "TZ", "SSL_CERT_FILE", "SSL_CERT_DIR"];
+
+/// Toolchains that are found through HOME, and would be lost with a private one.
+const TOOLCHAINS: [(&str, &str); 2] = [("RUSTUP_HOME", ".rustup"), ("PYTHONUSERBASE", ".local")];
+
+/// What every command inherits.
+pub(crate) fn usual() -> Variables {
+    let is_usual = |name: &str| USUAL.contains(&name) || name.starts_with("LC_");
+    let mut variables: Variables =
+        env::vars_os().filter(|(name, _)| name.to_str().is_some_and(is_usual)).collect();
+    for (name, folder) in TOOLCHAINS {
+        let default = env::home_dir().map(|home| home.join(folder)).filter(|path| path.is_dir());
+        variables.extend(env::var_os(name).or(default.map(Into::into)).map(|value| (name.into(), value)));
+    }
+    variables
+}
+
+pub(crate) fn set(variables: &mut Variables, name: &str, value: impl Into<OsString>) {
+    variables.retain(|(known, _)| known != name);
+    variables.push((name.into(), value.into()));
+}
+
+/// One entry of `env`: `NAME`, which is passed through, or `NAME=value`.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(try_from = "String")]
+pub(crate) struct Passed {
+    pub(crate) name: String,
+    pub(crate) value: Option<OsString>,
+    is_fixed: bool,
+}
+
+impl TryFrom<String> for Passed {
+    type Error = &'static str;
+
+    fn try_from(entry: String) -> Result<Self, Self::Error> {
+        let (name, fixed) =
+            entry.split_once('=').map_or((&*entry, None), |(name, value)| (name, Some(value)));
+        if name.is_empty()
+            || !name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
+            || entry.contains('\0')
+        {
+            return Err("expected a variable's NAME, without `$`, or NAME=value");
+        } else if name.starts_with("SCORESTONE_") {
+            return Err("variables that begin with SCORESTONE_ cannot be passed");
+        }
+        let value = fixed.map(OsString::from).or_else(|| env::var_os(name));
+        Ok(Self { name: name.into(), value, is_fixed: fixed.is_some() })
+    }
+}
+
+impl Passed {
+    fn has_word(&self, words: &[&str]) -> bool {
+        self.name.split('_').any(|word| words.iter().any(|known| word.eq_ignore_ascii_case(known)))
+    }
+
+    /// Its value, if that must not reach the ledger.
+    pub(crate) fn credential(&self) -> Option<&str> {
+        let value = self.value.as_ref()?.to_str()?;
+        let is_credential = is_credential_name(&self.name)
+            || self.has_word(&["KEY", "TOKEN", "SECRET", "PASSWORD", "PASS", "PAT", "AUTH"])
+            || Redactor::default().text(value) != value;
+        is_credential.then_some(value)
+    }
+
+    /// What it adds to a definition. A setting such as MODEL counts with its value; a credential, or what
+    /// describes the machine, by its name alone.
+    pub(crate) fn definition(&self) -> String {
+        let value = self.value.as_deref().unwrap_or_default().to_string_lossy();
+        let describes_machine = value.starts_with('/')
+            || value.contains("://")
+            || self.has_word(&["PATH", "HOME", "DIR", "URL", "HOST", "PORT", "PROXY", "DEVICES", "DISPLAY"]);
+        if self.credential().is_some() || value.is_empty() || describes_machine && !self.is_fixed {
+            self.name.clone()
+        } else {
+            format!("{}={value}", self.name)
+        }
+    }
+}

@@ -1,0 +1,71 @@
+//! Hands out cells, and decides when a candidate or the whole run gets no more.
+
+use std::vec;
+
+use scorestone::record::{Facts, Fault};
+
+use crate::plan::{Work, known_dollars};
+use crate::{Progress, Stopped};
+
+const FAULTS_IN_A_ROW: u32 = 5;
+
+pub(crate) struct Tally {
+    waiting: vec::IntoIter<Work>,
+    /// The dollars that this run may spend.
+    allowance: Option<f64>,
+    faults_in_a_row: Vec<u32>,
+    pub(crate) stopped: Vec<Option<Stopped>>,
+    pub(crate) progress: Progress,
+    pub(crate) over_budget: bool,
+}
+
+impl Tally {
+    pub(crate) fn new(work: Vec<Work>, candidates: usize, allowance: Option<f64>) -> Self {
+        Self {
+            waiting: work.into_iter(),
+            allowance,
+            faults_in_a_row: vec![0; candidates],
+            stopped: vec![None; candidates],
+            progress: Progress::default(),
+            over_budget: false,
+        }
+    }
+
+    pub(crate) fn next(&mut self) -> Option<Work> {
+        let work = self.waiting.find(|work| self.stopped[work.candidate].is_none())?;
+        // Sums of dollars are inexact by far less than the nanodollar that they are counted in.
+        self.over_budget |= self.allowance.is_some_and(|allowance| self.progress.usd >= allowance - 5e-10);
+        (!self.over_budget).then_some(work)
+    }
+
+    /// Starts nothing more.
+    pub(crate) fn close(&mut self) {
+        self.waiting = vec::IntoIter::default();
+    }
+
+    /// Counts a cell that has ended. Returns why its candidate must stop, if it must.
+    pub(crate) fn count(&mut self, candidate: usize, facts: &Facts) -> Option<String> {
+        let (fault, is_priced) = (facts.outcome.fault(), facts.spend.nanodollars().is_some());
+        let Progress { ran, passed, faults, priced, usd } = &mut self.progress;
+        *ran += 1;
+        *passed += u64::from(facts.outcome.verdict().is_some_and(|(passed, _)| passed));
+        *faults += u64::from(fault.is_some());
+        *priced += u64::from(is_priced);
+        *usd += known_dollars(&facts.spend);
+        let in_a_row = &mut self.faults_in_a_row[candidate];
+        *in_a_row = if fault.is_some() { *in_a_row + 1 } else { 0 };
+        match fault {
+            Some(Fault::Cancelled) => None,
+            Some(fault) if *in_a_row >= FAULTS_IN_A_ROW => {
+                Some(format!("{FAULTS_IN_A_ROW} faults in a row, the last of kind `{fault}`"))
+            }
+            Some(Fault::Setup) => None,
+            _ if self.allowance.is_some() && !is_priced => Some(
+                "there is a budget, and its cost is unknown: it must report a cost, or tokens of a model that has \
+                 a price"
+                    .into(),
+            ),
+            _ => None,
+        }
+    }
+}

@@ -1,0 +1,106 @@
+//! What a candidate says that it used, and whether its provider failed it.
+
+mod claude_code;
+mod codex;
+mod gemini;
+pub(crate) mod own;
+
+use scorestone::record::{Fault, Spend};
+use serde::Deserialize;
+use serde_json::Value;
+
+/// An agent whose JSON output is understood.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum Agent {
+    ClaudeCode,
+    Codex,
+    Gemini,
+}
+
+/// What an agent's output states.
+#[derive(Debug, Default, PartialEq)]
+pub(crate) struct Stated {
+    pub(crate) spend: Spend,
+    /// Its last answer to the user.
+    pub(crate) answer: Option<String>,
+    /// The provider's failure, with its message.
+    pub(crate) fault: Option<(Fault, String)>,
+}
+
+impl Agent {
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::ClaudeCode => "claude-code",
+            Self::Codex => "codex",
+            Self::Gemini => "gemini",
+        }
+    }
+
+    pub(crate) fn read(self, stdout: &[u8], stderr: &[u8]) -> Stated {
+        match self {
+            Self::ClaudeCode => claude_code::read(events(stdout)),
+            Self::Codex => codex::read(events(stdout)),
+            // Gemini CLI prints the errors that end it to stderr.
+            Self::Gemini => gemini::read(events(stderr).chain(events(stdout))),
+        }
+    }
+}
+
+/// The JSON objects that begin at the start of a line, alone or in an array, whatever text lies between.
+fn events(mut rest: &[u8]) -> impl Iterator<Item = Value> {
+    let values = std::iter::from_fn(move || {
+        while !rest.is_empty() {
+            let mut stream = serde_json::Deserializer::from_slice(rest).into_iter();
+            let value = matches!(rest[0], b'{' | b'[').then(|| stream.next()?.ok()).flatten();
+            rest = &rest[stream.byte_offset()..];
+            rest = rest.iter().position(|byte| *byte == b'\n').map_or(&[], |end| &rest[end + 1..]);
+            if value.is_some() {
+                return value;
+            }
+        }
+        None
+    });
+    values.flat_map(|value| if let Value::Array(values) = value { values } else { vec![value] })
+}
+
+/// The fault that a provider's error is. Running out of context is the candidate's own doing, and no fault.
+fn provider_fault(status: Option<u64>, message: &str) -> Option<(Fault, String)> {
+    let text = message.to_lowercase();
+    let says = |phrases: &[&str]| phrases.iter().any(|phrase| text.contains(phrase));
+    let has_status = |code: u64| {
+        status == Some(code)
+            || text.split(|c: char| !c.is_alphanumeric()).any(|word| word == code.to_string())
+    };
+    let fault = if says(&["prompt is too long", "context window", "context_length", "input token count"]) {
+        return None;
+    } else if has_status(429)
+        || says(&["rate limit", "rate_limit", "quota", "usage limit", "your limit", "credit"])
+    {
+        Fault::RateLimit
+    } else if has_status(401)
+        || has_status(403)
+        || says(&["auth", "api key", "api_key", "login", "logged in"])
+    {
+        Fault::Authentication
+    } else {
+        Fault::Api
+    };
+    Some((fault, message.into()))
+}
+
+/// A count that can be stored.
+fn count(value: &Value) -> Option<u64> {
+    value.as_u64().filter(|count| *count < 1 << 48)
+}
+
+fn text(value: &Value) -> &str {
+    value.as_str().unwrap_or_default()
+}
+
+fn members(value: &Value) -> impl Iterator<Item = (&String, &Value)> {
+    value.as_object().into_iter().flatten()
+}
+
+#[cfg(test)]
+mod tests;

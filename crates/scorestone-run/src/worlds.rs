@@ -1,0 +1,121 @@
+//! The folders that cells work in.
+//!
+//! All of a user's runs share one root, so that hiding it hides every other world. A run has a folder in it,
+//! and each worker a folder in that, which holds one cell at a time.
+
+use std::fs::{self, DirBuilder, File, Permissions};
+use std::io;
+use std::os::unix::fs::{DirBuilderExt, MetadataExt, PermissionsExt, symlink};
+use std::path::{Path, PathBuf};
+
+use walkdir::WalkDir;
+
+use crate::Result;
+use crate::error::{at, refuse};
+
+/// A run holds a lock on this file. A folder that has it unlocked was left by a run that was killed.
+const LIVE: &str = ".live";
+
+/// The root under `parent`, or under the temporary folder. It is not created.
+pub(crate) fn root(parent: Option<&Path>) -> PathBuf {
+    let user = rustix::process::geteuid().as_raw();
+    crate::sandbox::resolved(parent.unwrap_or(&std::env::temp_dir())).join(format!("scorestone-{user}"))
+}
+
+/// Creates a root, or makes sure that no one else has.
+pub(crate) fn claim(root: &Path) -> Result<()> {
+    DirBuilder::new().recursive(true).mode(0o700).create(root).map_err(at(root))?;
+    let found = root.symlink_metadata().map_err(at(root))?;
+    if !found.is_dir() || found.uid() != rustix::process::geteuid().as_raw() {
+        refuse!("{} is not a folder of this user's; choose another place for worlds", root.display());
+    }
+    Ok(())
+}
+
+/// One run's folder. It is removed when this is dropped, unless it is to be kept.
+pub(crate) struct Worlds {
+    pub(crate) folder: PathBuf,
+    _live: File,
+}
+
+impl Worlds {
+    pub(crate) fn create(root: &Path) -> Result<Self> {
+        claim(root)?;
+        for run in root.read_dir().into_iter().flatten().flatten().map(|entry| entry.path()) {
+            if File::open(run.join(LIVE)).is_ok_and(|live| live.try_lock().is_ok()) {
+                let _ = remove(&run);
+            }
+        }
+        let folder = tempfile::Builder::new().prefix("run-").tempdir_in(root).map_err(at(root))?.keep();
+        let live = tempfile::NamedTempFile::new_in(&folder).map_err(at(&folder))?;
+        live.as_file().lock().map_err(at(&folder))?;
+        Ok(Self { _live: live.persist(folder.join(LIVE)).map_err(at(&folder))?, folder })
+    }
+
+    /// Keeps the folder from now on. This needs no free space.
+    pub(crate) fn keep(&self) {
+        let _ = fs::remove_file(self.folder.join(LIVE));
+    }
+
+    pub(crate) fn is_kept(&self) -> bool {
+        !self.folder.join(LIVE).exists()
+    }
+}
+
+impl Drop for Worlds {
+    fn drop(&mut self) {
+        if !self.is_kept() {
+            let _ = remove(&self.folder);
+        }
+    }
+}
+
+/// Removes whatever is at `path`, also where its folders were made read-only.
+pub(crate) fn remove(path: &Path) -> io::Result<()> {
+    match fs::remove_dir_all(path) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
+        Err(error) if error.kind() == io::ErrorKind::NotADirectory => fs::remove_file(path),
+        Err(error) if error.kind() == io::ErrorKind::PermissionDenied => {
+            let mut folders = vec![path.to_owned()];
+            while let Some(folder) = folders.pop() {
+                fs::set_permissions(&folder, Permissions::from_mode(0o700))?;
+                let inner = folder
+                    .read_dir()?
+                    .flatten()
+                    .filter(|entry| entry.file_type().is_ok_and(|it| it.is_dir()));
+                folders.extend(inner.map(|entry| entry.path()));
+            }
+            fs::remove_dir_all(path)
+        }
+        result => result,
+    }
+}
+
+/// Copies a file or a folder, and makes the copy writable. A relative link that leads out of it is replaced by
+/// what it leads to; other links stay links. Sockets and pipes are left out.
+pub(crate) fn copy(source: &Path, target: &Path) -> io::Result<()> {
+    let source = source.canonicalize()?;
+    for entry in WalkDir::new(&source) {
+        let entry = entry?;
+        let (from, kind) = (entry.path(), entry.file_type());
+        let to: PathBuf = target.iter().chain(from.iter().skip(source.iter().count())).collect();
+        if kind.is_dir() {
+            fs::create_dir_all(to)?;
+        } else if kind.is_file() {
+            fs::copy(from, &to)?;
+            let mode = entry.metadata()?.mode();
+            if mode & 0o200 == 0 {
+                fs::set_permissions(to, Permissions::from_mode(mode | 0o200))?;
+            }
+        } else if kind.is_symlink() {
+            let link = from.read_link()?;
+            let leads_out = |end: PathBuf| !end.starts_with(&source) && !source.starts_with(end);
+            if link.is_relative() && from.canonicalize().is_ok_and(leads_out) {
+                copy(from, &to)?;
+            } else {
+                symlink(link, to)?;
+            }
+        }
+    }
+    Ok(())
+}
