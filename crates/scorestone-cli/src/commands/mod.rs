@@ -7,10 +7,12 @@ mod completions;
 mod copy;
 mod gc;
 mod import;
+mod init;
 mod list;
 mod publish;
 mod purge;
 mod rm;
+mod run;
 mod summary;
 mod transcript;
 mod verify;
@@ -22,6 +24,10 @@ use crate::failure::Result;
 pub(crate) enum Command {
     /// Certify results from tables and other tools' logs, and show their leaderboards
     Import(import::Args),
+    /// Run candidates in disposable worlds, certify what they did, and show the leaderboard
+    Run(run::Args),
+    /// Write a small experiment to start from
+    Init(init::Args),
     /// List the experiments, newest first, or the versions of one
     List(list::Args),
     /// Show a leaderboard, read and verified within the limits
@@ -54,6 +60,8 @@ impl Command {
     pub(crate) fn run(self, context: &Context) -> Result {
         match self {
             Self::Import(args) => import::run(args, context),
+            Self::Run(args) => run::run(args, context),
+            Self::Init(args) => init::run(args, context),
             Self::List(args) => list::run(args, context),
             Self::Summary(args) => summary::run(args, context),
             Self::Attempt(args) => attempt::run(args, context),

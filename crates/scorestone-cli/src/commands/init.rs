@@ -1,0 +1,118 @@
+//! `init`
+
+use std::fs::{self, File};
+use std::io::Write;
+use std::path::PathBuf;
+
+use crate::context::Context;
+use crate::failure::{Exit, Failure, Result};
+use crate::output::{self, text::shell_word};
+
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    /// The folder to write in
+    #[arg(default_value = ".")]
+    folder: PathBuf,
+    /// Evaluate this agent, and not two small scripts
+    #[arg(long, value_enum)]
+    agent: Option<Agent>,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Agent {
+    ClaudeCode,
+    Codex,
+    Gemini,
+}
+
+const EXPERIMENT: &str = r#"name = "first-steps"
+environments = "tasks"   # a folder each: instruction.md, workspace/, and files for the verifier alone
+repetitions = 1
+timeout = "5m"
+capture = ["sorted.txt"]
+verifier = 'diff sorted.txt "$SCORESTONE_ENVIRONMENT/expected.txt"'
+"#;
+
+const SCRIPTS: &str = r#"
+[[candidates]]
+name = "careful"
+command = "if grep -q numbers; then sort -n input.txt; else sort input.txt; fi > sorted.txt"
+
+[[candidates]]
+name = "hasty"
+command = "sort input.txt > sorted.txt"
+"#;
+
+const CLAUDE_CODE: &str = r#"
+[[candidates]]
+name = "claude-code"
+command = 'CLAUDE_CODE_TMPDIR="$TMPDIR" claude --print --output-format json --allowedTools Bash,Read,Edit,Write'
+usage = "claude-code"
+env = ["ANTHROPIC_API_KEY"]
+# home = ["~/.claude/.credentials.json"]   # to use your login in place of a key
+"#;
+
+const CODEX: &str = r#"
+[[candidates]]
+name = "codex"
+# Scorestone confines it, so its own sandbox is off.
+command = "codex exec --json --skip-git-repo-check --sandbox danger-full-access -"
+usage = "codex"
+env = ["CODEX_API_KEY"]
+# home = ["~/.codex/auth.json"]   # to use your login in place of a key
+# model = "..."                   # its output names no model, and --prices needs one
+"#;
+
+const GEMINI: &str = r#"
+[[candidates]]
+name = "gemini"
+command = "gemini --output-format json --yolo"
+usage = "gemini"
+env = ["GEMINI_API_KEY"]
+# home = ["~/.gemini/oauth_creds.json", "~/.gemini/settings.json"]   # to use your login in place of a key
+"#;
+
+const TASKS: [(&str, &str); 6] = [
+    (
+        "tasks/words/instruction.md",
+        "Write the words of input.txt to sorted.txt in alphabetical order, one a line.\n",
+    ),
+    ("tasks/words/workspace/input.txt", "pear\napple\nfig\n"),
+    ("tasks/words/expected.txt", "apple\nfig\npear\n"),
+    (
+        "tasks/numbers/instruction.md",
+        "Write the numbers of input.txt to sorted.txt from least to greatest, one a line.\n",
+    ),
+    ("tasks/numbers/workspace/input.txt", "10\n9\n200\n"),
+    ("tasks/numbers/expected.txt", "9\n10\n200\n"),
+];
+
+pub(crate) fn run(args: Args, context: &Context) -> Result {
+    let candidates = match args.agent {
+        None => SCRIPTS,
+        Some(Agent::ClaudeCode) => CLAUDE_CODE,
+        Some(Agent::Codex) => CODEX,
+        Some(Agent::Gemini) => GEMINI,
+    };
+    let (file, experiment) = (args.folder.join("experiment.toml"), [EXPERIMENT, candidates].concat());
+    let taken =
+        [file.clone(), args.folder.join("tasks")].into_iter().find(|path| path.symlink_metadata().is_ok());
+    if let Some(path) = taken {
+        let failure =
+            Failure::new(Exit::Failed, "exists already, so nothing was written").about(path.display());
+        return Err(failure.hint("`scorestone init FOLDER` writes in another folder"));
+    }
+    let mut written = Vec::new();
+    for (name, content) in [("experiment.toml", &*experiment)].into_iter().chain(TASKS) {
+        let path = args.folder.join(name);
+        let created = path.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| File::create_new(&path));
+        let done = created.and_then(|mut file| file.write_all(content.as_bytes()));
+        done.map_err(|error| Failure::from(error).about(path.display()))?;
+        written.push(path.display().to_string());
+    }
+    if context.json {
+        return output::json(&serde_json::json!({ "written": written }));
+    }
+    let file = file.strip_prefix(".").unwrap_or(&file).to_string_lossy();
+    output::say(&[format!("Wrote {file} and two tasks. Next: scorestone run {}", shell_word(&file))])
+}

@@ -1,0 +1,203 @@
+//! `run`
+
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use scorestone::prices::Prices;
+use scorestone::{Limit, Room, Watcher};
+use scorestone_run::{Error, Event, Options, Plan, Report, Shard, Stopped, Suite};
+use signal_hook::consts::{SIGINT, SIGTERM};
+
+use crate::context::Context;
+use crate::failure::{Exit, Failure, Result};
+use crate::output::table::{Column, Table};
+use crate::output::text::{at_least_dollars, count, dollars};
+use crate::output::{self, Screen, style};
+use crate::progress::Progress;
+use crate::views::summary;
+
+const RESUME: &str = "what has finished is saved, and the same command runs the rest";
+
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    /// The experiment file, or a folder that holds experiment.toml
+    #[arg(value_name = "EXPERIMENT.toml", default_value = "experiment.toml")]
+    file: PathBuf,
+    /// How many cells run at once [default: one for each core, at most 4]
+    #[arg(short, long, value_name = "N")]
+    jobs: Option<NonZeroUsize>,
+    /// Check the experiment and show what would run
+    #[arg(long)]
+    dry_run: bool,
+    /// Run verdicts again: all, failed, an Attempt's id, or a glob for a CANDIDATE, an ENVIRONMENT or
+    /// CANDIDATE:ENVIRONMENT; may be repeated
+    #[arg(long, value_name = "WHICH")]
+    redo: Vec<String>,
+    /// Start no new cell once the experiment has cost this much, earlier runs and retries included
+    #[arg(long, value_name = "USD", value_parser = budget)]
+    budget: Option<f64>,
+    /// A price table, for candidates that report tokens and no cost
+    #[arg(long, value_name = "FILE")]
+    prices: Option<PathBuf>,
+    /// Run one of N parts of the experiment, counting from 1
+    #[arg(long, value_name = "I/N")]
+    shard: Option<Shard>,
+    /// Keep the worlds for review
+    #[arg(long)]
+    keep_worlds: bool,
+    /// Where to make worlds [default: the temporary folder]
+    #[arg(long, value_name = "FOLDER")]
+    worlds: Option<PathBuf>,
+    /// Refuse to run anything unconfined
+    #[arg(long)]
+    require_confinement: bool,
+}
+
+fn budget(text: &str) -> std::result::Result<f64, &'static str> {
+    let usd = text.trim_start_matches('$').parse().ok().filter(|usd: &f64| usd.is_finite() && *usd >= 0.0);
+    usd.ok_or("expected dollars, such as 2.50")
+}
+
+pub(crate) fn run(args: Args, context: &Context) -> Result {
+    let suite = Suite::load(if args.file.is_dir() { args.file.join("experiment.toml") } else { args.file })?;
+    let load = |path: &PathBuf| {
+        Prices::load(path).map_err(|error| Failure::new(Exit::Failed, error).about(path.display()))
+    };
+    let prices = args.prices.as_ref().map(load).transpose()?;
+    let (room, progress) = (context.writable_room()?, Progress::start("running"));
+    let watched = progress.watch(&room);
+    let observer = |event: Event<'_>| show(event, &progress, watched.watcher());
+    let options = Options {
+        jobs: args.jobs,
+        redo: args.redo,
+        shard: args.shard.unwrap_or_default(),
+        budget: args.budget,
+        prices,
+        keep_worlds: args.keep_worlds,
+        worlds: args.worlds,
+        require_confinement: args.require_confinement,
+        observer: &observer,
+        ..Options::default()
+    };
+    if args.dry_run {
+        let plan = suite.plan(&room, &options)?;
+        drop(progress);
+        return if context.json { output::json(&plan) } else { output::print(&forecast(&plan)) };
+    }
+    let report = suite.run(&room.watched(Signals::catch(watched.clone())?), &options)?;
+    drop(progress);
+    conclude(&report, &suite, &room, context.json)
+}
+
+/// Stops a run in good order at the first Ctrl-C or SIGTERM, and the process at a second Ctrl-C.
+struct Signals {
+    caught: Arc<AtomicBool>,
+    watched: Room,
+}
+
+impl Signals {
+    fn catch(watched: Room) -> Result<Arc<Self>> {
+        let caught = Arc::new(AtomicBool::new(false));
+        signal_hook::flag::register_conditional_default(SIGINT, caught.clone())?;
+        for signal in [SIGINT, SIGTERM] {
+            signal_hook::flag::register(signal, caught.clone())?;
+        }
+        Ok(Arc::new(Self { caught, watched }))
+    }
+}
+
+impl Watcher for Signals {
+    fn interrupted(&self) -> bool {
+        self.caught.load(Ordering::Relaxed)
+    }
+
+    fn waiting(&self) {
+        self.watched.watcher().waiting();
+    }
+}
+
+fn show(event: Event<'_>, progress: &Progress, watcher: &dyn Watcher) {
+    match event {
+        Event::Planned(plan) => {
+            progress.bar().suspend(|| output::note(outline(plan)));
+            watcher.expect(plan.to_run());
+        }
+        Event::Progress(so_far) => {
+            progress.bar().set_message(standing(&so_far));
+            watcher.advance(1);
+        }
+        Event::Stopped(Stopped { candidate, reason, stderr, .. }) => progress.bar().suspend(|| {
+            output::warn(format!("{candidate} is stopped: {reason}"));
+            stderr.lines().for_each(|line| output::labelled("  stderr", style::FAINT, line));
+        }),
+        Event::Note(note) => progress.bar().suspend(|| output::note(note)),
+        _ => {}
+    }
+}
+
+fn outline(plan: &Plan) -> String {
+    match (count(plan.to_run(), "cell"), plan.reused()) {
+        (cells, 0) => format!("{cells} to run"),
+        (cells, reused) => format!("{cells} to run, {} reused", count(reused, "verdict")),
+    }
+}
+
+fn standing(so_far: &scorestone_run::Progress) -> String {
+    let spend = match so_far.priced {
+        0 => "cost unknown".into(),
+        priced if priced < so_far.ran => at_least_dollars(so_far.usd),
+        _ => dollars(so_far.usd),
+    };
+    format!("{} passed, {}, {spend}", so_far.passed, count(so_far.faults, "fault"))
+}
+
+fn forecast(plan: &Plan) -> String {
+    let counts = ["new", "faults to retry", "to redo", "reused"].map(Column::right);
+    let mut table = Table::new([Column::name("candidate")].into_iter().chain(counts));
+    for cells in &plan.candidates {
+        let counts = [cells.new, cells.retried, cells.redone, cells.reused].map(|count| count.to_string());
+        table.row([cells.name.clone()].into_iter().chain(counts));
+    }
+    format!("{}\n{}. Nothing was run.\n", table.text(Screen::stdout()), outline(plan))
+}
+
+fn conclude(report: &Report, suite: &Suite, room: &Room, json: bool) -> Result {
+    let experiment = suite.name().clone();
+    let book = if u64::from(report.plan.repetitions) > Limit::Repetitions.ceiling() {
+        output::note(format!(
+            "with over {} repetitions, reading this takes --unbounded",
+            Limit::Repetitions.ceiling()
+        ));
+        room.scorebook(experiment)?
+    } else {
+        room.scorebook_bounded(experiment, &Default::default())?
+    };
+    summary::print_all([book.ok_or(scorestone::Error::NotFound)?.summary()], json)?;
+    let left = count(report.plan.to_run() - report.progress.ran, "cell");
+    if report.over_budget {
+        output::warn(format!("the budget is reached, and {left} did not start"));
+    }
+    if !report.stopped.is_empty() {
+        let stopped = count(report.stopped.len() as u64, "candidate");
+        return Err(
+            Failure::new(Exit::Failed, format!("{stopped} stopped, and {left} did not start")).hint(RESUME)
+        );
+    } else if report.progress.faults > 0 {
+        let faults = count(report.progress.faults, "cell");
+        output::note(format!("{faults} ended in a fault; the same command tries again"));
+    }
+    Ok(())
+}
+
+impl From<Error> for Failure {
+    fn from(error: Error) -> Self {
+        match error {
+            Error::Ledger(error @ scorestone::Error::Interrupted) => Self::bare(error).hint(RESUME),
+            Error::Ledger(error) => error.into(),
+            Error::Unconfined(_) => Self::new(Exit::Refused, error),
+            _ => Self::new(Exit::Failed, error),
+        }
+    }
+}
