@@ -2,7 +2,7 @@
 
 use super::Fixture;
 use super::samples::*;
-use crate::record::{Candidate, Facts, Outcome, Slot};
+use crate::record::{Candidate, Facts, Grader, Outcome, Slot};
 use crate::{Digest, Draft, Error, MergeOptions, Merged, Offer, OnConflict, Room};
 
 fn edited(change: impl FnOnce(&mut Facts)) -> Draft {
@@ -44,14 +44,16 @@ pub fn the_merge_keeps_one_entry_for_each_origin(fixture: &Fixture) {
     }
     assert_eq!((room.experiments().unwrap()[0].versions, fixture.count("attempts", &[])), (1, 2));
     assert_eq!(merge(scored(0.2), Replace), Ok([0, 1, 1, 0]));
-    let priced = || edited(|facts| facts.prices = Some(Digest::of(["table"])));
-    assert!(merge(priced(), Refuse).is_err());
-    assert_eq!(merge(priced(), TakeNewReading), Ok([0, 1, 1, 0]));
+    let priced = |reward| Draft::new(Facts { prices: Some(Digest::of(["table"])), ..scored(reward).facts });
+    assert!(merge(priced(0.2), Refuse).is_err() && merge(priced(0.9), TakeNewReading).is_err());
+    assert_eq!(merge(priced(0.2), TakeNewReading), Ok([0, 1, 1, 0]));
+    let grader = Grader::Tool { name: "caller".into(), version: None, scorer: Some("strict".into()) };
+    assert_eq!(merge(edited(|facts| facts.grader = grader), TakeNewReading), Ok([0, 1, 1, 0]));
     assert_eq!(merge(edited(|facts| facts.provenance.revision = 1), Refuse), Ok([0, 1, 1, 0]));
     assert_eq!(merge(scored(0.3), Replace), Ok([0, 1, 0, 1]));
     assert_eq!(import(&room, "board", vec![plain(0, 0, 1), plain(1, 0, 0)]).further_repetitions, 1);
-    assert_eq!(summary(&room, "board~4").unwrap().repetitions, 1);
-    assert_eq!(summary(&room, "board~5"), None);
+    assert_eq!(summary(&room, "board~5").unwrap().repetitions, 1);
+    assert_eq!(summary(&room, "board~6"), None);
 
     import_with(&room, "board", vec![plain(7, 7, 7)], MergeOptions { fresh: true, on_conflict: Refuse })
         .unwrap();

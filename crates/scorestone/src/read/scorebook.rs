@@ -49,6 +49,11 @@ impl Scorebook {
         &self.room
     }
 
+    /// The same book, whose Room reports to `watcher`.
+    pub fn watched(&self, watcher: Arc<dyn crate::Watcher>) -> Self {
+        Self { room: self.room.watched(watcher), ..self.clone() }
+    }
+
     pub(super) fn read(room: &Room, reference: &Reference, access: Access) -> Result<Option<Self>> {
         room.with_scorecards(&access, |reading| {
             let Some((id, name)) = reading.resolve(reference)? else { return Ok(None) };

@@ -168,16 +168,14 @@ impl Facts {
         }
     }
 
-    /// Tells apart the ways in which a user can ask for one execution to be read: by prices and by scorer.
+    /// Tells apart the ways in which a user can ask for one execution to be read: a hash of the scorer in the
+    /// high 32 bits, and one of the prices in the low.
     pub(crate) fn reading(&self) -> i64 {
         let scorer = match &self.grader {
-            Grader::Tool { scorer: Some(scorer), .. } => scorer.as_bytes(),
-            _ => &[],
+            Grader::Tool { scorer: Some(scorer), .. } => Digest::of([scorer]).short(),
+            _ => 0,
         };
-        match (&self.prices, scorer) {
-            (None, []) => 0,
-            (prices, _) => Digest::of([prices.as_ref().map_or(&[][..], Digest::as_ref), scorer]).short(),
-        }
+        scorer << 32 | self.prices.map_or(0, Digest::short) & 0xffff_ffff
     }
 
     pub(super) fn validate(&self) -> Validity {

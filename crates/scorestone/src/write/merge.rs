@@ -6,6 +6,7 @@ use std::collections::hash_map::Entry;
 use super::Offer;
 use super::layout::Layout;
 use super::offer::Kind;
+use crate::record::Scored;
 use crate::{Digest, Error, Result};
 
 /// What to do when two different Attempts claim one origin at one revision.
@@ -14,7 +15,7 @@ pub enum OnConflict {
     /// Refuse the whole merge.
     #[default]
     Refuse,
-    /// Take the new one if it was read with other prices or another scorer, and otherwise refuse.
+    /// Take the new one if it was read with another scorer, or has the same outcome under other prices.
     TakeNewReading,
     /// Take the new one.
     Replace,
@@ -28,6 +29,11 @@ pub(crate) enum Effect {
     Replaced,
     Outdated,
     Planned,
+}
+
+/// Whether the bits in which two readings differ account for the change. Prices cannot change an outcome.
+fn explains(difference: i64, new: &Scored, old: &Scored) -> bool {
+    difference >> 32 != 0 || (difference != 0 && new.outcome == old.outcome)
 }
 
 pub(crate) struct Merge {
@@ -62,7 +68,9 @@ impl Merge {
                 _ if new.content_id == old.content_id => return Ok(Effect::Present),
                 (Ordering::Less, _) => return Ok(Effect::Outdated),
                 (Ordering::Greater, _) | (_, OnConflict::Replace) => Effect::Replaced,
-                (_, OnConflict::TakeNewReading) if reading != held_reading => Effect::Replaced,
+                (_, OnConflict::TakeNewReading) if explains(reading ^ held_reading, new, old) => {
+                    Effect::Replaced
+                }
                 _ => return Err(Error::Conflict { offer: index, held: old.id }),
             },
             (Kind::Attempt { .. }, _) => Effect::Added,
