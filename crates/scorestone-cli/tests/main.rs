@@ -2,6 +2,7 @@
 #![allow(clippy::unwrap_used, reason = "a test's helpers fail as the test would")]
 
 mod care;
+mod import;
 mod reading;
 mod sandbox;
 mod summary;

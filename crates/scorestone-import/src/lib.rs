@@ -11,7 +11,6 @@
 //! assert_eq!(report.experiments[0].summary.candidates[0].pass_rate, Some(0.5));
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
-#![allow(dead_code)]
 
 mod error;
 mod format;

@@ -11,7 +11,7 @@ use crate::format::Unreadable;
 use crate::out::Out;
 
 /// What a column of a table can hold. It parses from any of the column's usual names.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Display, EnumCount, VariantArray)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Display, EnumCount, VariantArray)]
 #[strum(serialize_all = "snake_case")]
 #[expect(missing_docs, reason = "each is the column of that name")]
 #[non_exhaustive]
@@ -59,16 +59,6 @@ impl Field {
 
     pub(super) fn usually_called(header: &str) -> Option<Self> {
         Self::VARIANTS.iter().copied().find(|field| field.names().iter().any(|name| is_same(name, header)))
-    }
-
-    /// Says that no column holds it.
-    pub(super) fn absent(self) -> String {
-        let usual = match self {
-            Self::Candidate => "candidate, model or agent; give --candidate NAME".into(),
-            Self::Reward => [self.names(), Self::Passed.names()].concat().join(", "),
-            _ => self.names().join(", "),
-        };
-        format!("no column holds the {self} (looked for {usual}, or name it with --column {self}=HEADER)")
     }
 }
 
@@ -181,8 +171,19 @@ impl Columns {
         self.fields.iter().flatten().count()
     }
 
+    /// Says that no column holds `field`.
+    pub(super) fn absent(&self, field: Field) -> Unreadable {
+        let (usual, other_way) = match field {
+            Field::Candidate => (vec!["candidate", "agent", "model"], " or give --candidate NAME"),
+            Field::Reward => ([field.names(), Field::Passed.names()].concat(), ""),
+            _ => (field.names().to_vec(), ""),
+        };
+        let (usual, listed) = (usual.join(", "), self.listed());
+        format!("no column holds the {field} ({usual}); {listed}; name one with --column {field}=HEADER{other_way}").into()
+    }
+
     /// The headers, for a message.
-    pub(super) fn listed(&self) -> String {
+    fn listed(&self) -> String {
         let shown: Vec<String> =
             self.headers.iter().take(20).map(|header| super::cell::quoted(header)).collect();
         format!(
@@ -222,7 +223,7 @@ impl Seen {
     /// Refuses a table that never had a score, or a column that the user named.
     pub(super) fn check(&self, out: &mut Out<'_>) -> Result<(), Unreadable> {
         let Some(columns) = &self.last else {
-            out.warn("the table has no readable rows");
+            out.warn("no rows were found");
             return Ok(());
         };
         lacks(columns, out.options(), |field| self.fields.contains(&field))?;
@@ -242,12 +243,12 @@ pub(super) fn lacks(
     options: &Options,
     has: impl Fn(Field) -> bool,
 ) -> Result<(), Unreadable> {
-    let absent = match options.columns.iter().find(|(field, _)| !has(**field)) {
+    match options.columns.iter().find(|(field, _)| !has(**field)) {
         Some((field, header)) => {
-            format!("no column is called {header:?}, which --column names as the {field}")
+            let listed = columns.listed();
+            Err(format!("no column is called {header:?}, which --column names as the {field}; {listed}").into())
         }
-        None if !has(Field::Reward) && !has(Field::Passed) => Field::Reward.absent(),
-        None => return Ok(()),
-    };
-    Err(format!("{absent}; {}", columns.listed()).into())
+        None if !has(Field::Reward) && !has(Field::Passed) => Err(columns.absent(Field::Reward)),
+        None => Ok(()),
+    }
 }

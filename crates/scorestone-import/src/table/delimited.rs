@@ -1,6 +1,7 @@
 //! Text with a separator between its cells.
 
-use std::io::{BufRead, Chain, Read, Take};
+use std::cmp::Reverse;
+use std::io::Read;
 use std::sync::Arc;
 
 use csv::{ByteRecord, Reader, ReaderBuilder, Terminator};
@@ -8,9 +9,10 @@ use csv::{ByteRecord, Reader, ReaderBuilder, Terminator};
 use super::cell::Mark;
 use super::columns::{self, Columns, Field};
 use super::row::{Row, Syntax};
-use super::{HEAD_BYTES, MAX_ROW_BYTES, ROW_TOO_LARGE, Rows};
+use super::{NOT_UTF8, Visit};
 use crate::Options;
-use crate::format::Unreadable;
+use crate::format::{MAX_RESULT_BYTES, Unreadable};
+use crate::harness::too_large;
 
 /// How many rows of titles and notes may stand above the header.
 const MOST_ABOVE: usize = 50;
@@ -22,6 +24,7 @@ const END: &[u8] = b"\r\n\xff\xff\r\n";
 #[derive(Clone, Copy)]
 struct Dialect {
     separator: u8,
+    /// One byte, so that the reader's count of lines is exact. The CR of a CRLF is trimmed off its cell.
     line_end: u8,
 }
 
@@ -31,118 +34,98 @@ impl Dialect {
         builder.has_headers(false).flexible(true).delimiter(self.separator);
         builder.terminator(Terminator::Any(self.line_end)).from_reader(text)
     }
-}
 
-/// Finds the separator and the header: the row that names the most fields.
-pub(super) fn open<'a>(
-    head: &[u8],
-    text: Box<dyn BufRead>,
-    options: &Options,
-) -> Result<(bool, Rows<'a>), Unreadable> {
-    let line_end = if head.contains(&b'\n') { b'\n' } else { b'\r' };
-    let headers = b",;\t|".iter().flat_map(|&separator| {
-        let dialect = Dialect { separator, line_end };
-        let records = dialect.reader(head).into_byte_records().map_while(Result::ok).take(MOST_ABOVE + 1);
-        records
-            .enumerate()
-            .map(move |(above, record)| (dialect, above, Columns::new(headers(&record), options)))
-    });
-    let merit = |(_, above, columns): &(_, usize, Columns)| {
-        let width = if columns.count() == 0 { columns.headers.len() } else { 0 };
-        std::cmp::Reverse((columns.count(), width, std::cmp::Reverse(*above)))
-    };
-    let (dialect, above, columns) = headers.min_by_key(merit).ok_or("the file has no header")?;
-
-    let is_table = columns.has(Field::Environment) && columns.has_score();
-    let mark = mark(dialect.reader(head), above, &columns, dialect.separator);
-    let mut rows = Delimited {
-        reader: dialect.reader(text.chain(END).take(u64::MAX)),
-        record: ByteRecord::new(),
-        columns: Arc::new(columns),
-        line_end,
-        mark,
-        is_done: false,
-    };
-    let line = (0..=above).filter_map(|_| rows.advance()).last().map_or(1, |(line, _)| line);
-    Ok(match refusal(&rows.columns, options) {
-        Ok(()) => (is_table, Box::new(rows)),
-        Err(cause) => (is_table, Box::new([(line, Err(cause))].into_iter())),
-    })
-}
-
-fn headers(record: &ByteRecord) -> Vec<String> {
-    let mut headers: Vec<String> =
-        record.iter().map(|cell| String::from_utf8_lossy(cell).trim().into()).collect();
-    headers.truncate(headers.iter().rposition(|header| !header.is_empty()).map_or(0, |last| last + 1));
-    headers
-}
-
-/// What would be wrong with every row is said once, of the header.
-fn refusal(columns: &Columns, options: &Options) -> Result<(), Unreadable> {
-    let absent = |field: Field| Err(format!("{}; {}", field.absent(), columns.listed()).into());
-    if !columns.has(Field::Environment) && !options.columns.contains_key(&Field::Environment) {
-        return absent(Field::Environment);
+    fn records(self, head: &[u8]) -> impl Iterator<Item = ByteRecord> {
+        self.reader(head).into_byte_records().map_while(Result::ok)
     }
-    columns::lacks(columns, options, |field| columns.has(field))?;
-    if !columns.has_candidate() && options.candidate.is_none() {
-        return absent(Field::Candidate);
-    }
-    columns.ambiguity.as_ref().map_or(Ok(()), |ambiguity| Err(ambiguity.into()))
 }
 
-/// The first reward or cost that shows a mark decides. Semicolons are for places that write a comma.
-fn mark(head: Reader<&[u8]>, above: usize, columns: &Columns, separator: u8) -> Mark {
-    let shown = head.into_byte_records().map_while(Result::ok).skip(above + 1).find_map(|record| {
-        let cell = |field| str::from_utf8(record.get(columns.index(field)?)?).ok();
-        [Field::Reward, Field::CostUsd].into_iter().find_map(|field| Mark::shown_by(cell(field)?))
-    });
-    shown.unwrap_or(if separator == b';' { Mark::Comma } else { Mark::Point })
-}
-
-type Text = Take<Chain<Box<dyn BufRead>, &'static [u8]>>;
-
-struct Delimited {
-    reader: Reader<Text>,
-    record: ByteRecord,
+/// A table's header, and how the table is written.
+pub(super) struct Header {
+    dialect: Dialect,
+    /// How many rows stand above it.
+    above: usize,
     columns: Arc<Columns>,
-    line_end: u8,
     mark: Mark,
-    is_done: bool,
 }
 
-impl Delimited {
-    /// Reads the next record, and returns the line that it starts on.
-    fn advance(&mut self) -> Option<(u64, Result<(), Unreadable>)> {
-        if self.is_done {
-            return None;
-        }
-        self.reader.get_mut().set_limit((MAX_ROW_BYTES + HEAD_BYTES) as u64);
-        let read = self.reader.read_byte_record(&mut self.record);
-        let (bytes, end) = (self.record.as_slice(), self.reader.position());
-        let inner_lines = memchr::memchr_iter(b'\n', bytes).count() as u64;
-        let line =
-            |ended: u64| if self.line_end == b'\n' { end.line() - inner_lines - ended } else { end.record() };
-        let cause = match read {
-            Err(error) => error.into(),
-            Ok(more) if !more || bytes.trim_ascii() == END.trim_ascii() => return None,
-            Ok(_) if bytes.ends_with(END) => "a quote opens in this row and never closes".into(),
-            Ok(_) if bytes.len() > MAX_ROW_BYTES || self.reader.get_ref().limit() == 0 => {
-                ROW_TOO_LARGE.into()
-            }
-            Ok(_) => return Some((line(1), Ok(()))),
+impl Header {
+    /// Finds the separator and the header: those that give the most fields.
+    pub(super) fn find(head: &[u8], options: &Options) -> Result<Self, Unreadable> {
+        let line_end = if head.contains(&b'\n') { b'\n' } else { b'\r' };
+        let choices = b",;\t|".iter().flat_map(|&separator| {
+            let dialect = Dialect { separator, line_end };
+            let records = dialect.records(head).take(MOST_ABOVE + 1).enumerate();
+            records.map(move |(above, record)| (dialect, above, Columns::new(headers(&record), options)))
+        });
+        let rank = |(_, above, columns): &(_, usize, Columns)| {
+            let width = if columns.count() == 0 { columns.headers.len() } else { 0 };
+            (Reverse((columns.count(), width)), *above)
         };
-        self.is_done = true;
-        Some((line(0), Err(cause)))
+        let (dialect, above, columns) = choices.min_by_key(rank).ok_or("the file has no header")?;
+
+        // The first reward or cost that shows a mark decides. Semicolons are for places that write a comma.
+        let shown = dialect.records(head).skip(above + 1).find_map(|record| {
+            let cell = |field| str::from_utf8(record.get(columns.index(field)?)?).ok();
+            [Field::Reward, Field::CostUsd].into_iter().find_map(|field| Mark::shown_by(cell(field)?))
+        });
+        let mark = shown.unwrap_or(if dialect.separator == b';' { Mark::Comma } else { Mark::Point });
+        Ok(Self { dialect, above, columns: columns.into(), mark })
+    }
+
+    pub(super) fn is_of_results(&self) -> bool {
+        self.columns.has(Field::Environment) && self.columns.has_score()
+    }
+
+    pub(super) fn each_row(&self, text: impl Read, options: &Options, visit: Visit<'_>) -> Result<(), Unreadable> {
+        let (mut reader, mut record) = (self.dialect.reader(text.chain(END).take(0)), ByteRecord::new());
+        for index in 0.. {
+            reader.get_mut().set_limit(MAX_RESULT_BYTES as u64 + 1);
+            let is_over = !reader.read_byte_record(&mut record)?;
+            let (bytes, end) = (record.as_slice(), reader.position());
+            let inner_lines = memchr::memchr_iter(b'\n', bytes).count() as u64;
+            let line = |ended: u64| match self.dialect.line_end {
+                b'\n' => end.line() - inner_lines - ended,
+                _ => end.record(),
+            };
+            if is_over || bytes.trim_ascii() == END.trim_ascii() {
+                break;
+            } else if bytes.ends_with(END) {
+                return visit(line(0), Err("a quote opens in this row and never closes".into()));
+            } else if reader.get_ref().limit() == 0 {
+                return visit(line(0), Err(too_large()));
+            } else if index == self.above
+                && let Err(cause) = self.check(options)
+            {
+                return visit(line(1), Err(cause));
+            } else if index > self.above
+                && let Some(row) = self.row(&record).transpose()
+            {
+                visit(line(1), row)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// What would be wrong with every row is said once, of the header.
+    fn check(&self, options: &Options) -> Result<(), Unreadable> {
+        let columns = &self.columns;
+        if !columns.has(Field::Environment) && !options.columns.contains_key(&Field::Environment) {
+            return Err(columns.absent(Field::Environment));
+        }
+        columns::lacks(columns, options, |field| columns.has(field))?;
+        if !columns.has_candidate() && options.candidate.is_none() {
+            return Err(columns.absent(Field::Candidate));
+        }
+        columns.ambiguity.as_ref().map_or(Ok(()), |ambiguity| Err(ambiguity.into()))
     }
 
     /// `None` for a blank row, and for the header again where files were joined.
-    fn row(&self) -> Result<Option<Row>, Unreadable> {
-        let (mut text, mut cells) =
-            (String::with_capacity(self.record.as_slice().len() + self.record.len()), Vec::new());
-        for cell in &self.record {
-            let cell = str::from_utf8(cell).map_err(|_| "the text is not UTF-8; save the file as UTF-8")?;
+    fn row(&self, record: &ByteRecord) -> Result<Option<Row>, Unreadable> {
+        let (mut text, mut cells) = (String::with_capacity(record.as_slice().len() + record.len()), Vec::new());
+        for cell in record {
             let start = text.len();
-            text.push_str(cell.trim_start_matches('\u{feff}').trim());
+            text.push_str(str::from_utf8(cell).map_err(|_| NOT_UTF8)?.trim_start_matches('\u{feff}').trim());
             cells.push(start..text.len());
             text.push(',');
         }
@@ -151,28 +134,19 @@ impl Delimited {
         if used == 0 || cells[..used].iter().map(|cell| &text[cell.clone()]).eq(headers) {
             return Ok(None);
         }
-        if used > headers.len() || cells.len() < headers.len() {
-            let hint =
-                if used > headers.len() { "; a cell with the separator in it needs quotes" } else { "" };
-            let count = if used > headers.len() { used } else { cells.len() };
-            return Err(
-                format!("the header has {} cells and this row has {count}{hint}", headers.len()).into()
-            );
+        let ragged = |count| format!("the header has {} cells and this row has {count}", headers.len());
+        if used > headers.len() {
+            return Err(format!("{}; a cell with the separator in it needs quotes", ragged(used)).into());
+        } else if cells.len() < headers.len() {
+            return Err(ragged(cells.len()).into());
         }
         cells.truncate(headers.len());
         Ok(Some(Row { columns: self.columns.clone(), text, cells, syntax: Syntax::Text(self.mark) }))
     }
 }
 
-impl Iterator for Delimited {
-    type Item = (u64, Result<Row, Unreadable>);
-
-    fn next(&mut self) -> Option<Self::Item> {
-        loop {
-            let (line, read) = self.advance()?;
-            if let Some(row) = read.and_then(|()| self.row()).transpose() {
-                return Some((line, row));
-            }
-        }
-    }
+fn headers(record: &ByteRecord) -> Vec<String> {
+    let mut headers: Vec<String> = record.iter().map(|cell| String::from_utf8_lossy(cell).trim().into()).collect();
+    headers.truncate(headers.iter().rposition(|header| !header.is_empty()).map_or(0, |last| last + 1));
+    headers
 }

@@ -9,36 +9,34 @@ mod objects;
 mod row;
 mod transcript;
 
-use std::fs::File;
-use std::io::{BufRead, BufReader, Cursor, Read};
+use std::io::Read;
 use std::path::Path;
 
 pub use columns::{Field, UnknownField};
-use encoding_rs_io::DecodeReaderBytesBuilder;
 use scorestone::Digest;
 
 use self::columns::Seen;
+use self::delimited::Header;
 use self::identity::Identities;
 use self::row::Row;
 use crate::format::{Claim, Format, Probe, Unreadable};
+use crate::json::open_text;
 use crate::out::Place;
 use crate::source::Source;
 use crate::{Mode, Options, grouping};
 
 pub(crate) const NAME: &str = "table";
 
-/// The most bytes in a row.
-const MAX_ROW_BYTES: usize = 256 << 20;
-const ROW_TOO_LARGE: &str = "the row is larger than 256 MiB";
-
 /// How much of a file's start decides what kind of table it is.
-const HEAD_BYTES: usize = 256 << 10;
+const HEAD_BYTES: u64 = 256 << 10;
 
-/// After how many rows the size of the rest is estimated.
+/// After how many rows the number of the rest is estimated.
 const SAMPLE_ROWS: u64 = 16;
 
-/// Rows with their lines. After an error that leaves the rest of the file in doubt there are no more.
-type Rows<'a> = Box<dyn Iterator<Item = (u64, Result<Row, Unreadable>)> + 'a>;
+const NOT_UTF8: &str = "the text is not UTF-8; save the file as UTF-8";
+
+/// Takes each row with its line. After an error that leaves the rest of the file in doubt there are no more.
+type Visit<'a> = &'a mut dyn FnMut(u64, Result<Row, Unreadable>) -> Result<(), Unreadable>;
 
 pub(crate) struct Table;
 
@@ -48,7 +46,7 @@ impl Format for Table {
     }
 
     fn claims_file(&self, file: &Probe<'_>) -> Claim {
-        let is_table = file.named || open(file.path, file.options).is_ok_and(|(is_table, _)| is_table);
+        let is_table = file.named || Shape::of(file.path, file.options).is_ok_and(|(_, is_table)| is_table);
         if is_table { Claim::Source } else { Claim::No }
     }
 
@@ -56,58 +54,78 @@ impl Format for Table {
         let options = source.options();
         source.experiment(grouping::stem(path));
         let appended = (options.mode == Mode::Append).then(|| content(path, options)).transpose()?;
-        let (mut identities, mut seen) =
-            (Identities::new(options, source.redactor(), appended), Seen::default());
+        let (mut identities, mut seen) = (Identities::new(appended), Seen::default());
         let (mut count, mut bytes) = (0, 0);
-        for (line, row) in open(path, options)?.1 {
+        each_row(path, options, &mut |line, row| {
             source.place = Place::Line(line);
             let identified = row.and_then(|row| {
                 seen.add(&row.columns, source);
-                Ok((identities.of(line, &row)?, row))
+                Ok((identities.of(line, &row, source)?, row))
             });
-            let (identity, row) = match identified {
-                Ok(identified) => identified,
-                Err(cause) => {
-                    source.work(Place::Line(line), 0, |_| Err(cause))?;
-                    continue;
-                }
-            };
-            (count, bytes) = (count + 1, bytes + row.bytes() as u64 + 1);
+            let size = identified.as_ref().map_or(0, |(_, row)| row.text.len());
+            (count, bytes) = (count + 1, bytes + size as u64 + 1);
             if count == SAMPLE_ROWS {
                 source.expect(path.metadata()?.len() * count / bytes);
             }
-            source.work(Place::Line(line), row.bytes(), move |out| row.certify(identity, out))?;
-        }
+            source.work(Place::Line(line), size, move |out| identified.and_then(|(id, row)| row.certify(id, out)))
+        })?;
+        // What shows only at the end concerns rows that are under way, so the whole table is taken back.
         source.place = Place::Whole;
-        // Rows without any score would pass for faults, so they cannot be skipped one by one.
+        if let Some(line) = identities.line_of_totals() {
+            source.discard();
+            let cause = "the last row seems to sum up the others; remove it, or move it up if it is a result";
+            return source.work(Place::Line(line), 0, move |_| Err(cause.into()));
+        }
         seen.check(source).inspect_err(|_| source.discard())
     }
 }
 
-/// Whether a file has the columns of results, and its rows.
-fn open<'a>(path: &Path, options: &'a Options) -> Result<(bool, Rows<'a>), Unreadable> {
-    let mut text =
-        DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(File::open(path)?);
-    let mut head = Vec::new();
-    text.by_ref().take(HEAD_BYTES as u64).read_to_end(&mut head)?;
-    let whole: Box<dyn BufRead> =
-        Box::new(Cursor::new(head.clone()).chain(BufReader::with_capacity(HEAD_BYTES, text)));
-    let rows: Rows<'a> = match head.trim_ascii_start() {
-        [b'{', ..] => Box::new(objects::Lines::new(whole, options)),
-        [b'[', rest @ ..] if rest.trim_ascii_start().first().is_some_and(|byte| b"{]".contains(byte)) => {
-            Box::new(objects::Array::new(whole, options))
-        }
-        [] => return Ok((false, Box::new(std::iter::empty()))),
-        [b'P', b'K', 3, 4, ..] | [b'P', b'A', b'R', b'1', ..] | [0x1f, 0x8b, ..] | [0xd0, 0xcf, ..] => {
-            return Err("this is a spreadsheet, an archive or Parquet; unpack it, or save it as CSV".into());
-        }
-        _ => return delimited::open(&head, whole, options),
-    };
-    Ok((objects::look_like_results(&head, options), rows))
+enum Shape {
+    Empty,
+    Lines,
+    Array,
+    Delimited(Box<Header>),
 }
 
-/// The digest of a table's rows, however the file was saved.
+impl Shape {
+    /// The kind of table that a file is, and whether it has the columns of results.
+    fn of(path: &Path, options: &Options) -> Result<(Self, bool), Unreadable> {
+        let mut head = Vec::new();
+        open_text(path)?.take(HEAD_BYTES).read_to_end(&mut head)?;
+        let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
+        let shape = match head.trim_ascii_start() {
+            [] => Self::Empty,
+            [b'P', b'K', 3, 4, ..] | [b'P', b'A', b'R', b'1', ..] | [0x1f, 0x8b, ..] | [0xd0, 0xcf, ..] => {
+                return Err("this is a spreadsheet, an archive or Parquet; unpack it, or save it as CSV".into());
+            }
+            [b'[', rest @ ..] if matches!(rest.trim_ascii_start(), [b'{' | b']', ..]) => Self::Array,
+            [first, ..] if *first == b'{' || extension.contains("json") => Self::Lines,
+            _ => Self::Delimited(Header::find(&head, options)?.into()),
+        };
+        let is_table = match &shape {
+            Self::Delimited(header) => header.is_of_results(),
+            _ => objects::look_like_results(head.trim_ascii_start(), options),
+        };
+        Ok((shape, is_table))
+    }
+}
+
+fn each_row(path: &Path, options: &Options, visit: Visit<'_>) -> Result<(), Unreadable> {
+    let text = open_text(path)?;
+    match Shape::of(path, options)?.0 {
+        Shape::Empty => Ok(()),
+        Shape::Lines => objects::each_line(text, options, visit),
+        Shape::Array => objects::each_item(text, options, visit),
+        Shape::Delimited(header) => header.each_row(text, options, visit),
+    }
+}
+
+/// The digest of a table's rows, whatever its separators, quotes and line ends.
 fn content(path: &Path, options: &Options) -> Result<Digest, Unreadable> {
-    let rows = open(path, options)?.1.filter_map(|(_, row)| row.ok());
-    Ok(Digest::of(rows.map(|row| row.digest())))
+    let mut digest = Digest::of(["rows"]);
+    each_row(path, options, &mut |_, row| {
+        digest = row.map_or(digest, |row| Digest::of([digest, row.digest()]));
+        Ok(())
+    })?;
+    Ok(digest)
 }

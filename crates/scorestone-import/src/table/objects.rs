@@ -1,62 +1,43 @@
 //! JSON objects as rows: one a line, or the items of an array.
 
+use std::cell::Cell;
 use std::collections::HashMap;
-use std::io::{BufRead, Read};
-use std::ops::Range;
+use std::io::{self, BufRead, Read};
 use std::sync::Arc;
-
-use jiter::{Jiter, JiterError, JiterErrorType, JsonErrorType};
 
 use super::columns::{Columns, Field};
 use super::row::{Row, Syntax};
-use super::{HEAD_BYTES, MAX_ROW_BYTES, ROW_TOO_LARGE};
+use super::{NOT_UTF8, Visit};
 use crate::Options;
-use crate::format::Unreadable;
+use crate::format::{MAX_RESULT_BYTES, Unreadable};
+use crate::harness::too_large;
+use crate::json::{Json, Object, Scanner, mend_surrogates};
 
 /// How many sets of keys are remembered.
 const MOST_LAYOUTS: usize = 256;
 
-/// The keys of an object, and where their values are.
-#[derive(Default)]
-struct Members {
-    keys: Vec<String>,
-    values: Vec<Range<usize>>,
-}
-
-impl Members {
-    /// Reads the object that `json` starts with, as far as it can, and returns its length.
-    fn read(&mut self, json: &[u8]) -> Result<usize, JiterError> {
-        let mut jiter = Jiter::new(json).with_allow_inf_nan();
-        let mut next = jiter.next_object()?.map(|key| key.trim().to_owned());
-        while let Some(key) = next {
-            self.keys.push(key);
-            let value = jiter.peek()?;
-            let start = jiter.current_index();
-            jiter.known_skip(value)?;
-            self.values.push(start..jiter.current_index());
-            next = jiter.next_key()?.map(|key| key.trim().to_owned());
-        }
-        Ok(jiter.current_index())
-    }
-}
-
 /// Whether the first objects, even if damaged or cut short, have the keys of results.
-pub(super) fn look_like_results(mut head: &[u8], options: &Options) -> bool {
-    let (mut has_environment, mut has_score) = (false, false);
-    while let Some(start) = memchr::memchr(b'{', head) {
-        let mut members = Members::default();
-        let read = members.read(&head[start..]);
-        let columns = Columns::new(members.keys, options);
-        has_environment |= columns.has(Field::Environment);
-        // The score may come after a long transcript.
-        has_score |=
-            columns.has_score() || read.is_err() && (columns.has_candidate() || columns.has(Field::Messages));
-        match read {
-            Ok(length) if has_environment && !has_score => head = &head[start + length..],
-            _ => break,
-        }
+pub(super) fn look_like_results(head: &[u8], options: &Options) -> bool {
+    let (mut keys, mut is_within) = (Vec::new(), false);
+    let mut object = |json: &mut Scanner<&[u8]>| {
+        is_within = json.peek()? == b'{';
+        json.fields(|json, key| {
+            keys.push(key.to_owned());
+            json.skip()
+        })
+        .map(|()| is_within = false)
+    };
+    let mut json = Scanner::new(head);
+    if head.starts_with(b"[") {
+        json.items(&mut object).ok();
     }
-    has_environment && has_score
+    while object(&mut json).is_ok() {}
+    keys.sort_unstable();
+    keys.dedup();
+    let columns = Columns::new(keys, options);
+    // The score may come after a long transcript.
+    let may_follow = is_within && (columns.has_candidate() || columns.has(Field::Messages));
+    columns.has(Field::Environment) && (columns.has_score() || may_follow)
 }
 
 /// Makes rows of objects. Those with the same keys share their columns.
@@ -66,160 +47,80 @@ struct Layouts<'a> {
 }
 
 impl Layouts<'_> {
-    fn row(&mut self, json: Vec<u8>, Members { keys, values }: Members) -> Result<Row, Unreadable> {
-        let text = String::from_utf8(json).map_err(|_| "the text is not UTF-8; save the file as UTF-8")?;
+    fn row(&mut self, json: Vec<u8>) -> Result<Row, Unreadable> {
+        let text = String::from_utf8(json).map_err(|_| NOT_UTF8)?;
+        let object = Object::parse(text.as_bytes())?;
+        let range = |value: Json<'_>| {
+            let start = value.bytes().as_ptr().addr() - text.as_ptr().addr();
+            start..start + value.bytes().len()
+        };
+        let (keys, cells) = object.iter().map(|(key, value)| (key.trim().to_owned(), range(value))).unzip();
         if self.known.len() > MOST_LAYOUTS {
             self.known.clear();
         }
-        let columns =
-            self.known.entry(keys).or_insert_with_key(|keys| Columns::new(keys.clone(), self.options).into());
-        if let Some(ambiguity) = &columns.ambiguity {
-            return Err(ambiguity.into());
+        let columns = self.known.entry(keys).or_insert_with_key(|keys| Columns::new(keys.clone(), self.options).into());
+        match &columns.ambiguity {
+            Some(ambiguity) => Err(ambiguity.into()),
+            None => Ok(Row { columns: columns.clone(), text, cells, syntax: Syntax::Json }),
         }
-        Ok(Row { columns: columns.clone(), text, cells: values, syntax: Syntax::Json })
     }
 }
 
-fn invalid(error: &JiterError) -> Unreadable {
-    format!("the row is not a valid JSON object: {}", error.error_type).into()
-}
-
-/// JSON Lines.
-pub(super) struct Lines<'a> {
-    text: Option<Box<dyn BufRead>>,
-    layouts: Layouts<'a>,
-    line: u64,
-}
-
-impl<'a> Lines<'a> {
-    pub(super) fn new(text: Box<dyn BufRead>, options: &'a Options) -> Self {
-        Self { text: Some(text), layouts: Layouts { options, known: HashMap::new() }, line: 0 }
-    }
-
-    fn row(&mut self) -> Result<Option<Row>, Unreadable> {
+pub(super) fn each_line(mut text: impl BufRead, options: &Options, visit: Visit<'_>) -> Result<(), Unreadable> {
+    let mut layouts = Layouts { options, known: HashMap::new() };
+    for line in 1.. {
         let mut json = Vec::new();
-        while json.trim_ascii().is_empty() {
-            let Some(mut text) = self.text.take() else { return Ok(None) };
-            json.clear();
-            self.line += 1;
-            match text.by_ref().take(MAX_ROW_BYTES as u64 + 1).read_until(b'\n', &mut json)? {
-                0 => {}
-                length if length > MAX_ROW_BYTES => return Err(ROW_TOO_LARGE.into()),
-                _ => self.text = Some(text),
+        match text.by_ref().take(MAX_RESULT_BYTES as u64 + 1).read_until(b'\n', &mut json)? {
+            0 => break,
+            length if length > MAX_RESULT_BYTES => return visit(line, Err(too_large())),
+            _ if json.trim_ascii().is_empty() => {}
+            _ if json.trim_ascii() == b"{" => {
+                let cause = "this is not a log of a known tool, and a table in JSON is an array or has an object a line";
+                return visit(line, Err(cause.into()));
             }
-        }
-        if json.trim_ascii() == b"{" {
-            self.text = None;
-            return Err(
-                "this is not a log of a known tool, and a table in JSON is an array or has an object a line"
-                    .into(),
-            );
-        }
-        let mut members = Members::default();
-        let length = members.read(&json).map_err(|error| invalid(&error))?;
-        if !json[length..].trim_ascii().is_empty() {
-            return Err("the line goes on after its JSON object".into());
-        }
-        self.layouts.row(json, members).map(Some)
-    }
-}
-
-impl Iterator for Lines<'_> {
-    type Item = (u64, Result<Row, Unreadable>);
-
-    fn next(&mut self) -> Option<Self::Item> {
-        self.row().transpose().map(|row| (self.line, row))
-    }
-}
-
-/// A JSON array, of which only the current item is in memory.
-pub(super) struct Array<'a> {
-    text: Box<dyn BufRead>,
-    layouts: Layouts<'a>,
-    buffer: Vec<u8>,
-    /// How much of the buffer is used up.
-    done: usize,
-    /// The line at `done`.
-    line: u64,
-    /// What must come before the next item; `None` once nothing more will be read.
-    separator: Option<u8>,
-}
-
-impl<'a> Array<'a> {
-    pub(super) fn new(text: Box<dyn BufRead>, options: &'a Options) -> Self {
-        let layouts = Layouts { options, known: HashMap::new() };
-        Self { text, layouts, buffer: Vec::new(), done: 0, line: 1, separator: Some(b'[') }
-    }
-
-    /// At least doubles what is buffered, so that parsing an item again takes linear time in all.
-    fn fill(&mut self) -> Result<bool, Unreadable> {
-        self.buffer.drain(..std::mem::take(&mut self.done));
-        let room = (MAX_ROW_BYTES + 1)
-            .checked_sub(self.buffer.len())
-            .filter(|&room| room > 0)
-            .ok_or(ROW_TOO_LARGE)?;
-        let wanted = self.buffer.len().max(HEAD_BYTES).min(room);
-        Ok(self.text.by_ref().take(wanted as u64).read_to_end(&mut self.buffer)? > 0)
-    }
-
-    fn skip(&mut self, length: usize) {
-        self.line += memchr::memchr_iter(b'\n', &self.buffer[self.done..][..length]).count() as u64;
-        self.done += length;
-    }
-
-    /// The next byte that is not white space.
-    fn peek(&mut self) -> Result<Option<u8>, Unreadable> {
-        loop {
-            let rest = &self.buffer[self.done..];
-            self.skip(rest.len() - rest.trim_ascii_start().len());
-            if self.done < self.buffer.len() || !self.fill()? {
-                return Ok(self.buffer.get(self.done).copied());
+            _ => {
+                mend_surrogates(&mut json);
+                visit(line, layouts.row(json))?;
             }
         }
     }
+    Ok(())
+}
 
-    /// The next item, which stays unskipped so that `line` is its first.
-    fn item(&mut self, separator: u8) -> Result<Option<(usize, Members)>, Unreadable> {
-        let is_separated = self.peek()? == Some(separator);
-        self.skip(is_separated.into());
-        match self.peek()? {
-            None => return Err("the file ends before its array does".into()),
-            Some(b']') => {
-                self.skip(1);
-                return self.peek()?.map_or(Ok(None), |_| Err("the file goes on after its array".into()));
-            }
-            Some(_) if !is_separated => return Err("a comma is missing between two rows".into()),
-            Some(_) => {}
-        }
-        loop {
-            let (mut members, rest) = (Members::default(), &self.buffer[self.done..]);
-            let error = match members.read(rest) {
-                Ok(length) => return Ok(Some((length, members))),
-                Err(error) => error,
-            };
-            // A word, an escape or a character that the buffer cuts is reported at its start.
-            let is_cut = error.index + 16 >= rest.len()
-                || error.error_type == JiterErrorType::JsonError(JsonErrorType::EofWhileParsingString);
-            if !is_cut || !self.fill()? {
-                self.skip(error.index.min(self.buffer.len() - self.done));
-                return Err(invalid(&error));
-            }
-        }
+pub(super) fn each_item(text: impl BufRead, options: &Options, visit: Visit<'_>) -> Result<(), Unreadable> {
+    let (mut layouts, line) = (Layouts { options, known: HashMap::new() }, Cell::new(1));
+    let mut json = Scanner::new(Counting { text, line: &line });
+    let read = json.items(|json| {
+        json.peek()?;
+        let first = line.get();
+        let item = json.take_within_limit().inspect_err(|_| line.set(first))?;
+        visit(first, item.ok_or_else(too_large).and_then(|item| layouts.row(item)))
+    });
+    read.and_then(|()| json.finish()).or_else(|cause| visit(line.get(), Err(cause)))
+}
+
+/// Text that knows which line it is on.
+struct Counting<'a, R> {
+    text: R,
+    line: &'a Cell<u64>,
+}
+
+impl<R: BufRead> BufRead for Counting<'_, R> {
+    fn fill_buf(&mut self) -> io::Result<&[u8]> {
+        self.text.fill_buf()
+    }
+
+    fn consume(&mut self, length: usize) {
+        let used = self.text.fill_buf().map_or(&[][..], |buffer| &buffer[..length]);
+        self.line.update(|line| line + memchr::memchr_iter(b'\n', used).count() as u64);
+        self.text.consume(length);
     }
 }
 
-impl Iterator for Array<'_> {
-    type Item = (u64, Result<Row, Unreadable>);
-
-    fn next(&mut self) -> Option<Self::Item> {
-        let separator = self.separator.take()?;
-        let (length, members) = match self.item(separator) {
-            Ok(item) => item?,
-            Err(cause) => return Some((self.line, Err(cause))),
-        };
-        let (line, json) = (self.line, self.buffer[self.done..][..length].to_vec());
-        self.skip(length);
-        self.separator = Some(b',');
-        Some((line, self.layouts.row(json, members)))
+impl<R: BufRead> Read for Counting<'_, R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let length = self.fill_buf()?.read(buffer)?;
+        self.consume(length);
+        Ok(length)
     }
 }

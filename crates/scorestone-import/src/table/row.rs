@@ -4,8 +4,7 @@ use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::Arc;
 
-use jiter::Jiter;
-use scorestone::record::{Facts, Fault, Grader, Outcome, Spend, Timing, Usage};
+use scorestone::record::{Facts, Grader, Outcome, Spend, Usage};
 use scorestone::{Digest, Draft, NewAttachment};
 
 use super::cell::{Mark, Parsed, is_blank, quoted};
@@ -13,6 +12,8 @@ use super::columns::{Columns, Field};
 use super::evidence::Evidence;
 use super::identity::Identity;
 use crate::format::Unreadable;
+use crate::harness::{ERROR_TEXT, fault_of};
+use crate::json::Json;
 use crate::out::Out;
 
 /// How a row's cells are written.
@@ -31,10 +32,6 @@ pub(super) struct Row {
 }
 
 impl Row {
-    pub(super) fn bytes(&self) -> usize {
-        self.text.len()
-    }
-
     pub(super) fn digest(&self) -> Digest {
         Digest::of((0..self.cells.len()).map(|index| self.raw(index)))
     }
@@ -48,10 +45,10 @@ impl Row {
     fn any_text(&self, field: Field) -> Result<Cow<'_, str>, Unreadable> {
         let raw = self.columns.index(field).map_or("", |index| self.raw(index));
         Ok(match self.syntax {
-            Syntax::Json if raw == "null" => "".into(),
-            Syntax::Json if raw.starts_with('"') => {
-                Jiter::new(raw.as_bytes()).next_str()?.trim().to_owned().into()
-            }
+            Syntax::Json if !raw.is_empty() => match Json::parse(raw.as_bytes())?.text() {
+                Cow::Borrowed(text) => text.trim().into(),
+                Cow::Owned(text) => text.trim().to_owned().into(),
+            },
             _ => raw.into(),
         })
     }
@@ -96,7 +93,7 @@ impl Row {
     }
 
     pub(super) fn certify(&self, identity: Identity, out: &mut Out<'_>) -> Result<(), Unreadable> {
-        let Evidence { checks, messages, mut attachments } = Evidence::of(self, out)?;
+        let Evidence { checks, messages, mut attachments } = Evidence::of(self, out);
         let mut outcome = Outcome::from_scores(
             self.value(Field::Passed, Mark::truth)?,
             self.value(Field::Reward, Mark::reward)?,
@@ -104,28 +101,17 @@ impl Row {
         let error = self.any_text(Field::Error)?;
         if !is_blank(&error) && Mark::Point.truth(&error) != Ok(false) && !["{}", "[]"].contains(&&*error) {
             match outcome {
-                Outcome::Fault(_) => outcome = Outcome::Fault(Fault::Error),
+                Outcome::Fault(_) => outcome = Outcome::Fault(fault_of(&error)),
                 _ => out.warn("a row with both an error and a score counts as a verdict"),
             }
-            attachments.push(NewAttachment::bytes("error.txt", error.replace("\r\n", "\n")));
+            attachments.push(NewAttachment::bytes(ERROR_TEXT, error.replace("\r\n", "\n")));
         }
         let facts = Facts {
-            candidate: identity.candidate,
-            environment: identity.environment,
-            outcome,
             checks,
-            scores: Default::default(),
             spend: self.spend()?,
-            prices: None,
-            retries: None,
-            timing: Timing::default(),
-            grader: Grader::Tool {
-                name: super::NAME.into(),
-                version: None,
-                scorer: self.columns.scorer.clone(),
-            },
+            grader: Grader::Tool { name: super::NAME.into(), version: None, scorer: self.columns.scorer.clone() },
             provenance: identity.provenance,
-            value: None,
+            ..Facts::new(identity.candidate, identity.environment, outcome)
         };
         out.attempt(Draft { messages, attachments, ..Draft::new(facts) })
     }
