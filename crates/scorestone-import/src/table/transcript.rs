@@ -15,6 +15,7 @@ pub(super) fn read(json: Json<'_>, messages: &mut Vec<Message>) -> bool {
         let mut message = Message::new(fields.get("role").text(), "");
         message.reasoning = fields.get("reasoning").or(fields.get("reasoning_content")).text().into();
         message.tool_calls = tool_calls(fields.get("tool_calls"));
+        is_whole &= message.tool_calls.len() == fields.get("tool_calls").items().count();
         let content = fields.get("content").or(fields.get("text"));
         if content.is_array() {
             content.items().for_each(|part| is_whole &= add_part(part, &mut message));
