@@ -34,11 +34,13 @@ fn a_contradiction_names_both_ways_out() {
 fn what_was_removed_skipped_or_uneven_is_said() {
     let sandbox = Sandbox::new();
     let key = format!("sk-{}", "a1B2".repeat(10));
-    sandbox.write("t.csv", format!("model,task,reward,password\na,1,1,x\na,1,1,\na,2,1,\na,3,\x1b[2J {key},\n"));
+    sandbox
+        .write("t.csv", format!("model,task,reward,password\na,1,1,x\na,1,1,\na,2,1,\na,3,\x1b[2J {key},\n"));
     assert_has(&sandbox.fails(1, &["import", "t.csv"]), "--skip-unreadable");
     assert!(!sandbox.path("scorestone.db").exists());
     let said = sandbox.run(&["import", "t.csv", "--skip-unreadable"]).exits(0).stderr;
-    for part in ["removed 1 secret", "--repetitions 2", "skipped 1 unreadable result", "line 5", "[redacted]"] {
+    for part in ["removed 1 secret", "--repetitions 2", "skipped 1 unreadable result", "line 5", "[redacted]"]
+    {
         assert_has(&said, part);
     }
     assert!(!said.contains(['\x1b']) && !said.contains(&key));

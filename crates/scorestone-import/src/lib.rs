@@ -39,7 +39,7 @@ pub use options::{Mode, Options};
 pub use report::{Headline, Imported, Location, Problem, Report, Uneven, Warning};
 use scorestone::Room;
 use scorestone::secrets::Redactor;
-pub use table::{Field, UnknownField};
+pub use table::{Field, UnknownField, read_messages};
 
 use crate::intake::Intake;
 use crate::pipeline::Pipeline;

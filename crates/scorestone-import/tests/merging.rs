@@ -28,12 +28,14 @@ fn importing_again_changes_nothing() {
 #[test]
 fn parts_in_any_order_give_the_whole() {
     let mut random = fastrand::Rng::with_seed(4);
-    let mut rows: Vec<String> = (0..60).map(|n| format!("m{},t{},{},{}\n", n % 3, n / 3 % 5, n / 15, random.u8(..2))).collect();
+    let mut rows: Vec<String> =
+        (0..60).map(|n| format!("m{},t{},{},{}\n", n % 3, n / 3 % 5, n / 15, random.u8(..2))).collect();
     let table = |rows: &[String]| format!("model,task,trial,reward\n{}", rows.concat());
     let whole = id_of(table(&rows));
     random.shuffle(&mut rows);
     let bench = Bench::new();
-    let ids: Vec<_> = rows.chunks(17).map(|part| bench.table(table(part), &Options::default()).merged.id).collect();
+    let ids: Vec<_> =
+        rows.chunks(17).map(|part| bench.table(table(part), &Options::default()).merged.id).collect();
     assert_eq!(ids.last(), Some(&whole));
 }
 
@@ -41,7 +43,10 @@ fn parts_in_any_order_give_the_whole() {
 fn a_contradiction_is_refused_whole() {
     let bench = with_monday();
     bench.write("t.csv", format!("{TUESDAY}b,t1,1,1\n"));
-    assert_has(&bench.refused("t.csv", &Options::default()), &["t.csv, line 3", "\"a\" on \"t2\"", "already has"]);
+    assert_has(
+        &bench.refused("t.csv", &Options::default()),
+        &["t.csv, line 3", "\"a\" on \"t2\"", "already has"],
+    );
     assert_eq!(bench.rewards(), [1.0, 0.0]);
 
     bench.write("week/1.csv", MONDAY);

@@ -19,7 +19,10 @@ fn long_table() -> String {
 fn a_folder_gives_an_experiment_for_each_table_and_says_what_else_it_has() {
     let bench = Bench::new();
     bench.write("in/one.CSV", TABLE);
-    bench.write("in/deep/two~1.jsonl", "{\"model\": \"a\", \"task\": 1}\n{\"model\": \"a\", \"task\": 2, \"score\": 1}");
+    bench.write(
+        "in/deep/two~1.jsonl",
+        "{\"model\": \"a\", \"task\": 1}\n{\"model\": \"a\", \"task\": 2, \"score\": 1}",
+    );
     bench.write("in/.cache/three.csv", TABLE);
     bench.write("in/notes.md", TABLE);
     bench.write("in/settings.json", r#"{"model": "a"}"#);
@@ -27,10 +30,14 @@ fn a_folder_gives_an_experiment_for_each_table_and_says_what_else_it_has() {
     #[cfg(unix)]
     std::os::unix::fs::symlink(bench.path("in"), bench.path("in/deep/circle")).unwrap();
 
-    let report = import(&bench.room, &[bench.path("in"), bench.path("in/one.CSV")], &Options::default()).unwrap();
+    let report =
+        import(&bench.room, &[bench.path("in"), bench.path("in/one.CSV")], &Options::default()).unwrap();
     let names: Vec<_> = report.experiments.iter().map(|imported| imported.name.as_str()).collect();
     assert_eq!((names, report.sources["table"]), (vec!["one", "two~1-results"], 2));
-    assert_eq!(report.ignored, ["in/settings.json", "in/tasks.csv"].map(|name| bench.path(name).display().to_string()));
+    assert_eq!(
+        report.ignored,
+        ["in/settings.json", "in/tasks.csv"].map(|name| bench.path(name).display().to_string())
+    );
     assert_eq!(serde_json::to_value(&report).unwrap()["experiments"][0]["merged"]["added"], 1);
 }
 
@@ -56,7 +63,9 @@ fn unreadable_results_fail_everything_unless_skipped() {
 fn a_short_import_that_fails_creates_no_ledger() {
     let bench = Bench::new();
     let room = Ledger::open(bench.path("ledger.db")).unwrap().room("default").unwrap();
-    assert!(import(&room, &[bench.write("t.csv", format!("{TABLE}a,t,oops\n"))], &Options::default()).is_err());
+    assert!(
+        import(&room, &[bench.write("t.csv", format!("{TABLE}a,t,oops\n"))], &Options::default()).is_err()
+    );
     assert!(!bench.path("ledger.db").exists());
 }
 
@@ -84,7 +93,11 @@ impl Watcher for StopsEarly {
 #[test]
 fn the_watcher_can_stop_an_import() {
     let (bench, watcher) = (Bench::new(), Arc::new(StopsEarly::default()));
-    let stopped = import(&bench.room.watched(watcher.clone()), &[bench.write("t.csv", long_table())], &Options::default());
+    let stopped = import(
+        &bench.room.watched(watcher.clone()),
+        &[bench.write("t.csv", long_table())],
+        &Options::default(),
+    );
     assert!(matches!(stopped, Err(Error::Ledger(scorestone::Error::Interrupted))));
     assert!((1..9000).contains(&watcher.0.load(Ordering::Relaxed)));
     assert!(bench.room.experiments().unwrap().is_empty());

@@ -14,7 +14,10 @@ pub(crate) struct Bench {
 
 impl Bench {
     pub(crate) fn new() -> Self {
-        Self { folder: tempfile::tempdir().unwrap(), room: Ledger::in_memory().unwrap().room("default").unwrap() }
+        Self {
+            folder: tempfile::tempdir().unwrap(),
+            room: Ledger::in_memory().unwrap().room("default").unwrap(),
+        }
     }
 
     pub(crate) fn path(&self, name: &str) -> PathBuf {
@@ -55,7 +58,9 @@ impl Bench {
             Ok::<(), Error>(())
         })
         .unwrap();
-        ids.into_iter().map(|id| self.room.attempt_bounded(id, &AttemptLimits::default()).unwrap().unwrap()).collect()
+        ids.into_iter()
+            .map(|id| self.room.attempt_bounded(id, &AttemptLimits::default()).unwrap().unwrap())
+            .collect()
     }
 
     pub(crate) fn outcomes(&self) -> Vec<Outcome> {

@@ -26,14 +26,18 @@ fn checks_are_read_and_whatever_is_not_stays_as_evidence() {
     for attempt in &attempts {
         assert_eq!(attempt.facts.checks, [("a".into(), true), ("b".into(), false)].into());
     }
-    assert_eq!(bench.attachment(&attempts[0], "columns.json"), r#"{"checks":{"a":true,"b":"failed","c":"skipped"},"seed":[7]}"#);
+    assert_eq!(
+        bench.attachment(&attempts[0], "columns.json"),
+        r#"{"checks":{"a":true,"b":"failed","c":"skipped"},"seed":[7]}"#
+    );
     assert!(attempts[1].evidence.attachments.is_empty());
 }
 
 #[test]
-fn both_usual_shapes_of_messages_give_one_transcript() {
+fn the_usual_shapes_of_messages_give_one_transcript() {
     let bench = Bench::new();
-    let call = json!({"id": "1", "type": "function", "function": {"name": "ls", "arguments": "{\"all\":true}"}});
+    let call =
+        json!({"id": "1", "type": "function", "function": {"name": "ls", "arguments": "{\"all\":true}"}});
     let plain = json!([
         {"role": "assistant", "content": "Looking.", "reasoning_content": "Hm.", "tool_calls": [call]},
         {"role": "tool", "tool_call_id": "1", "content": "a.txt"},
@@ -45,22 +49,37 @@ fn both_usual_shapes_of_messages_give_one_transcript() {
             {"type": "tool_use", "id": "1", "name": "ls", "input": {"all": true}}]},
         {"role": "tool", "content": [{"type": "tool_result", "tool_use_id": "1", "content": "a.txt"}]},
     ]);
-    bench.table([plain, blocks].map(|messages| row(json!({"messages": messages}))).join("\n"), &Options::default());
-    let tool_calls = vec![ToolCall { id: "1".into(), name: "ls".into(), arguments: r#"{"all":true}"#.into() }];
+    let tool_calls =
+        vec![ToolCall { id: "1".into(), name: "ls".into(), arguments: r#"{"all":true}"#.into() }];
     let tool_results = vec![ToolResult { call: "1".into(), text: "a.txt".into(), failed: false }];
     let wanted = [
         Message { reasoning: "Hm.".into(), tool_calls, ..Message::new("assistant", "Looking.") },
         Message { tool_results, ..Message::new("tool", "") },
     ];
+    let rows = [plain, blocks, json!(wanted)].map(|messages| row(json!({"messages": messages})));
+    bench.table(rows.join("\n"), &Options::default());
     for attempt in bench.attempts() {
         assert_eq!(bench.transcript(&attempt).unwrap(), wanted);
+        assert!(attempt.evidence.attachments.is_empty());
     }
+
+    let items = json!([
+        {"type": "function_call", "id": "x", "call_id": "1", "name": "ls", "arguments": "{\"all\":true}"},
+        {"type": "function_call_output", "call_id": "1", "output": "a.txt"},
+        {"role": "user", "content": [{"type": "image_url"}]},
+    ]);
+    let (messages, is_whole) = scorestone_import::read_messages(items.to_string().as_bytes());
+    assert_eq!((&messages[0].tool_calls, &messages[1]), (&wanted[0].tool_calls, &wanted[1]));
+    assert_eq!((&*messages[2].text, is_whole), ("[image_url]", false));
 }
 
 #[test]
 fn text_that_was_cut_inside_an_emoji_costs_no_score() {
     let bench = Bench::new();
-    bench.table(row(json!({"messages": [{"role": "user", "content": "CUT"}]})).replace("CUT", r"\ud83d"), &Options::default());
+    bench.table(
+        row(json!({"messages": [{"role": "user", "content": "CUT"}]})).replace("CUT", r"\ud83d"),
+        &Options::default(),
+    );
     assert_eq!(bench.transcript(&bench.attempts()[0]).unwrap()[0].text, "\u{fffd}");
 }
 
@@ -82,10 +101,16 @@ fn secrets_are_removed_before_hashing() {
     let bench = Bench::new();
     bench.write("t.csv", table("a1B2"));
     let report = bench.import("t.csv", &Options::default());
-    assert_eq!((report.secrets_removed, report.experiments[0].merged.id), (4, crate::support::id_of(table("c3D4"))));
+    assert_eq!(
+        (report.secrets_removed, report.experiments[0].merged.id),
+        (4, crate::support::id_of(table("c3D4")))
+    );
     let attempt = &bench.attempts()[0];
     assert_eq!(&*attempt.facts.environment.name, "task-sk-learn-pipeline");
-    assert_eq!(bench.attachment(attempt, "columns.json"), r#"{"config":{"api_key":"[redacted]","max_tokens":5}}"#);
+    assert_eq!(
+        bench.attachment(attempt, "columns.json"),
+        r#"{"config":{"api_key":"[redacted]","max_tokens":5}}"#
+    );
 }
 
 #[test]

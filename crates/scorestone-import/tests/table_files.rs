@@ -16,7 +16,8 @@ const OBJECTS: [&str; 3] = [
 #[test]
 fn every_way_of_saving_gives_the_same_ids() {
     let (header, rows) = CLEAN.split_once('\n').unwrap();
-    let quoted: String = CLEAN.lines().map(|line| format!("\"{}\"\r\n", line.replace(',', "\",\""))).collect();
+    let quoted: String =
+        CLEAN.lines().map(|line| format!("\"{}\"\r\n", line.replace(',', "\",\""))).collect();
     let variants = [
         format!("\u{feff}{}", CLEAN.replace('\n', "\r\n")),
         CLEAN.replace('\n', "\r"),
@@ -33,7 +34,8 @@ fn every_way_of_saving_gives_the_same_ids() {
         CLEAN.replace("true", "TRUE").replace("false", "No").replace(",,,,", ",N/A,nan,,"),
         CLEAN.replace("true", "1").replace("false", "0.0").replace("é", "e\u{301}"),
         format!("sep=,\nResults of Monday\nmodel,a\n\n{CLEAN}"),
-        format!("Model,Task ID,EPOCH,is_resolved,Score,Prompt Tokens,Cost (USD)\n{rows}").replace("Model", "Agent"),
+        format!("Model,Task ID,EPOCH,is_resolved,Score,Prompt Tokens,Cost (USD)\n{rows}")
+            .replace("Model", "Agent"),
         format!("{header}\n{}", rows.lines().rev().collect::<Vec<_>>().join(&format!("\n{header}\n"))),
         quoted,
         OBJECTS.join("\n"),
@@ -65,7 +67,10 @@ fn a_bad_row_is_named_by_its_line() {
     let start = "Title\n\nmodel,task,reward,note\na,t1,1,\"two\nlines\"\n\n";
     for line_end in ["\n", "\r\n"] {
         let refused = |row: &str, cause| {
-            assert_refused(format!("{start}{row}\na,t9,1,\n").replace('\n', line_end), &["t.csv, line 7: ", cause]);
+            assert_refused(
+                format!("{start}{row}\na,t9,1,\n").replace('\n', line_end),
+                &["t.csv, line 7: ", cause],
+            );
         };
         refused("a,t2,high,", "\"high\" in the column \"reward\" is not a finite number");
         refused("a,t2,inf,\"x\ny\"", "not a finite number");
@@ -79,7 +84,7 @@ fn a_bad_row_is_named_by_its_line() {
         refused(&format!("a,{},1,", "x".repeat(4097)), "longer than 4096 bytes");
     }
     assert_refused(b"model,task,reward\na,caf\xe9,1\n", &["line 2", "not UTF-8"]);
-    assert_refused("model,task,reward\na,t1,1\na,t2,1\na,Total,2\n", &["line 4", "sums up"]);
+    assert_refused("model,task,reward\na,t1,1\na,t2,1\na,Total,2\n", &["line 4", "sum up"]);
 }
 
 #[test]
@@ -92,7 +97,10 @@ fn bad_cells_name_their_column() {
         ("cost_usd", "-0.1", "not a cost"),
         ("cost_usd", "€3", "not a finite number"),
     ] {
-        assert_refused(format!("model,task,score,{column}\na,t,1,{cell}\n"), &["line 2", column, cell, cause]);
+        assert_refused(
+            format!("model,task,score,{column}\na,t,1,{cell}\n"),
+            &["line 2", column, cell, cause],
+        );
     }
 }
 
@@ -111,9 +119,15 @@ fn damaged_json_is_named_by_its_line() {
 
 #[test]
 fn a_table_without_the_columns_says_which_it_has() {
-    assert_refused("model,question,reward\na,q,1\n", &["line 1", "--column environment=HEADER", "\"question\""]);
+    assert_refused(
+        "model,question,reward\na,q,1\n",
+        &["line 1", "--column environment=HEADER", "\"question\""],
+    );
     assert_refused("model,task,accuracy\na,q,1\n", &["line 1", "--column reward=HEADER", "\"accuracy\""]);
-    assert_refused(r#"{"model": "a", "task": "q", "accuracy": 1}"#, &["--column reward=HEADER", "\"accuracy\""]);
+    assert_refused(
+        r#"{"model": "a", "task": "q", "accuracy": 1}"#,
+        &["--column reward=HEADER", "\"accuracy\""],
+    );
     assert_refused("task,reward\nq,1\n", &["line 1", "--candidate NAME"]);
     assert_refused("PK\x03\x04", &["save it as CSV"]);
     assert_refused("model,task,reward\n", &["no results"]);

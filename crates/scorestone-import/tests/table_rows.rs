@@ -8,7 +8,8 @@ use scorestone_import::{Field, Options};
 use crate::support::{Bench, assert_has, assert_refused};
 
 fn names(bench: &Bench) -> Vec<String> {
-    let name = |facts: &scorestone::record::Facts| format!("{} on {}", facts.candidate.name, facts.environment.name);
+    let name =
+        |facts: &scorestone::record::Facts| format!("{} on {}", facts.candidate.name, facts.environment.name);
     bench.attempts().iter().map(|attempt| name(&attempt.facts)).collect()
 }
 
@@ -85,8 +86,14 @@ fn columns_that_compete_never_merge_different_things() {
     let bench = Bench::new();
     bench.table("agent,model,task,task_id,reward\nx,m,Add,1,1\ny,m,Add,1,0\n", &Options::default());
     assert_eq!(names(&bench), ["x (m) on 1", "y (m) on 1"]);
-    assert_refused("model,task,task_id,reward\na,gsm,1,1\na,mmlu,1,0\n", &["line 3", "--column environment="]);
-    assert_refused("model,task,success,resolved\na,t,1,0\n", &["\"success\" and \"resolved\"", "--column passed="]);
+    assert_refused(
+        "model,task,task_id,reward\na,gsm,1,1\na,mmlu,1,0\n",
+        &["line 3", "--column environment="],
+    );
+    assert_refused(
+        "model,task,success,resolved\na,t,1,0\n",
+        &["\"success\" and \"resolved\"", "--column passed="],
+    );
     assert_refused("model,task,reward,Reward\na,t,1,0\n", &["two columns are called"]);
 }
 

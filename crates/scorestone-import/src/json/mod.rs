@@ -6,7 +6,7 @@ mod spelling;
 use std::borrow::Cow;
 
 use jiter::{Jiter, JiterError, JiterErrorType, JsonErrorType};
-pub(crate) use scanner::{FileScanner, head_of, key_paths, read_file};
+pub(crate) use scanner::{FileScanner, Scanner, head_of, key_paths, open_text, read_file};
 pub(crate) use spelling::{compact, mend_surrogates};
 
 use crate::format::Unreadable;

@@ -246,7 +246,8 @@ pub(super) fn lacks(
     match options.columns.iter().find(|(field, _)| !has(**field)) {
         Some((field, header)) => {
             let listed = columns.listed();
-            Err(format!("no column is called {header:?}, which --column names as the {field}; {listed}").into())
+            Err(format!("no column is called {header:?}, which --column names as the {field}; {listed}")
+                .into())
         }
         None if !has(Field::Reward) && !has(Field::Passed) => Err(columns.absent(Field::Reward)),
         None => Ok(()),

@@ -77,7 +77,12 @@ impl Header {
         self.columns.has(Field::Environment) && self.columns.has_score()
     }
 
-    pub(super) fn each_row(&self, text: impl Read, options: &Options, visit: Visit<'_>) -> Result<(), Unreadable> {
+    pub(super) fn each_row(
+        &self,
+        text: impl Read,
+        options: &Options,
+        visit: Visit<'_>,
+    ) -> Result<(), Unreadable> {
         let (mut reader, mut record) = (self.dialect.reader(text.chain(END).take(0)), ByteRecord::new());
         for index in 0.. {
             reader.get_mut().set_limit(MAX_RESULT_BYTES as u64 + 1);
@@ -122,7 +127,8 @@ impl Header {
 
     /// `None` for a blank row, and for the header again where files were joined.
     fn row(&self, record: &ByteRecord) -> Result<Option<Row>, Unreadable> {
-        let (mut text, mut cells) = (String::with_capacity(record.as_slice().len() + record.len()), Vec::new());
+        let (mut text, mut cells) =
+            (String::with_capacity(record.as_slice().len() + record.len()), Vec::new());
         for cell in record {
             let start = text.len();
             text.push_str(str::from_utf8(cell).map_err(|_| NOT_UTF8)?.trim_start_matches('\u{feff}').trim());
@@ -146,7 +152,8 @@ impl Header {
 }
 
 fn headers(record: &ByteRecord) -> Vec<String> {
-    let mut headers: Vec<String> = record.iter().map(|cell| String::from_utf8_lossy(cell).trim().into()).collect();
+    let mut headers: Vec<String> =
+        record.iter().map(|cell| String::from_utf8_lossy(cell).trim().into()).collect();
     headers.truncate(headers.iter().rposition(|header| !header.is_empty()).map_or(0, |last| last + 1));
     headers
 }

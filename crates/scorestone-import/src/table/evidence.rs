@@ -30,11 +30,16 @@ impl Evidence {
         let columns = &row.columns;
         for (index, header) in columns.headers.iter().enumerate() {
             let raw = row.raw(index);
-            let json = || Json::parse(raw.as_bytes());
             let is_stated = match Field::VARIANTS.iter().find(|&&field| columns.index(field) == Some(index)) {
                 _ if matches!((row.syntax, raw), (_, "") | (Syntax::Json, "null" | "\"\"")) => true,
-                Some(Field::Checks) => json().is_ok_and(|json| checks(json, &mut evidence.checks)),
-                Some(Field::Messages) => json().is_ok_and(|json| transcript::read(json, &mut evidence.messages)),
+                Some(Field::Checks) => {
+                    Json::parse(raw.as_bytes()).is_ok_and(|json| checks(json, &mut evidence.checks))
+                }
+                Some(Field::Messages) => {
+                    let (messages, is_whole) = transcript::read_messages(raw.as_bytes());
+                    evidence.messages = messages;
+                    is_whole
+                }
                 Some(Field::Agent | Field::Model) => !columns.has(Field::Candidate),
                 Some(_) => true,
                 None => false,

@@ -66,14 +66,18 @@ impl Identities {
         };
         let label = row.text(Field::Repetition)?;
         let (origin, ordinal) = if is_blank(&label) {
-            let count = self.unlabelled.entry(origin(b"pair", &[])).and_modify(|count| *count += 1).or_default();
+            let count =
+                self.unlabelled.entry(origin(b"pair", &[])).and_modify(|count| *count += 1).or_default();
             (origin(b"occurrence", &count.to_le_bytes()), *count)
         } else {
             let number = whole_number(&label);
-            let origin = origin(b"label", number.map_or(label.clone(), |number| number.to_string().into()).as_bytes());
+            let origin =
+                origin(b"label", number.map_or(label.clone(), |number| number.to_string().into()).as_bytes());
             if let Some(other) = self.lines.insert(origin, line) {
-                let [label, candidate, environment] = [&*label, &candidate.name, &environment.name].map(quoted);
-                let cause = format!("repetition {label} of {candidate} on {environment} is also on line {other}");
+                let [label, candidate, environment] =
+                    [&*label, &candidate.name, &environment.name].map(quoted);
+                let cause =
+                    format!("repetition {label} of {candidate} on {environment} is also on line {other}");
                 return Err(format!("{cause}; remove one of the two, or give them different labels").into());
             }
             (origin, number.unwrap_or_else(|| natural_order(&label)))
@@ -113,13 +117,18 @@ impl Identities {
             let is_totals = !self.environments.is_empty() && TOTALS.contains(&&*look(&written));
             self.totals = is_totals.then_some(line);
             let rivals = rivals.map(|(header, value)| (header.clone(), value)).collect();
-            self.environments.insert(written.into(), First { environment: environment.clone(), line, rivals });
+            self.environments
+                .insert(written.into(), First { environment: environment.clone(), line, rivals });
             return Ok(environment);
         };
         for (header, value) in rivals {
             if first.rivals.iter().any(|(other, theirs)| other == header && *theirs != value) {
-                let cause = format!("{} has another {header:?} than on line {}", quoted(&written), first.line);
-                return Err(format!("{cause}; say which is the environment with --column environment=HEADER").into());
+                let cause =
+                    format!("{} has another {header:?} than on line {}", quoted(&written), first.line);
+                return Err(format!(
+                    "{cause}; say which is the environment with --column environment=HEADER"
+                )
+                .into());
             }
         }
         Ok(first.environment.clone())
@@ -135,7 +144,11 @@ impl Identities {
         let name: Arc<str> = out.redactor().text(written).nfc().collect::<String>().into();
         let first = self.looks.entry((field, look(&name))).or_insert(name.clone());
         if *first != name {
-            out.warn(format!("the {field}s {} and {} look alike, and are kept apart", quoted(first), quoted(&name)));
+            out.warn(format!(
+                "the {field}s {} and {} look alike, and are kept apart",
+                quoted(first),
+                quoted(&name)
+            ));
         }
         Ok(name)
     }

@@ -14,6 +14,7 @@ use std::path::Path;
 
 pub use columns::{Field, UnknownField};
 use scorestone::Digest;
+pub use transcript::read_messages;
 
 use self::columns::Seen;
 use self::delimited::Header;
@@ -67,7 +68,9 @@ impl Format for Table {
             if count == SAMPLE_ROWS {
                 source.expect(path.metadata()?.len() * count / bytes);
             }
-            source.work(Place::Line(line), size, move |out| identified.and_then(|(id, row)| row.certify(id, out)))
+            source.work(Place::Line(line), size, move |out| {
+                identified.and_then(|(id, row)| row.certify(id, out))
+            })
         })?;
         // What shows only at the end concerns rows that are under way, so the whole table is taken back.
         source.place = Place::Whole;
@@ -96,7 +99,9 @@ impl Shape {
         let shape = match head.trim_ascii_start() {
             [] => Self::Empty,
             [b'P', b'K', 3, 4, ..] | [b'P', b'A', b'R', b'1', ..] | [0x1f, 0x8b, ..] | [0xd0, 0xcf, ..] => {
-                return Err("this is a spreadsheet, an archive or Parquet; unpack it, or save it as CSV".into());
+                return Err(
+                    "this is a spreadsheet, an archive or Parquet; unpack it, or save it as CSV".into()
+                );
             }
             [b'[', rest @ ..] if matches!(rest.trim_ascii_start(), [b'{' | b']', ..]) => Self::Array,
             [first, ..] if *first == b'{' || extension.contains("json") => Self::Lines,

@@ -58,7 +58,8 @@ impl Layouts<'_> {
         if self.known.len() > MOST_LAYOUTS {
             self.known.clear();
         }
-        let columns = self.known.entry(keys).or_insert_with_key(|keys| Columns::new(keys.clone(), self.options).into());
+        let columns =
+            self.known.entry(keys).or_insert_with_key(|keys| Columns::new(keys.clone(), self.options).into());
         match &columns.ambiguity {
             Some(ambiguity) => Err(ambiguity.into()),
             None => Ok(Row { columns: columns.clone(), text, cells, syntax: Syntax::Json }),
@@ -66,7 +67,11 @@ impl Layouts<'_> {
     }
 }
 
-pub(super) fn each_line(mut text: impl BufRead, options: &Options, visit: Visit<'_>) -> Result<(), Unreadable> {
+pub(super) fn each_line(
+    mut text: impl BufRead,
+    options: &Options,
+    visit: Visit<'_>,
+) -> Result<(), Unreadable> {
     let mut layouts = Layouts { options, known: HashMap::new() };
     for line in 1.. {
         let mut json = Vec::new();

@@ -109,7 +109,11 @@ impl Row {
         let facts = Facts {
             checks,
             spend: self.spend()?,
-            grader: Grader::Tool { name: super::NAME.into(), version: None, scorer: self.columns.scorer.clone() },
+            grader: Grader::Tool {
+                name: super::NAME.into(),
+                version: None,
+                scorer: self.columns.scorer.clone(),
+            },
             provenance: identity.provenance,
             ..Facts::new(identity.candidate, identity.environment, outcome)
         };
