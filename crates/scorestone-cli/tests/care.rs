@@ -262,7 +262,7 @@ fn a_file_that_is_no_sound_ledger_is_refused_and_left_as_it_is() {
         sandbox.write("table.csv", "model,task,passed\na,x,true\n");
         spoil(&sandbox);
         let before = (fs::read(sandbox.path(LEDGER)).unwrap(), files(&sandbox));
-        let commands: [&[&str]; 7] = [
+        let commands: [&[&str]; 8] = [
             &["summary", "demo"],
             &["verify"],
             &["gc"],
@@ -270,6 +270,7 @@ fn a_file_that_is_no_sound_ledger_is_refused_and_left_as_it_is() {
             &["rm", "--all", "--yes"],
             &["copy", "demo", "--to", "new.db"],
             &["copy", "demo", "--ledger", "sound.db", "--to", LEDGER],
+            &["import", "table.csv"],
         ];
         for arguments in commands {
             assert_has(&sandbox.fails(code, arguments), message);

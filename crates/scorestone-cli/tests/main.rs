@@ -3,6 +3,8 @@
 
 mod care;
 mod import;
+#[cfg(unix)]
+mod processes;
 mod reading;
 mod sandbox;
 mod summary;
