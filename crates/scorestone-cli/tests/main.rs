@@ -6,6 +6,7 @@ mod import;
 #[cfg(unix)]
 mod processes;
 mod reading;
+mod reference;
 mod sandbox;
 mod summary;
 #[cfg(target_os = "linux")]

@@ -18,7 +18,7 @@ const BINARY: &str = env!("CARGO_BIN_EXE_scorestone");
 fn table(sandbox: &Sandbox, candidate: &str, rows: u64) -> String {
     let mut random = fastrand::Rng::with_seed(rows);
     let row = |task| {
-        let text: String = (0..1500).map(|_| random.alphanumeric()).collect();
+        let text: String = (0..3500).map(|_| random.alphanumeric()).collect();
         let messages = json!([{"role": "user", "content": format!("{candidate} {text}")}]);
         json!({"candidate": candidate, "task": format!("t{task}"), "passed": random.bool(), "messages": messages})
     };
@@ -40,8 +40,8 @@ struct Change {
 impl Change {
     fn of(command: &str) -> Self {
         let sandbox = Sandbox::new();
-        sandbox.ok(&["import", &table(&sandbox, "old", 150), "--name", "demo"]);
-        let new = table(&sandbox, "new", 600);
+        sandbox.ok(&["import", &table(&sandbox, "old", 60), "--name", "demo"]);
+        let new = table(&sandbox, "new", 240);
         let arguments = match command {
             "import" => vec!["import", "new.jsonl", "--name", "demo"],
             "copy" => {

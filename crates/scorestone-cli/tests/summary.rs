@@ -68,6 +68,23 @@ fn every_width_is_kept_to_and_what_is_left_out_is_named() {
 }
 
 #[test]
+fn a_narrow_table_keeps_a_partial_cost_in_short() {
+    let text = at_width(&board(), 80, &["summary", "demo"]);
+    assert_has(&text, "≥$4.10");
+    assert_has(&text, "≥ means at least: those rows have 2 unpriced Attempts.");
+}
+
+#[test]
+fn a_skipped_environment_is_missing_and_not_uneven() {
+    let sandbox = Sandbox::new();
+    let pair = |candidate, task| (0..3).map(move |_| draft(candidate, task, Outcome::passed(true)));
+    sandbox.publish("demo", pair("a", "x").chain(pair("a", "y")).chain(pair("b", "x")));
+    assert!(!sandbox.ok(&["summary", "demo"]).contains("uneven"));
+    sandbox.publish("demo", pair("b", "y").take(1));
+    assert_has(&sandbox.ok(&["summary", "demo"]), "uneven");
+}
+
+#[test]
 fn names_that_differ_never_look_the_same() {
     let sandbox = Sandbox::new();
     let name = |middle| format!("{0}{middle}{0}", "x".repeat(60));

@@ -17,7 +17,7 @@ const MARKDOWN_BUDGET: usize = 60_000;
 const GAP: &str = "  ";
 
 /// Names narrow to the first width before any column is left out, and to the second after.
-const NAME_WIDTHS: [usize; 2] = [24, 8];
+const NAME_WIDTHS: [usize; 2] = [20, 8];
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Kind {
@@ -32,12 +32,11 @@ pub(crate) struct Column {
     kind: Kind,
     /// Where it stands in the order of leaving out; `None` if it always stays.
     leaves: Option<u8>,
-    is_redundant: bool,
 }
 
 impl Column {
     pub(crate) fn left(title: &str) -> Self {
-        Self { title: text::visible(title).into(), kind: Kind::Left, leaves: None, is_redundant: false }
+        Self { title: text::visible(title).into(), kind: Kind::Left, leaves: None }
     }
 
     pub(crate) fn right(title: &str) -> Self {
@@ -49,14 +48,9 @@ impl Column {
         Self { kind: Kind::Name, ..Self::left(title) }
     }
 
-    /// A drawing of what another column says.
+    /// A drawing of what another column says. Leaving it out needs no remark.
     pub(crate) fn picture(title: &str) -> Self {
-        Self { kind: Kind::Picture, ..Self::left(title) }.redundant()
-    }
-
-    /// Says that the column only repeats another, so leaving it out needs no remark.
-    pub(crate) fn redundant(self) -> Self {
-        Self { is_redundant: true, ..self }
+        Self { kind: Kind::Picture, ..Self::left(title) }
     }
 
     /// Lets a narrow terminal leave the column out. The lowest `order` goes first.
@@ -137,7 +131,7 @@ impl Table {
             self.columns.iter().map(|one| Cell::styled(style::FAINT, &one.title)).collect();
         let (rows, more) = self.rows_within(BUDGET, render);
         let hidden = self.columns.iter().zip(&widths);
-        let hidden = hidden.filter(|(column, width)| width.is_none() && !column.is_redundant);
+        let hidden = hidden.filter(|(column, width)| width.is_none() && column.kind != Kind::Picture);
         let hidden: Vec<&str> = hidden.map(|(column, _)| &*column.title).collect();
         let hidden = (!hidden.is_empty()).then(|| format!("Too narrow for: {}", hidden.join(", ")));
         let remarks: String =
@@ -184,6 +178,14 @@ impl Table {
         format!("<table>\n<thead>{head}</thead>\n<tbody>\n{rows}</tbody>\n</table>\n{more}")
     }
 
+    /// Whether every column is shown in `width`, with names whole up to `name_width`.
+    pub(crate) fn fits(&self, width: usize, name_width: usize) -> bool {
+        self.fit(width)
+            .into_iter()
+            .zip(self.natural_widths())
+            .all(|(fitted, natural)| fitted.is_some() && fitted >= natural.min(Some(name_width)))
+    }
+
     /// As many rows as the budget holds, and a remark on the rest.
     fn rows_within(&self, budget: usize, render: impl Fn(&[Cell]) -> String) -> (String, Option<String>) {
         let (mut text, mut left) = (String::new(), self.rows.len() + self.unlisted);
@@ -197,12 +199,16 @@ impl Table {
         (text, (left > 0).then(|| format!("… and {} more", HumanCount(left as u64))))
     }
 
-    /// The width of each column; `None` for one that is left out.
-    fn fit(&self, available: usize) -> Vec<Option<usize>> {
+    fn natural_widths(&self) -> Vec<Option<usize>> {
         let natural = |(index, column): (usize, &Column)| {
             self.rows.iter().map(|row| row[index].text.width()).chain([column.title.width()]).max()
         };
-        let mut widths: Vec<Option<usize>> = self.columns.iter().enumerate().map(natural).collect();
+        self.columns.iter().enumerate().map(natural).collect()
+    }
+
+    /// The width of each column; `None` for one that is left out.
+    fn fit(&self, available: usize) -> Vec<Option<usize>> {
+        let mut widths = self.natural_widths();
         let capped = |widths: &[Option<usize>], cap: usize| -> Vec<Option<usize>> {
             let cap_of = |column: &Column| if column.kind == Kind::Name { cap } else { usize::MAX };
             widths

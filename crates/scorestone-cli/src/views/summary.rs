@@ -12,10 +12,17 @@ use crate::output::{self, Screen, style};
 /// How many candidates a view lists unless it is asked for more.
 pub(crate) const DEFAULT_ROWS: usize = 200;
 
-/// Each mark of the bar stands for a twentieth.
-const BAR_MARKS: usize = 21;
-const SHORT_BAR_MARKS: usize = 11;
-const LONG_BAR_FROM_WIDTH: usize = 110;
+/// How much room the table takes.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Layout {
+    Wide,
+    /// With half the bar.
+    Medium,
+    /// Also without a reward that only repeats the pass rate.
+    Narrow,
+    /// Also with `≥` for a partial cost.
+    Terse,
+}
 
 /// The leaderboard as plain text, at most `width` columns wide.
 pub fn summary_text(summary: &Summary, width: usize) -> String {
@@ -31,7 +38,7 @@ pub fn summary_html(summary: &Summary) -> String {
         "<div>\n<p>{}{}</p>\n{}{notes}<p><small>id <code>{}</code></small></p>\n</div>\n",
         name.unwrap_or_default(),
         shape(summary),
-        table(summary, DEFAULT_ROWS, BAR_MARKS).html(),
+        table(summary, DEFAULT_ROWS, Layout::Wide).html(),
         summary.id
     )
 }
@@ -48,13 +55,21 @@ pub(crate) fn print_all<'a>(summaries: impl IntoIterator<Item = &'a Summary>, js
 
 pub(crate) fn terminal(summary: &Summary, rows: usize, screen: Screen) -> String {
     let name = summary.name.as_ref().map_or_else(String::new, |name| format!("{name}: "));
-    let marks = if screen.width >= LONG_BAR_FROM_WIDTH { BAR_MARKS } else { SHORT_BAR_MARKS };
-    let notes: String =
-        notes(summary, quoted).iter().map(|note| screen.paragraph(style::PLAIN, note)).collect();
+    let roomy = [(Layout::Wide, 60), (Layout::Medium, 40), (Layout::Narrow, 28)];
+    let fits = |&(layout, name_width): &_| table(summary, rows, layout).fits(screen.width, name_width);
+    let layout = roomy.into_iter().find(fits).map_or(Layout::Terse, |(layout, _)| layout);
+    let table = table(summary, rows, layout).text(screen);
+    let mut notes = notes(summary, quoted);
+    if layout == Layout::Terse && table.contains("≥$") {
+        let unpriced =
+            summary.candidates.iter().take(rows).filter(|row| partial_cost_per_pass(row).is_some());
+        let unpriced = count(unpriced.map(|row| row.spend.totals.usd.unpriced()).sum(), "unpriced Attempt");
+        notes.insert(0, format!("≥ means at least: those rows have {unpriced}."));
+    }
+    let notes: String = notes.iter().map(|note| screen.paragraph(style::PLAIN, note)).collect();
     format!(
-        "{}\n{}\n{notes}{}",
+        "{}\n{table}\n{notes}{}",
         screen.paragraph(style::STRONG, &(name + &shape(summary))),
-        table(summary, rows, marks).text(screen),
         screen.paragraph(style::FAINT, &format!("id {}", summary.id))
     )
 }
@@ -63,7 +78,7 @@ pub(crate) fn markdown(summary: &Summary, rows: usize) -> String {
     let name = summary.name.as_ref().map(|name| format!("**{}**: ", text::markdown_code(name.as_str())));
     let notes = notes(summary, text::markdown_code);
     let notes: String = notes.iter().map(|note| format!("{}\n\n", note.trim_end())).collect();
-    let table = table(summary, rows, SHORT_BAR_MARKS).markdown();
+    let table = table(summary, rows, Layout::Medium).markdown();
     format!("{}{}\n\n{table}\n{notes}id `{}`\n", name.unwrap_or_default(), shape(summary), summary.id)
 }
 
@@ -77,9 +92,14 @@ fn shape(summary: &Summary) -> String {
     )
 }
 
+/// A pair without entries is missing, not uneven. It counts once, and so falls short by all but one.
 fn is_uneven(summary: &Summary) -> bool {
     let full = summary.environments.saturating_mul(summary.repetitions);
-    summary.candidates.iter().any(|row| row.verdicts + row.faults + row.missing < full)
+    summary.candidates.iter().any(|row| {
+        let short = full.saturating_sub(row.verdicts + row.faults + row.missing);
+        let step = summary.repetitions.saturating_sub(1);
+        !short.is_multiple_of(step) || short > row.missing.saturating_mul(step)
+    })
 }
 
 /// Whether the strict mean, which decides the rank, can differ from the mean reward.
@@ -87,19 +107,17 @@ fn has_gaps(summary: &Summary) -> bool {
     summary.candidates.iter().any(|row| row.faults + row.missing > 0)
 }
 
-fn table(summary: &Summary, rows: usize, marks: usize) -> Table {
+fn table(summary: &Summary, rows: usize, layout: Layout) -> Table {
+    // Each mark of the bar stands for a twentieth, or a tenth.
+    let marks = if layout == Layout::Wide { 21 } else { 11 };
     let any = |test: fn(&Row) -> bool| summary.candidates.iter().any(test);
     let maybe = |figure: Option<String>| figure.map_or_else(|| Cell::styled(style::FAINT, "-"), Cell::from);
     let gap = |number: u64| {
         Cell::styled(if number > 0 { style::CAUTION } else { style::FAINT }, HumanCount(number).to_string())
     };
-    // A column that says the same of every row, or repeats another, is the first to give way.
-    let reward = match any(|row| row.reward_mean != row.pass_rate) {
-        true => Column::right("reward").optional(6),
-        false => Column::right("reward").optional(0).redundant(),
-    };
+    let shows_reward = layout < Layout::Narrow || any(|row| row.reward_mean != row.pass_rate);
     let cost_order =
-        if any(|row| is_priced_at_all(row.spend.totals.usd, row.verdicts + row.faults)) { 5 } else { 3 };
+        if any(|row| is_priced_at_all(row.spend.totals.usd, row.verdicts + row.faults)) { 5 } else { 0 };
     let axis = format!("0%{:>1$}", "100%", marks - 2);
 
     type Shown<'a> = (bool, Column, &'a dyn Fn(&Row) -> Cell);
@@ -117,8 +135,8 @@ fn table(summary: &Summary, rows: usize, marks: usize) -> Table {
             Cell::styled(style::ACCENT, drawn.unwrap_or_default())
         }),
         (true, Column::right("passed").optional(1), &|row| format!("{}/{}", row.passed, row.verdicts).into()),
-        (true, reward, &|row| maybe(row.reward_mean.map(text::figure))),
-        (true, Column::right("cost/pass").optional(cost_order), &cost_per_pass),
+        (shows_reward, Column::right("reward").optional(4), &|row| maybe(row.reward_mean.map(text::figure))),
+        (true, Column::right("cost/pass").optional(cost_order), &|row| cost_per_pass(row, layout)),
         (any(|row| row.faults > 0), Column::right("faults").optional(7), &|row| gap(row.faults)),
         (any(|row| row.missing > 0), Column::right("missing").optional(7), &|row| gap(row.missing)),
         (has_gaps(summary), Column::right("strict"), &|row| text::figure(row.strict_reward_mean).into()),
@@ -159,7 +177,16 @@ pub(crate) fn cost(usd: Dollars, attempts: u64, share: u64) -> String {
     }
 }
 
-fn cost_per_pass(row: &Row) -> Cell {
+fn partial_cost_per_pass(row: &Row) -> Option<f64> {
+    let usd = row.spend.totals.usd;
+    let is_partial = usd.total().is_none() && is_priced_at_all(usd, row.verdicts + row.faults);
+    (is_partial && row.passed > 0).then(|| usd.known() / row.passed as f64)
+}
+
+fn cost_per_pass(row: &Row, layout: Layout) -> Cell {
+    if let (Layout::Terse, Some(known)) = (layout, partial_cost_per_pass(row)) {
+        return text::at_least_dollars(known).replace("at least ", "≥").into();
+    }
     let (usd, attempts) = (row.spend.totals.usd, row.verdicts + row.faults);
     match row.passed {
         _ if !is_priced_at_all(usd, attempts) => Cell::styled(style::FAINT, "unknown"),
