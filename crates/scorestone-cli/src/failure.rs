@@ -127,6 +127,11 @@ fn usual_hint(error: Error) -> Option<&'static str> {
         Error::Ledger(LedgerFault::Truncated | LedgerFault::ChangedSchema) => {
             "the ledger is untouched; get a fresh copy from where it came"
         }
+        Error::Ledger(LedgerFault::ArtifactStoreNeeded | LedgerFault::WrongArtifactStore) => {
+            "give the ledger's own folder or bucket with --artifacts or SCORESTONE_ARTIFACTS, or for a copy's \
+             target with --to-artifacts"
+        }
+        Error::Storage(StorageFault::Timeout) => "SCORESTONE_TIMEOUT=SECONDS waits longer",
         Error::Storage(StorageFault::Full) => {
             "free some space and repeat the command; earlier work is intact"
         }

@@ -79,9 +79,10 @@ impl Change {
 
     /// The command, run by `launcher` with `script`, which has it as `"$@"`.
     fn through(&self, launcher: &[&str], script: &str) -> Ran {
-        let mut command = Command::new(launcher[0]);
+        let (mut command, path) =
+            (Command::new(launcher[0]), std::env::var_os("PATH").map(|path| ("PATH", path)));
         command.args(&launcher[1..]).args(["-c", script, "sh", BINARY]).args(&self.arguments);
-        Ran::of(command.current_dir(self.sandbox.path("")).env_remove("SCORESTONE_LEDGER"))
+        Ran::of(command.current_dir(self.sandbox.path("")).env_clear().envs(path))
     }
 }
 

@@ -26,7 +26,7 @@ pub(crate) fn run(args: Args, context: &Context) -> Result {
         }
         _ => error.into(),
     })?;
-    warn_unless_erased(collected.erased || args.dry_run);
+    warn_unless_erased(collected.erased || args.dry_run, context);
     if context.json {
         return output::json(&collected);
     }
@@ -46,11 +46,16 @@ pub(crate) fn run(args: Args, context: &Context) -> Result {
     )])
 }
 
-pub(super) fn warn_unless_erased(erased: bool) {
-    if !erased {
-        output::warn(
+pub(super) fn warn_unless_erased(erased: bool, context: &Context) {
+    match context.ledger.file() {
+        _ if erased => {}
+        Some(_) => output::warn(
             "the deleted bytes have not left the ledger's files yet; run `scorestone gc` when nothing else is \
              using the ledger and the disk has room for a copy of it",
-        );
+        ),
+        None => output::warn(
+            "PostgreSQL keeps deleted bytes in its free space, its write-ahead log and backups until they are \
+             overwritten; docs/teams.md says how to erase them",
+        ),
     }
 }

@@ -28,7 +28,7 @@ pub(crate) fn run(args: Args, context: &Context) -> Result {
     drop(progress);
     let purged =
         purged.map_err(|error| if error == Error::NotFound { no_attempt(&room) } else { error.into() })?;
-    super::gc::warn_unless_erased(purged.erased);
+    super::gc::warn_unless_erased(purged.erased, context);
     if context.json {
         return output::json_within(&purged, false);
     }

@@ -82,7 +82,7 @@ pub(crate) fn markdown(summary: &Summary, rows: usize) -> String {
     format!("{}{}\n\n{table}\n{notes}id `{}`\n", name.unwrap_or_default(), shape(summary), summary.id)
 }
 
-fn shape(summary: &Summary) -> String {
+pub(crate) fn shape(summary: &Summary) -> String {
     format!(
         "{} × {} × {}{}",
         count(summary.candidates.len() as u64, "candidate"),
@@ -103,7 +103,7 @@ fn is_uneven(summary: &Summary) -> bool {
 }
 
 /// Whether the strict mean, which decides the rank, can differ from the mean reward.
-fn has_gaps(summary: &Summary) -> bool {
+pub(crate) fn has_gaps(summary: &Summary) -> bool {
     summary.candidates.iter().any(|row| row.faults + row.missing > 0)
 }
 
@@ -161,7 +161,7 @@ fn bar(rate: f64, [low, high]: Interval, marks: usize) -> String {
     (0..marks).map(mark).collect()
 }
 
-fn is_priced_at_all(usd: Dollars, attempts: u64) -> bool {
+pub(crate) fn is_priced_at_all(usd: Dollars, attempts: u64) -> bool {
     usd.unpriced() < attempts || usd.known() > 0.0
 }
 
@@ -195,12 +195,12 @@ fn cost_per_pass(row: &Row, layout: Layout) -> Cell {
     }
 }
 
-fn quoted(name: &str) -> String {
+pub(crate) fn quoted(name: &str) -> String {
     format!("\"{name}\"")
 }
 
 /// What a reader must know to read the table rightly. `quote` sets off users' text.
-fn notes(summary: &Summary, quote: fn(&str) -> String) -> Vec<String> {
+pub(crate) fn notes(summary: &Summary, quote: fn(&str) -> String) -> Vec<String> {
     let mut notes = Vec::new();
     if has_gaps(summary) {
         notes.push("Ranked by strict, the mean reward with faults and missing cells as 0.".into());
