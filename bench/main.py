@@ -1,0 +1,36 @@
+"""Times Scorestone and its peers in one run. `bench/run` builds what this needs."""
+
+import argparse
+import os
+import tempfile
+from pathlib import Path
+
+# The peers read these as they are imported.
+os.environ.update(DO_NOT_TRACK="1", MLFLOW_DISABLE_TELEMETRY="true", MLFLOW_MODEL_CATALOG_URI="")
+
+import versus
+import wide
+from timing import ROOT
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", help="any of: peers, wide, postgres (default: peers and wide)")
+    parser.add_argument("--data", type=Path, default=ROOT / "target/bench-data", help="where workloads are kept")
+    parser.add_argument("--only", default="", help="only the rows or shapes whose names contain this")
+    options = parser.parse_args()
+    parts = {
+        "peers": lambda scratch: versus.run(options.data, scratch, options.only),
+        "wide": lambda scratch: wide.run(scratch, None, options.only),
+        "postgres": lambda scratch: wide.run(scratch, os.environ["SCORESTONE_TEST_POSTGRES"], options.only),
+    }
+    if unknown := set(options.parts) - set(parts):
+        parser.error(f"no such part: {', '.join(unknown)}")
+    for part in options.parts or ["peers", "wide"]:
+        # Beside the build, because a temporary folder may be in memory, where fsync costs nothing.
+        with tempfile.TemporaryDirectory(dir=ROOT / "target") as scratch:
+            parts[part](Path(scratch))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,121 @@
+"""Every command and Python call, on shapes that nothing was tuned to."""
+
+import json
+import subprocess
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+
+from timing import SCORESTONE, duration, median_ms, print_header, print_row, process
+from workloads import Row, Shape, rows, write_lines
+
+import scorestone
+
+AWKWARD = '"引用\\" \r\n\t😀 é ' * 300
+
+
+def awkward_text() -> Iterator[Row]:
+    for index, row in enumerate(rows(Shape(4, 128, 8))):
+        yield row | {"task": f'"{row["task"]}" 課題\\', "messages": [{"role": "user", "content": f"{index}{AWKWARD}"}]}
+
+
+def many_models() -> Iterator[Row]:
+    for index, row in enumerate(rows(Shape(4, 1000, 1))):
+        yield row | {"model": f"model-{index}", "cost_usd": 0.01}
+
+
+SHAPES: dict[str, Callable[[], Iterator[Row]]] = {
+    "1 cell": lambda: rows(Shape(1, 1, 1, 600)),
+    "12 x 500 x 5": lambda: rows(Shape(12, 500, 5)),
+    "120 x 500 x 5": lambda: rows(Shape(120, 500, 5)),
+    "1 x 100,000": lambda: rows(Shape(1, 100_000, 1)),
+    "1,000 x 10": lambda: rows(Shape(1000, 10, 1)),
+    "2 x 50 x 128": lambda: rows(Shape(2, 50, 128)),
+    "4,000 models": many_models,
+    "escapes": awkward_text,
+}
+
+
+def python_calls(ledger: str, attempt: str) -> dict[str, str]:
+    room: Any = scorestone.open(ledger).room("default")
+    book = room.scorebook_bounded("board")
+    calls: dict[str, Callable[[], object]] = {
+        "summary": lambda: room.scorebook_bounded("board").summary().to_dict(),
+        "cells": book.cells,
+        "compare": book.compare,
+        "report": book.report,
+        "transcript": lambda: list(room.transcript(room.attempt_bounded(attempt))),
+    }
+    return {f"Python {name}": duration(median_ms(call, runs=1, seconds=0.1)) for name, call in calls.items()}
+
+
+def measure_shape(name: str, folder: Path, ledger: str) -> dict[str, str]:
+    def command(*arguments: object) -> str:
+        return str(process(SCORESTONE, *arguments, "--ledger", ledger))
+
+    table = write_lines(folder / "table.jsonl", SHAPES[name]())
+    newcomer = write_lines(folder / "newcomer.jsonl", (row | {"candidate": "new"} for row in first_candidate(table)))
+    costs = {"import": command("import", table, "--name", "board")}
+    attempt = first_attempt(ledger)
+    reads: list[tuple[object, ...]] = [
+        ("list",),
+        ("summary", "board"),
+        ("cells", "board"),
+        ("attempt", attempt),
+        ("transcript", attempt),
+        ("details", "board"),
+        ("report", "board", "-o", folder / "report.html"),
+        ("verify", "board"),
+        ("copy", "board", "--to", folder / "copy.db"),
+    ]
+    costs |= {str(read[0]): command(*read) for read in reads}
+    costs["import, one more candidate"] = command("import", newcomer, "--name", "board")
+    costs["compare"] = command("compare", "board")
+    costs |= python_calls(ledger, attempt)
+    costs["rm --candidate"] = command("rm", "board", "--candidate", "new", "--yes")
+    costs["purge"] = command("purge", attempt, "--yes")
+    return costs | {"gc": command("gc")}
+
+
+def first_candidate(table: Path) -> Iterator[Row]:
+    with table.open() as lines:
+        for row in map(json.loads, lines):
+            if row["candidate"] != "agent-0":
+                return
+            yield row
+
+
+def first_attempt(ledger: str) -> str:
+    command = [str(SCORESTONE), "cells", "board", "--format", "jsonl", "--ledger", ledger]
+    lines = subprocess.run(command, capture_output=True, check=True).stdout
+    return str(json.loads(lines.partition(b"\n")[0])["attempt"])
+
+
+def large_attachment(folder: Path, ledger: str) -> dict[str, str]:
+    write_lines(folder / "rows.jsonl", [{"id": "one", "prompt": "go"}])
+    (folder / "experiment.toml").write_text(
+        'name = "board"\nenvironments = "rows.jsonl"\ncapture = ["large"]\nverifier = "true"\n'
+        '[[candidates]]\nname = "a"\ncommand = "seq 100000000 | head -c 200000000 > large"\n'
+    )
+    costs = {"run": str(process(SCORESTONE, "run", folder / "experiment.toml", "--ledger", ledger))}
+    attempt = first_attempt(ledger)
+    shown = subprocess.run([SCORESTONE, "attempt", attempt, "--json", "--ledger", ledger], capture_output=True, check=True)
+    large = max(json.loads(shown.stdout)["attachments"], key=lambda attachment: attachment["size"])
+    for arguments in (("cat", large["id"]), ("verify",), ("copy", "board", "--to", folder / "copy.db")):
+        costs[arguments[0]] = str(process(SCORESTONE, *arguments, "--ledger", ledger))
+    return costs
+
+
+def run(scratch: Path, postgres: str | None, only: str) -> None:
+    def place(index: int) -> tuple[Path, str]:
+        (folder := scratch / str(index)).mkdir()
+        return folder, f"{postgres}?schema=shape_{index}" if postgres else str(folder / "ledger.db")
+
+    shapes = {name: measure_shape(name, *place(index)) for index, name in enumerate(SHAPES) if only in name}
+    if shapes:
+        print_header("PostgreSQL" if postgres else "SQLite", *shapes)
+        for work in next(iter(shapes.values())):
+            print_row([work, *(costs[work] for costs in shapes.values())])
+    if only in "attachment":
+        costs = large_attachment(*place(len(SHAPES)))
+        print("\nA 200 MB Attachment:", "; ".join(f"{work} {cost}" for work, cost in costs.items()) + ".")
