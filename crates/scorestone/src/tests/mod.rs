@@ -1,6 +1,7 @@
 //! Tests that do not depend on the kind of store. The rest are in `conformance`.
 
 mod format;
+mod frozen;
 mod limits;
 mod sqlite;
 mod statistics;

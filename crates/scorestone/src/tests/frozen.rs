@@ -1,0 +1,73 @@
+//! A ledger of each released format, which every later release must open whole. Never write one again.
+
+use crate::conformance::samples::*;
+use crate::record::{Run, Slot, World};
+use crate::{Draft, Error, Ledger, NewAttachment, Offer, OnConflict, Room, Withheld};
+
+const FORMAT_1: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/ledgers/format-1.db");
+
+fn large() -> Vec<u8> {
+    b"two parts ".repeat(110_000)
+}
+
+fn withheld(environment: usize) -> Draft {
+    Draft { scores_only: environment == 1, ..with_evidence(1, environment) }
+}
+
+fn planned(draft: Draft) -> Offer {
+    let facts = draft.facts;
+    Offer::planned(
+        facts.candidate,
+        facts.environment,
+        Slot { origin: facts.provenance.origin, position: facts.provenance.position },
+    )
+}
+
+/// Every kind of record, payload and hold.
+fn fill(ledger: &Ledger) -> crate::Result<()> {
+    let room = ledger.room("default")?;
+    import(&room, "board", vec![full(), withheld(1), withheld(2)]);
+    room.save_runs(&[Run { world: World::Discarded, ..full().root.unwrap() }])?;
+    room.purge(withheld(2).seal()?.id())?;
+    import(&room, "board", (0..130).map(|environment| plain(2, environment, 0)).step_by(43).collect());
+    let plan = (0..130).map(|environment| planned(plain(2, environment, 0)));
+    room.writing(|batch| batch.merge(&"board".parse()?, plan.collect(), Default::default()))?;
+
+    let unfinished = room.experiment("unfinished")?;
+    unfinished.declare(&[planned(plain(3, 0, 0)), planned(plain(3, 1, 0))])?;
+    unfinished.record([plain(3, 0, 0)])?;
+    let attachments = vec![NewAttachment::bytes("large", large()), NewAttachment::bytes("noise", noise(100))];
+    scorecard(&ledger.room("other")?, vec![Draft { attachments, ..plain(4, 0, 0) }]);
+    Ok(())
+}
+
+fn contents(room: &Room) -> impl PartialEq + std::fmt::Debug + use<> {
+    let attempts = room.attempts(&Default::default(), usize::MAX).unwrap();
+    let transcripts: Vec<_> = attempts.iter().map(|attempt| messages_of(room, attempt.id)).collect();
+    let summaries = ["board", "board~1", "board~2"].map(|reference| summary(room, reference));
+    (attempts, transcripts, summaries, room.verify_all().unwrap())
+}
+
+#[test]
+fn format_1_opens_whole_and_can_be_written_to() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("ledger.db");
+    std::fs::write(&path, std::fs::read(FORMAT_1).unwrap()).unwrap();
+    let (frozen, fresh) = (Ledger::open(path).unwrap(), Ledger::in_memory().unwrap());
+    fill(&fresh).unwrap();
+    for room in ["default", "other"] {
+        assert_eq!(contents(&frozen.room(room).unwrap()), contents(&fresh.room(room).unwrap()));
+    }
+
+    let room = frozen.room("default").unwrap();
+    let found = room.verify_all().unwrap();
+    assert_eq!((found.is_sound(), found.attempts, found.omitted, found.purged), (true, 8, 2, 2));
+    assert_eq!(messages_of(&room, withheld(2).seal().unwrap().id()), Err(Error::Withheld(Withheld::Purged)));
+    assert_eq!(room.run(full().root.unwrap().id).unwrap().unwrap().world, World::Discarded);
+    assert!(bytes_of(&frozen.room("other").unwrap(), crate::ContentId::of(&large())).unwrap() == large());
+
+    room.experiment("unfinished").unwrap().publish(OnConflict::Refuse).unwrap();
+    assert_eq!(summary(&room, "unfinished").unwrap().candidates[0].missing, 1);
+    assert_eq!(import(&room, "board", vec![full()]).present, 1);
+    assert_eq!(room.gc(false).unwrap().attempts, 0);
+}
