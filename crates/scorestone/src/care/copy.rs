@@ -1,21 +1,19 @@
 //! Copying an experiment, with all beneath it, to another Room or ledger.
 
-use std::io::Write;
-
 use serde::Serialize;
 
 use super::audit::Audit;
+use super::reseal::reseal;
 use crate::read::Reading;
-use crate::read::content::PART_BYTES;
 use crate::read::scorecard::vouchers;
-use crate::record::{Attachment, Run, Tiling, codec};
-use crate::store::{Class, Hold, MatrixKind, Snapshot};
+use crate::record::{Tiling, codec};
+use crate::store::{Hold, MatrixKind, Snapshot};
 use crate::write::layout::Encoded;
-use crate::write::payload::{Body, Payload};
+use crate::write::payload::Body;
 use crate::write::uuids;
 use crate::{
     AttemptId, Batch, ContentId, Damage, Error, MergeOptions, Merged, Name, OnConflict, Reference, Result,
-    Room, RunId, Sealed, Withheld, parallel,
+    Room, Sealed, parallel,
 };
 
 /// How many Attempts are claimed at a time, and how many bytes of them each core reads before they are written.
@@ -102,7 +100,7 @@ impl Source {
     fn find(reading: &Reading<'_, dyn Snapshot + '_>, reference: &Reference) -> Result<Option<Self>> {
         let Some((id, name)) = reading.resolve(reference)? else { return Ok(None) };
         let Some((mut walk, header)) = reading.walk(id)?.zip(reading.rows.matrix_header(id)?) else {
-            return Ok(None);
+            return if name.is_some() { Err(Damage::RecordMissing.into()) } else { Ok(None) };
         };
         let mut attempts = 0;
         while let Some((_, card)) = walk.next(reading)? {
@@ -200,7 +198,7 @@ impl Copy<'_> {
             let (mut sealed, mut weight) = (Vec::new(), 0);
             for (id, _) in attempts {
                 self.from.check_interrupt()?;
-                let attempt = self.read(&self.from.ordinary(rows), *id)?;
+                let attempt = reseal(&self.from.ordinary(rows), *id, self.options.scores_only)?;
                 let spools = attempt.payloads.iter().filter(|payload| matches!(payload.body, Body::File(..)));
                 weight += attempt.bytes_in_memory() + spools.count() * SPOOL_WEIGHT;
                 sealed.push(attempt);
@@ -211,27 +209,6 @@ impl Copy<'_> {
             Ok(Some(sealed))
         })?;
         sealed.ok_or(Damage::RecordMissing.into())
-    }
-
-    fn read(&self, reading: &Reading<'_, dyn Snapshot + '_>, id: AttemptId) -> Result<Sealed> {
-        let (attempt, bytes) = reading.attempt_with_bytes(id)?.ok_or(Damage::RecordMissing)?;
-        let carry =
-            |class, id, read: &dyn Fn() -> Result<Payload>| match (!self.options.scores_only).then(read) {
-                None => Ok(Payload::withheld(class, id, Withheld::Omitted)),
-                Some(Err(Error::Withheld(how))) => Ok(Payload::withheld(class, id, how)),
-                Some(payload) => payload,
-            };
-        let messages = attempt.evidence.messages.iter().map(|&part| {
-            let read =
-                || reading.messages(part).map(|(_, bytes)| Payload::new(Class::Messages, part.id, &bytes));
-            carry(Class::Messages, part.id, &read)
-        });
-        let attachments = attempt.evidence.attachments.iter();
-        let attachments =
-            attachments.map(|one| carry(Class::Attachment, one.id, &|| read_attachment(reading, one)));
-        let payloads = messages.chain(attachments).collect::<Result<_>>()?;
-        let runs = runs_with_ancestors(reading.rows, [&[RunId(id.0)], &attempt.evidence.runs[..]].concat())?;
-        Ok(Sealed::assemble(&attempt, &bytes, runs, payloads))
     }
 
     fn write(&mut self, sealed: Vec<Sealed>, before: &[(AttemptId, Option<Audit>)]) -> Result<()> {
@@ -306,33 +283,4 @@ impl Copy<'_> {
         }
         Ok(batch)
     }
-}
-
-/// One part stays in memory; more are spooled to a file that has no name.
-fn read_attachment(reading: &Reading<'_, dyn Snapshot + '_>, attachment: &Attachment) -> Result<Payload> {
-    let (class, Attachment { id, size, .. }) = (Class::Attachment, attachment);
-    let mut spool = (*size > PART_BYTES).then(tempfile::tempfile).transpose()?;
-    let mut bytes = Vec::new();
-    reading.each_part(*id, Some(*size), |part, _| {
-        match &mut spool {
-            Some(file) => file.write_all(&part)?,
-            None => bytes = part,
-        }
-        Ok(())
-    })?;
-    Ok(spool.map_or_else(
-        || Payload::new(class, *id, &bytes),
-        |file| Payload { class, id: *id, body: Body::File(file, *size) },
-    ))
-}
-
-fn runs_with_ancestors(rows: &dyn Snapshot, mut ids: Vec<RunId>) -> Result<Vec<Run>> {
-    let (mut runs, mut seen) = (Vec::new(), ids.iter().copied().collect::<foldhash::HashSet<_>>());
-    while !ids.is_empty() {
-        let found: Vec<Run> =
-            rows.runs(&ids)?.into_iter().collect::<Option<_>>().ok_or(Damage::RecordMissing)?;
-        ids = found.iter().filter_map(|run| run.parent).filter(|&parent| seen.insert(parent)).collect();
-        runs.extend(found);
-    }
-    Ok(runs)
 }

@@ -6,6 +6,7 @@ mod gc;
 mod purge;
 mod remove;
 mod repair;
+mod reseal;
 mod verify;
 
 pub use copy::{Copied, CopyOptions};

@@ -2,6 +2,7 @@
 
 mod attempt;
 pub(crate) mod codec;
+mod entry;
 mod facts;
 mod message;
 mod outcome;
@@ -12,11 +13,12 @@ mod subject;
 mod tiling;
 
 pub use attempt::{Attachment, Attempt, Evidence, MessagePart};
+pub use entry::{Entry, Filling, Scored, Slot, Tally};
 pub use facts::{Facts, Grader, Position, Provenance, Timing};
 pub use message::{Message, ToolCall, ToolResult};
 pub use outcome::{Fault, Outcome};
 pub use run::{Run, RunStatus, World};
-pub use scorecard::{Column, Definition, Entry, Filling, Scorecard, Scored, Slot, Tally};
+pub use scorecard::{Column, Definition, Scorecard};
 pub use spend::{Retries, Spend, Usage};
 pub use subject::{Candidate, Environment};
 

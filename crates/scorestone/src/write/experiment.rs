@@ -1,13 +1,13 @@
 //! Experiments: names with a log of Scorebooks.
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::merge::Merge;
 use super::offer::Kind;
 use super::{Draft, Merged, Offer, OnConflict, Sealed, uuids};
-use crate::record::Scored;
+use crate::record::{Candidate, Scored};
 use crate::store::{Hold, Snapshot, Version};
-use crate::{AttemptId, Digest, Name, Reference, Result, Room};
+use crate::{AttemptId, Damage, Digest, Name, Reference, Result, Room};
 
 /// A name in a Room, with its log of Scorebooks and its pending Attempts. The first write creates it.
 #[derive(Clone, Debug)]
@@ -109,15 +109,25 @@ impl Experiment {
         reading.each_attempt(&pending, |attempt| {
             consider(&mut latest, Offer::of(&attempt, attempt.content_id()), true)
         })?;
+        let mut seen = HashSet::default();
         for (age, (_, version)) in rows.versions(Some(&self.name))?.into_iter().enumerate() {
-            if age > 0 && latest.values().all(Option::is_some) {
+            let is_open =
+                |offer: &&Offer| age == 0 || offer.origin().is_some_and(|origin| latest[&origin].is_none());
+            let wanted: HashSet<&Candidate> = plan.iter().filter(is_open).map(Offer::candidate).collect();
+            if wanted.is_empty() {
                 break;
             }
             self.room.check_interrupt()?;
-            reading.each_offer(version.id, |offer| {
-                consider(&mut latest, offer, age == 0);
-                Ok(())
-            })?;
+            let list = reading.walk(version.id)?.ok_or(Damage::RecordMissing)?.list;
+            for tile in &list.tiles {
+                let candidates = &list.candidates[tile.candidates.clone()];
+                if candidates.iter().any(|candidate| wanted.contains(candidate))
+                    && seen.insert(tile.scorecard)
+                {
+                    let offers = Offer::of_entries(rows, &*reading.tile(tile, u64::MAX)?)?;
+                    offers.into_iter().for_each(|offer| consider(&mut latest, offer, age == 0));
+                }
+            }
         }
         Ok(plan.iter().map(|offer| latest.get(&offer.origin()?)?.clone()).collect())
     }

@@ -56,7 +56,7 @@ impl<R: Snapshot + ?Sized> Reading<'_, R> {
     pub(crate) fn each_offer(&self, id: ContentId, mut visit: impl FnMut(Offer) -> Result<()>) -> Result<()> {
         let mut walk = self.walk(id)?.ok_or(Damage::RecordMissing)?;
         while let Some((_, card)) = walk.next(self)? {
-            Offer::of_entries(&card, vouchers(self.rows, &card)?)?.into_iter().try_for_each(&mut visit)?;
+            Offer::of_entries(self.rows, &card)?.into_iter().try_for_each(&mut visit)?;
         }
         Ok(())
     }

@@ -1,7 +1,8 @@
 //! What a merge is made of.
 
+use crate::read::scorecard::vouchers;
 use crate::record::{Attempt, Candidate, Environment, Filling, Provenance, Scorecard, Scored, Slot};
-use crate::store::{AttemptHeader, Keyed};
+use crate::store::AttemptRows;
 use crate::{ContentId, Damage, Digest, Result};
 
 /// A certified Attempt or a planned cell, offered to an experiment.
@@ -50,12 +51,9 @@ impl Offer {
         Self { candidate: facts.candidate.clone(), environment: facts.environment.clone(), kind }
     }
 
-    /// One offer for each entry, given the [`vouchers`](crate::read::scorecard::vouchers) of the Scorecard.
-    pub(crate) fn of_entries(
-        card: &Scorecard,
-        vouchers: Vec<Result<Keyed<AttemptHeader>, Damage>>,
-    ) -> Result<Vec<Self>> {
-        let mut vouchers = vouchers.into_iter();
+    /// One offer for each entry, with the provenance from its Attempt's header, which must vouch for it.
+    pub(crate) fn of_entries(rows: &(impl AttemptRows + ?Sized), card: &Scorecard) -> Result<Vec<Self>> {
+        let mut vouchers = vouchers(rows, card)?.into_iter();
         let mut offers = Vec::with_capacity(card.entries.len());
         for entry in &card.entries {
             let kind = match &entry.filling {

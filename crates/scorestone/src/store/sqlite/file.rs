@@ -1,5 +1,6 @@
 //! Opening a database that may come from a stranger, without touching one that is refused.
 
+use std::cell::Cell;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -26,13 +27,14 @@ pub(super) struct Opened {
     pub(super) connection: Connection,
     /// A connection that takes the file for unchanging must not outlive its snapshot.
     pub(super) reusable: bool,
+    pub(super) has_written: Cell<bool>,
 }
 
 /// Connects, creating the ledger if `create` is set. `None` if there is none yet.
 pub(super) fn open(location: &Location, create: bool) -> Result<Option<Opened>> {
     let flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
     let flags = if create { flags | OpenFlags::SQLITE_OPEN_CREATE } else { flags };
-    let opened = |reusable| move |connection| Opened { connection, reusable };
+    let opened = |reusable| move |connection| Opened { connection, reusable, has_written: Cell::new(false) };
     let path = match location {
         Location::File(path) => path,
         Location::Memory(id) => {

@@ -118,6 +118,17 @@ pub(super) struct Lease {
 }
 
 impl Lease {
+    /// Sets the connection up for writing, the first time that it is used for that.
+    pub(super) fn prepare_to_write(&self) -> Result<()> {
+        if let Some(opened) = self.opened().filter(|opened| !opened.has_written.get()) {
+            // A backup made with VACUUM INTO has lost its mode. And indexes of random ids are written all
+            // over, where a page that leaves the cache is logged again.
+            self.execute_batch("PRAGMA journal_mode = WAL; PRAGMA cache_size = -16384")?;
+            opened.has_written.set(true);
+        }
+        Ok(())
+    }
+
     fn opened(&self) -> Option<&Opened> {
         self.counted.as_ref()?.opened.as_ref()
     }
@@ -136,7 +147,7 @@ impl Drop for Lease {
         if self.pool.is_file() && is_inherited() {
             return;
         }
-        let clean = self.opened().is_some_and(|Opened { connection, reusable }| {
+        let clean = self.opened().is_some_and(|Opened { connection, reusable, .. }| {
             let roll_back = || connection.prepare_cached("ROLLBACK")?.execute([]);
             *reusable && (connection.is_autocommit() || roll_back().is_ok())
         });

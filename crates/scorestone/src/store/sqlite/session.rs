@@ -34,8 +34,7 @@ impl SqliteSession {
 
     pub(super) fn write(lease: Lease, room: &Name) -> Result<Self> {
         allow_long_values(&lease, true)?;
-        // Indexes of random ids are written all over, and a page that leaves the cache is logged again.
-        lease.prepare_cached("PRAGMA cache_size = -16384")?.execute([])?;
+        lease.prepare_to_write()?;
         lease.busy_timeout(WRITER_PATIENCE)?;
         let begun = lease.prepare_cached("BEGIN IMMEDIATE").and_then(|mut begin| begin.execute([]));
         lease.busy_timeout(READER_PATIENCE)?;

@@ -1,0 +1,63 @@
+//! From a stored Attempt back to a sealed one.
+
+use std::io::Write;
+
+use crate::read::Reading;
+use crate::read::content::PART_BYTES;
+use crate::record::{Attachment, Run};
+use crate::store::{Class, Snapshot};
+use crate::write::payload::{Body, Payload};
+use crate::{AttemptId, Damage, Error, Result, RunId, Sealed, Withheld};
+
+/// Reads and verifies an Attempt with its evidence, ready to be certified elsewhere.
+pub(super) fn reseal(
+    reading: &Reading<'_, dyn Snapshot + '_>,
+    id: AttemptId,
+    scores_only: bool,
+) -> Result<Sealed> {
+    let (attempt, bytes) = reading.attempt_with_bytes(id)?.ok_or(Damage::RecordMissing)?;
+    let carry = |class, id, read: &dyn Fn() -> Result<Payload>| match (!scores_only).then(read) {
+        None => Ok(Payload::withheld(class, id, Withheld::Omitted)),
+        Some(Err(Error::Withheld(how))) => Ok(Payload::withheld(class, id, how)),
+        Some(payload) => payload,
+    };
+    let messages = attempt.evidence.messages.iter().map(|&part| {
+        let read = || reading.messages(part).map(|(_, bytes)| Payload::new(Class::Messages, part.id, &bytes));
+        carry(Class::Messages, part.id, &read)
+    });
+    let attachments = attempt.evidence.attachments.iter();
+    let attachments =
+        attachments.map(|one| carry(Class::Attachment, one.id, &|| read_attachment(reading, one)));
+    let payloads = messages.chain(attachments).collect::<Result<_>>()?;
+    let runs = runs_with_ancestors(reading.rows, [&[RunId(id.0)], &attempt.evidence.runs[..]].concat())?;
+    Ok(Sealed::assemble(&attempt, &bytes, runs, payloads))
+}
+
+/// One part stays in memory; more are spooled to a file that has no name.
+fn read_attachment(reading: &Reading<'_, dyn Snapshot + '_>, attachment: &Attachment) -> Result<Payload> {
+    let (class, Attachment { id, size, .. }) = (Class::Attachment, attachment);
+    let mut spool = (*size > PART_BYTES).then(tempfile::tempfile).transpose()?;
+    let mut bytes = Vec::new();
+    reading.each_part(*id, Some(*size), |part, _| {
+        match &mut spool {
+            Some(file) => file.write_all(&part)?,
+            None => bytes = part,
+        }
+        Ok(())
+    })?;
+    Ok(spool.map_or_else(
+        || Payload::new(class, *id, &bytes),
+        |file| Payload { class, id: *id, body: Body::File(file, *size) },
+    ))
+}
+
+fn runs_with_ancestors(rows: &dyn Snapshot, mut ids: Vec<RunId>) -> Result<Vec<Run>> {
+    let (mut runs, mut seen) = (Vec::new(), ids.iter().copied().collect::<foldhash::HashSet<_>>());
+    while !ids.is_empty() {
+        let found: Vec<Run> =
+            rows.runs(&ids)?.into_iter().collect::<Option<_>>().ok_or(Damage::RecordMissing)?;
+        ids = found.iter().filter_map(|run| run.parent).filter(|&parent| seen.insert(parent)).collect();
+        runs.extend(found);
+    }
+    Ok(runs)
+}
