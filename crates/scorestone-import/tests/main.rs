@@ -1,8 +1,14 @@
 //! Imports of made-up files into real ledgers.
 #![allow(clippy::unwrap_used, reason = "a test's helpers fail as the test would")]
 
+mod harbor;
+mod harness;
+mod inspect;
+mod inspect_identity;
+mod lm_eval;
 mod merging;
 mod pipeline;
+mod promptfoo;
 mod support;
 mod table_evidence;
 mod table_files;

@@ -9,9 +9,9 @@ use scorestone::{Digest, NewAttachment};
 use super::leading_bits;
 use crate::json::{Json, push_field, quoted};
 
-/// The most characters of one value, and of all settings, in a name.
-const LONGEST_VALUE: usize = 48;
-const LONGEST_SETTINGS: usize = 120;
+/// The most characters of one key or value, and of all settings, in a name.
+const LONGEST_WORD: usize = 48;
+const LONGEST_SETTINGS: usize = 80;
 
 /// Settings that say how a model is reached or how a run is logged, and that change no answer.
 const PLUMBING: &[&str] = &[
@@ -50,7 +50,7 @@ pub(crate) struct Contender {
 impl Setup {
     /// Adds a setting, or an object's settings under dotted keys. Null and empty values are the defaults.
     pub(crate) fn set(&mut self, key: &str, value: Json<'_>) {
-        let name = key.rsplit('.').next().unwrap_or(key);
+        let name = last_part(key);
         if PLUMBING.contains(&name) || (is_credential_name(name) && value.figure().is_none()) {
             return;
         }
@@ -98,21 +98,34 @@ impl Setup {
         }
     }
 
-    /// The settings as a name shows them. Text that is long or could be private shows as a short digest.
-    pub(crate) fn brief(&self) -> String {
-        let show = |key: &String| {
-            let json = &self.values[key];
-            let value = json.strip_prefix('"').and_then(|text| text.strip_suffix('"')).unwrap_or(json);
-            let private = key.split('.').any(|part| part == "env" || part.ends_with("headers"));
+    /// The settings as a name shows them. One short digest stands for those that are long, could be private
+    /// or find no room.
+    fn brief(&self) -> String {
+        let is_word = |text: &str| {
             let plain = |letter: char| letter.is_alphanumeric() || "+-_.,:/[]".contains(letter);
-            let is_word = value.len() <= LONGEST_VALUE && value.chars().all(plain) && !value.contains("://");
-            if is_word && (!private || value.parse::<f32>().is_ok()) {
-                format!("{key}={value}")
-            } else {
-                format!("{key}=#{:04x}", leading_bits(Digest::of([json]), 16))
-            }
+            text.len() <= LONGEST_WORD && text.chars().all(plain) && !text.contains("://")
         };
-        excerpt(&self.shown.iter().map(show).collect::<Vec<_>>().join(", "), LONGEST_SETTINGS)
+        let (mut parts, mut rest, mut room) = (Vec::new(), Vec::new(), LONGEST_SETTINGS);
+        for key in &self.shown {
+            let json = &self.values[key];
+            let value = json.trim_matches('"');
+            let is_private = key.split('.').any(|part| part == "env" || part.ends_with("headers"));
+            let is_plain = is_word(key) && is_word(value) && (!is_private || value.parse::<f32>().is_ok());
+            match room.checked_sub(key.len() + value.len() + "=, ".len()).filter(|_| is_plain) {
+                Some(left) => {
+                    room = left;
+                    parts.push(format!("{key}={value}"));
+                }
+                None => rest.push([key, json]),
+            }
+        }
+        let digest = leading_bits(Digest::of(rest.iter().flatten()), 16);
+        parts.extend(match rest[..] {
+            [] => None,
+            [[key, _]] if is_word(key) => Some(format!("{}=#{digest:04x}", last_part(key))),
+            _ => Some(format!("{} more #{digest:04x}", rest.len())),
+        });
+        parts.join(", ")
     }
 
     /// The candidate that `subject`, an agent or a model, is with these settings.
@@ -135,6 +148,10 @@ impl Contender {
     pub(crate) fn attachment(&self) -> NewAttachment {
         NewAttachment::bytes("candidate.json", self.definition.clone())
     }
+}
+
+fn last_part(key: &str) -> &str {
+    key.rsplit('.').next().unwrap_or(key)
 }
 
 /// At most `most` characters of `text`, on one line. Keys go first, since half of one would not be recognised.

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::archive::{Archive, Packed};
 use super::header::{Cell, Log};
-use super::sample;
+use super::sample::{self, Form};
 use crate::format::{MAX_RESULT_BYTES, Unreadable};
 use crate::harness::too_large;
 use crate::json::{Json, Object, compact, push_field};
@@ -48,7 +48,8 @@ pub(super) fn read(path: &Path, source: &mut Source<'_>) -> Result<(), Unreadabl
 
     for (cell, mut parts) in samples {
         parts.sort_unstable();
-        if parts[0].0 == Part::Whole {
+        let form = if parts[0].0 == Part::Whole { Form::Member } else { Form::Other };
+        if form == Form::Member {
             parts.truncate(1);
         }
         let size = parts
@@ -56,12 +57,12 @@ pub(super) fn read(path: &Path, source: &mut Source<'_>) -> Result<(), Unreadabl
             .try_fold(0_u64, |sum, (_, index)| archive.size(*index).map(|n| sum.saturating_add(n)))?;
         if size > MAX_RESULT_BYTES as u64 {
             let summary = summary_of(&mut archive, &cell);
-            sample::queue(source, &log, cell, 0, sample::Extent::Summary, || summary)?;
+            sample::queue(source, &log, cell, 0, Form::Summary, || summary)?;
             continue;
         }
         let packed = parts.into_iter().map(|(part, index)| Ok((part, archive.packed(index)?)));
         let packed: Result<Vec<_>, Unreadable> = packed.collect();
-        sample::queue(source, &log, cell, size as usize, sample::Extent::Whole, || assemble(packed?))?;
+        sample::queue(source, &log, cell, size as usize, form, || assemble(packed?))?;
     }
     Ok(())
 }

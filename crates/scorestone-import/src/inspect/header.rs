@@ -109,25 +109,26 @@ impl Log {
     }
 
     /// Tells `out` the cells that were planned and are not among the `count` that the log holds.
-    pub(super) fn plan(
-        &self,
+    pub(super) fn plan<'a>(
+        &'a self,
         count: usize,
         holds: impl Fn(&Cell) -> bool,
         out: &mut Out<'_>,
     ) -> Result<(), Unreadable> {
         check_plan(self.sample_ids.len() as u64 * u64::from(self.epochs))?;
-        for id in &self.sample_ids {
-            let cells = (1..=self.epochs).map(|epoch| Cell { id: id.clone(), epoch });
-            cells.filter(|cell| !holds(cell)).for_each(|cell| self.plan_cell(&cell, out));
-        }
+        let planned = || {
+            let epochs = |id: &'a String| (1..=self.epochs).map(|epoch| Cell { id: id.clone(), epoch });
+            self.sample_ids.iter().flat_map(epochs)
+        };
+        // The R package vitals lists positions here, and not the ids of its samples.
+        let is_named = !self.sample_ids.is_empty() && (count == 0 || planned().any(|cell| holds(&cell)));
+        planned().filter(|cell| is_named && !holds(cell)).for_each(|cell| self.plan_cell(&cell, out));
         match self.total_samples {
-            Some(1..) if count == 0 => {
-                out.warn("the log holds no samples, as when it is written with --no-log-samples")
-            }
-            Some(total) if self.sample_ids.is_empty() && total > count as u64 => {
+            Some(1..) if count == 0 => out.warn("the log holds no samples, as with --no-log-samples"),
+            Some(total) if !is_named && total > count as u64 => {
                 out.warn(format!("the log holds {count} of {total} samples, and does not name the others"));
             }
-            None if count == 0 && self.sample_ids.is_empty() => out.warn("the log holds no samples"),
+            _ if count == 0 && !is_named => out.warn("the log holds no samples"),
             _ => {}
         }
         Ok(())
@@ -190,7 +191,11 @@ fn setup(eval: &Object<'_>, plan: Json<'_>) -> Setup {
         }
     }
 
-    let solver = |step: Json<'_>| step.get("solver").text().trim_start_matches("inspect_ai/").to_owned();
+    let solver = |step: Json<'_>| {
+        let name = step.get("solver").text();
+        let is_qualified = |(package, _): &(&str, &str)| !package.contains('(');
+        name.split_once('/').filter(is_qualified).map_or(&*name, |(_, name)| name).to_owned()
+    };
     let steps: Vec<_> = plan.get("steps").items().map(|step| (solver(step), step)).collect();
     let names: Vec<_> = steps.iter().map(|(name, _)| name.as_str()).collect();
     if !matches!(names[..], [] | ["generate"]) {

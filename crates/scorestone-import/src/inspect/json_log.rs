@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::header::{Cell, Log};
-use super::sample::{self, Extent};
+use super::sample::{self, Form};
 use crate::format::Unreadable;
 use crate::harness::too_large;
 use crate::json::{FileScanner, Object, compact, push_field};
@@ -54,7 +54,7 @@ pub(super) fn read(path: &Path, source: &mut Source<'_>) -> Result<(), Unreadabl
             oversized.push(index);
             return Ok(());
         };
-        sample::queue(source, &log, cell.clone(), record.len(), Extent::Whole, move || Ok(compact(&record)))
+        sample::queue(source, &log, cell.clone(), record.len(), Form::Other, move || Ok(compact(&record)))
     })?;
     if oversized.is_empty() {
         return Ok(());
@@ -64,7 +64,7 @@ pub(super) fn read(path: &Path, source: &mut Source<'_>) -> Result<(), Unreadabl
             return json.skip();
         }
         let summary = compact(&json.fields_among(SUMMARY).map_err(|_| too_large())?);
-        sample::queue(source, &log, cell.clone(), summary.len(), Extent::Summary, || Ok(summary))
+        sample::queue(source, &log, cell.clone(), summary.len(), Form::Summary, || Ok(summary))
     })
 }
 

@@ -19,11 +19,14 @@ use crate::source::Source;
 const CACHE_APART_SINCE: u32 = 184;
 const SCORED_ERRORS_SINCE: u32 = 248;
 
-/// How much of a sample is read.
+/// The form in which a sample is read. Of two copies of one state, the later form here wins.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Extent {
-    Whole,
+pub(super) enum Form {
     Summary,
+    /// From a `.json` log or from chunks, as a converter writes them.
+    Other,
+    /// One member of an archive, as a run writes it.
+    Member,
 }
 
 /// Queues the reading of the sample that the log lists as `cell`. If it is unreadable, the cell is missing.
@@ -32,14 +35,14 @@ pub(super) fn queue(
     log: &Arc<Log>,
     cell: Cell,
     bytes: usize,
-    extent: Extent,
+    form: Form,
     record: impl FnOnce() -> Result<Vec<u8>, Unreadable> + Send + 'static,
 ) -> Result<(), Unreadable> {
     let log = log.clone();
     source.work((&cell).into(), bytes, move |out| {
-        let read = record().and_then(|record| read(&log, record, out));
+        let read = record().and_then(|record| read(&log, record, form, out));
         match read {
-            Ok(()) if extent == Extent::Summary => {
+            Ok(()) if form == Form::Summary => {
                 out.warn("a sample is over the size limit, so only its scores are kept")
             }
             Err(_) if cell.epoch > 0 => log.plan_cell(&cell, out),
@@ -49,7 +52,7 @@ pub(super) fn queue(
     })
 }
 
-fn read(log: &Log, record: Vec<u8>, out: &mut Out<'_>) -> Result<(), Unreadable> {
+fn read(log: &Log, record: Vec<u8>, form: Form, out: &mut Out<'_>) -> Result<(), Unreadable> {
     let sample = Object::parse(&record)?;
     let cell = Cell::of(&sample).ok_or("it has no id, or its epoch is not a count")?;
     let (scores, error) = (sample.get("scores").object(), sample.get("error"));
@@ -72,7 +75,7 @@ fn read(log: &Log, record: Vec<u8>, out: &mut Out<'_>) -> Result<(), Unreadable>
         grader: Grader::Tool { name: TOOL.into(), version: log.version.clone(), scorer },
         provenance: Provenance {
             origin: slot.origin,
-            revision: revision(log, &sample, &scores),
+            revision: revision(log, &sample, &scores, form),
             position: slot.position,
         },
         value: None,
@@ -132,7 +135,7 @@ fn spend(log: &Log, by_model: Json<'_>) -> Spend {
 /// it was edited. The low bits tell apart the copies that retries and conversions make, which differ in
 /// spelling alone, so that one of them wins. They leave out the scores: two copies that differ in nothing but
 /// a score, with no record of an edit, have one revision and are refused.
-fn revision(log: &Log, sample: &Object<'_>, scores: &Object<'_>) -> i64 {
+fn revision(log: &Log, sample: &Object<'_>, scores: &Object<'_>, form: Form) -> i64 {
     const YEAR_2023: i64 = 1_672_531_200_000_000;
     let edits: Vec<_> = scores.iter().flat_map(|(_, score)| score.get("history").items()).collect();
     let events: Vec<_> = sample.get("events").items().collect();
@@ -155,8 +158,8 @@ fn revision(log: &Log, sample: &Object<'_>, scores: &Object<'_>) -> i64 {
         .iter()
         .filter(|(key, _)| *key != "scores")
         .for_each(|(_, value)| _ = spelling.update(value.bytes()));
-    let spelling = leading_bits(Digest::of([spelling.finalize().as_bytes()]), 24);
-    ticks << 28 | (edits.len().min(15) as i64) << 24 | spelling
+    let spelling = leading_bits(Digest::of([spelling.finalize().as_bytes()]), 23);
+    ticks << 28 | (edits.len().min(7) as i64) << 25 | (form as i64) << 23 | spelling
 }
 
 /// Scoring again and editing a score add events at the end of a sample, or just before its spans close.

@@ -59,7 +59,7 @@ impl Eval {
             return Err(no_such_scorer(wanted, scorers.iter().map(String::as_str)));
         }
         let id = outline.get("evalId").or(outline.get("timestamp")).name();
-        let description = excerpt(&outline.get("config").get("description").text(), 64);
+        let description = excerpt(&outline.get("config").get("description").text(), 150);
         let eval = Self {
             id: id.map(|id| Digest::of([TOOL, &id])).or(first_row).ok_or("it has no results")?,
             started: instant(outline.get("timestamp")),
