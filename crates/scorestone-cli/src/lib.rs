@@ -9,6 +9,7 @@ mod limits;
 mod location;
 mod output;
 mod progress;
+mod report;
 mod views;
 
 use std::ffi::OsString;
@@ -18,7 +19,11 @@ use clap::Parser;
 use crate::commands::Command;
 use crate::context::Context;
 use crate::failure::Exit;
+pub use crate::report::report_html;
 pub use crate::views::attempt::AttemptView;
+pub use crate::views::change::change_text;
+pub use crate::views::comparison::comparison_text;
+pub use crate::views::details::details_text;
 pub use crate::views::summary::{summary_html, summary_text};
 
 /// A ledger for evaluations of AI agents: certified results, verified on every read.

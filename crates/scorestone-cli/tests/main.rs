@@ -2,11 +2,13 @@
 #![allow(clippy::unwrap_used, reason = "a test's helpers fail as the test would")]
 
 mod care;
+mod compare;
 mod import;
 #[cfg(unix)]
 mod processes;
 mod reading;
 mod reference;
+mod report;
 mod sandbox;
 mod summary;
 #[cfg(target_os = "linux")]

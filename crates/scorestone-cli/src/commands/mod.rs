@@ -3,14 +3,17 @@
 mod attempt;
 mod cat;
 mod cells;
+mod compare;
 mod completions;
 mod copy;
+mod details;
 mod gc;
 mod import;
 mod init;
 mod list;
 mod publish;
 mod purge;
+mod report;
 mod rm;
 mod run;
 mod summary;
@@ -32,6 +35,12 @@ pub(crate) enum Command {
     List(list::Args),
     /// Show a leaderboard, read and verified within the limits
     Summary(summary::Args),
+    /// Test which candidate is better, or what changed from one experiment or version to another
+    Compare(compare::Args),
+    /// Show pass@k, pass^k, times and the checks that failed
+    Details(details::Args),
+    /// Write one self-contained HTML page
+    Report(report::Args),
     /// Show one Attempt, read and verified within the limits
     Attempt(attempt::Args),
     /// List an experiment's entries, one row each
@@ -64,6 +73,9 @@ impl Command {
             Self::Init(args) => init::run(args, context),
             Self::List(args) => list::run(args, context),
             Self::Summary(args) => summary::run(args, context),
+            Self::Compare(args) => compare::run(args, context),
+            Self::Details(args) => details::run(args, context),
+            Self::Report(args) => report::run(args, context),
             Self::Attempt(args) => attempt::run(args, context),
             Self::Cells(args) => cells::run(args, context),
             Self::Transcript(args) => transcript::run(args, context),

@@ -6,12 +6,13 @@ use foldhash::HashSet;
 use serde::Serialize;
 use serde::ser::{SerializeStruct, Serializer};
 
-use super::history::{Entries, Environments, History};
+use super::environments::Environments;
+use super::history::{Entries, History};
 use super::pair::{Rewards, TIE};
 use super::{Gate, Matching, Pair, Result, Source, Square};
 use crate::record::Outcome;
 use crate::stats::Holm;
-use crate::{AttemptId, Scorebook};
+use crate::{AttemptId, Scorebook, summary};
 
 /// What changed from one Scorebook to another. Serialised, it is the command line's JSON.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -27,6 +28,8 @@ pub struct Change {
     pub only_old: Vec<String>,
     /// Candidates of NEW that are no one's counterpart.
     pub only_new: Vec<String>,
+    /// Environments whose definition changed, so that a flip there may be no doing of the candidate's.
+    pub changed_environments: summary::Changed,
     /// The gate, if one was [applied](Self::gated).
     pub gate: Option<Gate>,
 }
@@ -132,9 +135,9 @@ impl Change {
     pub fn between(old: &Scorebook, new: &Scorebook, matching: Matching<'_>) -> Result<Self> {
         let selection = matching.select(old, new)?;
         let mut environments = Environments::default();
-        let before = History::read(old, &selection.old, &mut environments)?;
+        let before = History::read(old, &selection.old, |cell| environments.of_old(cell))?;
         let of_old = environments.names.len();
-        let after = History::read(new, &selection.new, &mut environments)?;
+        let after = History::read(new, &selection.new, |cell| environments.of_new(cell))?;
 
         let (mut matches, mut only_old, mut matched) = (Vec::new(), Vec::new(), HashSet::default());
         let ranked = old.summary().candidates.iter();
@@ -167,7 +170,22 @@ impl Change {
             !matched.contains(&index) && old.candidates().binary_search(&new.candidates()[index]).is_err()
         });
         let only_new = arrived.map(|&index| new.labels()[index].clone()).collect();
-        Ok(Self { old: Source::of(old), new: Source::of(new), pairs, only_old, only_new, gate: None })
+        Ok(Self {
+            old: Source::of(old),
+            new: Source::of(new),
+            pairs,
+            only_old,
+            only_new,
+            changed_environments: environments.redefined(),
+            gate: None,
+        })
+    }
+}
+
+impl Changed {
+    /// Whether NEW has any Attempt of its own.
+    pub fn is_rerun(&self) -> bool {
+        self.new_verdicts + self.new_faults > 0
     }
 }
 

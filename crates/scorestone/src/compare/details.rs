@@ -19,11 +19,11 @@ const CHECK_OVERHEAD: usize = 128;
 
 /// How the Attempts are read, which alone hold times and checks.
 #[derive(Clone, Copy, Debug)]
-pub enum AttemptReads<'a> {
+pub enum AttemptReads {
     /// Not at all, which leaves times and checks out.
     Skipped,
     /// With the bounded reader.
-    Bounded(&'a AttemptLimits),
+    Bounded(AttemptLimits),
     /// With the ordinary reader.
     Ordinary,
 }
@@ -93,7 +93,7 @@ pub struct Check {
 
 impl Matrix<'_> {
     /// pass@k, pass^k, times and checks. Unless skipped, every verdict's Attempt is read, on all cores.
-    pub fn details(&self, reads: AttemptReads<'_>) -> Result<Details> {
+    pub fn details(&self, reads: AttemptReads) -> Result<Details> {
         let summary = self.book.summary();
         let mut gathered = gather(self.book, reads)?;
         let candidates = summary.candidates.iter().map(|row| {
@@ -162,7 +162,7 @@ impl Gathered {
     }
 }
 
-fn gather(book: &Scorebook, reads: AttemptReads<'_>) -> Result<Gathered> {
+fn gather(book: &Scorebook, reads: AttemptReads) -> Result<Gathered> {
     let room = book.room();
     let gathered = Gathered { candidates: vec![Seen::default(); book.candidates().len()], check_bytes: 0 };
     let limits = match reads {
@@ -181,7 +181,7 @@ fn gather(book: &Scorebook, reads: AttemptReads<'_>) -> Result<Gathered> {
     parallel::map(verdicts.chunks(BATCH).collect(), |batch| {
         room.check_interrupt()?;
         for &(candidate, id, content_id) in batch {
-            let read = limits.map_or_else(|| room.attempt(id), |limits| room.attempt_bounded(id, limits));
+            let read = limits.map_or_else(|| room.attempt(id), |limits| room.attempt_bounded(id, &limits));
             let attempt = read?.ok_or(Damage::RecordMissing)?;
             if attempt.content_id() != content_id {
                 return Err(Damage::Entry.into());

@@ -65,7 +65,7 @@ impl Changed {
     fn objection(&self, max_drop: f64) -> Option<GateReason> {
         let ungraded = self.new_faults + self.new_missing + self.not_rerun;
         Some(match () {
-            () if self.new_verdicts + self.new_faults == 0 => GateReason::NothingNew,
+            () if !self.is_rerun() => GateReason::NothingNew,
             () if ungraded > self.new_verdicts => {
                 GateReason::MostlyUngraded { ungraded, cells: ungraded + self.new_verdicts }
             }

@@ -1,32 +1,12 @@
 //! The Attempts of some candidates of two Scorebooks, with the environments of both numbered alike.
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashSet;
 
 use super::matrix::each_cell;
 use super::{Result, Square, Trial};
 use crate::{AttemptId, Cell, Scorebook};
-
-/// The environments of OLD, and then those that only NEW has.
-#[derive(Default)]
-pub(super) struct Environments {
-    pub(super) names: Vec<Arc<str>>,
-    numbers: HashMap<Arc<str>, u32>,
-}
-
-impl Environments {
-    fn number(&mut self, cell: &Cell<'_>) -> u32 {
-        if let Some(&number) = self.numbers.get(cell.environment) {
-            return number;
-        }
-        let (name, number) = (Arc::<str>::from(cell.environment), self.names.len() as u32);
-        self.names.push(name.clone());
-        self.numbers.insert(name, number);
-        number
-    }
-}
 
 /// One candidate's entries in one environment.
 #[derive(Clone, Default)]
@@ -41,11 +21,14 @@ pub(super) struct History(pub(super) BTreeMap<u32, Entries>);
 
 impl History {
     /// One history for each candidate of `book`, of which only the sorted `wanted` are filled in.
-    pub(super) fn read(book: &Scorebook, wanted: &[usize], known: &mut Environments) -> Result<Vec<Self>> {
+    pub(super) fn read(
+        book: &Scorebook,
+        wanted: &[usize],
+        mut number: impl FnMut(&Cell<'_>) -> u32,
+    ) -> Result<Vec<Self>> {
         let mut histories = vec![Self::default(); book.candidates().len()];
-        let mut numbers = vec![None; book.summary().environments as usize];
         each_cell(book, |cell| {
-            let number = *numbers[cell.environment_index].get_or_insert_with(|| known.number(&cell));
+            let number = number(&cell);
             if wanted.binary_search(&cell.candidate_index).is_ok() {
                 let entries = histories[cell.candidate_index].0.entry(number);
                 let entries =

@@ -23,6 +23,7 @@
 
 mod change;
 mod details;
+mod environments;
 mod gate;
 mod history;
 mod matching;

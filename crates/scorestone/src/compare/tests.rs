@@ -177,6 +177,25 @@ fn a_new_set_up_is_matched_with_its_namesake() {
 }
 
 #[test]
+fn environments_still_match_once_a_second_benchmark_qualifies_their_names() {
+    let room = room();
+    let run = |benchmark: &str, edition: &str, marks| {
+        let mut all = facts(&Candidate::named("agent"), marks);
+        all.iter_mut().for_each(|facts| facts.environment.benchmark = Some(benchmark.into()));
+        all[0].environment.digest = Some(Digest::of([edition]));
+        all
+    };
+    let one = publish(&room, "one", run("sums", "first", "++"));
+    let two = publish(&room, "two", [run("sums", "second", "+-"), run("words", "first", "--")].concat());
+    for (old, new, drop) in [(&one, &two, 0.5), (&two, &one, -0.25)] {
+        let change = Change::between(old, new, Matching::ByName).unwrap();
+        let Changed { pair, flips, .. } = &change.pairs[0];
+        assert_eq!((pair.environments, pair.left_out, flips.len(), change.pairs[0].drop), (2, 2, 1, drop));
+        assert_eq!(change.changed_environments.count, 1);
+    }
+}
+
+#[test]
 fn details_count_verdicts_alone() {
     let agent = Candidate::named("agent");
     let mut all: Vec<Facts> = ["++", "+-", "-!"].iter().flat_map(|marks| facts(&agent, marks)).collect();
@@ -187,7 +206,7 @@ fn details_count_verdicts_alone() {
     let book = publish(&room(), "board", all);
     let matrix = Matrix::read(&book).unwrap();
     let details =
-        matrix.details(AttemptReads::Bounded(&AttemptLimits::default())).unwrap().candidates.remove(0);
+        matrix.details(AttemptReads::Bounded(AttemptLimits::default())).unwrap().candidates.remove(0);
     let figures: Vec<_> = details.pass_k.iter().map(|one| one.pass_at_k.zip(one.pass_hat_k)).collect();
     assert_eq!(figures[1..], [Some((1.0, 1.0 / 6.0)), None]);
     assert_eq!(details.time, Some(Time { timed: 5, median_seconds: 3.0, p90_seconds: 4.6 }));
@@ -195,6 +214,6 @@ fn details_count_verdicts_alone() {
     assert_eq!(checks, [("tests", 2, 5), ("builds", 0, 5)]);
 
     let tight = AttemptLimits::default().max_checks(1).unwrap();
-    assert_eq!(matrix.details(AttemptReads::Bounded(&tight)), Err(Error::Over(crate::Limit::Checks).into()));
+    assert_eq!(matrix.details(AttemptReads::Bounded(tight)), Err(Error::Over(crate::Limit::Checks).into()));
     assert_eq!(matrix.details(AttemptReads::Skipped).unwrap().candidates[0].time, None);
 }

@@ -1,0 +1,124 @@
+//! `compare`
+
+use scorestone::compare::{Change, CompareError, GateReason, Matching, Matrix, Pairs};
+use scorestone::{Reference, Scorebook};
+
+use crate::context::Context;
+use crate::failure::{Exit, Failure, Result};
+use crate::limits::BookFlags;
+use crate::output::{self, Format};
+use crate::views::page::Page;
+use crate::views::summary::DEFAULT_ROWS;
+use crate::views::{change, comparison};
+
+const CHOOSE: &str = "--old-candidate NAME --new-candidate NAME compares two whose names differ";
+
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    /// An experiment (NAME~1 is the version before), or the id of a Scorebook or Scorecard
+    #[arg(value_name = "REF")]
+    reference: Reference,
+    /// A later experiment or version, to set against REF
+    #[arg(value_name = "NEW")]
+    new: Option<Reference>,
+    /// List only the pairs with this candidate
+    #[arg(long, value_name = "NAME", conflicts_with = "new")]
+    baseline: Option<String>,
+    /// List every pair, however many candidates there are
+    #[arg(long, conflicts_with_all = ["new", "baseline"])]
+    all: bool,
+    /// With NEW: compare this candidate alone; may be repeated
+    #[arg(long, value_name = "NAME", requires = "new", conflicts_with_all = ["old_candidate", "baseline", "all"])]
+    candidate: Vec<String>,
+    /// With NEW: the candidate of REF to compare, whatever its name
+    #[arg(long, value_name = "NAME", requires_all = ["new", "new_candidate"], conflicts_with_all = ["baseline", "all"])]
+    old_candidate: Option<String>,
+    /// With NEW: the candidate of NEW to set against it
+    #[arg(long, value_name = "NAME", requires = "old_candidate", conflicts_with_all = ["candidate", "baseline", "all"])]
+    new_candidate: Option<String>,
+    /// With NEW: exit 6 if a strict reward mean fell by more than X (0.05 is five points), or NEW cannot tell
+    #[arg(long, value_name = "X", requires = "new", conflicts_with_all = ["baseline", "all"])]
+    #[arg(allow_negative_numbers = true)]
+    max_drop: Option<f64>,
+    /// How to write the tables
+    #[arg(long, value_enum, default_value_t, conflicts_with = "json")]
+    format: Format,
+    /// How many rows a table lists [default: 200 pairs, 20 environments]
+    #[arg(long, value_name = "N", conflicts_with = "json")]
+    top: Option<usize>,
+    #[command(flatten)]
+    limits: BookFlags,
+}
+
+pub(crate) fn run(args: Args, context: &Context) -> Result {
+    let room = context.existing_room()?;
+    let book = args.limits.read(&room, &args.reference)?;
+    match &args.new {
+        None => within(&book, &args, context),
+        Some(new) => between(&book, &args.limits.read(&room, new)?, &args, context),
+    }
+}
+
+fn within(book: &Scorebook, args: &Args, context: &Context) -> Result {
+    let pairs = match args.baseline.as_deref() {
+        None if args.all || context.json => Pairs::All,
+        baseline => comparison::readable_pairs(book.candidates().len(), baseline),
+    };
+    let comparison = Matrix::read(book)?.compare(pairs)?;
+    if context.json {
+        return output::json_within(&comparison, false);
+    }
+    let rows = args.top.unwrap_or(if args.all { usize::MAX } else { DEFAULT_ROWS });
+    output::print(&comparison::write(&comparison, rows, Page::stdout(args.format)))
+}
+
+fn between(old: &Scorebook, new: &Scorebook, args: &Args, context: &Context) -> Result {
+    let matching = match (&args.old_candidate, &args.new_candidate) {
+        (Some(old), Some(new)) => Matching::Chosen { old, new },
+        _ if args.candidate.is_empty() => Matching::ByName,
+        _ => Matching::Only(&args.candidate),
+    };
+    let mut change = Change::between(old, new, matching)?;
+    if let Some(max_drop) = args.max_drop {
+        change = change.gated(max_drop)?;
+    } else if change.pairs.is_empty() {
+        return Err(
+            Failure::new(Exit::NotFound, "no candidate of NEW matches one of OLD by name").hint(CHOOSE)
+        );
+    }
+    if context.json {
+        output::json_within(&change, false)?;
+    } else {
+        let [rows, flips] = [DEFAULT_ROWS, change::DEFAULT_FLIPS].map(|usual| args.top.unwrap_or(usual));
+        output::print(&change::write(&change, rows, flips, Page::stdout(args.format)))?;
+    }
+    let pending = new.summary().pending;
+    if pending > 0 {
+        let pending = output::text::count(pending, "pending Attempt");
+        output::note(format!("not counted yet: {pending}; `scorestone publish` adds what is pending"));
+    }
+    let Some(first) = change.gate.as_ref().and_then(|gate| gate.failures.first()) else { return Ok(()) };
+    let failure =
+        Failure::new(Exit::Gate, format!("the gate failed for {:?}: {}", first.candidate, first.reason));
+    let only = "--candidate NAME applies the gate to one candidate";
+    Err(match first.reason {
+        GateReason::Absent => failure.hint(CHOOSE).hint(only),
+        GateReason::NothingNew if change.pairs.iter().any(|one| one.is_rerun()) => failure.hint(only),
+        GateReason::NothingNew => failure.hint("the earlier one comes first, as in `compare NAME~1 NAME`"),
+        _ => failure,
+    })
+}
+
+impl From<CompareError> for Failure {
+    fn from(error: CompareError) -> Self {
+        let failure = Self::new(error.kind().into(), &error);
+        match error {
+            CompareError::Read(error) => error.into(),
+            CompareError::UnknownCandidate(_) => {
+                failure.hint("`scorestone summary REF` lists the candidates")
+            }
+            CompareError::TooManyPairs(_) => failure.hint("--baseline NAME lists the pairs of one candidate"),
+            _ => failure,
+        }
+    }
+}

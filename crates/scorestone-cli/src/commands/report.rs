@@ -1,0 +1,61 @@
+//! `report`
+
+use std::fs::{self, File};
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+
+use scorestone::Reference;
+
+use super::details::attempt_reads;
+use crate::context::Context;
+use crate::failure::{Exit, Failure, Result};
+use crate::limits::BookFlags;
+use crate::{output, report};
+
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    /// An experiment (NAME~1 is the version before), or the id of a Scorebook or Scorecard
+    #[arg(value_name = "REF")]
+    reference: Reference,
+    /// Where to write the page; - is stdout
+    #[arg(short, long, value_name = "FILE", default_value = "report.html")]
+    output: PathBuf,
+    /// Compare each candidate with this one
+    #[arg(long, value_name = "NAME")]
+    baseline: Option<String>,
+    #[command(flatten)]
+    limits: BookFlags,
+}
+
+pub(crate) fn run(args: Args, context: &Context) -> Result {
+    let book = args.limits.read(&context.existing_room()?, &args.reference)?;
+    let page = report::render(&book, args.baseline.as_deref(), attempt_reads(&args.limits))?;
+    if args.output == Path::new("-") {
+        return output::print(&page);
+    }
+    let path = args.output.display().to_string();
+    save(&args.output, &page).map_err(|failure| failure.about(&path))?;
+    if context.json {
+        return output::json(&serde_json::json!({ "id": book.id(), "path": path, "bytes": page.len() }));
+    }
+    output::print(&format!("Wrote {}\n", output::text::visible(&path)))
+}
+
+fn save(path: &Path, page: &str) -> Result {
+    if holds_other_data(path)? {
+        let failure = Failure::new(Exit::Failed, "this file is not a web page, so it was not replaced");
+        return Err(failure.hint("give -o a name that ends in .html"));
+    }
+    Ok(fs::write(path, page)?)
+}
+
+/// A slip of the tab key must not cost a ledger or a file of results.
+fn holds_other_data(path: &Path) -> io::Result<bool> {
+    if !fs::metadata(path).is_ok_and(|file| file.is_file() && file.len() > 0) {
+        return Ok(false);
+    }
+    let mut start = Vec::new();
+    File::open(path)?.take(maud::DOCTYPE.0.len() as u64).read_to_end(&mut start)?;
+    let named_as_page = path.extension().is_some_and(|ending| ending == "html" || ending == "htm");
+    Ok(start == b"SQLite format 3" || !(named_as_page || start == maud::DOCTYPE.0.as_bytes()))
+}

@@ -1,0 +1,198 @@
+//! Cost against pass rate. The drawing is laid out in percentages, so its text keeps its size on any screen.
+
+use maud::{Markup, html};
+use scorestone::summary::{Row, Summary};
+use unicode_width::UnicodeWidthStr;
+
+use super::listed;
+use super::parts::{self, label, place};
+use super::scale::Scale;
+use crate::output::text;
+use crate::views::summary::{cost, is_priced_at_all};
+
+/// With more points than this, only those on the frontier are large and numbered.
+const FEW: usize = 12;
+
+/// The least size of the plot at which names are shown, and the room that a mark and a letter take, in pixels.
+const PLOT: [f64; 2] = [560.0, 300.0];
+const MARK: f64 = 13.0;
+const LETTER: f64 = 7.0;
+
+const TITLE: &str = "Cost against pass rate";
+
+struct Point<'a> {
+    row: &'a Row,
+    rank: usize,
+    usd: f64,
+    rate: f64,
+    on_frontier: bool,
+}
+
+pub(super) fn section(summary: &Summary) -> Markup {
+    let rows = listed(summary);
+    if !rows.iter().any(|row| is_priced_at_all(row.spend.totals.usd, row.verdicts + row.faults)) {
+        let lead =
+            "No candidate is priced, so there is nothing to draw. An unknown cost is never taken for $0.";
+        return parts::section("cost", TITLE, lead, html! {});
+    }
+    let points = points(rows);
+    let undrawn: Vec<_> =
+        rows.iter().zip(1..).filter(|(row, _)| row.usd_per_attempt.zip(row.pass_rate).is_none()).collect();
+    let body = html! {
+        div.beside {
+            @if !points.is_empty() { (plot(&points)) }
+            div.key {
+                @if !points.is_empty() {
+                    (key("On the frontier", "mark frontier", points.iter().rev().filter(|point| point.on_frontier).map(Point::entry)))
+                }
+                @if points.len() <= FEW {
+                    (key("Behind it", "mark", points.iter().filter(|point| !point.on_frontier).map(Point::entry)))
+                }
+                (key("Not drawn", "mark absent", undrawn.iter().map(|&(row, rank)| (rank, row, why_undrawn(row)))))
+            }
+        }
+        (parts::left_out(summary.candidates.len(), rows.len(), "candidate", "summary --json"))
+    };
+    let lead = "Up and to the left is better. The line is the frontier: no candidate passes more for the same money.";
+    parts::section("cost", TITLE, lead, body)
+}
+
+/// The candidates that have both figures, cheapest first.
+fn points(rows: &[Row]) -> Vec<Point<'_>> {
+    let point = |(row, rank)| {
+        let &Row { usd_per_attempt, pass_rate, .. } = row;
+        Some(Point { row, rank, usd: usd_per_attempt?, rate: pass_rate?, on_frontier: false })
+    };
+    let mut points: Vec<Point<'_>> = rows.iter().zip(1..).filter_map(point).collect();
+    points.sort_by(|a, b| a.usd.total_cmp(&b.usd).then(b.rate.total_cmp(&a.rate)));
+    let (mut usd, mut rate) = (0.0, -1.0);
+    for point in &mut points {
+        // Rates that differ only by the order of addition are the same rate.
+        point.on_frontier = point.rate > rate + 1e-12 || (point.usd == usd && point.rate > rate - 1e-12);
+        if point.on_frontier {
+            (usd, rate) = (point.usd, point.rate);
+        }
+    }
+    points
+}
+
+impl<'a> Point<'a> {
+    fn entry(&self) -> (usize, &'a Row, String) {
+        let figures = format!("{} at {}", text::percent(self.rate), text::dollars(self.usd));
+        // The pass rate leaves these out, which can flatter a candidate.
+        let remark = match self.row.faults + self.row.missing {
+            0 => figures,
+            gaps => format!("{figures}, {gaps} ungraded"),
+        };
+        (self.rank, self.row, remark)
+    }
+}
+
+fn why_undrawn(row: &Row) -> String {
+    let (usd, attempts) = (row.spend.totals.usd, row.verdicts + row.faults);
+    match row.pass_rate {
+        None => "no verdict".into(),
+        _ if is_priced_at_all(usd, attempts) => cost(usd, attempts, attempts),
+        _ => "unpriced".into(),
+    }
+}
+
+fn key<'a>(title: &str, mark: &str, entries: impl Iterator<Item = (usize, &'a Row, String)>) -> Markup {
+    let mut entries = entries.peekable();
+    html! {
+        @if entries.peek().is_some() {
+            h3 { (title) }
+            ul {
+                @for (rank, row, remark) in entries {
+                    li { span class=(mark) { (rank) } span { (parts::name(&row.name)) " " small { (remark) } } }
+                }
+            }
+        }
+    }
+}
+
+fn plot(points: &[Point<'_>]) -> Markup {
+    let few = points.len() <= FEW;
+    let reach = |point: &Point<'_>| point.row.pass_interval.filter(|_| few).unwrap_or([point.rate; 2]);
+    let (low, high) =
+        points.iter().map(reach).fold((1.0, 0.0), |(low, high), ends| (ends[0].min(low), ends[1].max(high)));
+    let rates = Scale::linear((low - 0.03).max(0.0), (high + 0.03).min(1.0).max(0.05));
+    let costs = Scale::of_costs(points.iter().map(|point| point.usd));
+    let (x, y) = (|usd| place(costs.share(usd)), |rate| place(1.0 - rates.share(rate)));
+    let frontier: Vec<&Point<'_>> = points.iter().filter(|point| point.on_frontier).collect();
+    let mut stacked: Vec<&Point<'_>> = points.iter().collect();
+    stacked.sort_by_key(|point| (point.on_frontier, std::cmp::Reverse(point.rank)));
+    let centres: Vec<[f64; 2]> = stacked
+        .iter()
+        .map(|point| [costs.share(point.usd) * PLOT[0], rates.share(point.rate) * PLOT[1]])
+        .collect();
+    html! {
+        figure.scatter {
+            svg role="img" aria-label="Pass rate against cost for each Attempt. The list beside it has the frontier." {
+                @for &rate in rates.ticks() {
+                    line.grid x1="0" x2="100%" y1=(y(rate)) y2=(y(rate)) {}
+                    text.tick x="-14" y=(y(rate)) dy="4" text-anchor="end" { (format!("{:.0}%", rate * 100.0)) }
+                }
+                @for &usd in costs.ticks() {
+                    line.grid x1=(x(usd)) x2=(x(usd)) y1="0" y2="100%" {}
+                    text.tick x=(x(usd)) y="100%" dy="24" text-anchor="middle" { (tick(usd)) }
+                }
+                @for (index, point) in frontier.iter().enumerate() {
+                    @let next = frontier.get(index + 1);
+                    @let end = next.map_or_else(|| place(1.0), |next| x(next.usd));
+                    line.step x1=(x(point.usd)) x2=(end) y1=(y(point.rate)) y2=(y(point.rate)) {}
+                    @if let Some(next) = next { line.step x1=(end) x2=(end) y1=(y(point.rate)) y2=(y(next.rate)) {} }
+                }
+                @for point in points.iter().filter(|_| few) {
+                    @let [low, high] = reach(point);
+                    line.reach x1=(x(point.usd)) x2=(x(point.usd)) y1=(y(low)) y2=(y(high)) {}
+                }
+                @for (point, name) in stacked.iter().zip(names(&stacked, &centres)) {
+                    @let (x, y, large) = (x(point.usd), y(point.rate), few || point.on_frontier);
+                    g.point.frontier[point.on_frontier] {
+                        title { "#" (point.rank) " " (label(&point.row.name, 80)) ": " (point.entry().2) }
+                        circle cx=(x) cy=(y) r=(if large { 11 } else { 4 }) {}
+                        @if large { text.number x=(x) y=(y) dy="4" { (point.rank) } }
+                        @if let Some((name, side)) = name.filter(|_| large) {
+                            text.called x=(x) y=(y) dx=(side * (MARK + 3.0)) dy="-7" text-anchor=(if side < 0.0 { "end" } else { "start" }) { (name) }
+                        }
+                    }
+                }
+            }
+            figcaption { "Cost for each Attempt" @if costs.is_logarithmic() { " (logarithmic)" } }
+        }
+    }
+}
+
+/// Each point's name, to its left (-1) or right (1), if it fits there. The last points choose first.
+fn names(points: &[&Point<'_>], centres: &[[f64; 2]]) -> Vec<Option<(String, f64)>> {
+    let mut taken: Vec<[f64; 4]> =
+        centres.iter().map(|&[x, y]| [x - MARK, x + MARK, y - MARK, y + MARK]).collect();
+    let mut place = |(point, &[x, y]): (&&Point<'_>, &[f64; 2])| {
+        let name = label(&point.row.name, 30);
+        let (gap, width) = (MARK + 3.0, name.width() as f64 * LETTER);
+        let sides = [(-1.0, x - gap - width), (1.0, x + gap)]
+            .map(|(side, left)| (side, [left, left + width, y + 4.0, y + 18.0]));
+        let (side, area) = sides.into_iter().find(|(_, [left, right, bottom, top])| {
+            let overlaps = |other: &[f64; 4]| {
+                *left < other[1] && other[0] < *right && *bottom < other[3] && other[2] < *top
+            };
+            *left >= 0.0 && *right <= PLOT[0] && !taken.iter().any(overlaps)
+        })?;
+        taken.push(area);
+        Some((name, side))
+    };
+    let mut names: Vec<_> = points.iter().zip(centres).rev().map(&mut place).collect();
+    names.reverse();
+    names
+}
+
+/// A round amount, without the zeros that say nothing.
+fn tick(usd: f64) -> String {
+    let exact = format!("${usd:.12}");
+    match exact.trim_end_matches('0').split_once('.') {
+        Some((whole, "")) => whole.into(),
+        Some((whole, cents)) if usd < 1e3 => format!("{whole}.{cents:0<2}"),
+        _ => format!("${usd:.0}"),
+    }
+}

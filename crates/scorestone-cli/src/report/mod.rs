@@ -1,0 +1,130 @@
+//! The report: one page without scripts or outside requests. Users' text reaches it only through `maud`,
+//! which escapes it, and every section has a cap that keeps the page small.
+
+mod comparisons;
+mod cost;
+mod details;
+mod heat_map;
+mod leaderboard;
+mod parts;
+mod scale;
+
+use maud::{DOCTYPE, Markup, PreEscaped, html};
+use scorestone::compare::{AttemptReads, CompareError, Comparison, Matrix, Verdict};
+use scorestone::summary::{Row, Summary};
+use scorestone::{AttemptLimits, Scorebook};
+
+use self::parts::{label, section};
+use crate::output::text::{self, count};
+use crate::views::comparison::readable_pairs;
+use crate::views::summary::{DEFAULT_ROWS, shape};
+
+/// Times and checks cost a read of every Attempt, so they are included up to this many verdicts.
+const MOST_ATTEMPTS_READ: u64 = 20_000;
+
+const MOST_SCORECARDS_LISTED: usize = 256;
+
+const POLICY: &str =
+    "default-src 'none'; style-src 'unsafe-inline'; img-src data:; base-uri 'none'; form-action 'none'";
+
+/// The report as one self-contained HTML page. The same Scorebook gives the same bytes.
+pub fn report_html(book: &Scorebook) -> Result<String, CompareError> {
+    render(book, None, AttemptReads::Bounded(AttemptLimits::default()))
+}
+
+pub(crate) fn render(
+    book: &Scorebook,
+    baseline: Option<&str>,
+    reads: AttemptReads,
+) -> Result<String, CompareError> {
+    let (summary, matrix) = (book.summary(), Matrix::read(book)?);
+    let comparison = matrix.compare(readable_pairs(summary.candidates.len(), baseline))?;
+    let reads_attempts = summary.candidates.iter().map(|row| row.verdicts).sum::<u64>() <= MOST_ATTEMPTS_READ;
+    let details = matrix.details(if reads_attempts { reads } else { AttemptReads::Skipped })?;
+    let title = summary
+        .name
+        .as_ref()
+        .map_or_else(|| format!("Scorebook {:.8}", summary.id.to_string()), |name| label(name.as_str(), 200));
+    let page = html! {
+        (DOCTYPE)
+        html lang="en" {
+            head {
+                meta charset="utf-8";
+                meta http-equiv="Content-Security-Policy" content=(POLICY);
+                meta name="viewport" content="width=device-width, initial-scale=1";
+                meta name="color-scheme" content="light dark";
+                link rel="icon" href="data:,";
+                title { (title) " · Scorestone" }
+                style { (PreEscaped(include_str!("report.css"))) }
+            }
+            body {
+                header {
+                    p.brand { "Scorestone report" }
+                    h1 { (title) }
+                    p.shape { (shape(summary)) }
+                    p.finding { (finding(summary, &comparison)) }
+                }
+                main {
+                    (leaderboard::section(summary))
+                    (cost::section(summary))
+                    (comparisons::section(&comparison))
+                    (heat_map::section(&matrix))
+                    (details::sections(&details, reads_attempts))
+                    (verification(book))
+                }
+            }
+        }
+    };
+    Ok(page.into_string())
+}
+
+/// The candidates that the page has room for.
+fn listed(summary: &Summary) -> &[Row] {
+    &summary.candidates[..summary.candidates.len().min(DEFAULT_ROWS)]
+}
+
+/// Who leads, and how much of the lead the evidence bears out.
+fn finding(summary: &Summary, comparison: &Comparison) -> Markup {
+    let leader = &summary.candidates[0];
+    let Some(rate) = leader.pass_rate else {
+        return html! { strong { (parts::name(&leader.name)) } " has no verdict: its Attempts faulted or are missing." };
+    };
+    let others = summary.candidates.len() - 1;
+    let pairs: Vec<_> = comparison.pairs.iter().filter(|pair| *pair.a == leader.name).collect();
+    let beaten = pairs.iter().filter(|pair| pair.verdict == Verdict::ABetter).count();
+    let rivals = match &summary.candidates[1..] {
+        [rival] => parts::name(&rival.name),
+        _ if beaten == 0 => html! { "any of the " (others) " others" },
+        _ if beaten == others && others == 2 => html! { "both others" },
+        _ if beaten == others => html! { "all " (others) " others" },
+        _ => html! { (beaten) " of the " (others) " others" },
+    };
+    html! {
+        strong { (parts::name(&leader.name)) }
+        @if others > 0 { " ranks first, with" } @else { " has" }
+        " a pass rate of " strong { (text::percent(rate)) } "."
+        @if others > 0 && pairs.len() == others {
+            " It is " @if beaten == 0 { "not " } "detectably better than " (rivals) "."
+        }
+    }
+}
+
+fn verification(book: &Scorebook) -> Markup {
+    let (Summary { id, scorecards, .. }, room) = (book.summary(), book.room().name().as_str());
+    let room = if room == "default" { String::new() } else { format!(" --room={}", text::shell_word(room)) };
+    let lead = "One id pins every Attempt behind this page. With the ledger, these commands check that nothing has \
+                changed and give the figures again. They cannot show that the results were honestly obtained.";
+    let body = html! {
+        pre tabindex="0" {
+            @for command in ["verify ", "summary", "compare"] {
+                "scorestone " (command) " " (id) (text::visible(&room)) "\n"
+            }
+        }
+        details.ids {
+            summary { (count(scorecards.len() as u64, "Scorecard")) }
+            ul { @for id in scorecards.iter().take(MOST_SCORECARDS_LISTED) { li { code { (id) } } } }
+            (parts::left_out(scorecards.len(), MOST_SCORECARDS_LISTED, "Scorecard", "summary --json"))
+        }
+    };
+    section("verify", "Verify this report", lead, body)
+}

@@ -1,0 +1,76 @@
+//! Pieces that the report's sections share.
+
+use indicatif::HumanCount;
+use maud::{Markup, html};
+use scorestone::stats::Interval;
+
+use crate::output::text::{self, count};
+
+/// A longer table opens folded to this many rows. The style sheet has the same number.
+const UNFOLDED_ROWS: usize = 15;
+
+pub(super) fn section(id: &str, title: &str, lead: &str, body: Markup) -> Markup {
+    html! { section id=(id) { h2 { (title) } p.lead { (lead) } (body) } }
+}
+
+/// Users' text in at most `width` columns, and in few bytes even if its characters take no room.
+pub(super) fn label(name: &str, width: usize) -> String {
+    let visible = text::visible(name);
+    let elided = text::elide(&visible, width);
+    elided[..elided.floor_char_boundary(4 * width)].into()
+}
+
+pub(super) fn name(name: &str) -> Markup {
+    html! { bdi { (label(name, 120)) } }
+}
+
+/// A table of this many `rows`, which scrolls sideways if it must and folds if it is long.
+pub(super) fn table(class: &str, rows: usize, head: Markup, body: Markup) -> Markup {
+    let folds = rows > UNFOLDED_ROWS + 5;
+    html! {
+        div.fold[folds] {
+            div.scroll { table class=(class) { thead { tr { (head) } } tbody { (body) } } }
+            @if folds { details.unfold { summary { "All " (rows) " rows" } } }
+        }
+    }
+}
+
+/// A cell that names its column where a narrow screen has no room for the head.
+pub(super) fn figure(column: &str, value: impl maud::Render) -> Markup {
+    html! { td.figure data-column=(column) { (value) } }
+}
+
+/// A dot and its interval, as shares of the width.
+pub(super) fn whisker(centre: f64, interval: Option<Interval>) -> Markup {
+    html! {
+        @if let Some([low, high]) = interval {
+            i.range style={ "left:" (place(low)) ";width:" (place(high - low)) } {}
+        }
+        i.dot style={ "left:" (place(centre)) } {}
+    }
+}
+
+/// A share of a width or a height, for CSS and SVG.
+pub(super) fn place(share: f64) -> String {
+    format!("{:.2}%", share * 100.0)
+}
+
+pub(super) fn notes(notes: impl IntoIterator<Item = impl AsRef<str>>) -> Markup {
+    html! {
+        @for note in notes {
+            p.note {
+                @for (index, piece) in text::visible(note.as_ref()).split('`').enumerate() {
+                    @if index % 2 == 1 { code { (piece) } } @else { (piece) }
+                }
+            }
+        }
+    }
+}
+
+/// Says so if only `most` of `all` are shown, and which command has the rest.
+pub(super) fn left_out(all: usize, most: usize, noun: &str, command: &str) -> Markup {
+    notes((all > most).then(|| {
+        let (most, all) = (HumanCount(most as u64), count(all as u64, noun));
+        format!("Only the first {most} of {all} are shown; `scorestone {command}` has them all.")
+    }))
+}

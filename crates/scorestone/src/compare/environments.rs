@@ -1,0 +1,82 @@
+//! Which environment of NEW stands for which of OLD.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use foldhash::HashMap;
+
+use crate::summary::Changed;
+use crate::{Cell, Digest};
+
+/// Numbers the environments of OLD, and then those that only NEW has. All of OLD's cells must come first.
+#[derive(Default)]
+pub(super) struct Environments {
+    pub(super) names: Vec<Arc<str>>,
+    old: Vec<Known>,
+    old_is_qualified: bool,
+    /// The numbers by each side's own indexes.
+    numbers: [HashMap<usize, u32>; 2],
+    by_name: Option<HashMap<String, u32>>,
+    redefined: BTreeSet<u32>,
+}
+
+struct Known {
+    /// Its benchmark, unless its name starts with that already.
+    unsaid: Option<Arc<str>>,
+    digests: Vec<Digest>,
+}
+
+impl Environments {
+    pub(super) fn of_old(&mut self, cell: &Cell<'_>) -> u32 {
+        self.old_is_qualified = cell.qualified;
+        let number = *self.numbers[0].entry(cell.environment_index).or_insert_with(|| {
+            self.old.push(Known { unsaid: unsaid(cell).cloned(), digests: Vec::new() });
+            self.names.push(cell.environment.into());
+            self.names.len() as u32 - 1
+        });
+        let digests = &mut self.old[number as usize].digests;
+        digests.extend(cell.definition.digest.filter(|digest| !digests.contains(digest)));
+        number
+    }
+
+    pub(super) fn of_new(&mut self, cell: &Cell<'_>) -> u32 {
+        // A second benchmark turns `task` into `benchmark/task`, and it is still the same environment.
+        let only_one_is_qualified = cell.qualified != self.old_is_qualified;
+        let key = |unsaid: Option<&Arc<str>>, name: &str| match unsaid {
+            Some(benchmark) if only_one_is_qualified => format!("{benchmark}/{name}"),
+            _ => name.into(),
+        };
+        let by_name = self.by_name.get_or_insert_with(|| {
+            self.old
+                .iter()
+                .zip(&self.names)
+                .map(|(old, name)| key(old.unsaid.as_ref(), name))
+                .zip(0..)
+                .collect()
+        });
+        let number = *self.numbers[1].entry(cell.environment_index).or_insert_with(|| {
+            by_name.get(&key(unsaid(cell), cell.environment)).copied().unwrap_or_else(|| {
+                self.names.push(cell.environment.into());
+                self.names.len() as u32 - 1
+            })
+        });
+        if let (Some(old), Some(digest)) = (self.old.get(number as usize), cell.definition.digest)
+            && !old.digests.is_empty()
+            && !old.digests.contains(&digest)
+        {
+            self.redefined.insert(number);
+        }
+        number
+    }
+
+    /// Those for which NEW has a definition that OLD lacks.
+    pub(super) fn redefined(&self) -> Changed {
+        let mut changed = Changed::default();
+        self.redefined.iter().for_each(|&number| changed.add(&self.names[number as usize]));
+        changed
+    }
+}
+
+fn unsaid<'a>(cell: &Cell<'a>) -> Option<&'a Arc<str>> {
+    cell.definition.benchmark.as_ref().filter(|_| !cell.qualified)
+}
