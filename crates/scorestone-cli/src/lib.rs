@@ -24,6 +24,7 @@ pub use crate::views::attempt::AttemptView;
 pub use crate::views::change::change_text;
 pub use crate::views::comparison::comparison_text;
 pub use crate::views::details::details_text;
+pub use crate::views::import::troubles as import_warnings;
 pub use crate::views::summary::{summary_html, summary_text};
 
 /// A ledger for evaluations of AI agents: certified results, verified on every read.

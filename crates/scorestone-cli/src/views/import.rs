@@ -48,7 +48,7 @@ pub(crate) fn tell(report: &Report, options: &Options) {
 }
 
 /// What was skipped or went wrong.
-pub(crate) fn troubles(report: &Report) -> Vec<String> {
+pub fn troubles(report: &Report) -> Vec<String> {
     let Report { unreadable, warnings, unpriced_models, .. } = report;
     let mut lines: Vec<String> = warnings.iter().take(LISTED).map(ToString::to_string).collect();
     lines.extend((warnings.len() > LISTED).then(|| count((warnings.len() - LISTED) as u64, "more warning")));
