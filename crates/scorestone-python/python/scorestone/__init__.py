@@ -1,0 +1,62 @@
+"""A ledger for evaluations of AI agents: certified results, verified on every read.
+
+room = scorestone.open("scorestone.db").room("default")
+room.import_results("logs/", name="swe")
+print(room.scorebook_bounded("swe").summary())
+"""
+
+from ._errors import (
+    CorruptError,
+    Error,
+    InputError,
+    NotFoundError,
+    RefusedError,
+    ResultsWarning,
+    StorageError,
+    UsageError,
+)
+from ._native import (
+    Attempt,
+    Change,
+    Comparison,
+    Details,
+    Experiment,
+    ImportReport,
+    Ledger,
+    Room,
+    RunReport,
+    Scorebook,
+    Scorecard,
+    Summary,
+    Transcript,
+    Verification,
+    __version__,
+    open,
+)
+
+__all__ = [
+    "Attempt",
+    "Change",
+    "Comparison",
+    "CorruptError",
+    "Details",
+    "Error",
+    "Experiment",
+    "ImportReport",
+    "InputError",
+    "Ledger",
+    "NotFoundError",
+    "RefusedError",
+    "ResultsWarning",
+    "Room",
+    "RunReport",
+    "Scorebook",
+    "Scorecard",
+    "StorageError",
+    "Summary",
+    "Transcript",
+    "UsageError",
+    "Verification",
+    "__version__",
+    "open",
+]

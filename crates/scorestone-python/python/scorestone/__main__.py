@@ -1,0 +1,5 @@
+"""`python -m scorestone` is the `scorestone` command."""
+
+from ._native import main
+
+raise SystemExit(main())

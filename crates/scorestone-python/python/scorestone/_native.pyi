@@ -1,0 +1,324 @@
+import io
+from collections.abc import Iterable, Mapping, Sequence
+from datetime import datetime, timedelta
+from os import PathLike
+from typing import Any, SupportsFloat, SupportsIndex, TypeAlias, TypedDict, final, type_check_only
+from uuid import UUID
+
+from typing_extensions import Required, Self, Unpack
+
+__all__ = [
+    "Attempt",
+    "Change",
+    "Comparison",
+    "Content",
+    "Details",
+    "Experiment",
+    "ImportReport",
+    "Ledger",
+    "Room",
+    "RunReport",
+    "Scorebook",
+    "Scorecard",
+    "Summary",
+    "Transcript",
+    "Verification",
+    "__version__",
+    "main",
+    "open",
+]
+
+__version__: str
+
+_Id: TypeAlias = str | UUID
+_Path: TypeAlias = str | PathLike[str]
+_Json: TypeAlias = dict[str, Any]
+
+@type_check_only
+class _AttemptLimits(TypedDict, total=False):
+    max_bytes: int
+    max_checks: int
+    max_evidence_runs: int
+    max_evidence_messages: int
+
+@type_check_only
+class _ScorecardLimits(TypedDict, total=False):
+    max_bytes: int
+    max_candidates: int
+    max_environments: int
+    max_repetitions: int
+    max_cells: int
+
+@type_check_only
+class _ScorebookLimits(_ScorecardLimits, total=False):
+    max_list_bytes: int
+    max_scorecards: int
+    max_book_candidates: int
+    max_models: int
+    max_total_bytes: int
+
+@type_check_only
+class _Cell(TypedDict):
+    candidate: str
+    environment: str
+    repetition: int
+    attempt: str | None
+    passed: bool | None
+    reward: float | None
+    fault: str | None
+
+@type_check_only
+class _ToolCall(TypedDict):
+    id: str
+    name: str
+    arguments: str
+
+@type_check_only
+class _ToolResult(TypedDict):
+    call: str
+    text: str
+    failed: bool
+
+@type_check_only
+class _Message(TypedDict):
+    role: str
+    text: str
+    reasoning: str
+    tool_calls: list[_ToolCall]
+    tool_results: list[_ToolResult]
+
+@type_check_only
+class _Attachment(TypedDict):
+    name: str
+    id: str
+    size: int
+
+@type_check_only
+class _Fields(TypedDict, total=False):
+    candidate: Required[str]
+    environment: Required[str | SupportsIndex]
+    reward: SupportsFloat | None
+    passed: SupportsFloat | None
+    fault: str | None
+    error: str | BaseException | None
+    checks: Mapping[str, SupportsFloat | None] | None
+    scores: Mapping[str, SupportsFloat | None] | None
+    messages: Sequence[object] | None
+    attachments: Mapping[str, bytes | bytearray | memoryview | str | PathLike[str] | None] | None
+    metadata: object
+    config: object
+    benchmark: str | None
+    repetition: SupportsIndex | None
+    started: datetime | float | None
+    duration: timedelta | float | None
+    model: str | None
+    cost_usd: SupportsFloat | None
+    input_tokens: SupportsIndex | None
+    output_tokens: SupportsIndex | None
+    cache_read_tokens: SupportsIndex | None
+    cache_write_tokens: SupportsIndex | None
+    reasoning_tokens: SupportsIndex | None
+    usage: Mapping[str, Mapping[str, SupportsFloat | None]] | None
+
+def main() -> int: ...
+def open(location: _Path | None = None, artifacts: _Path | None = None) -> Ledger: ...
+
+@final
+class Ledger:
+    def room(self, name: str = "default") -> Room: ...
+    def rooms(self) -> list[str]: ...
+    def close(self) -> None: ...
+    def __enter__(self) -> Self: ...
+    def __exit__(self, *_exception: object) -> None: ...
+
+@final
+class Room:
+    @property
+    def name(self) -> str: ...
+    def scorebook_bounded(self, reference: _Id, **limits: Unpack[_ScorebookLimits]) -> Scorebook | None: ...
+    def scorecard_bounded(self, id: _Id, **limits: Unpack[_ScorecardLimits]) -> Scorecard | None: ...
+    def attempt_bounded(self, id: _Id, **limits: Unpack[_AttemptLimits]) -> Attempt | None: ...
+    def scorebook(self, reference: _Id) -> Scorebook | None: ...
+    def scorecard(self, id: _Id) -> Scorecard | None: ...
+    def attempt(self, id: _Id) -> Attempt | None: ...
+    def find_attempt(self, prefix: _Id) -> str | None: ...
+    def transcript(self, attempt: Attempt) -> Transcript: ...
+    def attachment(self, attempt: Attempt, name: str) -> io.BufferedReader: ...
+    def content(self, id: _Id) -> io.BufferedReader | None: ...
+    def experiments(self) -> list[_Json]: ...
+    def experiment(self, name: str, prices: _Path | None = None) -> Experiment: ...
+    def import_results(
+        self,
+        paths: _Path | Iterable[_Path],
+        *,
+        name: str | None = None,
+        fresh: bool = False,
+        replace: bool = False,
+        append: bool = False,
+        repetitions: int | None = None,
+        scorer: str | None = None,
+        prices: _Path | None = None,
+        scores_only: bool = False,
+        restore_purged: bool = False,
+        skip_unreadable: bool = False,
+        columns: dict[str, str] | None = None,
+        candidate: str | None = None,
+    ) -> ImportReport: ...
+    def run(
+        self,
+        file: _Path,
+        *,
+        jobs: int | None = None,
+        redo: list[str] | None = None,
+        budget: float | None = None,
+        prices: _Path | None = None,
+        shard: str | None = None,
+        keep_worlds: bool = False,
+        worlds: _Path | None = None,
+        require_confinement: bool = False,
+    ) -> RunReport: ...
+    def verify(self, reference: _Id | None = None) -> Verification: ...
+    def copy(
+        self,
+        reference: _Id,
+        to: Room,
+        *,
+        name: str | None = None,
+        merge: bool = False,
+        replace: bool = False,
+        scores_only: bool = False,
+        restore_purged: bool = False,
+    ) -> _Json: ...
+    def purge(self, id: _Id) -> _Json: ...
+    def gc(self, *, dry_run: bool = False) -> _Json: ...
+
+@final
+class Experiment:
+    @property
+    def name(self) -> str: ...
+    def record(self, **fields: Unpack[_Fields]) -> str: ...
+    def record_many(self, rows: Iterable[Mapping[Any, Any]]) -> list[str]: ...
+    def publish(self) -> str | None: ...
+    def versions(self) -> list[_Json]: ...
+    def remove(self) -> None: ...
+    def __enter__(self) -> Self: ...
+    def __exit__(self, *_exception: object) -> None: ...
+
+@final
+class Scorebook:
+    @property
+    def id(self) -> str: ...
+    @property
+    def scorecards(self) -> list[str]: ...
+    def summary(self) -> Summary: ...
+    def cells(self) -> list[_Cell]: ...
+    def compare(self, *, baseline: str | None = None) -> Comparison: ...
+    def change_from(
+        self,
+        old: Scorebook,
+        *,
+        max_drop: float | None = None,
+        candidates: list[str] | None = None,
+        pair: tuple[str, str] | None = None,
+    ) -> Change: ...
+    def details(self, **limits: Unpack[_AttemptLimits]) -> Details: ...
+    def report(self) -> str: ...
+
+@final
+class Scorecard:
+    @property
+    def id(self) -> str: ...
+    @property
+    def size(self) -> int: ...
+    def summary(self) -> Summary: ...
+
+@final
+class Attempt:
+    @property
+    def id(self) -> str: ...
+    @property
+    def content_id(self) -> str: ...
+    @property
+    def candidate(self) -> str: ...
+    @property
+    def environment(self) -> str: ...
+    @property
+    def passed(self) -> bool | None: ...
+    @property
+    def reward(self) -> float | None: ...
+    @property
+    def fault(self) -> str | None: ...
+    @property
+    def checks(self) -> dict[str, bool]: ...
+    @property
+    def scores(self) -> dict[str, float]: ...
+    @property
+    def spend(self) -> _Json: ...
+    @property
+    def attachments(self) -> list[_Attachment]: ...
+    def to_dict(self) -> _Json: ...
+
+@final
+class Transcript:
+    def __iter__(self) -> Self: ...
+    def __next__(self) -> _Message: ...
+
+@final
+class Content:
+    def read(self, size: int) -> bytes: ...
+
+@final
+class Summary:
+    @property
+    def id(self) -> str: ...
+    @property
+    def name(self) -> str | None: ...
+    @property
+    def candidates(self) -> list[_Json]: ...
+    @property
+    def pending(self) -> int: ...
+    def to_dict(self) -> _Json: ...
+    def _repr_html_(self) -> str: ...
+
+@final
+class Comparison:
+    @property
+    def pairs(self) -> list[_Json]: ...
+    def to_dict(self) -> _Json: ...
+
+@final
+class Change:
+    @property
+    def pairs(self) -> list[_Json]: ...
+    @property
+    def passed(self) -> bool | None: ...
+    def to_dict(self) -> _Json: ...
+
+@final
+class Details:
+    def to_dict(self) -> _Json: ...
+
+@final
+class Verification:
+    @property
+    def sound(self) -> bool: ...
+    @property
+    def complete(self) -> bool: ...
+    @property
+    def damaged(self) -> list[_Json]: ...
+    def to_dict(self) -> _Json: ...
+    def __bool__(self) -> bool: ...
+
+@final
+class ImportReport:
+    @property
+    def summaries(self) -> list[Summary]: ...
+    def to_dict(self) -> _Json: ...
+    def _repr_html_(self) -> str: ...
+
+@final
+class RunReport:
+    @property
+    def summary(self) -> Summary: ...
+    def to_dict(self) -> _Json: ...
+    def _repr_html_(self) -> str: ...

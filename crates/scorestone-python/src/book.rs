@@ -1,0 +1,147 @@
+//! Scorebooks and Scorecards that have been read.
+
+use pyo3::prelude::*;
+use pyo3::types::{PyDict, PyList};
+use scorestone::compare::{self, AttemptReads, Matching, Matrix, Pairs};
+use scorestone::{Verified, record};
+
+use crate::failure::{Failure, Result};
+use crate::views::{Change, Comparison, Details, Summary};
+use crate::{arguments, calls, json};
+
+/// How much JSON is turned into cells at once. Signals are handled in between.
+const CHUNK_BYTES: usize = 1 << 20;
+
+/// An experiment's matrix, all of which has been read and verified. It keeps the summary and not the cells.
+#[pyclass(module = "scorestone", frozen)]
+pub(crate) struct Scorebook(pub(crate) scorestone::Scorebook);
+
+impl Scorebook {
+    fn long<T: Send>(
+        &self,
+        py: Python<'_>,
+        work: impl FnOnce(&scorestone::Scorebook) -> Result<T> + Send,
+    ) -> Result<T> {
+        calls::watched(py, |watcher| work(&self.0.watched(watcher)))
+    }
+}
+
+#[pymethods]
+impl Scorebook {
+    /// The id, which pins everything beneath it.
+    #[getter]
+    fn id(&self) -> String {
+        self.0.id().to_string()
+    }
+
+    /// The ids of its Scorecards.
+    #[getter]
+    fn scorecards(&self) -> Vec<String> {
+        self.0.summary().scorecards.iter().map(ToString::to_string).collect()
+    }
+
+    /// The leaderboard.
+    fn summary(&self) -> Summary {
+        Summary(self.0.summary().clone())
+    }
+
+    /// One dict for each entry, ready for `pandas.DataFrame`. The Scorecards are read and verified again.
+    fn cells<'py>(&self, py: Python<'py>) -> Result<Bound<'py, PyList>> {
+        let chunks = self.long(py, |book| {
+            let mut chunks: Vec<Vec<u8>> = Vec::new();
+            book.for_each_cell(|cell| -> Result {
+                match chunks.last_mut().filter(|chunk| chunk.len() < CHUNK_BYTES) {
+                    Some(chunk) => chunk.push(b','),
+                    None => chunks.push(vec![b'[']),
+                }
+                chunks.last_mut().into_iter().try_for_each(|chunk| json::write(chunk, &cell))?;
+                Ok(book.room().check_interrupt()?)
+            })?;
+            Ok(chunks)
+        })?;
+        let cells = PyList::empty(py);
+        for mut chunk in chunks {
+            chunk.push(b']');
+            cells.call_method1("extend", (json::load(py, &chunk)?,))?;
+            py.check_signals()?;
+        }
+        Ok(cells)
+    }
+
+    /// Compares its candidates in pairs: all of them, or each against the one called `baseline`.
+    #[pyo3(signature = (*, baseline = None))]
+    fn compare(&self, py: Python<'_>, baseline: Option<&str>) -> Result<Comparison> {
+        let pairs = baseline.map_or(Pairs::All, Pairs::Against);
+        self.long(py, |book| Ok(Comparison(Matrix::read(book)?.compare(pairs)?)))
+    }
+
+    /// What changed since `old`. With `max_drop`, `passed` says whether no candidate dropped by more.
+    ///
+    /// Candidates are matched by name: all of them, or the `candidates` given. `pair` instead names one
+    /// candidate of `old` and one of this book.
+    #[pyo3(signature = (old, *, max_drop = None, candidates = None, pair = None))]
+    fn change_from(
+        &self,
+        py: Python<'_>,
+        old: &Self,
+        max_drop: Option<f64>,
+        candidates: Option<Vec<String>>,
+        pair: Option<(String, String)>,
+    ) -> Result<Change> {
+        let matching = match (&candidates, &pair) {
+            (None, None) => Matching::ByName,
+            (Some(labels), None) if !labels.is_empty() => Matching::Only(labels),
+            (None, Some((old, new))) => Matching::Chosen { old, new },
+            _ => return Err(Failure::usage("give one or more candidates, or a pair, and not both")),
+        };
+        calls::watched(py, |watcher| {
+            let (old, new) = (old.0.watched(watcher.clone()), self.0.watched(watcher));
+            let change = compare::Change::between(&old, &new, matching)?;
+            Ok(Change(if let Some(max_drop) = max_drop { change.gated(max_drop)? } else { change }))
+        })
+    }
+
+    /// pass@k, times and checks. It reads every Attempt with the bounded reader, whose limits it takes.
+    #[pyo3(signature = (**limits))]
+    fn details(&self, py: Python<'_>, limits: Option<&Bound<'_, PyDict>>) -> Result<Details> {
+        let limits = arguments::limits(limits)?;
+        self.long(py, |book| Ok(Details(Matrix::read(book)?.details(AttemptReads::Bounded(limits))?)))
+    }
+
+    /// The text of one self-contained HTML page, as `scorestone report` writes it.
+    fn report(&self, py: Python<'_>) -> Result<String> {
+        self.long(py, |book| Ok(scorestone_cli::report_html(book)?))
+    }
+
+    fn __repr__(&self) -> String {
+        format!("<scorestone.Scorebook {}>", self.0.id())
+    }
+}
+
+/// One matrix of candidates, environments and repetitions, read and verified.
+#[pyclass(module = "scorestone", frozen)]
+pub(crate) struct Scorecard(pub(crate) Verified<record::Scorecard>);
+
+#[pymethods]
+impl Scorecard {
+    /// Its content id. `Room.scorebook_bounded` takes it too, and gives its cells.
+    #[getter]
+    fn id(&self) -> String {
+        self.0.content_id().to_string()
+    }
+
+    /// The bytes of its payload.
+    #[getter]
+    fn size(&self) -> u64 {
+        self.0.size()
+    }
+
+    /// The leaderboard. It is a pure function of the Scorecard.
+    fn summary(&self, py: Python<'_>) -> Summary {
+        Summary(calls::short(py, || self.0.summary()))
+    }
+
+    fn __repr__(&self) -> String {
+        format!("<scorestone.Scorecard {}>", self.0.content_id())
+    }
+}

@@ -1,0 +1,94 @@
+//! Errors on their way to becoming exceptions.
+
+use std::fmt::Display;
+
+use pyo3::import_exception;
+use pyo3::prelude::*;
+use scorestone::compare::CompareError;
+use scorestone::{Error, ErrorKind};
+
+import_exception!(scorestone._errors, CorruptError);
+import_exception!(scorestone._errors, InputError);
+import_exception!(scorestone._errors, NotFoundError);
+import_exception!(scorestone._errors, RefusedError);
+import_exception!(scorestone._errors, StorageError);
+import_exception!(scorestone._errors, UsageError);
+
+pub(crate) type Result<T = ()> = std::result::Result<T, Failure>;
+
+/// One of our exceptions, which can be made without the GIL, or one that Python code raised.
+pub(crate) enum Failure {
+    Ours { kind: ErrorKind, tag: &'static str, detail: Option<&'static str>, message: String },
+    Raised(PyErr),
+}
+
+impl Failure {
+    pub(crate) fn new(kind: ErrorKind, tag: &'static str, message: impl Display) -> Self {
+        Self::Ours { kind, tag, detail: None, message: message.to_string() }
+    }
+
+    /// The library's error, in other words.
+    pub(crate) fn worded(error: Error, message: impl Display) -> Self {
+        Self::Ours {
+            kind: error.kind(),
+            tag: error.tag(),
+            detail: error.detail(),
+            message: message.to_string(),
+        }
+    }
+
+    pub(crate) fn usage(message: impl Display) -> Self {
+        Self::new(ErrorKind::Usage, "invalid_argument", message)
+    }
+
+    /// A value that cannot be recorded.
+    pub(crate) fn invalid(message: impl Display) -> Self {
+        Self::new(ErrorKind::Failed, "invalid", message)
+    }
+
+    /// Names what the failure is about.
+    pub(crate) fn about(mut self, subject: impl Display) -> Self {
+        if let Self::Ours { message, .. } = &mut self {
+            *message = format!("{subject}: {message}");
+        }
+        self
+    }
+}
+
+impl From<Failure> for PyErr {
+    fn from(failure: Failure) -> Self {
+        let (kind, arguments) = match failure {
+            Failure::Ours { kind, tag, detail, message } => (kind, (message, tag, detail)),
+            Failure::Raised(raised) => return raised,
+        };
+        match (kind, arguments.1) {
+            (ErrorKind::Usage, _) => UsageError::new_err(arguments),
+            (ErrorKind::NotFound, _) => NotFoundError::new_err(arguments),
+            (ErrorKind::Refused, _) => RefusedError::new_err(arguments),
+            (ErrorKind::Corrupt, _) => CorruptError::new_err(arguments),
+            (ErrorKind::Failed, "storage" | "ledger") => StorageError::new_err(arguments),
+            (ErrorKind::Failed, _) => InputError::new_err(arguments),
+        }
+    }
+}
+
+impl From<PyErr> for Failure {
+    fn from(raised: PyErr) -> Self {
+        Self::Raised(raised)
+    }
+}
+
+impl From<Error> for Failure {
+    fn from(error: Error) -> Self {
+        Self::worded(error, error)
+    }
+}
+
+impl From<CompareError> for Failure {
+    fn from(error: CompareError) -> Self {
+        match error {
+            CompareError::Read(error) => error.into(),
+            error => Self::new(error.kind(), "compare", error),
+        }
+    }
+}

@@ -1,0 +1,95 @@
+//! Importing other tools' results.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use pyo3::prelude::*;
+use scorestone::{ErrorKind, Room};
+use scorestone_import::{Error, Field, Options, Report};
+
+use crate::failure::{Failure, Result};
+use crate::views::{Summary, width};
+use crate::{calls, json};
+
+/// One path, or any iterable of them.
+pub(crate) struct Paths(Vec<PathBuf>);
+
+impl FromPyObject<'_, '_> for Paths {
+    type Error = PyErr;
+
+    fn extract(given: Borrowed<'_, '_, PyAny>) -> PyResult<Self> {
+        match given.extract() {
+            Ok(path) => Ok(Self(vec![path])),
+            Err(_) => given.try_iter()?.map(|path| path?.extract()).collect::<PyResult<_>>().map(Self),
+        }
+    }
+}
+
+pub(crate) fn columns(given: BTreeMap<String, String>) -> Result<BTreeMap<Field, String>> {
+    let column = |(field, header): (String, String)| match field.parse() {
+        Ok(field) => Ok((field, header)),
+        Err(unknown) => Err(Failure::usage(unknown).about(format!("the column {field:?}"))),
+    };
+    given.into_iter().map(column).collect()
+}
+
+pub(crate) fn import(py: Python<'_>, room: &Room, paths: &Paths, options: &Options) -> Result<ImportReport> {
+    let report = calls::long(py, room, |room| Ok(scorestone_import::import(room, &paths.0, options)?))?;
+    warn(py, scorestone_cli::import_warnings(&report))?;
+    Ok(ImportReport(report))
+}
+
+pub(crate) fn warn(py: Python<'_>, warnings: impl IntoIterator<Item = String>) -> PyResult<()> {
+    for warning in warnings {
+        let category = py.import("scorestone._errors")?.getattr("ResultsWarning")?;
+        py.import("warnings")?.call_method1("warn", (warning, category))?;
+    }
+    Ok(())
+}
+
+impl From<Error> for Failure {
+    fn from(error: Error) -> Self {
+        let failed = |tag, message: String| Self::new(ErrorKind::Failed, tag, message);
+        match &error {
+            Error::Ledger(error) => (*error).into(),
+            Error::PlanTooLarge => Self::usage(error),
+            Error::Nothing(report) => failed(
+                "no_results",
+                [vec![error.to_string()], scorestone_cli::import_warnings(report)].concat().join("\n"),
+            ),
+            Error::Conflict(_) => failed(
+                "conflict",
+                format!("{error}; replace=True takes a correction, and append=True adds another run's rows"),
+            ),
+            _ => failed("unreadable", error.to_string()),
+        }
+    }
+}
+
+/// What an import did. It prints as the leaderboards of its experiments.
+#[pyclass(module = "scorestone", frozen)]
+pub(crate) struct ImportReport(Report);
+
+#[pymethods]
+impl ImportReport {
+    /// The leaderboard of each experiment that it added to.
+    #[getter]
+    fn summaries(&self) -> Vec<Summary> {
+        self.0.experiments.iter().map(|imported| Summary(imported.summary.clone())).collect()
+    }
+
+    /// All of it: what was added, the sources' own figures, and what was skipped, left behind or removed.
+    fn to_dict<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
+        json::to_python(py, &self.0)
+    }
+
+    fn __repr__(&self, py: Python<'_>) -> PyResult<String> {
+        let width = width(py)?;
+        let tables = self.0.experiments.iter().map(|one| scorestone_cli::summary_text(&one.summary, width));
+        Ok(tables.collect::<Vec<_>>().join("\n").trim_end().into())
+    }
+
+    fn _repr_html_(&self) -> String {
+        self.0.experiments.iter().map(|one| scorestone_cli::summary_html(&one.summary)).collect()
+    }
+}

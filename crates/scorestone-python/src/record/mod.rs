@@ -1,0 +1,177 @@
+//! Recording Attempts from the user's own loop.
+
+mod keywords;
+mod row;
+mod values;
+
+use std::path::PathBuf;
+
+use pyo3::prelude::*;
+use pyo3::types::{PyDict, PyTuple};
+use rayon::prelude::*;
+use scorestone::prices::Prices;
+use scorestone::{Error, Field, Name, OnConflict, Sealed, StorageFault};
+
+use self::row::Row;
+use crate::failure::{Failure, Result};
+use crate::room::Room;
+use crate::{arguments, calls, json};
+
+/// Rows are sealed, which compresses them, once they hold this much.
+const BATCH_BYTES: usize = 16 << 20;
+
+/// Less than this is not worth a thread.
+const SMALL_BYTES: usize = 256 << 10;
+
+/// A name with a log of Scorebooks. As a context manager, it publishes when the block ends.
+#[pyclass(module = "scorestone", frozen)]
+pub(crate) struct Experiment {
+    room: Py<Room>,
+    name: Name,
+    prices: Option<Prices>,
+    prices_file: Option<PathBuf>,
+}
+
+impl Experiment {
+    pub(crate) fn new(py: Python<'_>, room: Py<Room>, name: &str, prices: Option<PathBuf>) -> Result<Self> {
+        Ok(Self {
+            room,
+            name: name.parse()?,
+            prices: calls::short(py, || arguments::prices(prices.as_deref()))?,
+            prices_file: prices.map(std::path::absolute).transpose().map_err(Error::from)?,
+        })
+    }
+
+    fn room(&self) -> &scorestone::Room {
+        &self.room.get().room
+    }
+
+    fn commit(&self, room: &scorestone::Room, sealed: &[Sealed]) -> Result {
+        room.writing(|batch| batch.record(&self.name, sealed)).map_err(|error| match error {
+            Error::Invalid(Field::Attachments) => {
+                Failure::worded(error, "an attached file changed before it was stored")
+            }
+            _ => error.into(),
+        })
+    }
+
+    /// Seals `rows` on all cores and adds them to `sealed`.
+    fn seal_all(&self, room: &scorestone::Room, rows: Vec<Row>, sealed: &mut Vec<Sealed>) -> Result {
+        let first = sealed.len();
+        let seal = |(index, row): (usize, Row)| {
+            room.check_interrupt()?;
+            row.seal(self.prices.as_ref()).map_err(|failure| in_row(failure, first + index))
+        };
+        let results: Vec<_> = if rows.iter().map(Row::bytes).sum::<usize>() < SMALL_BYTES {
+            rows.into_iter().enumerate().map(seal).collect()
+        } else {
+            let pool =
+                rayon::ThreadPoolBuilder::new().build().map_err(|_| Error::Storage(StorageFault::Io))?;
+            pool.install(|| rows.into_par_iter().enumerate().map(seal).collect())
+        };
+        results.into_iter().try_for_each(|result| result.map(|one| sealed.push(one)))
+    }
+}
+
+fn in_row(failure: Failure, index: usize) -> Failure {
+    failure.about(format!("row {index}"))
+}
+
+#[pymethods]
+impl Experiment {
+    /// The experiment's name.
+    #[getter]
+    fn name(&self) -> &str {
+        self.name.as_str()
+    }
+
+    /// Certifies one Attempt and returns its id. It is durable now, and pending until the next `publish`.
+    ///
+    /// It needs `candidate`, `environment`, and one of `reward`, `passed`, `fault` and `error`. It also takes
+    /// `checks`, `scores`, `messages`, `attachments`, `metadata`, `config`, `benchmark`, `repetition`, `started`,
+    /// `duration`, and either `usage` by model or `model`, `cost_usd`, `input_tokens`, `output_tokens`,
+    /// `cache_read_tokens`, `cache_write_tokens` and `reasoning_tokens`. Secrets are removed.
+    #[pyo3(signature = (**fields))]
+    fn record(&self, py: Python<'_>, fields: Option<Bound<'_, PyDict>>) -> Result<String> {
+        let row = keywords::read(&fields.unwrap_or_else(|| PyDict::new(py)))?;
+        let is_small = row.bytes() < BATCH_BYTES && !row.has_files();
+        let record = |room: &scorestone::Room| {
+            let sealed = [row.seal(self.prices.as_ref())?];
+            self.commit(room, &sealed).map(|()| sealed[0].id().to_string())
+        };
+        if is_small { calls::writing(py, self.room(), record) } else { calls::long(py, self.room(), record) }
+    }
+
+    /// Certifies an Attempt for each dict of `record`'s keywords, and returns their ids.
+    ///
+    /// They are committed together when `rows` ends: all of them, or none.
+    fn record_many(&self, rows: &Bound<'_, PyAny>) -> Result<Vec<String>> {
+        let py = rows.py();
+        if rows.hasattr("keys")? {
+            return Err(Failure::usage(
+                "rows is an iterable of dicts; for a DataFrame, pass to_dict(\"records\")",
+            ));
+        }
+        let (mut sealed, mut batch, mut bytes) = (Vec::new(), Vec::new(), 0);
+        for (index, row) in rows.try_iter()?.enumerate() {
+            let row = values::dict(&row?).and_then(|row| keywords::read(&row));
+            let row = row.map_err(|failure| in_row(failure, index))?;
+            bytes += row.bytes();
+            // A small file is read before a generator gets the chance to reuse it.
+            let is_due = bytes >= BATCH_BYTES || row.has_files();
+            batch.push(row);
+            if is_due {
+                calls::long(py, self.room(), |room| {
+                    self.seal_all(room, std::mem::take(&mut batch), &mut sealed)
+                })?;
+                bytes = 0;
+            }
+            py.check_signals()?;
+        }
+        calls::long(py, self.room(), move |room| {
+            self.seal_all(room, batch, &mut sealed)?;
+            if !sealed.is_empty() {
+                self.commit(room, &sealed)?;
+            }
+            Ok(sealed.iter().map(|one| one.id().to_string()).collect())
+        })
+    }
+
+    /// Folds in what is pending, and returns the id of the new version. Returns None if nothing was.
+    fn publish(&self, py: Python<'_>) -> Result<Option<String>> {
+        calls::long(py, self.room(), |room| {
+            // Publishing is a write, which would create the ledger.
+            if !room.experiments()?.iter().any(|listed| listed.name == self.name) {
+                return Ok(None);
+            }
+            Ok(room.experiment(self.name())?.publish(OnConflict::Refuse)?.map(|merged| merged.id.to_string()))
+        })
+    }
+
+    /// Its log, newest first.
+    fn versions<'py>(&self, py: Python<'py>) -> Result<Bound<'py, PyAny>> {
+        Ok(json::to_python(py, &calls::short(py, || self.room().experiment(self.name())?.versions())?)?)
+    }
+
+    /// Removes the name, with all its versions and pending Attempts. `Room.gc` frees the space.
+    fn remove(&self, py: Python<'_>) -> Result {
+        calls::long(py, self.room(), |room| Ok(room.experiment(self.name())?.remove()?))
+    }
+
+    fn __enter__(this: Py<Self>) -> Py<Self> {
+        this
+    }
+
+    #[pyo3(signature = (*_exception))]
+    fn __exit__(&self, py: Python<'_>, _exception: &Bound<'_, PyTuple>) -> Result {
+        self.publish(py).map(drop)
+    }
+
+    fn __repr__(&self) -> String {
+        format!("<scorestone.Experiment {:?}>", self.name())
+    }
+
+    fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyTuple>> {
+        (self.room.getattr(py, "experiment")?, (self.name(), self.prices_file.as_deref())).into_pyobject(py)
+    }
+}

@@ -1,0 +1,112 @@
+//! One recorded Attempt, from its copied arguments to its sealed form. None of this needs the GIL.
+
+use std::fs::{self, File};
+use std::io;
+use std::path::{Path, PathBuf};
+
+use scorestone::prices::Prices;
+use scorestone::record::Facts;
+use scorestone::secrets::Redactor;
+use scorestone::{AttachmentData, Digest, Draft, Limit, NewAttachment, Sealed};
+
+use crate::failure::{Failure, Result};
+
+/// `Draft::fit` may add four Attachments.
+const MAX_ATTACHMENTS: usize = Limit::Attachments.ceiling() as usize - 4;
+
+/// A larger file is streamed, which keeps it open until the commit.
+const SMALL_FILE_BYTES: u64 = 8 << 20;
+
+pub(super) struct Row {
+    pub(super) facts: Facts,
+    pub(super) evidence: Evidence,
+    /// Which repetition of its pair it is, if the user counts them.
+    pub(super) repetition: Option<u64>,
+}
+
+#[derive(Default)]
+pub(super) struct Evidence {
+    /// These three are JSON.
+    pub(super) messages: Option<Vec<u8>>,
+    pub(super) config: Option<Vec<u8>>,
+    pub(super) metadata: Option<Vec<u8>>,
+    pub(super) contents: Vec<(String, Vec<u8>)>,
+    pub(super) files: Vec<(String, PathBuf)>,
+}
+
+impl Row {
+    /// About how much memory it holds.
+    pub(super) fn bytes(&self) -> usize {
+        let Evidence { messages, config, metadata, contents, .. } = &self.evidence;
+        let parts = [messages, config, metadata].into_iter().flatten();
+        4096 + parts.chain(contents.iter().map(|(_, bytes)| bytes)).map(Vec::len).sum::<usize>()
+    }
+
+    pub(super) fn has_files(&self) -> bool {
+        !self.evidence.files.is_empty()
+    }
+
+    pub(super) fn seal(self, prices: Option<&Prices>) -> Result<Sealed> {
+        let Evidence { messages, config, metadata, mut contents, files } = self.evidence;
+        let (mut draft, redactor) = (Draft::new(self.facts), Redactor::default());
+        if let Some(json) = messages {
+            let is_whole;
+            (draft.messages, is_whole) = scorestone_import::read_messages(&json);
+            contents.extend((!is_whole).then(|| ("messages.json".into(), json)));
+        }
+        contents.extend(metadata.map(|json| ("metadata.json".into(), redactor.configuration(&json).into())));
+        if let Some(json) = config {
+            let json = sorted(&redactor.configuration(&json))?;
+            draft.facts.candidate.digest = Digest::of([&b"python"[..], &json]);
+            contents.push(("config.json".into(), json));
+        }
+        if contents.len() + files.len() > MAX_ATTACHMENTS {
+            return Err(Failure::invalid(format!(
+                "an Attempt may have at most {MAX_ATTACHMENTS} Attachments"
+            )));
+        }
+        draft.attachments.extend(contents.into_iter().map(|(name, bytes)| NewAttachment::bytes(name, bytes)));
+        for (name, path) in files {
+            let data = open(&path).map_err(|error| Failure::invalid(error).about(path.display()))?;
+            draft.attachments.push(NewAttachment { name, data });
+        }
+        redactor.draft(&mut draft)?;
+        if let Some(repetition) = self.repetition {
+            identify(&mut draft.facts, repetition);
+        }
+        if let Some(prices) = prices {
+            prices.apply(&mut draft.facts, None);
+        }
+        Ok(draft.fit().seal()?)
+    }
+}
+
+/// Makes the Attempt the latest revision of one cell.
+fn identify(Facts { candidate, environment, provenance, .. }: &mut Facts, repetition: u64) {
+    let now = std::mem::take(&mut provenance.position);
+    provenance.revision = now.series * 1_000_000_000 + now.ordinal;
+    provenance.position.ordinal = repetition.cast_signed();
+    provenance.origin = Digest::of([
+        b"python",
+        candidate.name.as_bytes(),
+        candidate.digest.as_ref(),
+        environment.benchmark.as_deref().unwrap_or_default().as_bytes(),
+        environment.name.as_bytes(),
+        &repetition.to_le_bytes(),
+    ]);
+}
+
+/// The order of a dict's keys is no part of a candidate.
+fn sorted(json: &[u8]) -> Result<Vec<u8>> {
+    let mut value: serde_json::Value = serde_json::from_slice(json).map_err(Failure::invalid)?;
+    value.sort_all_objects();
+    Ok(value.to_string().into_bytes())
+}
+
+fn open(path: &Path) -> io::Result<AttachmentData> {
+    match fs::metadata(path)? {
+        file if !file.is_file() => Err(io::Error::other("not a regular file")),
+        file if file.len() <= SMALL_FILE_BYTES => fs::read(path).map(AttachmentData::Bytes),
+        _ => File::open(path).map(AttachmentData::File),
+    }
+}

@@ -1,0 +1,274 @@
+//! The Room: every read, and the care of a ledger.
+
+use std::collections::BTreeMap;
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+
+use pyo3::prelude::*;
+use pyo3::types::{PyDict, PyTuple};
+use scorestone::{CopyOptions, Error, OnConflict, Reference};
+use scorestone_import::{Mode, Options};
+
+use crate::arguments;
+use crate::attempt::Attempt;
+use crate::book::{Scorebook, Scorecard};
+use crate::calls::{self, long, short};
+use crate::evidence::{Content, Transcript};
+use crate::failure::{Failure, Result};
+use crate::import::{self, ImportReport, Paths};
+use crate::json::to_python;
+use crate::ledger::Ledger;
+use crate::record::Experiment;
+use crate::run::{self, RunReport};
+use crate::views::Verification;
+
+type Any<'py> = Bound<'py, PyAny>;
+type Keywords<'py> = Bound<'py, PyDict>;
+
+/// The owner of Attempts, Scorecards and experiments. Nothing is visible across Rooms, even by exact id.
+#[pyclass(module = "scorestone", frozen)]
+pub(crate) struct Room {
+    pub(crate) room: scorestone::Room,
+    pub(crate) ledger: Py<Ledger>,
+}
+
+#[pymethods]
+impl Room {
+    /// The Room's name.
+    #[getter]
+    fn name(&self) -> &str {
+        self.room.name().as_str()
+    }
+
+    /// Reads an experiment (`"name"`, `"name~1"`) or a Scorebook or Scorecard id, verified and within the limits.
+    ///
+    /// Returns None if nothing in this Room goes by `reference`. Limits can only be lowered.
+    #[pyo3(signature = (reference, **limits))]
+    fn scorebook_bounded(
+        &self,
+        reference: &Any<'_>,
+        limits: Option<&Keywords<'_>>,
+    ) -> Result<Option<Scorebook>> {
+        let (wanted, limits) = (arguments::id::<Reference>(reference)?, arguments::limits(limits)?);
+        Ok(short(reference.py(), || self.room.scorebook_bounded(wanted, &limits))?.map(Scorebook))
+    }
+
+    /// Reads one Scorecard, verified and within the limits. Returns None if this Room does not own it.
+    #[pyo3(signature = (id, **limits))]
+    fn scorecard_bounded(&self, id: &Any<'_>, limits: Option<&Keywords<'_>>) -> Result<Option<Scorecard>> {
+        let (wanted, limits) = (arguments::id(id)?, arguments::limits(limits)?);
+        Ok(short(id.py(), || self.room.scorecard_bounded(wanted, &limits))?.map(Scorecard))
+    }
+
+    /// Reads one Attempt, verified and within the limits. Returns None if this Room does not own it.
+    #[pyo3(signature = (id, **limits))]
+    fn attempt_bounded(&self, id: &Any<'_>, limits: Option<&Keywords<'_>>) -> Result<Option<Attempt>> {
+        let (wanted, limits) = (arguments::id(id)?, arguments::limits(limits)?);
+        let attempt = short(id.py(), || self.room.attempt_bounded(wanted, &limits))?;
+        Ok(attempt.map(|attempt| Attempt::new(&self.room, attempt)))
+    }
+
+    /// The ordinary reader of Scorebooks: the same checks, without the ceilings.
+    fn scorebook(&self, reference: &Any<'_>) -> Result<Option<Scorebook>> {
+        let wanted: Reference = arguments::id(reference)?;
+        Ok(short(reference.py(), || self.room.scorebook(wanted))?.map(Scorebook))
+    }
+
+    /// The ordinary reader of Scorecards: the same checks, without the ceilings.
+    fn scorecard(&self, id: &Any<'_>) -> Result<Option<Scorecard>> {
+        let wanted = arguments::id(id)?;
+        Ok(short(id.py(), || self.room.scorecard(wanted))?.map(Scorecard))
+    }
+
+    /// The ordinary reader of Attempts: the same checks, without the ceilings.
+    fn attempt(&self, id: &Any<'_>) -> Result<Option<Attempt>> {
+        let wanted = arguments::id(id)?;
+        Ok(short(id.py(), || self.room.attempt(wanted))?.map(|attempt| Attempt::new(&self.room, attempt)))
+    }
+
+    /// The whole id of the one Attempt whose id starts with `prefix`, as the command's tables show it.
+    fn find_attempt(&self, prefix: &Any<'_>) -> Result<Option<String>> {
+        let wanted = arguments::id(prefix)?;
+        Ok(short(prefix.py(), || self.room.find_attempt(wanted))?.map(|id| id.to_string()))
+    }
+
+    /// Iterates over an Attempt's Messages, all of which are verified before this returns.
+    fn transcript(&self, py: Python<'_>, attempt: &Attempt) -> Result<Transcript> {
+        short(py, || Transcript::open(&self.room, &attempt.attempt))
+    }
+
+    /// Opens the Attachment called `name` as a binary stream. All of it is verified before this returns.
+    fn attachment<'py>(&self, py: Python<'py>, attempt: &Attempt, name: &str) -> Result<Any<'py>> {
+        let found = attempt.attempt.evidence.attachments.iter().find(|attachment| attachment.name == name);
+        let found =
+            found.ok_or_else(|| Failure::from(Error::NotFound).about(format!("Attachment {name:?}")))?;
+        Content::stream(py, long(py, &self.room, |room| Ok(room.attachment(found)?))?)
+    }
+
+    /// Opens the exact bytes of a payload or an Attachment as a binary stream. Returns None if there is none.
+    fn content<'py>(&self, id: &Any<'py>) -> Result<Option<Any<'py>>> {
+        let wanted = arguments::id(id)?;
+        let content = long(id.py(), &self.room, |room| Ok(room.content(wanted)?))?;
+        content.map(|content| Content::stream(id.py(), content)).transpose()
+    }
+
+    /// The experiments, newest first.
+    fn experiments<'py>(&self, py: Python<'py>) -> Result<Any<'py>> {
+        Ok(to_python(py, &short(py, || self.room.experiments())?)?)
+    }
+
+    /// The experiment called `name`, to record into. The first write creates it.
+    ///
+    /// `prices` is the path of LiteLLM's price table, for Attempts that have tokens and no cost.
+    #[pyo3(signature = (name, prices = None))]
+    fn experiment(this: Py<Self>, py: Python<'_>, name: &str, prices: Option<PathBuf>) -> Result<Experiment> {
+        Experiment::new(py, this, name, prices)
+    }
+
+    /// Certifies the results in files and folders and adds them to experiments: all of them, or none.
+    ///
+    /// The keywords are the flags of `scorestone import`. What it would warn of is a `scorestone.ResultsWarning`.
+    #[pyo3(signature = (
+        paths, *, name = None, fresh = false, replace = false, append = false, repetitions = None, scorer = None,
+        prices = None, scores_only = false, restore_purged = false, skip_unreadable = false, columns = None,
+        candidate = None,
+    ))]
+    #[expect(clippy::too_many_arguments, reason = "they are Python's keywords")]
+    fn import_results(
+        &self,
+        py: Python<'_>,
+        paths: Paths,
+        name: Option<&str>,
+        fresh: bool,
+        replace: bool,
+        append: bool,
+        repetitions: Option<&Any<'_>>,
+        scorer: Option<String>,
+        prices: Option<PathBuf>,
+        scores_only: bool,
+        restore_purged: bool,
+        skip_unreadable: bool,
+        columns: Option<BTreeMap<String, String>>,
+        candidate: Option<String>,
+    ) -> Result<ImportReport> {
+        let options = Options {
+            name: arguments::name(name)?,
+            fresh,
+            mode: match (replace, append) {
+                (true, true) => return Err(Failure::usage("choose one of replace and append")),
+                (true, _) => Mode::Replace,
+                (_, true) => Mode::Append,
+                _ => Mode::Merge,
+            },
+            repetitions: arguments::positive("repetitions", repetitions)?,
+            scorer,
+            prices: short(py, || arguments::prices(prices.as_deref()))?,
+            scores_only,
+            restore_purged,
+            skip_unreadable,
+            columns: import::columns(columns.unwrap_or_default())?,
+            candidate,
+        };
+        import::import(py, &self.room, &paths, &options)
+    }
+
+    /// Runs the cells of an experiment file that lack a verdict, and publishes the experiment.
+    ///
+    /// The keywords are the flags of `scorestone run`. After Ctrl-C, what has finished is published.
+    #[pyo3(signature = (
+        file, *, jobs = None, redo = None, budget = None, prices = None, shard = None, keep_worlds = false,
+        worlds = None, require_confinement = false,
+    ))]
+    #[expect(clippy::too_many_arguments, reason = "they are Python's keywords")]
+    fn run(
+        &self,
+        py: Python<'_>,
+        file: PathBuf,
+        jobs: Option<&Any<'_>>,
+        redo: Option<Vec<String>>,
+        budget: Option<f64>,
+        prices: Option<PathBuf>,
+        shard: Option<&str>,
+        keep_worlds: bool,
+        worlds: Option<PathBuf>,
+        require_confinement: bool,
+    ) -> Result<RunReport> {
+        if budget.is_some_and(|usd| !(0.0..f64::INFINITY).contains(&usd)) {
+            return Err(Failure::usage("budget must be dollars from 0 up"));
+        }
+        let options = scorestone_run::Options {
+            jobs: arguments::positive("jobs", jobs)?.and_then(|jobs| NonZeroUsize::try_from(jobs).ok()),
+            redo: redo.unwrap_or_default(),
+            shard: shard.map(str::parse).transpose().map_err(Failure::usage)?.unwrap_or_default(),
+            budget,
+            prices: short(py, || arguments::prices(prices.as_deref()))?,
+            keep_worlds,
+            worlds,
+            require_confinement,
+            ..Default::default()
+        };
+        run::run(py, &self.room, file, options)
+    }
+
+    /// Rehashes everything beneath `reference`, or in the whole Room. Damage is reported, not raised.
+    #[pyo3(signature = (reference = None))]
+    fn verify(&self, py: Python<'_>, reference: Option<&Any<'_>>) -> Result<Verification> {
+        let reference: Option<Reference> = reference.map(arguments::id).transpose()?;
+        let ledger = self.ledger.get();
+        long(py, &self.room, |room| match reference {
+            Some(reference) => Ok(Verification(room.verify(reference)?)),
+            None => ledger.require(room.name()).and_then(|()| Ok(Verification(room.verify_all()?))),
+        })
+    }
+
+    /// Copies an experiment, Scorebook or Scorecard and all beneath it into the Room `to`, with ids unchanged.
+    ///
+    /// The keywords are the flags of `scorestone copy`, with `name` for `--as`.
+    #[pyo3(signature = (
+        reference, to, *, name = None, merge = false, replace = false, scores_only = false, restore_purged = false,
+    ))]
+    #[expect(clippy::too_many_arguments, reason = "they are Python's keywords")]
+    fn copy<'py>(
+        &self,
+        reference: &Any<'py>,
+        to: &Self,
+        name: Option<&str>,
+        merge: bool,
+        replace: bool,
+        scores_only: bool,
+        restore_purged: bool,
+    ) -> Result<Any<'py>> {
+        let (py, reference) = (reference.py(), arguments::id::<Reference>(reference)?);
+        let merge = match (merge, replace) {
+            (true, true) => Some(OnConflict::Replace),
+            (true, false) => Some(OnConflict::Refuse),
+            (false, true) => return Err(Failure::usage("replace needs merge")),
+            (false, false) => None,
+        };
+        let options = CopyOptions { name: arguments::name(name)?, merge, scores_only, restore_purged };
+        let copied = calls::watched(py, |watcher| {
+            Ok(self.room.watched(watcher.clone()).copy_to(reference, &to.room.watched(watcher), &options)?)
+        })?;
+        Ok(to_python(py, &copied)?)
+    }
+
+    /// Removes an Attempt's Messages and Attachments from this Room for good. Every id stays as it is.
+    fn purge<'py>(&self, id: &Any<'py>) -> Result<Any<'py>> {
+        let wanted = arguments::id(id)?;
+        Ok(to_python(id.py(), &long(id.py(), &self.room, |room| Ok(room.purge(wanted)?))?)?)
+    }
+
+    /// Frees whatever no experiment, version or pending Attempt keeps.
+    #[pyo3(signature = (*, dry_run = false))]
+    fn gc<'py>(&self, py: Python<'py>, dry_run: bool) -> Result<Any<'py>> {
+        Ok(to_python(py, &long(py, &self.room, |room| Ok(room.gc(dry_run)?))?)?)
+    }
+
+    fn __repr__(&self) -> String {
+        format!("<scorestone.Room {:?}>", self.name())
+    }
+
+    fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyTuple>> {
+        (self.ledger.getattr(py, "room")?, (self.name(),)).into_pyobject(py)
+    }
+}

@@ -1,0 +1,77 @@
+//! Running an experiment file.
+
+use std::path::PathBuf;
+
+use pyo3::prelude::*;
+use scorestone::{ErrorKind, Room};
+use scorestone_run::{Error, Event, Options, Report, Stopped, Suite};
+
+use crate::failure::{Failure, Result};
+use crate::import::warn;
+use crate::views::{Summary, width};
+use crate::{calls, json};
+
+pub(crate) fn run(py: Python<'_>, room: &Room, file: PathBuf, options: Options<'_>) -> Result<RunReport> {
+    let logger = py.import("logging")?.call_method1("getLogger", ("scorestone",))?.unbind();
+    // Logged and not kept for the end, since a run can last for hours.
+    let observer = |event: Event<'_>| {
+        if let Event::Note(note) = event {
+            Python::try_attach(|py| logger.call_method1(py, "warning", ("%s", note)).map(drop).ok());
+        }
+    };
+    let finished = calls::long(py, room, |room| {
+        let suite = Suite::load(if file.is_dir() { file.join("experiment.toml") } else { file })?;
+        let report = suite.run(room, &Options { observer: &observer, ..options })?;
+        let mut summary =
+            room.scorebook(report.scorebook)?.ok_or(scorestone::Error::NotFound)?.summary().clone();
+        summary.name = Some(suite.name().clone());
+        Ok(RunReport { report, summary })
+    })?;
+    let Report { stopped, over_budget, .. } = &finished.report;
+    let why = |Stopped { candidate, reason, stderr, .. }: &Stopped| {
+        format!("{candidate:?} was stopped: {reason}; its error output ends with {stderr:?}")
+    };
+    let budget = over_budget.then(|| "the budget is reached, and some cells did not start".into());
+    warn(py, stopped.iter().map(why).chain(budget))?;
+    Ok(finished)
+}
+
+impl From<Error> for Failure {
+    fn from(error: Error) -> Self {
+        match error {
+            Error::Ledger(error) => error.into(),
+            Error::Uncertified { error: cause, .. } => Self::worded(cause, error),
+            Error::Unconfined(_) => Self::new(ErrorKind::Refused, "unconfined", error),
+            _ => Self::new(ErrorKind::Failed, "experiment", error),
+        }
+    }
+}
+
+/// What a run did. It prints as the experiment's leaderboard.
+#[pyclass(module = "scorestone", frozen)]
+pub(crate) struct RunReport {
+    report: Report,
+    summary: scorestone::summary::Summary,
+}
+
+#[pymethods]
+impl RunReport {
+    /// The experiment's leaderboard after the run.
+    #[getter]
+    fn summary(&self) -> Summary {
+        Summary(self.summary.clone())
+    }
+
+    /// What there was to do, what was done, which candidates were stopped and where worlds were kept.
+    fn to_dict<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
+        json::to_python(py, &self.report)
+    }
+
+    fn __repr__(&self, py: Python<'_>) -> PyResult<String> {
+        Ok(scorestone_cli::summary_text(&self.summary, width(py)?).trim_end().into())
+    }
+
+    fn _repr_html_(&self) -> String {
+        scorestone_cli::summary_html(&self.summary)
+    }
+}

@@ -1,0 +1,144 @@
+//! Results that print as the command's tables, and turn into its JSON.
+
+use pyo3::prelude::*;
+use scorestone::compare;
+
+use crate::json::to_python;
+
+type Json<'py> = PyResult<Bound<'py, PyAny>>;
+
+/// The width of the terminal, if there is one.
+pub(crate) fn width(py: Python<'_>) -> PyResult<usize> {
+    const WITHOUT_TERMINAL: (usize, usize) = (120, 24);
+    py.import("shutil")?.call_method1("get_terminal_size", (WITHOUT_TERMINAL,))?.get_item(0)?.extract()
+}
+
+macro_rules! view {
+    ($(#[doc = $doc:literal])* $name:ident($inner:ty), $text:path { $($methods:tt)* }) => {
+        $(#[doc = $doc])*
+        #[pyclass(module = "scorestone", frozen)]
+        pub(crate) struct $name(pub(crate) $inner);
+
+        #[pymethods]
+        impl $name {
+            /// The command line's JSON, as dicts and lists.
+            fn to_dict<'py>(&self, py: Python<'py>) -> Json<'py> {
+                to_python(py, &self.0)
+            }
+
+            fn __repr__(&self, py: Python<'_>) -> PyResult<String> {
+                Ok($text(&self.0, width(py)?).trim_end().into())
+            }
+
+            $($methods)*
+        }
+    };
+}
+
+view! {
+    /// A leaderboard. It prints as a table, and shows as HTML in a notebook.
+    Summary(scorestone::summary::Summary), scorestone_cli::summary_text {
+        /// The id of the Scorebook or Scorecard.
+        #[getter]
+        fn id(&self) -> String {
+            self.0.id.to_string()
+        }
+
+        /// The experiment, if it was asked for by name.
+        #[getter]
+        fn name(&self) -> Option<&str> {
+            self.0.name.as_ref().map(|name| name.as_str())
+        }
+
+        /// One dict for each candidate, by rank.
+        #[getter]
+        fn candidates<'py>(&self, py: Python<'py>) -> Json<'py> {
+            to_python(py, &self.0.candidates)
+        }
+
+        /// How many of the experiment's Attempts wait to be published, and are not counted.
+        #[getter]
+        fn pending(&self) -> u64 {
+            self.0.pending
+        }
+
+        fn _repr_html_(&self) -> String {
+            scorestone_cli::summary_html(&self.0)
+        }
+    }
+}
+
+view! {
+    /// The candidates of one Scorebook, compared in pairs.
+    Comparison(compare::Comparison), scorestone_cli::comparison_text {
+        /// One dict for each pair.
+        #[getter]
+        fn pairs<'py>(&self, py: Python<'py>) -> Json<'py> {
+            to_python(py, &self.0.pairs)
+        }
+    }
+}
+
+view! {
+    /// What changed between two Scorebooks.
+    Change(compare::Change), scorestone_cli::change_text {
+        /// One dict for each candidate that both have; `a` is the new side and `b` the old.
+        #[getter]
+        fn pairs<'py>(&self, py: Python<'py>) -> Json<'py> {
+            to_python(py, &self.0.pairs)
+        }
+
+        /// Whether the gate passed; None if no `max_drop` was given.
+        #[getter]
+        fn passed(&self) -> Option<bool> {
+            self.0.gate.as_ref().map(|gate| gate.passed)
+        }
+    }
+}
+
+view! {
+    /// Figures that the summary leaves out: pass@k, times and checks.
+    Details(compare::Details), scorestone_cli::details_text {}
+}
+
+/// What `Room.verify` found. It is true only if nothing is damaged.
+#[pyclass(module = "scorestone", frozen)]
+pub(crate) struct Verification(pub(crate) scorestone::Verification);
+
+#[pymethods]
+impl Verification {
+    /// Whether nothing is damaged.
+    #[getter]
+    fn sound(&self) -> bool {
+        self.0.is_sound()
+    }
+
+    /// Whether, besides, no evidence is withheld and no cell is missing.
+    #[getter]
+    fn complete(&self) -> bool {
+        self.0.is_complete()
+    }
+
+    /// One dict for each damaged record.
+    #[getter]
+    fn damaged<'py>(&self, py: Python<'py>) -> Json<'py> {
+        to_python(py, &self.0.damaged)
+    }
+
+    /// The command line's JSON, as dicts and lists.
+    fn to_dict<'py>(&self, py: Python<'py>) -> Json<'py> {
+        let dict = to_python(py, &self.0)?;
+        dict.set_item("sound", self.sound())?;
+        dict.set_item("complete", self.complete())?;
+        Ok(dict)
+    }
+
+    fn __bool__(&self) -> bool {
+        self.sound()
+    }
+
+    fn __repr__(&self) -> String {
+        let (attempts, damaged) = (self.0.attempts, self.0.damaged.len());
+        format!("<scorestone.Verification attempts={attempts} damaged={damaged}>")
+    }
+}
