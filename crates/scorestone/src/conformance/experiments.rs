@@ -94,7 +94,8 @@ pub fn planned_cells_are_missing_until_filled(fixture: &Fixture) {
     import(&room, "board", vec![plain(0, 1, 9)]);
     assert_eq!(filled(&room), (3, 3));
     let rest = || vec![plain(0, 0, 0), plain(0, 1, 3), plain(0, 1, 4)];
-    let complete = import(&room, "board", rest()).id;
+    let Merged { id: complete, added, further_repetitions, .. } = import(&room, "board", rest());
+    assert_eq!((added, further_repetitions), (3, 2));
     let unplanned = rest().into_iter().chain([plain(0, 0, 1), plain(0, 0, 7), plain(0, 1, 9)]);
     assert_eq!(import(&room, "unplanned", unplanned.collect()).id, complete);
 }

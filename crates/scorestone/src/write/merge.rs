@@ -25,6 +25,8 @@ pub enum OnConflict {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Effect {
     Added,
+    /// It took the place of a planned cell.
+    Filled,
     Present,
     Replaced,
     Outdated,
@@ -73,7 +75,7 @@ impl Merge {
                 }
                 _ => return Err(Error::Conflict { offer: index, held: old.id }),
             },
-            (Kind::Attempt { .. }, _) => Effect::Added,
+            (Kind::Attempt { .. }, _) => Effect::Filled,
             // Of two plans for one execution the earlier slot stays, whichever came first.
             (_, Kind::Planned(slot)) if offer.slot() < Some(*slot) => Effect::Planned,
             _ => return Ok(Effect::Planned),

@@ -26,7 +26,7 @@ pub struct Merged {
     pub previous: Option<ContentId>,
     /// Attempts of a new origin.
     pub added: u64,
-    /// Those of `added` whose pair already had an Attempt, so that they are further repetitions.
+    /// Those of `added` that were not planned and whose pair already had an Attempt.
     pub further_repetitions: u64,
     /// Attempts that it already had.
     pub present: u64,
@@ -59,7 +59,7 @@ impl Batch {
             .iter()
             .filter(|held| held.scored().is_some() && offered.contains(&held.candidate.digest));
         let earlier: HashSet<_> = earlier.map(pair).collect();
-        let (mut counts, mut further_repetitions) = ([0_u64; 5], 0);
+        let (mut counts, mut further_repetitions) = ([0_u64; 6], 0);
         merge.offers.reserve_exact(offers.len());
         for (index, offer) in offers.into_iter().enumerate() {
             let repeats = !earlier.is_empty() && earlier.contains(&pair(&offer));
@@ -70,9 +70,9 @@ impl Batch {
 
         let id = self.put_scorebook(&merge.finish()?)?;
         self.move_name(experiment, id)?;
-        let [added, present, replaced, outdated] =
-            [Effect::Added, Effect::Present, Effect::Replaced, Effect::Outdated]
-                .map(|effect| counts[effect as usize]);
+        let count = |effect: Effect| counts[effect as usize];
+        let added = count(Effect::Added) + count(Effect::Filled);
+        let [present, replaced, outdated] = [Effect::Present, Effect::Replaced, Effect::Outdated].map(count);
         Ok(Merged { id, previous, added, further_repetitions, present, replaced, outdated, pending })
     }
 
