@@ -87,10 +87,7 @@ impl<'a> AttemptView<'a> {
             grader: &facts.grader,
             runs: &evidence.runs,
             messages: evidence.message_count(),
-            messages_withheld: match room.transcript(attempt) {
-                Err(Error::Withheld(how)) => Some(how),
-                _ => None,
-            },
+            messages_withheld: room.messages_withheld(attempt)?,
             attachments: attachments
                 .map(|(attachment, withheld)| AttachmentView { attachment, withheld })
                 .collect(),

@@ -4,7 +4,7 @@ use std::io::{self, BufRead, Read};
 
 use super::Reading;
 use super::payload::ByteCap;
-use crate::record::Attachment;
+use crate::record::{Attachment, Attempt};
 use crate::store::{Class, PayloadRows};
 use crate::{ContentId, Damage, Error, Limit, Result, Room, Withheld};
 
@@ -60,6 +60,13 @@ impl Room {
         let mut rows = self.reading(|rows| rows.payloads(Class::Attachment, 0, &ids))?;
         rows.resize(ids.len(), None);
         Ok(rows.into_iter().map(|found| found?.row.withheld()).collect())
+    }
+
+    /// How `attempt`'s Messages are withheld, if any of them are. It reads no payload.
+    pub fn messages_withheld(&self, attempt: &Attempt) -> Result<Option<Withheld>> {
+        let ids: Vec<ContentId> = attempt.evidence.messages.iter().map(|part| part.id).collect();
+        let rows = self.reading(|rows| rows.payloads(Class::Messages, 0, &ids))?;
+        Ok(rows.into_iter().find_map(|found| found?.row.withheld()))
     }
 
     fn verified<R: PayloadRows + ?Sized>(
