@@ -1,0 +1,88 @@
+# Installs Scorestone in each way that the README offers, and runs the main job with each, away from the checkout.
+# The two installs from git take the last commit.
+set -euo pipefail
+
+checkout="$PWD"
+scratch="$(mktemp -d)"
+trap 'rm -rf "$scratch"' EXIT
+unset SCORESTONE_LEDGER SCORESTONE_ARTIFACTS PYTHONPATH
+
+# Moves to a new folder that holds the examples and nothing else.
+enter() {
+    echo "install: $1"
+    mkdir "$scratch/$1"
+    cd "$scratch/$1"
+    cp -R "$checkout/examples" .
+}
+
+with_command() {
+    "$1" import examples/results.csv --name demo > /dev/null
+    "$1" run examples/knapsack/experiment.toml > /dev/null
+    "$1" summary demo | grep large-planner
+    "$1" summary knapsack | grep exact
+    "$1" verify --complete knapsack
+}
+
+with_python() {
+    "$PYTHON" -m venv venv
+    venv/bin/pip install --quiet "$@"
+    with_command venv/bin/scorestone
+    venv/bin/python - << 'END'
+import importlib.resources
+import scorestone
+
+room = scorestone.open("mine.db").room()
+[imported] = room.import_results("examples/results.csv", name="demo").summaries
+assert imported.id == scorestone.open().room().scorebook_bounded("demo").id
+with room.experiment("mine") as experiment:
+    id = experiment.record(candidate="a", environment="t", reward=1, messages=[{"role": "user", "content": "hi"}])
+assert room.scorebook_bounded("mine").summary().candidates[0]["pass_rate"] == 1
+assert [message["text"] for message in room.transcript(room.attempt_bounded(id))] == ["hi"]
+assert {"py.typed", "_native.pyi"} <= {file.name for file in importlib.resources.files(scorestone).iterdir()}
+END
+}
+
+"$PYTHON" -m pip wheel --quiet --no-deps --wheel-dir "$scratch/dist" .
+cargo package --quiet --locked --no-verify --allow-dirty --target-dir "$scratch/packaged" \
+    --workspace --exclude scorestone-python --exclude scorestone-bench
+
+# The other builds reuse the compiled dependencies, but in a copy: cargo goes by file times, and would later
+# take what they build from a clone for the checkout's own.
+mkdir "$scratch/target"
+cp -a "${CARGO_TARGET_DIR:-target}/release" "$scratch/target/"
+export CARGO_TARGET_DIR="$scratch/target"
+
+enter wheel
+with_python --no-index "$scratch"/dist/scorestone-*-cp310-abi3-*.whl
+
+enter pip-git
+with_python "git+file://$checkout"
+
+enter cargo-git
+cargo install --quiet --git "file://$checkout" --root . scorestone-cli
+with_command bin/scorestone
+
+enter crates
+mkdir src
+cp "$checkout/.ci/consumer.rs" src/main.rs
+cat > Cargo.toml << 'END'
+[package]
+name = "consumer"
+edition = "2024"
+
+[dependencies]
+scorestone = "*"
+scorestone-import = "*"
+scorestone-run = "*"
+
+[profile.release]
+lto = "thin"
+
+[patch.crates-io]
+END
+for name in scorestone scorestone-edn scorestone-import scorestone-run; do
+    mkdir "$scratch/$name"
+    tar -xzf "$scratch/packaged/package/$name"-[0-9]*.crate -C "$scratch/$name" --strip-components 1
+    echo "$name = { path = \"../$name\" }" >> Cargo.toml
+done
+cargo run --quiet --release
