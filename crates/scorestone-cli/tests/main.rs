@@ -9,6 +9,7 @@ mod processes;
 mod reading;
 mod reference;
 mod report;
+mod run;
 mod sandbox;
 mod summary;
 #[cfg(target_os = "linux")]

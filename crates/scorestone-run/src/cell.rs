@@ -4,100 +4,17 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::{Instant, UNIX_EPOCH};
 
-use scorestone::edn::{Collection, Writer};
-use scorestone::record::{
-    Facts, Fault, Grader, MAX_NAME_BYTES, Message, Outcome, Provenance, Run, RunStatus, Spend, Timing, World,
-};
-use scorestone::{Draft, NewAttachment};
+use scorestone::Draft;
+use scorestone::record::{Facts, Fault, Grader, Outcome, Provenance, Run, RunStatus, Timing, World};
 
-use crate::capture::{Capture, OWN, Untrusted};
+use crate::capture::{Capture, Untrusted};
 use crate::certify::Waiting;
-use crate::function::call;
 use crate::plan::Work;
-use crate::process::{Ending, Finished};
 use crate::runner::Runner;
 use crate::shell::{Shell, cancelled};
 use crate::suite::Action;
+use crate::trace::Trace;
 use crate::{Cell, Faulted, Verdict, worlds};
-
-/// How much of an answer is in the transcript. All of it is in the Attachment of the output.
-const ANSWER_BYTES: usize = 64 << 10;
-
-/// How much error output is shown for a candidate that is stopped.
-const SHOWN_BYTES: usize = 2000;
-
-const MAX_NOTES: usize = 1000;
-const MAX_MODELS: usize = 64;
-
-/// What a cell has gathered so far.
-#[derive(Default)]
-pub(crate) struct Trace {
-    pub(crate) spend: Spend,
-    /// What went wrong, in words.
-    pub(crate) notes: Vec<String>,
-    /// The verifier's folder.
-    pub(crate) scratch: Option<PathBuf>,
-    messages: Vec<Message>,
-    attachments: Vec<NewAttachment>,
-    captured: Vec<NewAttachment>,
-    uncaptured: usize,
-    steps: Vec<Step>,
-    stderr: String,
-}
-
-/// One child Run.
-struct Step {
-    name: &'static str,
-    ending: Ending,
-    cut: [u64; 2],
-}
-
-impl Trace {
-    pub(crate) fn attach(&mut self, name: &str, bytes: Vec<u8>) {
-        if !bytes.is_empty() {
-            self.attachments.push(NewAttachment::bytes(format!("{OWN}{name}"), bytes));
-        }
-    }
-
-    pub(crate) fn record(&mut self, name: &'static str, Finished { ending, stdout, stderr }: &Finished) {
-        self.steps.push(Step { name, ending: *ending, cut: [stdout.cut, stderr.cut] });
-        self.attach(&format!("{name}.stdout"), stdout.clean.clone());
-        self.attach(&format!("{name}.stderr"), stderr.clean.clone());
-        self.stderr +=
-            &String::from_utf8_lossy(&stderr.clean[stderr.clean.len().saturating_sub(SHOWN_BYTES)..]);
-    }
-
-    /// Sets the transcript of a candidate that has no other. `answer` must be free of secrets, as it is cut.
-    pub(crate) fn converse(&mut self, prompt: &str, answer: &[u8]) {
-        let mut text = String::from_utf8_lossy(&answer[..answer.len().min(ANSWER_BYTES)]).into_owned();
-        if answer.len() > ANSWER_BYTES {
-            text += &format!("\n[the rest is in {OWN}candidate.stdout]");
-        }
-        self.messages = vec![Message::new("user", prompt)];
-        self.messages.extend((!text.is_empty()).then(|| Message::new("assistant", text)));
-    }
-
-    /// Calls a closure as the step `name`.
-    fn call<T>(
-        &mut self,
-        name: &'static str,
-        cell: &Cell,
-        closure: impl FnOnce() -> Result<T, Faulted>,
-    ) -> Result<T, Faulted> {
-        let result = call(closure);
-        let ending = if cell.watcher.interrupted() {
-            Ending::Interrupted
-        } else {
-            Ending::Exit(result.is_err().into())
-        };
-        self.steps.push(Step { name, ending, cut: [0; 2] });
-        result
-    }
-
-    fn was_interrupted(&self) -> bool {
-        self.steps.iter().any(|step| step.ending == Ending::Interrupted)
-    }
-}
 
 /// A cell that has ended.
 pub(crate) struct Ended {
@@ -147,7 +64,7 @@ impl<'r> Worker<'r> {
         let mut facts = Facts {
             checks: verdict.checks,
             scores: verdict.scores,
-            spend: storable(&mut trace, contender.model.as_deref()),
+            spend: trace.storable_spend(contender.model.as_deref()),
             retries: work.retries,
             timing: Timing {
                 started_us: Some(started),
@@ -159,7 +76,7 @@ impl<'r> Worker<'r> {
                 position: work.slot.position,
                 revision: started.max(work.least_revision),
             },
-            value: Some(Writer::encode(|writer| describe(writer, &trace))?),
+            value: Some(trace.value()?),
             ..Facts::new(candidate.clone(), environment.clone(), outcome)
         };
         options.prices.iter().for_each(|prices| prices.apply(&mut facts, None));
@@ -175,11 +92,7 @@ impl<'r> Worker<'r> {
         let root = Run { status, world: World::Live, ..root };
         let mut draft = Draft {
             root: Some(root),
-            runs: trace
-                .steps
-                .iter()
-                .map(|step| Run { status: status_of(step.ending), ..Run::start(Some(root.id)) })
-                .collect(),
+            runs: trace.runs(root.id),
             messages: trace.messages,
             attachments: trace.attachments,
             ..Draft::new(facts)
@@ -194,8 +107,8 @@ impl<'r> Worker<'r> {
     }
 
     fn play(&mut self, work: &Work, name: &str, world: &Path, trace: &mut Trace) -> Result<Verdict, Faulted> {
-        let Runner { suite, room, redactor, .. } = self.runner;
-        let task = &suite.tasks[work.environment];
+        let Runner { suite, room, redactor, sandbox, .. } = self.runner;
+        let (task, program) = (&suite.tasks[work.environment], &suite.contenders[work.candidate].program);
         let setup = |error| Faulted::new(Fault::Setup, format!("the world could not be made: {error}"));
         fs::create_dir_all(world).map_err(setup)?;
         if let Some(workspace) =
@@ -216,7 +129,7 @@ impl<'r> Worker<'r> {
             watcher: room.watcher(),
         };
 
-        let (output, mut running) = match &suite.contenders[work.candidate].program.action {
+        let (output, mut running) = match &program.action {
             Action::Command(candidate) => {
                 let setting = self.shell.prepare(candidate, &cell()).map_err(setup)?;
                 (self.shell.candidate(candidate, &setting, &cell(), trace), Some((candidate, setting)))
@@ -244,13 +157,24 @@ impl<'r> Worker<'r> {
             stop(&mut self.shell, trace)?;
         }
         let verdict = self.capture(&opened, trace).and(output).and_then(|output| {
+            if program.command().is_some_and(|candidate| sandbox.applies_to(&candidate.command)) {
+                for link in sandbox.cut_links(world, &self.folder) {
+                    let link = link.strip_prefix(world).unwrap_or(&link).display();
+                    trace.note(format!(
+                        "the link {link} was removed before grading: it may lead to a hidden file"
+                    ));
+                }
+            }
+
             self.verify(
                 &Cell { folder: task.folder.as_deref(), row: task.row.as_deref(), ..cell() },
                 &output,
                 trace,
             )
         });
-        stop(&mut self.shell, trace)?;
+        if let Err(error) = stop(&mut self.shell, trace) {
+            trace.notes.push(format!("the cleanup failed: {error}"));
+        }
         verdict
     }
 
@@ -258,8 +182,7 @@ impl<'r> Worker<'r> {
         let Runner { suite, redactor, worlds, .. } = self.runner;
         trace.captured =
             Capture::new(redactor, &worlds.folder, suite.max_capture).take(world, &suite.capture, |why| {
-                trace.uncaptured += 1;
-                trace.notes.extend((trace.uncaptured <= MAX_NOTES).then_some(why));
+                trace.miss(why);
                 self.runner
                     .note("some files could not be captured; their Attempts say why in scorestone/notes");
             })?;
@@ -289,46 +212,4 @@ impl Drop for Worker<'_> {
     fn drop(&mut self) {
         let _ = fs::remove_dir(&self.folder);
     }
-}
-
-/// The spend, under `model` where it names none; unknown if a candidate has stated what no Attempt can hold.
-fn storable(trace: &mut Trace, model: Option<&str>) -> Spend {
-    let models = trace.spend.by_model();
-    if models.len() > MAX_MODELS || models.iter().any(|(name, _)| name.len() > MAX_NAME_BYTES / 16) {
-        trace
-            .notes
-            .push("the spend is unknown: it names too many models, or one with too long a name".into());
-        return Spend::default();
-    }
-    models
-        .iter()
-        .map(|(name, usage)| (model.filter(|_| &**name == Spend::UNSTATED).unwrap_or(name), *usage))
-        .collect()
-}
-
-fn status_of(ending: Ending) -> RunStatus {
-    match ending {
-        Ending::Exit(0) => RunStatus::Completed,
-        Ending::Exit(_) | Ending::Signal(_) => RunStatus::Failed,
-        Ending::Timeout | Ending::Interrupted => RunStatus::Cancelled,
-    }
-}
-
-/// The Attempt's inline value: how each step ended, and what is not in the evidence.
-fn describe(writer: &mut Writer, trace: &Trace) {
-    writer.within(Collection::Map, |writer| {
-        writer.word(":steps").items(&trace.steps, |writer, step| {
-            writer.within(Collection::Map, |writer| {
-                match step.ending {
-                    Ending::Exit(code) => writer.word(":exit").int(code.into()),
-                    Ending::Signal(signal) => writer.word(":signal").int(signal.into()),
-                    Ending::Timeout => writer.word(":stopped").keyword("timeout"),
-                    Ending::Interrupted => writer.word(":stopped").keyword("interrupted"),
-                }
-                writer.word(":stream-cuts").items(step.cut, |writer, cut| writer.int(cut.cast_signed()));
-                writer.word(":who").keyword(step.name);
-            });
-        });
-        writer.word(":uncaptured").int(trace.uncaptured as i64);
-    });
 }

@@ -46,6 +46,7 @@ mod suite;
 #[allow(unsafe_code, reason = "forking a supervisor out of any host has no safe form")]
 mod sys;
 mod tally;
+mod trace;
 mod usage;
 mod verdict;
 mod worlds;

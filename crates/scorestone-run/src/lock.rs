@@ -16,16 +16,11 @@ use crate::{Result, Shard, sys};
 /// The bytes for each count of shards.
 const ROW: i64 = 1 << 16;
 
-/// Waits for its turn, calling `waiting` meanwhile. `shared` is the folder to use for a ledger that is no file.
-pub(crate) fn take(
-    room: &Room,
-    name: &Name,
-    shard: Shard,
-    shared: &Path,
-    waiting: impl Fn(),
-) -> Result<File> {
+/// Waits for its turn, calling `waiting` meanwhile. The folder is the ledger's, or the root if it is no file.
+pub(crate) fn take(room: &Room, name: &Name, shard: Shard, waiting: impl Fn()) -> Result<File> {
     let ledger = room.ledger_file().map(crate::sandbox::resolved);
-    let folder = ledger.as_deref().and_then(Path::parent).filter(|folder| folder.is_dir()).unwrap_or(shared);
+    let folder =
+        ledger.as_deref().and_then(Path::parent).filter(|folder| folder.is_dir()).unwrap_or(Path::new("/"));
     let file = ledger.as_deref().and_then(Path::file_name).unwrap_or_default().as_encoded_bytes();
     let key = Digest::of([file, room.name().as_str().as_bytes(), name.as_str().as_bytes()]);
     let table = i64::from(key.0.as_fields().0 >> 2) * ROW * ROW;

@@ -56,8 +56,7 @@ impl Suite {
         if !options.redo.is_empty() {
             self.forecast(room, &matrix, options)?;
         }
-        let shared = worlds::root(None);
-        worlds::claim(&shared)?;
+
         let runner = Runner {
             suite: self,
             room,
@@ -72,7 +71,7 @@ impl Suite {
             said: Mutex::default(),
         };
         let waiting = || runner.note("another run of this experiment is in progress; waiting for it to end");
-        let _turn = lock::take(room, &self.name, options.shard, &shared, waiting)?;
+        let _turn = lock::take(room, &self.name, options.shard, waiting)?;
         runner.run()
     }
 

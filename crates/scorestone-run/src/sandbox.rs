@@ -2,8 +2,10 @@
 
 use std::collections::BTreeSet;
 use std::env;
-use std::io;
+use std::fs::{self, Permissions};
+use std::io::{self, ErrorKind};
 use std::os::fd::OwnedFd;
+use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 use scorestone::Room;
@@ -48,8 +50,7 @@ impl Sandbox {
         let in_home = [".pgpass", ".pg_service.conf"].map(|name| Some(env::home_dir()?.join(name)));
         hidden.extend(in_home.into_iter().chain([passwords]).flatten().flat_map(|path| path.canonicalize()));
 
-        let covered =
-            |place: &Path| hidden.iter().find(|path| path.starts_with(place) || place.starts_with(path));
+        let covered = |place: &Path| overlap(&hidden, place);
         for place in suite.commands().filter(|command| command.confine).flat_map(|command| &command.writable)
         {
             if let Some(path) = covered(place) {
@@ -101,6 +102,65 @@ impl Sandbox {
     pub(crate) fn reading(&self, own: &Path) -> io::Result<OwnedFd> {
         confine::reading(own, &self.hidden)
     }
+
+    /// Removes the links through which the verifier, which may read anything, would take a hidden file for the
+    /// candidate's work. Returns them. `own` is all that the candidate could read of the run's folder.
+    pub(crate) fn cut_links(&self, world: &Path, own: &Path) -> Vec<PathBuf> {
+        let open_up = |folder: &Path| fs::set_permissions(folder, Permissions::from_mode(0o700));
+        let is_bad = |link: &Path| {
+            destination(link).is_none_or(|end| !end.starts_with(own) && overlap(&self.hidden, &end).is_some())
+        };
+        let (mut folders, mut cut) = (vec![world.to_owned()], Vec::new());
+        while let Some(folder) = folders.pop() {
+            let entries = folder.read_dir().or_else(|_| open_up(&folder).and_then(|()| folder.read_dir()));
+            for entry in entries.into_iter().flatten().flatten() {
+                match (entry.file_type(), entry.path()) {
+                    (Ok(kind), path) if kind.is_dir() => folders.push(path),
+                    (Ok(kind), path) if kind.is_symlink() && is_bad(&path) => {
+                        let _ = fs::remove_file(&path)
+                            .or_else(|_| open_up(&folder).and_then(|()| fs::remove_file(&path)));
+                        cut.push(path);
+                    }
+                    _ => {}
+                }
+            }
+        }
+        cut
+    }
+}
+
+/// A hidden path that is above, at or beneath `place`.
+fn overlap<'a>(hidden: &'a BTreeSet<PathBuf>, place: &Path) -> Option<&'a PathBuf> {
+    let beneath = hidden.range(place.to_owned()..).next().filter(|path| path.starts_with(place));
+    beneath.or_else(|| place.ancestors().find_map(|above| hidden.get(above)))
+}
+
+/// Where a link leads, whether or not anything is there. `None` if that cannot be told, as on the way through
+/// `/proc`, which differs for each process.
+fn destination(link: &Path) -> Option<PathBuf> {
+    const MOST_LINKS: u32 = 40;
+    let steps = |path: &Path| {
+        path.iter().rev().filter(|step| *step != ".").map(ToOwned::to_owned).collect::<Vec<_>>()
+    };
+    let (mut at, mut rest, mut links) = (PathBuf::new(), steps(link), 0);
+    while let Some(step) = rest.pop() {
+        if step == ".." {
+            at.pop();
+            continue;
+        }
+        at.push(step);
+        match at.read_link() {
+            _ if at.starts_with("/proc") || links > MOST_LINKS => return None,
+            Ok(target) => {
+                at.pop();
+                rest.extend(steps(&target));
+                links += 1;
+            }
+            Err(error) if [ErrorKind::InvalidInput, ErrorKind::NotFound].contains(&error.kind()) => {}
+            Err(_) => return None,
+        }
+    }
+    Some(at)
 }
 
 /// `path` as an absolute one without links, as far as it exists.

@@ -9,10 +9,10 @@ use std::time::{Duration, Instant};
 use scorestone::record::{Fault, Spend};
 
 use crate::capture::Untrusted;
-use crate::cell::Trace;
 use crate::process::variables::{Passed, Variables, set};
 use crate::process::{Ending, Job, Supervisor};
 use crate::runner::Runner;
+use crate::trace::Trace;
 use crate::usage::{self, Agent};
 use crate::verdict::malformed;
 use crate::{Cell, Faulted, Verdict, worlds};

@@ -96,6 +96,11 @@ fn contender(
     let cleanup = table.cleanup.as_ref().or(file.cleanup.as_ref()).map(|script| script.0.clone());
     let (sources, mut paths) = project.sources(&who, &command, cleanup.as_deref(), &table.inputs)?;
     paths.extend(project.all_existing("inputs", &table.inputs)?);
+    if let Some(path) =
+        paths.iter().find(|path| command.confine && path.ancestors().any(|it| project.hidden.contains(it)))
+    {
+        project.notes.push(format!("{who} names {}, which is hidden from it", path.display()));
+    }
     let home = table.home.iter().filter_map(|path| project.home_copy(&who, path)).collect();
     let mut settings =
         vec![table.model.as_deref(), table.usage.map(|agent| agent.name()), cleanup.as_deref()];

@@ -106,7 +106,7 @@ impl Project {
                 continue;
             } else if is_explicit && path.exists() || knows_project && path.is_file() {
                 sources.add(&name, &path, &skips)?;
-                named.extend(path.canonicalize());
+                named.extend(path.canonicalize().ok().filter(|_| is_explicit || is_script));
             } else if is_explicit && is_script {
                 refuse!("{who} names {}, which does not exist", path.display());
             } else if is_script && path.is_file() {

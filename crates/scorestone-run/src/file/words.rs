@@ -23,27 +23,26 @@ fn split(command: &str) -> Vec<String> {
     shlex::split(&command).unwrap_or_else(|| command.split_whitespace().map(String::from).collect())
 }
 
-/// Every word that could be a path in `project`, also within a quoted script, except where output is sent.
+/// Every word that could be a path in `project`, also within a quoted script, except those that output is
+/// sent to.
 pub(super) fn mentions(command: &str, project: &Path) -> Vec<Mention> {
-    let (mut found, mut is_target) = (Vec::new(), false);
+    let (mut found, mut targets, mut is_target) = (Vec::new(), Vec::new(), false);
     let is_break = |c: char| c.is_whitespace() || ";|&<>()=:,`'\"".contains(c);
     for word in split(command) {
         // A quoted path may hold spaces.
         let whole = &word[word.find(PROJECT).unwrap_or(0)..];
-        if let Some(mention) =
-            mention(whole, project).filter(|it| !word.contains('>') && project.join(&it.path).is_file())
-        {
-            found.extend((!std::mem::take(&mut is_target)).then_some(mention));
-            continue;
-        }
-        for piece in word.split_inclusive(is_break) {
+        let is_file = |mention: Mention| project.join(mention.path).is_file();
+        let is_one_path = !word.contains('>') && mention(whole, project).is_some_and(is_file);
+        for piece in if is_one_path { vec![whole] } else { word.split_inclusive(is_break).collect() } {
             let text = piece.trim_end_matches(is_break);
-            if !text.is_empty() && !std::mem::take(&mut is_target) {
-                found.extend(mention(text, project));
+            if !text.is_empty() {
+                let list = if std::mem::take(&mut is_target) { &mut targets } else { &mut found };
+                list.extend(mention(text, project));
             }
             is_target |= piece.ends_with('>');
         }
     }
+    found.retain(|mention| !targets.contains(mention));
     found
 }
 
@@ -107,7 +106,7 @@ mod tests {
             ("python3 $SCORESTONE_PROJECT/a.py", &["a.py"][..]),
             (r#"x --config="${SCORESTONE_PROJECT}"/b.toml;/p/c"#, &["b.toml", "c"]),
             (
-                "sh -c 'cat $SCORESTONE_PROJECT/d|wc >$SCORESTONE_PROJECT/log' >> $SCORESTONE_PROJECT/log",
+                "sh -c 'cat $SCORESTONE_PROJECT/log $SCORESTONE_PROJECT/d|wc >$SCORESTONE_PROJECT/log' >> $SCORESTONE_PROJECT/log",
                 &["d"],
             ),
             (

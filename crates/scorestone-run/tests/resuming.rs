@@ -1,0 +1,138 @@
+//! Which cells run again.
+
+use scorestone::Ledger;
+use scorestone_run::{Options, Suite};
+
+use crate::project::{CHECK, FAIL, PASS, Project, assert_has, one_at_a_time};
+
+#[test]
+fn a_cell_runs_again_only_when_its_definition_changes() {
+    let project = Project::new();
+    project.task("two");
+    for file in ["agent.sh", "other.sh", "check.sh", "lib/helper", "data/x", "unrelated"] {
+        project.write(file, "true");
+    }
+    let define = |keys: &str, env: &str| {
+        let first = format!("sh $SCORESTONE_PROJECT/agent.sh\ninputs = ['lib']\nenv = [{env}]");
+        let second = r#"cd "${SCORESTONE_PROJECT}" && sh other.sh"#;
+        project.define(
+            &format!("inputs = ['data']\n{keys}"),
+            "sh $SCORESTONE_PROJECT/check.sh",
+            &[&first, second],
+        );
+    };
+    define("", "'MODEL=a', 'MY_KEY=first-key'");
+    assert_eq!(project.run().progress.passed, 4);
+    for (file, cells) in [
+        ("unrelated", 0),
+        ("lib/__pycache__/helper.pyc", 0),
+        ("agent.sh", 2),
+        ("other.sh", 2),
+        ("lib/helper", 2),
+        ("check.sh", 4),
+        ("data/y", 4),
+        ("tasks/one/answer", 2),
+        ("tasks/two/workspace/new", 2),
+        ("tasks/two/instruction.md", 2),
+    ] {
+        project.write(file, "true # changed");
+        assert_eq!((project.run().progress.ran, project.attempts().len()), (cells, 4), "{file}");
+    }
+    for (keys, env, cells) in [
+        ("capture = ['x']", "'MODEL=a', 'MY_KEY=rotated-key'", 0),
+        ("", "'MODEL=b', 'MY_KEY=first-key'", 2),
+        ("", "'MODEL=a', 'MY_KEY=first-key'", 0),
+        ("repetitions = 2", "'MODEL=a', 'MY_KEY=first-key'", 4),
+        ("timeout = '11m'", "'MODEL=a', 'MY_KEY=first-key'", 4),
+    ] {
+        define(keys, env);
+        assert_eq!(project.run().progress.ran, cells, "{keys} {env}");
+    }
+    assert_eq!(project.attempts().len(), 4);
+}
+
+#[test]
+fn a_moved_project_has_the_same_cells() {
+    let projects = [Project::new(), Project::new()];
+    for project in &projects {
+        project.write("agent.sh", "echo 42 > answer");
+        project.define("inputs = ['agent.sh']", CHECK, &["sh $SCORESTONE_PROJECT/agent.sh"]);
+    }
+    projects[0].run();
+    let moved = Suite::load(projects[1].path("experiment.toml")).unwrap();
+    let plan = moved.plan(&projects[0].room, &Options::default()).unwrap();
+    assert_eq!((plan.to_run(), plan.reused()), (0, 1));
+}
+
+#[test]
+fn a_file_that_changes_during_the_run_stops_its_candidate() {
+    let project = Project::new();
+    project.write("agent.sh", "echo >> $0");
+    project.define("repetitions = 3", "true", &["sh $SCORESTONE_PROJECT/agent.sh\nconfine = false", "true"]);
+    let report = project.try_run(one_at_a_time()).unwrap();
+    assert_eq!(report.progress.ran, 4);
+    assert_has(&report.stopped[0].reason, "agent.sh changed during the run");
+}
+
+#[test]
+fn faults_run_again_and_carry_their_cost() {
+    let project = Project::new();
+    project.write("state/tries", "");
+    let flaky = r#"echo '{"usd": 0.25}' > $SCORESTONE_USAGE; f=$SCORESTONE_PROJECT/state/tries; echo >> $f; [ $(wc -l < $f) = 3 ] || exit 75"#;
+    project.define("writable = ['state']", "true", &[flaky]);
+    assert_eq!([(); 4].map(|()| project.run().progress.ran), [1, 1, 1, 0]);
+    let facts = &project.attempts()[0].facts;
+    let retries = facts.retries.unwrap();
+    assert_eq!((facts.outcome, retries.count, retries.nanodollars), (PASS, 2, Some(500_000_000)));
+}
+
+#[test]
+fn redo_reruns_the_chosen_verdicts() {
+    let project = Project::new();
+    project.task("two");
+    assert_eq!(project.define("", CHECK, &["echo 42 > answer", "true"]).outcomes(), [PASS, PASS, FAIL, FAIL]);
+    let redo = |which: &str| project.try_run(Options { redo: vec![which.into()], ..Options::default() });
+    let id = project.attempts()[1].id.to_string();
+    for (which, expected) in [
+        (&id[..8], [false, true, false, false]),
+        ("failed", [false, false, true, true]),
+        ("c00", [true, true, false, false]),
+        ("t*", [false, true, false, true]),
+        ("c01:one", [false, false, true, false]),
+        ("all", [true; 4]),
+    ] {
+        let before = project.attempts();
+        redo(which).unwrap();
+        let changed: Vec<bool> =
+            before.iter().zip(project.attempts()).map(|(old, new)| old.id != new.id).collect();
+        assert_eq!(changed, expected, "{which}");
+    }
+    assert_has(&redo("c99").unwrap_err().to_string(), "`c99`");
+}
+
+#[test]
+fn shards_take_whole_pairs_and_make_one_experiment() {
+    let project = Project::new();
+    ["two", "three", "four", "five"].iter().for_each(|name| project.task(name));
+    project.define("repetitions = 2", "true", &["true", ":"]);
+    let suite = Suite::load(project.path("experiment.toml")).unwrap();
+    let run = |shard: &str| {
+        let room = Ledger::open(project.path("ledger.db")).unwrap().room("default").unwrap();
+        let options = Options {
+            shard: shard.parse().unwrap(),
+            worlds: Some(project.path("worlds")),
+            ..Options::default()
+        };
+        suite.run(&room, &options).unwrap().progress.ran
+    };
+    assert_eq!(run("2/4"), 6);
+    let book = project.room.scorebook(suite.name().clone()).unwrap().unwrap();
+    assert_eq!(book.summary().candidates.iter().map(|row| row.missing).sum::<u64>(), 14);
+    // Copies and overlapping shards wait for one another, and find the work done.
+    let ran = std::thread::scope(|scope| {
+        let shards =
+            ["1/4", "2/4", "3/4", "3/4", "4/4", "1/3", "1/1"].map(|shard| scope.spawn(move || run(shard)));
+        shards.map(|shard| shard.join().unwrap())
+    });
+    assert_eq!((ran.iter().sum::<u64>(), project.attempts().len()), (14, 20));
+}
