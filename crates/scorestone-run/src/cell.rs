@@ -33,7 +33,7 @@ pub(crate) struct Worker<'r> {
 
 impl<'r> Worker<'r> {
     pub(crate) fn new(runner: &'r Runner<'r>) -> Self {
-        let folder = runner.worlds.folder.join(format!("worker-{:08x}", fastrand::u32(..)));
+        let folder = runner.worlds.folder.join(format!("worker-{:016x}", fastrand::u64(..)));
         Self { runner, shell: Shell::new(runner, folder.clone()), folder }
     }
 
@@ -48,9 +48,7 @@ impl<'r> Worker<'r> {
 
         // The world waits for its Attempt to be certified where the next candidate cannot read it.
         let is_parked = fs::rename(&world, &parked).is_ok();
-        let private =
-            [self.folder.join("home"), self.folder.join("tmp")].into_iter().chain(trace.scratch.take());
-        if private.filter(|folder| worlds::remove(folder).is_err()).count() > 0 || !is_parked {
+        if self.shell.scratch.tidy().is_err() || !is_parked {
             *self = Self::new(self.runner);
         }
 
@@ -210,6 +208,7 @@ impl<'r> Worker<'r> {
 
 impl Drop for Worker<'_> {
     fn drop(&mut self) {
+        drop(std::mem::take(&mut self.shell.scratch));
         let _ = fs::remove_dir(&self.folder);
     }
 }

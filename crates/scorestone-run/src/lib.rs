@@ -41,6 +41,7 @@ mod plan;
 mod process;
 mod runner;
 mod sandbox;
+mod scratch;
 mod shell;
 mod suite;
 #[allow(unsafe_code, reason = "forking a supervisor out of any host has no safe form")]

@@ -12,6 +12,7 @@ use crate::capture::Untrusted;
 use crate::process::variables::{Passed, Variables, set};
 use crate::process::{Ending, Job, Supervisor};
 use crate::runner::Runner;
+use crate::scratch::Scratch;
 use crate::trace::Trace;
 use crate::usage::{self, Agent};
 use crate::verdict::malformed;
@@ -57,19 +58,26 @@ pub(crate) struct Shell<'r> {
     folder: PathBuf,
     supervisor: Option<Supervisor<'r>>,
     reading: Option<(Instant, OwnedFd)>,
+    pub(crate) scratch: Scratch,
+    /// The verifier's folder, if it is to serve many cells.
+    verifier_folder: Option<PathBuf>,
 }
 
 impl<'r> Shell<'r> {
     pub(crate) fn new(runner: &'r Runner<'r>, folder: PathBuf) -> Self {
-        Self { runner, folder, supervisor: None, reading: None }
+        // An unconfined candidate could reach into a folder that exists before its verifier starts.
+        let is_safe =
+            runner.suite.contenders.iter().all(|contender| runner.sandbox.confines(runner.suite, contender));
+        let verifier_folder = is_safe.then(|| verifier_folder(runner));
+        Self { runner, folder, supervisor: None, reading: None, scratch: Scratch::default(), verifier_folder }
     }
 
     /// Makes a candidate's private folders.
     pub(crate) fn prepare(&mut self, candidate: &CandidateCommand, cell: &Cell) -> io::Result<Setting> {
         let (home, temporary, sandbox) =
             (self.folder.join("home"), self.folder.join("tmp"), &self.runner.sandbox);
-        fs::create_dir(&home)?;
-        fs::create_dir(&temporary)?;
+        self.scratch.provide(&home, &[], candidate.home.is_empty())?;
+        self.scratch.provide(&temporary, &[], true)?;
         for (source, name) in &candidate.home {
             let target = home.join(name);
             fs::create_dir_all(target.parent().unwrap_or(&home))?;
@@ -154,7 +162,7 @@ impl<'r> Shell<'r> {
         Ok(())
     }
 
-    /// Runs the verifier. Its folder is new, has a name that no candidate can guess, and is hidden from them.
+    /// Runs the verifier, with a folder that no candidate can have touched.
     pub(crate) fn verifier(
         &mut self,
         verifier: &Command,
@@ -162,16 +170,12 @@ impl<'r> Shell<'r> {
         output: &[u8],
         trace: &mut Trace,
     ) -> Result<Verdict, Faulted> {
-        let name = format!("verifier-{}", scorestone::RunId::random());
-        let folder = trace.scratch.insert(self.runner.worlds.folder.join(name)).clone();
-        fs::create_dir(&folder)?;
-        let private = Untrusted::open(&folder)?;
+        let folder = self.verifier_folder.clone().unwrap_or_else(|| verifier_folder(self.runner));
         let [stdout, row, verdict] =
             ["output", "environment.json", "verdict.json"].map(|name| folder.join(name));
-        fs::write(&stdout, output)?;
-        if cell.folder.is_none() {
-            fs::write(&row, cell.row.unwrap_or("null"))?;
-        }
+        let files = [(&*stdout, output), (&row, cell.row.unwrap_or("null").as_bytes())];
+        self.scratch.provide(&folder, &files, self.verifier_folder.is_some())?;
+        let private = Untrusted::open(&folder)?;
         let own = [
             ("TMPDIR", &*folder),
             ("SCORESTONE_ENVIRONMENT", cell.folder.unwrap_or(&row)),
@@ -247,6 +251,11 @@ impl Command {
             value.iter().for_each(|value| set(variables, name, value));
         }
     }
+}
+
+/// A hidden path that cannot be guessed.
+fn verifier_folder(runner: &Runner) -> PathBuf {
+    runner.worlds.folder.join(format!("verifier-{}", scorestone::RunId::random()))
 }
 
 fn cleanup_job<'a>(job: Job<'a>, command: &'a str) -> Job<'a> {

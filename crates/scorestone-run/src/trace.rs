@@ -1,6 +1,5 @@
 //! What a cell gathers on its way to a draft.
 
-use std::path::PathBuf;
 use std::sync::Arc;
 
 use scorestone::edn::{Canonical, Collection, Writer};
@@ -29,8 +28,7 @@ pub(crate) struct Trace {
     pub(crate) spend: Spend,
     /// What went wrong, in words.
     pub(crate) notes: Vec<String>,
-    /// The verifier's folder.
-    pub(crate) scratch: Option<PathBuf>,
+
     pub(crate) messages: Vec<Message>,
     pub(crate) attachments: Vec<NewAttachment>,
     pub(crate) captured: Vec<NewAttachment>,

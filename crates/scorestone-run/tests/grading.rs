@@ -84,6 +84,37 @@ fn each_cell_gets_a_fresh_workspace_and_home_and_few_variables() {
 }
 
 #[test]
+fn nothing_of_one_cell_reaches_the_next_through_its_private_folders() {
+    let project = Project::new();
+    project.write("victim", "intact");
+    let fresh = "test -z \"$(ls -A ~)$(ls -A $TMPDIR)\" && test $(ls -ld ~ | cut -c3) = w && echo ok";
+    let marks = [
+        ":",
+        "echo long output",
+        ":",
+        "touch ~/x $TMPDIR/y",
+        "chmod 500 ~",
+        "touch swap",
+        ":",
+        "touch note",
+        ":",
+    ];
+    let candidates = marks.map(|mark| format!("{fresh}; {mark}"));
+    let verifier = "test $(ls $TMPDIR | wc -l) = 2 || exit; cat $SCORESTONE_OUTPUT; \
+        if [ -e note ]; then echo {} > $SCORESTONE_VERDICT; fi; \
+        if [ -e swap ]; then p=$SCORESTONE_PROJECT; ln -sf $p/victim $SCORESTONE_OUTPUT; fi";
+    project
+        .define("", verifier, &candidates.each_ref().map(String::as_str))
+        .try_run(one_at_a_time())
+        .unwrap();
+    for (mark, attempt) in marks.iter().zip(project.attempts()) {
+        let expected = if mark.starts_with("echo") { "ok\nlong output\n" } else { "ok\n" };
+        assert_eq!(project.text(&attempt, "scorestone/verifier.stdout"), expected, "{mark}");
+    }
+    assert_eq!(std::fs::read(project.path("victim")).unwrap(), b"intact");
+}
+
+#[test]
 fn cleanup_runs_before_the_verifier_and_after_a_fault() {
     let project = Project::new();
     let outcomes = project.define("cleanup = 'echo 42 | tee answer'", CHECK, &["true", "exit 75"]).outcomes();
