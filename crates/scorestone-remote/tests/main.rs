@@ -1,7 +1,14 @@
 //! Tests that need a server are ignored unless asked for. `.ci/steps/remote.sh` starts the servers and runs them.
 #![allow(clippy::unwrap_used, reason = "helpers of tests")]
 
+mod bucket;
+mod locations;
+mod outages;
+mod schema;
+mod sharing;
 mod support;
+mod tls;
+mod work;
 
 use scorestone::conformance::Fixture;
 use scorestone_remote::{Bucket, Postgres};

@@ -166,3 +166,52 @@ impl Settings {
         Ok(Self { hosts, tls, schema: schema.into(), connect_timeout, timeout })
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::fs;
+    use std::os::unix::fs::PermissionsExt;
+
+    use super::*;
+
+    fn logins(url: &str, variables: &[(&str, &str)]) -> Result<Vec<String>, OpenError> {
+        let lookup = |wanted: &str| {
+            variables.iter().find(|(name, _)| *name == wanted).map(|(_, value)| (*value).into())
+        };
+        let login = |host: &Config| {
+            let password = host.get_password().map(String::from_utf8_lossy).unwrap_or_default();
+            let (user, database) = (host.get_user().unwrap(), host.get_dbname().unwrap_or(""));
+            format!("{:?} {} {database} {user} {password}", host.get_hosts()[0], host.get_ports()[0])
+        };
+        Ok(Settings::new(url, &lookup)?.hosts.iter().map(login).collect())
+    }
+
+    #[test]
+    fn the_url_comes_before_the_variables() {
+        let variables =
+            [("PGHOST", "h"), ("PGPORT", "7"), ("PGDATABASE", "d"), ("PGUSER", "u"), ("PGPASSWORD", "p")];
+        for (url, expected) in [
+            ("postgres://", &[r#"Tcp("h") 7 d u p"#][..]),
+            (r"postgres://o'k\:a%20+b@db/e%2Fs", &[r#"Tcp("db") 7 e/s o'k\ a +b"#]),
+            ("postgres://a,[::1]", &[r#"Tcp("a") 7 d u p"#, r#"Tcp("::1") 7 d u p"#]),
+            ("postgres://a:1,b/x?dbname=y", &[r#"Tcp("a") 1 y u p"#, r#"Tcp("b") 5432 y u p"#]),
+            ("postgres://%2Frun%2Fpg", &[r#"Unix("/run/pg") 7 d u p"#]),
+        ] {
+            assert_eq!(logins(url, &variables).unwrap(), expected);
+        }
+        assert!(logins("postgres://db", &[("PGSERVICE", "evals")]).is_err());
+    }
+
+    #[test]
+    fn each_host_gets_its_first_matching_line_of_a_private_password_file() {
+        let home = tempfile::tempdir().unwrap();
+        let (file, variables) = (home.path().join(".pgpass"), [("HOME", home.path().to_str().unwrap())]);
+        let lines = "\u{feff}a:5432:d:u:o\\:n\\\\e\r\n#b:*:*:*:no\r\n\\*:*:*:*:no\r\nb:1:*:*:no\r\n*:*:d:*:two\r\n*:*:*:*:no";
+        fs::write(&file, lines).unwrap();
+        fs::set_permissions(&file, fs::Permissions::from_mode(0o600)).unwrap();
+        let found = logins("postgres://u@a,b/d", &variables).unwrap();
+        assert_eq!(found, [r#"Tcp("a") 5432 d u o:n\e"#, r#"Tcp("b") 5432 d u two"#]);
+        fs::set_permissions(&file, fs::Permissions::from_mode(0o644)).unwrap();
+        assert!(logins("postgres://u@a/d", &variables).unwrap_err().to_string().contains("chmod"));
+    }
+}

@@ -2,6 +2,8 @@
 
 mod fault;
 mod settings;
+#[cfg(test)]
+mod tests;
 
 use std::io::{self, Read};
 use std::sync::Arc;
@@ -18,7 +20,6 @@ use scorestone::{Damage, Error, Result, StorageFault};
 use self::settings::Settings;
 use crate::OpenError;
 use crate::process::{Driver, Owned, Pool};
-use crate::url::Variables;
 
 const PUTS_AT_ONCE: usize = 32;
 
@@ -39,11 +40,10 @@ struct Client {
 impl Bucket {
     /// Connects to `s3://BUCKET/FOLDER`, which the `AWS` variables complete. The bucket must exist.
     pub fn connect(url: &str) -> Result<Self, OpenError> {
-        Self::connect_with(url, &crate::url::environment)
+        Self::with_settings(Settings::new(url, &crate::url::environment)?)
     }
 
-    fn connect_with(url: &str, variables: Variables<'_>) -> Result<Self, OpenError> {
-        let settings = Settings::new(url, variables)?;
+    fn with_settings(settings: Settings) -> Result<Self, OpenError> {
         // The HTTP client takes the process's provider, and one that is already installed will do.
         let _ = crate::cryptography().install_default();
         let store =

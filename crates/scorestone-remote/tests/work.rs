@@ -1,0 +1,73 @@
+//! How much the server is asked to do.
+
+use scorestone::{AttemptLimits, Draft, NewAttachment, Room};
+
+use crate::support::*;
+
+#[test]
+#[ignore = "needs servers"]
+fn round_trips_do_not_grow_with_the_members() {
+    let proxy = Proxy::before(&fresh_ledger()).unwrap();
+    for members in [1, 32] {
+        let room = room(&proxy.ledger(&fresh_ledger()), None);
+        let attachments =
+            (0..members).map(|number| NewAttachment::bytes(number.to_string(), [number as u8])).collect();
+        let id = room.certify(Draft { attachments, ..draft(99, 0, 5) }).unwrap();
+        let trips = [
+            proxy.round_trips(|| {
+                drop(room.experiment("board").unwrap().record(matrix(members, members, 5)).unwrap())
+            }),
+            publish(&room, Vec::new())
+                .map(|_| proxy.round_trips(|| assert!(current(&room).is_ok())))
+                .unwrap(),
+            proxy.round_trips(|| {
+                assert!(room.attempt_bounded(id, &AttemptLimits::default()).unwrap().is_some())
+            }),
+        ];
+        assert!(trips.iter().all(|trips| (2..=18).contains(trips)), "{members}: {trips:?}");
+    }
+}
+
+/// Rows and index entries that the server has read in a ledger's tables, once its clients are gone.
+fn rows_read(ledger: &str) -> u64 {
+    let clients =
+        format!("SELECT count(*) FROM pg_stat_activity WHERE application_name = '{}'", schema_of(ledger));
+    while sql(ledger, &clients) != "0" {}
+    let read = "SELECT sum(pg_stat_get_tuples_returned(oid)) FROM pg_class WHERE relnamespace = current_schema::regnamespace";
+    sql(ledger, read).parse().unwrap()
+}
+
+fn work_of(preparation: &str, environments: usize) -> u64 {
+    let ledger = fresh_ledger();
+    let client = || room(&format!("{ledger}&application_name={}", schema_of(&ledger)), None);
+    publish(&client(), matrix(1, 1, 1)).unwrap();
+    sql(
+        &ledger,
+        &format!(
+            "DO $$ DECLARE name text; BEGIN FOR name IN SELECT tablename FROM pg_tables \
+        WHERE schemaname = current_schema LOOP EXECUTE format('{preparation}', name); END LOOP; END $$"
+        ),
+    );
+    let exercise = |room: Room| {
+        // The statements are planned while the tables are tiny, and the plans are kept as they grow.
+        publish(&room, matrix(1, 2, 1)).unwrap();
+        let experiment = room.experiment("board").unwrap();
+        for environment in 0..environments {
+            experiment.record((0..4).map(|candidate| draft(candidate, environment, 1))).unwrap();
+        }
+        assert!(room.verify(publish(&room, Vec::new()).unwrap()).unwrap().is_sound());
+        room.writing(|batch| batch.certify(Draft::seal_all(matrix(5, environments, 1))?)).unwrap();
+        assert_eq!(room.gc(false).unwrap().attempts, environments as u64);
+    };
+    exercise(client());
+    rows_read(&ledger)
+}
+
+#[test]
+#[ignore = "needs servers"]
+fn rows_read_grow_with_the_job_whatever_the_statistics_say() {
+    for preparation in ["ALTER TABLE %I SET (autovacuum_enabled = off)", "ANALYZE %I"] {
+        let (small, large) = (work_of(preparation, 20), work_of(preparation, 200));
+        assert!(small > 0 && large < 12 * small, "{preparation}: {small} and {large}");
+    }
+}
