@@ -62,6 +62,7 @@ impl Batch {
             self.mark_matrix(version.id, &mut marks)?;
         }
         for (hold, _) in rows.holds()? {
+            let mut attempts = Vec::new();
             for id in rows.held(&hold)? {
                 let (is_matrix, is_attempt) = match hold {
                     Hold::Matrices | Hold::Plan(_) => (true, false),
@@ -74,10 +75,9 @@ impl Batch {
                 if is_matrix {
                     self.mark_matrix(ContentId(id), &mut marks)?;
                 }
-                if is_attempt {
-                    self.mark_attempt(AttemptId(id), &mut marks)?;
-                }
+                attempts.extend(is_attempt.then_some(AttemptId(id)));
             }
+            self.mark_attempts(attempts, &mut marks)?;
         }
         Ok(marks)
     }
@@ -90,10 +90,8 @@ impl Batch {
         for tile in reading.walk(id)?.ok_or(Damage::RecordMissing)?.list.tiles {
             if marks.matrices.insert(tile.scorecard) {
                 marks.payloads.insert((Class::Record, tile.scorecard));
-                reading
-                    .tile(&tile, u64::MAX)?
-                    .members()
-                    .try_for_each(|scored| self.mark_attempt(scored.id, marks))?;
+                let card = reading.tile(&tile, u64::MAX)?;
+                self.mark_attempts(card.members().map(|scored| scored.id).collect(), marks)?;
             }
         }
         marks.matrices.insert(id);
@@ -101,18 +99,21 @@ impl Batch {
         Ok(())
     }
 
-    fn mark_attempt(&self, id: AttemptId, marks: &mut Marks) -> Result<()> {
-        if marks.attempts.insert(id) {
+    fn mark_attempts(&self, mut ids: Vec<AttemptId>, marks: &mut Marks) -> Result<()> {
+        ids.retain(|&id| marks.attempts.insert(id));
+        for ids in ids.chunks(1024) {
             self.room().check_interrupt()?;
-            let attempt = self.reading().attempt(id)?.ok_or(Damage::RecordMissing)?;
-            marks.payloads.insert((Class::Record, attempt.content_id()));
-            marks.payloads.extend(super::purge::evidence_payloads(&attempt));
-            let mut runs = attempt.evidence.runs.clone();
+            let mut runs = Vec::new();
+            self.reading().each_whole_attempt(ids, |attempt| {
+                marks.payloads.insert((Class::Record, attempt.content_id()));
+                marks.payloads.extend(super::purge::evidence_payloads(&attempt));
+                runs.extend(&attempt.evidence.runs);
+            })?;
             while !runs.is_empty() {
                 runs.retain(|&run| marks.runs.insert(run));
                 runs = self.rows().runs(&runs)?.into_iter().filter_map(|run| run?.parent).collect();
             }
-            self.room().watcher().advance(1);
+            self.room().watcher().advance(ids.len() as u64);
         }
         Ok(())
     }

@@ -94,11 +94,12 @@ pub fn children_must_be_sound_and_in_the_room(fixture: &Fixture) {
     for (index, (sql, id, damage)) in cases.into_iter().enumerate() {
         let room = fixture.room_called(&index.to_string());
         let attempt = room.certify(full()).unwrap();
-        // Only this case's Room is edited, which has the highest keys.
+        // Only this case's Room is edited.
+        let in_room = format!("room = (SELECT key FROM rooms WHERE name = '{index}')");
         let own = if sql.contains("links") {
-            "attempt = (SELECT max(key) FROM attempts)"
+            format!("attempt = (SELECT key FROM attempts WHERE {in_room})")
         } else {
-            "room = (SELECT room FROM attempts ORDER BY key DESC LIMIT 1)"
+            in_room
         };
         fixture.tamper(
             &format!("{sql} {} {own}", if sql.contains("WHERE") { "AND" } else { "WHERE" }),
@@ -111,7 +112,8 @@ pub fn children_must_be_sound_and_in_the_room(fixture: &Fixture) {
     // The same Attempt, with the same content id, but another Room's.
     let (card, _) = scorecard(&fixture.room(), vec![full()]);
     fixture.room_called("last").certify(full()).unwrap();
-    fixture.tamper("UPDATE members SET attempt = (SELECT max(key) FROM attempts)", &[]);
+    let theirs = "SELECT key FROM attempts WHERE room = (SELECT key FROM rooms WHERE name = 'last')";
+    fixture.tamper(&format!("UPDATE members SET attempt = ({theirs})"), &[]);
     let (read, calls) = fixture.probe.record(|| fixture.card(card));
     assert_eq!((read, lends(&calls)), (Err(foreign(Field::Members).into()), 0));
 }

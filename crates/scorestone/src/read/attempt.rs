@@ -3,11 +3,14 @@
 use super::payload::check_reference;
 use super::{Reading, Verified};
 use crate::record::Attempt;
-use crate::store::{AttemptHeader, AttemptRows, Class, Keyed, Link, Prefix, Relation, RowKey};
+use crate::store::{AttemptHeader, AttemptRows, Class, Keyed, Link, Prefix, Relation, RowKey, Snapshot};
 use crate::{AttemptId, ContentId, Damage, Field, Limit, Result, RunId, projection};
 
 /// The field that an error names, for each [`Relation`].
 const FIELDS: [Field; 5] = [Field::RootRun, Field::Checks, Field::Runs, Field::Messages, Field::Attachments];
+
+/// The links of each [`Relation`].
+type Links = [Vec<Link>; 5];
 
 impl<R: AttemptRows + ?Sized> Reading<'_, R> {
     pub(crate) fn attempt(&self, id: AttemptId) -> Result<Option<Verified<Attempt>>> {
@@ -20,16 +23,13 @@ impl<R: AttemptRows + ?Sized> Reading<'_, R> {
         };
         let links = self.relations(key)?;
         check_reference(header.content_id, header.codec)?;
-        self.check_children(id, &links)?;
+        self.check_children(&[id], std::slice::from_ref(&links))?;
 
         let bytes = self.payload(Class::Record, header.content_id, self.byte_cap(Limit::Bytes))?;
         let attempt: Verified<Attempt> = self.decode(header.content_id, &bytes)?;
         let expected = projection::attempt(&attempt, header.content_id);
         compare_headers(id, &header, &expected.header)?;
-        match (0..FIELDS.len()).find(|&relation| links[relation] != expected.links[relation]) {
-            Some(relation) => Err(Damage::Projection(FIELDS[relation]).into()),
-            None => Ok(Some((attempt, bytes))),
-        }
+        compare_links(&links, &expected.links).map(|()| Some((attempt, bytes)))
     }
 
     /// Visits Attempts that must be there, checked against their headers alone. It serves writers, which take
@@ -43,19 +43,22 @@ impl<R: AttemptRows + ?Sized> Reading<'_, R> {
             let headers: Option<Vec<_>> = self.rows.attempt_headers(ids)?.into_iter().collect();
             let headers = headers.ok_or(Damage::RecordMissing)?;
             let references: Vec<ContentId> = headers.iter().map(|header| header.row.content_id).collect();
-            let payloads = self.rows.payloads(Class::Record, 0, &references)?;
-            for ((&id, Keyed { row: header, .. }), payload) in ids.iter().zip(headers).zip(payloads) {
-                let bytes =
-                    self.hashed(Class::Record, header.content_id, payload, self.byte_cap(Limit::Bytes))?;
+            self.each_payload(Class::Record, &references, self.byte_cap(Limit::Bytes), |index, bytes| {
+                let header = &headers[index].row;
                 let attempt: Verified<Attempt> = self.decode(header.content_id, &bytes)?;
-                compare_headers(id, &header, &projection::attempt_header(&attempt, header.content_id))?;
+                compare_headers(
+                    ids[index],
+                    header,
+                    &projection::attempt_header(&attempt, header.content_id),
+                )?;
                 visit(attempt);
-            }
+                Ok(())
+            })?;
         }
         Ok(())
     }
 
-    fn relations(&self, attempt: RowKey) -> Result<[Vec<Link>; 5]> {
+    fn relations(&self, attempt: RowKey) -> Result<Links> {
         let capped = |relation, limit| {
             let links = self.rows.links(attempt, relation, self.caps.prefix(limit))?;
             self.caps.check(limit, links.len()).map(|()| links)
@@ -71,38 +74,73 @@ impl<R: AttemptRows + ?Sized> Reading<'_, R> {
         Ok([root, checks, runs, messages, capped(Relation::Attachments, Limit::Attachments)?])
     }
 
-    fn check_children(
-        &self,
-        id: AttemptId,
-        [root, checks, runs, messages, attachments]: &[Vec<Link>; 5],
-    ) -> Result<()> {
-        if !matches!(root[..], [Link { target, .. }] if target == id.0) {
-            return Err(Damage::Projection(Field::RootRun).into());
+    fn check_children(&self, ids: &[AttemptId], links: &[Links]) -> Result<()> {
+        for (id, [root, checks, ..]) in ids.iter().zip(links) {
+            if !matches!(root[..], [Link { target, .. }] if target == id.0) {
+                return Err(Damage::Projection(Field::RootRun).into());
+            }
+            if checks.iter().map(|check| check.target).collect::<foldhash::HashSet<_>>().len() != checks.len()
+            {
+                return Err(Damage::Projection(Field::Checks).into());
+            }
         }
-        if checks.iter().map(|check| check.target).collect::<foldhash::HashSet<_>>().len() != checks.len() {
-            return Err(Damage::Projection(Field::Checks).into());
-        }
-        let ids: Vec<RunId> = root.iter().chain(runs).map(|link| RunId(link.target)).collect();
-        let found = self.rows.runs(&ids)?;
-        let root = found.first().copied().flatten().ok_or(Damage::ForeignChild(Field::RootRun))?;
-        if !root.is_finished() || root.parent.is_some() {
-            return Err(Damage::Projection(Field::RootRun).into());
+        let targets =
+            |relation| links.iter().flat_map(move |links| &links[relation as usize]).map(|link| link.target);
+        let runs: Vec<RunId> = targets(Relation::RootRun).chain(targets(Relation::Runs)).map(RunId).collect();
+        let found = self.rows.runs(&runs)?;
+        for index in 0..ids.len() {
+            let root = found.get(index).copied().flatten().ok_or(Damage::ForeignChild(Field::RootRun))?;
+            if !root.is_finished() || root.parent.is_some() {
+                return Err(Damage::Projection(Field::RootRun).into());
+            }
         }
         if found.contains(&None) {
             return Err(Damage::ForeignChild(Field::Runs).into());
         }
-        let evidence = [
-            (Class::Messages, messages, Field::Messages),
-            (Class::Attachment, attachments, Field::Attachments),
-        ];
-        for (class, links, field) in evidence {
-            let ids: Vec<ContentId> = links.iter().map(|link| ContentId(link.target)).collect();
+        for (class, relation) in
+            [(Class::Messages, Relation::Messages), (Class::Attachment, Relation::Attachments)]
+        {
+            let ids: Vec<ContentId> = targets(relation).map(ContentId).collect();
             if !ids.is_empty() && self.rows.payloads(class, 0, &ids)?.contains(&None) {
-                return Err(Damage::ForeignChild(field).into());
+                return Err(Damage::ForeignChild(FIELDS[relation as usize]).into());
             }
         }
         Ok(())
     }
+}
+
+impl<R: Snapshot + ?Sized> Reading<'_, R> {
+    /// Visits distinct Attempts that must be there, with the checks of [`attempt`](Self::attempt) but in a few
+    /// queries for them all. What was visited counts for nothing if this fails.
+    pub(crate) fn each_whole_attempt(
+        &self,
+        ids: &[AttemptId],
+        mut visit: impl FnMut(Verified<Attempt>),
+    ) -> Result<()> {
+        let mut keys = Vec::with_capacity(ids.len());
+        for header in self.rows.attempt_headers(ids)? {
+            let Keyed { key, row } = header.ok_or(Damage::RecordMissing)?;
+            check_reference(row.content_id, row.codec)?;
+            keys.push(key);
+        }
+        let mut by_key = foldhash::HashMap::<i64, Links>::default();
+        self.rows.each_link(&keys, &mut |key, relation, link| {
+            by_key.entry(key.0).or_default()[relation as usize].push(link)
+        })?;
+        let stored: Vec<Links> = keys.iter().map(|key| by_key.remove(&key.0).unwrap_or_default()).collect();
+        self.check_children(ids, &stored)?;
+        let mut expected = Vec::with_capacity(ids.len());
+        self.each_attempt(ids, |attempt| {
+            expected.push(projection::attempt(&attempt, attempt.content_id()).links);
+            visit(attempt);
+        })?;
+        stored.iter().zip(&expected).try_for_each(|(stored, expected)| compare_links(stored, expected))
+    }
+}
+
+fn compare_links(stored: &Links, expected: &Links) -> Result<()> {
+    let differing = (0..FIELDS.len()).find(|&relation| stored[relation] != expected[relation]);
+    differing.map_or(Ok(()), |relation| Err(Damage::Projection(FIELDS[relation]).into()))
 }
 
 fn compare_headers(asked: AttemptId, stored: &AttemptHeader, expected: &AttemptHeader) -> Result<()> {

@@ -59,51 +59,78 @@ impl<R: PayloadRows + ?Sized> Reading<'_, R> {
 
     /// The bytes of a payload of one part, which hash to `id`.
     pub(crate) fn payload(&self, class: Class, id: ContentId, cap: ByteCap) -> Result<Vec<u8>> {
-        self.hashed(class, id, self.locate(class, id, 0)?, cap)
+        let row = self.locate(class, id, 0)?.ok_or(Damage::PayloadMissing)?;
+        hashed(id, self.part(class, row, cap)?)
     }
 
-    pub(super) fn hashed(
+    /// Visits the bytes of payloads of one part, which hash to their ids, each with its index.
+    pub(super) fn each_payload(
         &self,
         class: Class,
-        id: ContentId,
-        row: Option<Keyed<PayloadRow>>,
+        ids: &[ContentId],
         cap: ByteCap,
-    ) -> Result<Vec<u8>> {
-        let bytes = self.part(class, row.ok_or(Damage::PayloadMissing)?, cap)?;
-        if ContentId::of(&bytes) == id { Ok(bytes) } else { Err(Damage::ContentId.into()) }
+        mut visit: impl FnMut(usize, Vec<u8>) -> Result<()>,
+    ) -> Result<()> {
+        let rows: Option<Vec<_>> = self.rows.payloads(class, 0, ids)?.into_iter().collect();
+        let rows = rows.ok_or(Damage::PayloadMissing)?;
+        self.parts(class, &rows, cap, &mut |index, bytes| visit(index, hashed(ids[index], bytes)?))
     }
 
     pub(crate) fn locate(&self, class: Class, id: ContentId, part: u32) -> Result<Option<Keyed<PayloadRow>>> {
         Ok(self.rows.payloads(class, part, &[id])?.pop().flatten())
     }
 
-    /// The bytes of one part, not yet hashed. Stored and decompressed bytes each stop at the cap plus one.
-    pub(super) fn part(
+    /// The bytes of one part, not yet hashed.
+    pub(super) fn part(&self, class: Class, row: Keyed<PayloadRow>, cap: ByteCap) -> Result<Vec<u8>> {
+        let mut part = Vec::new();
+        self.parts(class, &[row], cap, &mut |_, bytes| {
+            part = bytes;
+            Ok(())
+        })?;
+        Ok(part)
+    }
+
+    /// Visits parts in order. Stored and decompressed bytes each stop at the cap plus one.
+    fn parts(
         &self,
         class: Class,
-        Keyed { key, row }: Keyed<PayloadRow>,
+        rows: &[Keyed<PayloadRow>],
         cap: ByteCap,
-    ) -> Result<Vec<u8>> {
-        match row.withheld() {
-            Some(_) if class == Class::Record => return Err(Damage::PayloadMissing.into()),
-            Some(how) => return Err(Error::Withheld(how)),
-            None if row.packing == Packing::PLAIN || row.packing == Packing::ZSTD => {}
-            None => return Err(Error::Unsupported(Unsupported::Codec)),
-        }
+        visit: &mut dyn FnMut(usize, Vec<u8>) -> Result<()>,
+    ) -> Result<()> {
+        const NOT_LENT: Error = Error::Unsupported(Unsupported::Handle);
+        rows.iter().try_for_each(|found| check_readable(class, &found.row))?;
         let request = StreamRequest { at_most: Prefix::one_past(cap.bytes) };
-        let mut bytes = None;
+        let mut awaited = rows.iter().enumerate();
         let mut borrower = |handle: Handle<'_>| {
-            bytes = Some(unpack(handle, &row, cap)?);
-            Ok(())
+            let (index, found) = awaited.next().ok_or(NOT_LENT)?;
+            visit(index, unpack(handle, &found.row, cap)?)
         };
-        match row.object {
-            None => self.rows.lend(key, request, &mut borrower)?,
-            Some(object) => {
+        for alike in rows.chunk_by(|left, right| left.row.object.is_some() == right.row.object.is_some()) {
+            if alike[0].row.object.is_none() {
+                let keys: Vec<_> = alike.iter().map(|found| found.key).collect();
+                self.rows.lend_each(&keys, request, &mut borrower)?;
+            } else {
                 let shelf = Artifacts::shelf(self.artifacts, self.rows)?.ok_or(Damage::Reference)?;
-                shelf.store.lend(&shelf.key(object), request, &mut borrower)?;
+                let keys: Vec<_> =
+                    alike.iter().filter_map(|found| Some(shelf.key(found.row.object?))).collect();
+                shelf.store.lend_each(&keys, request, &mut borrower)?;
             }
         }
-        bytes.ok_or(Error::Unsupported(Unsupported::Handle))
+        awaited.next().map_or(Ok(()), |_| Err(NOT_LENT))
+    }
+}
+
+fn hashed(id: ContentId, bytes: Vec<u8>) -> Result<Vec<u8>> {
+    if ContentId::of(&bytes) == id { Ok(bytes) } else { Err(Damage::ContentId.into()) }
+}
+
+fn check_readable(class: Class, row: &PayloadRow) -> Result<()> {
+    match row.withheld() {
+        Some(_) if class == Class::Record => Err(Damage::PayloadMissing.into()),
+        Some(how) => Err(Error::Withheld(how)),
+        None if row.packing == Packing::PLAIN || row.packing == Packing::ZSTD => Ok(()),
+        None => Err(Error::Unsupported(Unsupported::Codec)),
     }
 }
 

@@ -116,6 +116,11 @@ pub trait PayloadRows {
     /// Lends the bytes of a payload row.
     fn lend(&self, payload: RowKey, request: StreamRequest, borrower: Borrower<'_>) -> Result<()>;
 
+    /// Lends several in turn, in their order. A remote store can ask for them all at once.
+    fn lend_each(&self, payloads: &[RowKey], request: StreamRequest, borrower: Borrower<'_>) -> Result<()> {
+        payloads.iter().try_for_each(|&payload| self.lend(payload, request, borrower))
+    }
+
     /// Up to two ids in `range`, which is enough to tell whether a prefix is unique.
     fn ids_within(&self, kind: IdKind, range: RangeInclusive<Uuid>) -> Result<Vec<Uuid>>;
 }
@@ -184,6 +189,9 @@ pub trait Snapshot: AttemptRows + ScorecardRows {
 
     /// Visits every payload row.
     fn each_payload(&self, visit: &mut dyn FnMut(PayloadKey, Keyed<PayloadRow>)) -> Result<()>;
+
+    /// Visits all the links of some Attempts, those of each relation in order.
+    fn each_link(&self, attempts: &[RowKey], visit: &mut dyn FnMut(RowKey, Relation, Link)) -> Result<()>;
 
     /// Visits every Attempt's link to Messages or an Attachment.
     fn each_evidence(&self, visit: &mut dyn FnMut(AttemptId, Relation, ContentId)) -> Result<()>;

@@ -21,6 +21,11 @@ pub trait ArtifactStore: Send + Sync {
     /// Lends one object, or fails with [`Damage::PayloadMissing`].
     fn lend(&self, key: &str, request: StreamRequest, borrower: Borrower<'_>) -> Result<()>;
 
+    /// Lends several in turn, in their order. A remote store can ask for them all at once.
+    fn lend_each(&self, keys: &[String], request: StreamRequest, borrower: Borrower<'_>) -> Result<()> {
+        keys.iter().try_for_each(|key| self.lend(key, request, borrower))
+    }
+
     /// The keys of the objects in `folder`.
     fn list(&self, folder: &str) -> Result<Vec<String>>;
 

@@ -48,6 +48,11 @@ pub trait Session {
     /// Lends the column `bytes` of a row of `payloads`, or fails with [`Damage::PayloadMissing`].
     fn lend(&self, payload: RowKey, request: StreamRequest, borrower: Borrower<'_>) -> Result<()>;
 
+    /// Lends several in turn, in their order. A remote store can ask for them all at once.
+    fn lend_each(&self, payloads: &[RowKey], request: StreamRequest, borrower: Borrower<'_>) -> Result<()> {
+        payloads.iter().try_for_each(|&payload| self.lend(payload, request, borrower))
+    }
+
     /// Commits durably.
     fn commit(self: Box<Self>) -> Result<()>;
 }

@@ -56,6 +56,10 @@ impl PayloadRows for Rows {
         self.session.lend(payload, request, borrower)
     }
 
+    fn lend_each(&self, payloads: &[RowKey], request: StreamRequest, borrower: Borrower<'_>) -> Result<()> {
+        self.session.lend_each(payloads, request, borrower)
+    }
+
     fn ids_within(&self, kind: IdKind, range: RangeInclusive<Uuid>) -> Result<Vec<Uuid>> {
         let sql = match kind {
             IdKind::Attempt => "SELECT id FROM attempts WHERE room = ?1 AND id BETWEEN ?2 AND ?3 LIMIT 2",
@@ -216,6 +220,16 @@ impl Snapshot for Rows {
         self.session.query(sql, &self.key_range(), &mut |row| {
             let (id, class) = (ContentId(row.id(0)?), row.coded(5, Class::from_repr)?);
             visit(PayloadKey { class, id, part: row.count(6)? }, codes::payload(row)?);
+            Ok(())
+        })
+    }
+
+    fn each_link(&self, attempts: &[RowKey], visit: &mut dyn FnMut(RowKey, Relation, Link)) -> Result<()> {
+        let sql = "SELECT attempt, relation, target, amount FROM links WHERE attempt IN (?1) ORDER BY relation, place";
+        let keys: Vec<i64> = attempts.iter().map(|key| key.0).collect();
+        self.session.query(sql, &[Value::Ints(&keys)], &mut |row| {
+            let link = Link { target: row.id(2)?, amount: row.count(3)? };
+            visit(RowKey(row.int(0)?), row.coded(1, Relation::from_repr)?, link);
             Ok(())
         })
     }
