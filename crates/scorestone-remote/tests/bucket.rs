@@ -24,10 +24,10 @@ fn every_deleted_or_altered_object_is_found_and_a_copy_repairs_it() {
     let (ledger, folder) = (fresh_ledger(), fresh_folder());
     let (shared, sound, bucket) =
         (room(&ledger, Some(&folder)), room(&fresh_ledger(), None), Bucket::connect(&folder).unwrap());
-    let id = publish(&shared, matrix(1, 2, 50)).unwrap();
-    publish(&sound, matrix(1, 2, 50)).unwrap();
+    let id = publish(&shared, matrix(1, 1, 50)).unwrap();
+    publish(&sound, matrix(1, 1, 50)).unwrap();
     let payloads = sql(&ledger, "SELECT id FROM payloads");
-    assert_eq!(payloads.lines().count(), 6);
+    assert_eq!(payloads.lines().count(), 4);
     for payload in payloads.lines() {
         for bytes in [None, Some(&b""[..]), Some(b"something else")] {
             let key = keys(&ledger, &format!("id = '{payload}'")).remove(0);

@@ -2,6 +2,7 @@
 #![allow(clippy::unwrap_used, reason = "helpers of tests")]
 
 mod bucket;
+mod commands;
 mod locations;
 mod outages;
 mod schema;

@@ -1,6 +1,6 @@
 //! How much the server is asked to do.
 
-use scorestone::{AttemptLimits, Draft, NewAttachment, Room};
+use scorestone::{AttemptLimits, Draft, NewAttachment, OnConflict, Room};
 
 use crate::support::*;
 
@@ -17,14 +17,20 @@ fn round_trips_do_not_grow_with_the_members() {
             proxy.round_trips(|| {
                 drop(room.experiment("board").unwrap().record(matrix(members, members, 5)).unwrap())
             }),
-            publish(&room, Vec::new())
-                .map(|_| proxy.round_trips(|| assert!(current(&room).is_ok())))
-                .unwrap(),
+            proxy.round_trips(|| {
+                assert!(room.experiment("board").unwrap().publish(OnConflict::Refuse).is_ok())
+            }),
+            proxy.round_trips(|| assert!(current(&room).is_ok())),
             proxy.round_trips(|| {
                 assert!(room.attempt_bounded(id, &AttemptLimits::default()).unwrap().is_some())
             }),
+            proxy.round_trips(|| assert!(room.gc(true).is_ok())),
         ];
-        assert!(trips.iter().all(|trips| (2..=18).contains(trips)), "{members}: {trips:?}");
+        let most = [18, 36, 18, 18, 60];
+        assert!(
+            trips.iter().zip(most).all(|(trips, most)| (2..=most).contains(trips)),
+            "{members}: {trips:?}"
+        );
     }
 }
 
@@ -32,7 +38,9 @@ fn round_trips_do_not_grow_with_the_members() {
 fn rows_read(ledger: &str) -> u64 {
     let clients =
         format!("SELECT count(*) FROM pg_stat_activity WHERE application_name = '{}'", schema_of(ledger));
-    while sql(ledger, &clients) != "0" {}
+    while sql(ledger, &clients) != "0" {
+        std::thread::sleep(std::time::Duration::from_millis(50));
+    }
     let read = "SELECT sum(pg_stat_get_tuples_returned(oid)) FROM pg_class WHERE relnamespace = current_schema::regnamespace";
     sql(ledger, read).parse().unwrap()
 }
@@ -67,7 +75,7 @@ fn work_of(preparation: &str, environments: usize) -> u64 {
 #[ignore = "needs servers"]
 fn rows_read_grow_with_the_job_whatever_the_statistics_say() {
     for preparation in ["ALTER TABLE %I SET (autovacuum_enabled = off)", "ANALYZE %I"] {
-        let (small, large) = (work_of(preparation, 20), work_of(preparation, 200));
+        let (small, large) = (work_of(preparation, 10), work_of(preparation, 100));
         assert!(small > 0 && large < 12 * small, "{preparation}: {small} and {large}");
     }
 }

@@ -178,17 +178,26 @@ impl Session for Transaction {
     }
 
     fn lend(&self, payload: RowKey, request: StreamRequest, borrower: Borrower<'_>) -> Result<()> {
-        let sql = "SELECT substring(bytes FROM 1 FOR ?2::integer) FROM payloads WHERE key = ?1";
+        self.lend_each(&[payload], request, borrower)
+    }
+
+    fn lend_each(&self, payloads: &[RowKey], request: StreamRequest, borrower: Borrower<'_>) -> Result<()> {
+        let sql = "SELECT key, substring(bytes FROM 1 FOR ?2::integer) FROM payloads WHERE key IN (?1)";
         // No value in PostgreSQL is longer than a gigabyte.
         let at_most = request.at_most.get().min(1 << 30);
-        let mut lent = Err(Damage::PayloadMissing.into());
-        self.query(sql, &[payload.into(), at_most.into()], &mut |row| {
-            if let Value::Bytes(mut bytes) = row.get(0)? {
-                lent = borrower(Handle::Stream(&mut bytes));
-            }
-            Ok(())
-        })?;
-        lent
+        let keys: Vec<i64> = payloads.iter().map(|key| key.0).collect();
+        let mut awaited = keys.iter();
+        self.query(
+            sql,
+            &[Value::Ints(&keys), at_most.into()],
+            &mut |row| match (row.get(0)?, row.get(1)?) {
+                (Value::Int(key), Value::Bytes(mut bytes)) if awaited.next() == Some(&key) => {
+                    borrower(Handle::Stream(&mut bytes))
+                }
+                _ => Err(Damage::PayloadMissing.into()),
+            },
+        )?;
+        awaited.next().map_or(Ok(()), |_| Err(Damage::PayloadMissing.into()))
     }
 
     fn commit(self: Box<Self>) -> Result<()> {

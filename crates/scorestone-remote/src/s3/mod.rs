@@ -9,7 +9,7 @@ use std::io::{self, Read};
 use std::sync::Arc;
 
 use bytes::{Buf, Bytes};
-use futures_util::stream::{self, BoxStream};
+use futures_util::stream::{self, BoxStream, Fuse};
 use futures_util::{StreamExt, TryStreamExt};
 use object_store::aws::AmazonS3;
 use object_store::path::Path;
@@ -21,7 +21,7 @@ use self::settings::Settings;
 use crate::OpenError;
 use crate::process::{Driver, Owned, Pool};
 
-const PUTS_AT_ONCE: usize = 32;
+const REQUESTS_AT_ONCE: usize = 32;
 
 /// An artifact store in a folder of an S3-compatible bucket. Clones share its connections.
 #[derive(Clone)]
@@ -82,8 +82,9 @@ impl Bucket {
 impl ArtifactStore for Bucket {
     fn put(&self, objects: &[(String, &[u8])]) -> Result<()> {
         self.using(|Client { store, driver }| {
-            let puts =
-                stream::iter(objects).map(Ok).try_for_each_concurrent(PUTS_AT_ONCE, |(key, bytes)| async {
+            let puts = stream::iter(objects)
+                .map(Ok)
+                .try_for_each_concurrent(REQUESTS_AT_ONCE, |(key, bytes)| async {
                     store.put(&self.path(key), bytes.to_vec().into()).await.map(drop)
                 });
             driver.run(puts).map_err(fault::tag)
@@ -91,17 +92,29 @@ impl ArtifactStore for Bucket {
     }
 
     fn lend(&self, key: &str, request: StreamRequest, borrower: Borrower<'_>) -> Result<()> {
+        self.lend_each(&[key.into()], request, borrower)
+    }
+
+    fn lend_each(&self, keys: &[String], request: StreamRequest, borrower: Borrower<'_>) -> Result<()> {
+        // No object is larger than this, and a server need not understand a range that ends further.
+        let range = 0..request.at_most.get().min(5 << 40);
         self.using(|Client { store, driver }| {
-            // No object is larger than this, and some servers refuse a range that ends much further.
-            let options = GetOptions::new().with_range(Some(0..request.at_most.get().min(5 << 40)));
-            let chunks = match driver.run(store.get_opts(&self.path(key), options)) {
-                // An empty object has no first byte.
-                Err(error) if fault::code(&error).as_deref() == Some("InvalidRange") => {
-                    stream::empty().boxed()
-                }
-                found => found.map_err(fault::tag)?.into_stream(),
+            let get = |key: &String| {
+                let (path, options) = (self.path(key), GetOptions::new().with_range(Some(range.clone())));
+                async move { store.get_opts(&path, options).await }
             };
-            borrower(Handle::Stream(&mut Body { driver, chunks, chunk: Bytes::new() }))
+            let mut answers = stream::iter(keys).map(get).buffered(REQUESTS_AT_ONCE);
+            while let Some(answer) = driver.run(answers.next()) {
+                let chunks = match answer {
+                    // An empty object has no first byte.
+                    Err(error) if fault::code(&error).as_deref() == Some("InvalidRange") => {
+                        stream::empty().boxed()
+                    }
+                    found => found.map_err(fault::tag)?.into_stream(),
+                };
+                borrower(Handle::Stream(&mut Body { driver, chunks: chunks.fuse(), chunk: Bytes::new() }))?;
+            }
+            Ok(())
         })
     }
 
@@ -130,7 +143,7 @@ impl ArtifactStore for Bucket {
 /// An object's bytes, taken from the network as they are read.
 struct Body<'a> {
     driver: &'a Driver,
-    chunks: BoxStream<'static, object_store::Result<Bytes>>,
+    chunks: Fuse<BoxStream<'static, object_store::Result<Bytes>>>,
     chunk: Bytes,
 }
 
@@ -139,10 +152,7 @@ impl Read for Body<'_> {
         while self.chunk.is_empty() {
             match self.driver.run(self.chunks.try_next()).map_err(fault::tag)? {
                 Some(chunk) => self.chunk = chunk,
-                None => {
-                    self.chunks = stream::empty().boxed();
-                    break;
-                }
+                None => break,
             }
         }
         (&mut self.chunk).reader().read(buffer)
