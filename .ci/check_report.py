@@ -32,7 +32,9 @@ def rows(candidates: list[str], environments: list[str], repetitions: int) -> It
 
 def problems(browser: Browser, report: Path, width: int, names: list[str]) -> list[str]:
     found: list[str] = []
-    page = browser.new_page(viewport={"width": width, "height": 800}, color_scheme="dark" if width < 500 else "light")
+    page = browser.new_page(
+        viewport={"width": width, "height": 800}, color_scheme="dark" if width < 500 else "light"
+    )
     page.on("console", lambda message: found.append(f"console: {message.text}"))
     page.on("pageerror", lambda error: found.append(f"error: {error}"))
     page.on("request", lambda request: None if request.url == report.as_uri() else found.append(request.url))

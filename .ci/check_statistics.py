@@ -43,7 +43,11 @@ def check_case(ledger: ScratchLedger, case: Any, columns: list[str], tolerance: 
 def contest(name: str, wins: int, losses: int) -> list[dict[str, object]]:
     """Rows in which `name` wins and loses that often against its rival, on environments of their own."""
     return [
-        {"candidate": candidate, "environment": f"{name} {task}", "passed": (task < wins) == (candidate == name)}
+        {
+            "candidate": candidate,
+            "environment": f"{name} {task}",
+            "passed": (task < wins) == (candidate == name),
+        }
         for task in range(wins + losses)
         for candidate in (name, f"{name}'s rival")
     ]
@@ -71,7 +75,9 @@ def check_holm(ledger: ScratchLedger, name: str, case: Any) -> int:
     """No counts give exactly the published p values, so each is met by the nearest sign test."""
 
     def sign_test(wins: int, losses: int) -> float:
-        return float(2 * sum(math.comb(wins + losses, fewer) for fewer in range(losses + 1)) / 2 ** (wins + losses))
+        return float(
+            2 * sum(math.comb(wins + losses, fewer) for fewer in range(losses + 1)) / 2 ** (wins + losses)
+        )
 
     tests = {(wins, losses): sign_test(wins, losses) for wins in range(1, 120) for losses in range(wins)}
     counts = [min((abs(value - p), score) for score, value in tests.items())[1] for p in case["p"]]

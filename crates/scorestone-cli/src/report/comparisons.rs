@@ -18,9 +18,12 @@ pub(super) fn section(comparison: &Comparison) -> Markup {
     let margin = (high - low) / 20.0;
     let share = |value: f64| (value - low + margin) / (high - low + 2.0 * margin);
     let zero = format!("--zero:{}", parts::place(share(0.0)));
+    // A name that every row would repeat is said once, above the table.
+    let constant =
+        Some(&pairs[0].a).filter(|&first| pairs.len() > 1 && pairs.iter().all(|pair| pair.a == *first));
     let leaves_out = pairs.iter().any(|pair| pair.left_out > 0);
     let head = html! {
-        th.name { "A against B" }
+        th.name { @if constant.is_some() { "B" } @else { "A against B" } }
         th.figure { "A − B" }
         th.plot { span.zero style=(zero) { "0" } }
         th.figure { "95% interval" }
@@ -33,7 +36,14 @@ pub(super) fn section(comparison: &Comparison) -> Markup {
     let body = html! {
         @for pair in &pairs {
             tr.undecided[pair.p_holm >= SIGNIFICANCE] {
-                th.name scope="row" { span.side { b { "A" } (parts::name(&pair.a)) } span.side { b { "B" } (parts::name(&pair.b)) } }
+                th.name scope="row" {
+                    @if constant.is_some() {
+                        (parts::name(&pair.b))
+                    } @else {
+                        span.side { b { "A" } (parts::name(&pair.a)) }
+                        span.side { b { "B" } (parts::name(&pair.b)) }
+                    }
+                }
                 td.figure.main { (or_dash(pair.difference.map(signed))) }
                 td.plot {
                     div.track.signed style=(zero) {
@@ -56,10 +66,11 @@ pub(super) fn section(comparison: &Comparison) -> Markup {
         (parts::left_out(comparison.pairs.len(), pairs.len(), "pair", "compare --json"))
         (parts::notes(notes(&pairs, comparison.all_pairs, "A minus B")))
     };
-    let who = comparison.baseline.as_ref().map_or_else(
-        || "Each pair".into(),
-        |baseline| format!("Each candidate against {}", parts::label(baseline, 80)),
-    );
+    let who = match (constant, &comparison.baseline) {
+        (Some(a), _) => format!("A is {}, against each other candidate", parts::label(a, 120)),
+        (None, Some(baseline)) => format!("Each candidate against {}", parts::label(baseline, 120)),
+        (None, None) => "Each pair".into(),
+    };
     let lead = format!(
         "{who}, on the environments where both have a verdict. Right of the line, A is ahead; a hollow dot is undecided."
     );

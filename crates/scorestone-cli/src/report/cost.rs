@@ -39,17 +39,19 @@ pub(super) fn section(summary: &Summary) -> Markup {
     let undrawn: Vec<_> =
         rows.iter().zip(1..).filter(|(row, _)| row.usd_per_attempt.zip(row.pass_rate).is_none()).collect();
     let body = html! {
-        div.beside {
-            @if !points.is_empty() { (plot(&points)) }
-            div.key {
-                @if !points.is_empty() {
+        @if !points.is_empty() {
+            div.beside {
+                (plot(&points))
+                div.key {
                     (key("On the frontier", "mark frontier", points.iter().rev().filter(|point| point.on_frontier).map(Point::entry)))
+                    @if points.len() <= FEW {
+                        (key("Behind it", "mark", points.iter().filter(|point| !point.on_frontier).map(Point::entry)))
+                    }
                 }
-                @if points.len() <= FEW {
-                    (key("Behind it", "mark", points.iter().filter(|point| !point.on_frontier).map(Point::entry)))
-                }
-                (key("Not drawn", "mark absent", undrawn.iter().map(|&(row, rank)| (rank, row, why_undrawn(row)))))
             }
+        }
+        div.key.undrawn {
+            (key("Not drawn", "mark absent", undrawn.iter().map(|&(row, rank)| (rank, row, why_undrawn(row)))))
         }
         (parts::left_out(summary.candidates.len(), rows.len(), "candidate", "summary --json"))
     };

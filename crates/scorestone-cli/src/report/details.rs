@@ -26,10 +26,12 @@ fn repetitions(details: &Details, has_read_attempts: bool) -> Markup {
         return html! {};
     }
     let titles = figures.titles();
+    let telling = |(row, _): &(&CandidateDetails, u32)| details.repetitions > 1 || row.time.is_some();
+    let listed: Vec<_> = rows.iter().zip(1..).filter(telling).collect();
     let head =
         html! { th.rank { "#" } th.name { "Candidate" } @for title in &titles { th.figure { (title) } } };
     let body = html! {
-        @for (row, rank) in rows.iter().zip(1..) {
+        @for &(row, rank) in &listed {
             tr {
                 td.rank { (rank) }
                 th.name scope="row" { (parts::name(&row.name)) }
@@ -43,7 +45,7 @@ fn repetitions(details: &Details, has_read_attempts: bool) -> Markup {
     );
     let body = html! {
         @if figures.adds_to_summary() {
-            (parts::table("tries stacks", rows.len(), head, body))
+            (parts::table("tries stacks", listed.len(), head, body))
             (parts::left_out(details.candidates.len(), rows.len(), "candidate", "details --json"))
             (parts::notes(figures.notes(rows)))
         }
@@ -54,7 +56,7 @@ fn repetitions(details: &Details, has_read_attempts: bool) -> Markup {
         false if has_read_attempts => "Repetitions",
         _ => "Repetitions and time",
     };
-    parts::section("repetitions", title, "Over the verdicts; faults are left out.", body)
+    parts::section("repetitions", title, "Over the verdicts. Times are of those that state one.", body)
 }
 
 /// One check, over all candidates.

@@ -14,7 +14,7 @@ use super::parts::{self, label};
 use crate::output::text::{self, count};
 
 /// The side of a square in pixels: as large as lets the map fit the room, within these bounds.
-const SIDES: [usize; 2] = [18, 34];
+const SIDES: [usize; 2] = [18, 30];
 const ROOM: [usize; 2] = [800, 500];
 const MOST_COLUMNS: usize = 1000;
 /// With more columns, an overview that fits the page comes first.
@@ -78,7 +78,8 @@ impl<'a> Map<'a> {
         }
         let mut order: Vec<(f64, u32)> =
             totals.iter().map(|(sum, graded)| sum / graded.max(1.0)).zip(0..).collect();
-        order.sort_by(|left, right| left.0.total_cmp(&right.0));
+        let is_ungraded = |index: u32| totals[index as usize].1 == 0.0;
+        order.sort_by(|a, b| is_ungraded(a.1).cmp(&is_ungraded(b.1)).then(a.0.total_cmp(&b.0)));
         let shown = order.len().min(MOST_COLUMNS);
         let chosen: Vec<u32> =
             (0..shown).map(|column| order[column * (order.len() - 1) / (shown - 1).max(1)].1).collect();
@@ -129,7 +130,7 @@ impl<'a> Map<'a> {
     }
 
     fn names(&self) -> Markup {
-        html! { ol style={ "--side:" (self.side) "px" } { @for row in self.rows { li title=(label(&row.name, 120)) { bdi { (label(&row.name, 34)) } } } } }
+        html! { ol style={ "--side:" (self.side) "px" } { @for row in self.rows { li title=(label(&row.name, 120)) { bdi { (label(&row.name, 70)) } } } } }
     }
 
     fn full_size(&self) -> Markup {

@@ -47,7 +47,7 @@ pub(crate) fn write(change: &Change, rows: usize, flips: usize, mut page: Page) 
     flipped(&rerun, flips, &mut page);
     if let Some(gate) = &change.gate {
         let result = if gate.passed { "passed" } else { "failed" };
-        page.heading(&format!("The gate {result}: the strict reward mean may fall by {}", gate.max_drop));
+        page.heading(&format!("The gate {result} (--max-drop {})", gate.max_drop));
         if !gate.passed {
             let mut table = Table::new([Column::name("candidate"), Column::left("why")]);
             for failure in gate.failures.iter().take(rows) {

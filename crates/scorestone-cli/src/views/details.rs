@@ -79,7 +79,8 @@ pub(crate) struct Figures {
 impl Figures {
     pub(crate) fn new(candidates: &[CandidateDetails], ks: &[usize]) -> Self {
         let known = |one: &CandidateDetails| one.pass_k.iter().filter(|k| k.pass_at_k.is_some()).count();
-        let most = candidates.iter().map(known).max().unwrap_or(0);
+        // With repetitions there is always a column for two tries, if only to say why it is empty.
+        let most = candidates.iter().map(|one| known(one).max(one.pass_k.len().min(2))).max().unwrap_or(0);
         let usual = match most {
             ..=4 => (1..=most.max(1)).collect(),
             5 => vec![1, 2, 3, 5],
