@@ -42,7 +42,7 @@ fn every_deleted_or_altered_object_is_found_and_a_copy_repairs_it() {
             );
             assert!(!shared.verify(id).unwrap().is_sound());
             sound
-                .copy_to(&sound.experiment("board").unwrap().current(), &shared, &Default::default())
+                .copy_to(sound.experiment("board").unwrap().current(), &shared, &Default::default())
                 .unwrap();
             assert!(shared.verify(id).unwrap().is_sound());
         }
