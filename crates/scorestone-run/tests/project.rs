@@ -85,7 +85,8 @@ impl Project {
         let book = self.room.scorebook_bounded(current, &ScorebookLimits::default()).unwrap().unwrap();
         let mut ids = Vec::new();
         book.for_each_cell(|cell| {
-            Ok::<_, scorestone::Error>(ids.extend(cell.attempt.map(|scored| scored.id)))
+            ids.extend(cell.attempt.map(|scored| scored.id));
+            Ok::<_, scorestone::Error>(())
         })
         .unwrap();
         let read =
