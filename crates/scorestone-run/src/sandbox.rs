@@ -31,7 +31,7 @@ const DEVICES: [&str; 9] = [
 pub(crate) struct Sandbox {
     confinement: Confinement,
     hidden: BTreeSet<PathBuf>,
-    devices: Vec<&'static Path>,
+    devices: Vec<OwnedFd>,
 }
 
 impl Sandbox {
@@ -60,8 +60,11 @@ impl Sandbox {
                 );
             }
         }
-        let devices =
-            DEVICES.map(Path::new).into_iter().filter(|path| path.exists() && covered(path).is_none());
+        let devices = DEVICES
+            .map(Path::new)
+            .into_iter()
+            .filter(|path| covered(path).is_none())
+            .flat_map(confine::place);
         let sandbox = Self { confinement: confine::available(), devices: devices.collect(), hidden };
 
         let lack = match sandbox.confinement {
@@ -93,9 +96,12 @@ impl Sandbox {
 
     /// The ruleset that lets `command` write in its `own` folders, and no further than it may.
     pub(crate) fn writing(&self, command: &Command, own: &[&Path]) -> io::Result<Option<OwnedFd>> {
-        let places =
-            own.iter().chain(&self.devices).copied().chain(command.writable.iter().map(PathBuf::as_path));
-        self.applies_to(command).then(|| confine::writing(places)).transpose()
+        if !self.applies_to(command) {
+            return Ok(None);
+        }
+        let paths = own.iter().copied().chain(command.writable.iter().map(PathBuf::as_path));
+        let places: Vec<OwnedFd> = paths.map(confine::place).collect::<io::Result<_>>()?;
+        confine::writing(places.iter().chain(&self.devices)).map(Some)
     }
 
     /// The ruleset that lets a candidate read its `own` folder, and all that is not hidden.

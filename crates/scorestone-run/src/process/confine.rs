@@ -26,13 +26,13 @@ pub(crate) fn available() -> Confinement {
     }
 }
 
-/// A ruleset that allows writing beneath `places` alone, and signals only to the process's own descendants.
-pub(crate) fn writing<'a>(places: impl IntoIterator<Item = &'a Path>) -> io::Result<OwnedFd> {
+/// A ruleset that allows writing only beneath `places`, and signals only to the process's own descendants.
+pub(crate) fn writing<'a>(places: impl IntoIterator<Item = &'a OwnedFd>) -> io::Result<OwnedFd> {
     let access = AccessFs::from_write(ABI::V3);
     let ruleset = Ruleset::default().handle_access(access).and_then(|ruleset| ruleset.scope(Scope::Signal));
     let mut ruleset = ruleset.and_then(Ruleset::create).map_err(io::Error::other)?;
     for place in places {
-        grant(&mut ruleset, open(place, OFlags::empty())?, access)?;
+        grant(&mut ruleset, place, access)?;
     }
     finish(ruleset)
 }
@@ -43,8 +43,8 @@ pub(crate) fn reading(own: &Path, hidden: &BTreeSet<PathBuf>) -> io::Result<Owne
     let ruleset = Ruleset::default().handle_access(AccessFs::ReadFile | AccessFs::Refer);
     let mut ruleset = ruleset.and_then(Ruleset::create).map_err(io::Error::other)?;
     // Any ruleset forbids moves between folders unless it grants them; the other one decides.
-    grant(&mut ruleset, open(Path::new("/"), OFlags::empty())?, AccessFs::Refer.into())?;
-    grant(&mut ruleset, open(own, OFlags::empty())?, AccessFs::ReadFile.into())?;
+    grant(&mut ruleset, place(Path::new("/"))?, AccessFs::Refer.into())?;
+    grant(&mut ruleset, place(own)?, AccessFs::ReadFile.into())?;
     let on_the_way: BTreeSet<&Path> = hidden.iter().flat_map(|path| path.ancestors().skip(1)).collect();
     for folder in on_the_way.iter().filter(|folder| !folder.ancestors().any(|path| hidden.contains(path))) {
         for sibling in folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path()) {
@@ -59,6 +59,11 @@ pub(crate) fn reading(own: &Path, hidden: &BTreeSet<PathBuf>) -> io::Result<Owne
         }
     }
     finish(ruleset)
+}
+
+/// A handle that a rule can name.
+pub(crate) fn place(path: &Path) -> io::Result<OwnedFd> {
+    open(path, OFlags::empty())
 }
 
 fn open(path: &Path, flags: OFlags) -> io::Result<OwnedFd> {

@@ -11,7 +11,11 @@ pub(crate) fn available() -> Confinement {
     Confinement::None
 }
 
-pub(crate) fn writing<'a>(_places: impl IntoIterator<Item = &'a Path>) -> io::Result<OwnedFd> {
+pub(crate) fn place(_path: &Path) -> io::Result<OwnedFd> {
+    Err(io::ErrorKind::Unsupported.into())
+}
+
+pub(crate) fn writing<'a>(_places: impl IntoIterator<Item = &'a OwnedFd>) -> io::Result<OwnedFd> {
     Err(io::ErrorKind::Unsupported.into())
 }
 
