@@ -1,6 +1,6 @@
 //! The nesting check that runs before any parsing.
 
-use crate::{Error, MAX_DEPTH};
+use crate::{Error, MAX_DEPTH, string};
 
 /// How deep brackets nest outside strings and comments. Whether they match is the reader's concern.
 pub(crate) fn measure(bytes: &[u8]) -> Result<usize, Error> {
@@ -16,23 +16,12 @@ pub(crate) fn measure(bytes: &[u8]) -> Result<usize, Error> {
                 }
             }
             b']' | b'}' | b')' => depth = depth.saturating_sub(1),
-            b'"' => at = end_of_string(bytes, at),
+            b'"' => at += string::length(&bytes[at..]) + 1,
             b';' => at = end_of_comment(bytes, at),
             _ => {}
         }
     }
     Ok(deepest)
-}
-
-fn end_of_string(bytes: &[u8], mut at: usize) -> usize {
-    while let Some(found) = bytes.get(at..).and_then(|rest| memchr::memchr2(b'"', b'\\', rest)) {
-        at += found + 1;
-        if bytes[at - 1] == b'"' {
-            return at;
-        }
-        at += 1;
-    }
-    bytes.len()
 }
 
 pub(crate) fn end_of_comment(bytes: &[u8], at: usize) -> usize {

@@ -147,13 +147,13 @@ impl<'a> Reader<'a> {
     }
 
     /// Takes `nil`, or else whatever `read` takes.
-    #[inline]
+    #[inline(always)]
     pub fn optional<T, E>(&mut self, read: impl FnOnce(&mut Self) -> Result<T, E>) -> Result<Option<T>, E> {
         if self.word("nil") { Ok(None) } else { read(self).map(Some) }
     }
 
     /// Takes the next element if it is exactly `word`: a literal, or a keyword with its colon.
-    #[inline]
+    #[inline(always)]
     pub fn word(&mut self, word: &str) -> bool {
         let after = self.text.as_bytes()[self.at..].strip_prefix(word.as_bytes());
         let found = after.is_some_and(|after| after.first().is_none_or(|&byte| atom::is_delimiter(byte)));
@@ -164,7 +164,7 @@ impl<'a> Reader<'a> {
     }
 
     /// Takes the keyword `key`, given with its colon, so that its value is next.
-    #[inline]
+    #[inline(always)]
     pub fn key(&mut self, key: &str) -> Result<&mut Self, Error> {
         if self.word(key) { Ok(self) } else { Err(self.mismatch()) }
     }
@@ -277,7 +277,7 @@ impl<'a> Reader<'a> {
         Ok(number)
     }
 
-    #[inline]
+    #[inline(always)]
     fn open(&mut self, collection: Collection) -> Result<(), Error> {
         if !self.rest().starts_with(collection.opener()) {
             return Err(self.mismatch());
@@ -304,7 +304,7 @@ impl<'a> Reader<'a> {
     }
 
     /// Ends a token and moves to the next. Canonical text has one space between elements and no other gap.
-    #[inline]
+    #[inline(always)]
     fn advance(&mut self, end: usize, after_opener: bool) {
         let starts_element = |byte: u8| !atom::is_space(byte) && !matches!(byte, b']' | b'}' | b';');
         (self.end, self.at) = (end, end);

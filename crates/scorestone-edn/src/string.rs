@@ -23,6 +23,33 @@ pub(crate) fn quote(text: &str, out: &mut String) {
     out.push('"');
 }
 
+/// How many bytes of `rest`, which follows an opening quote, come before the closing one; all, if none does.
+#[inline]
+pub(crate) fn length(rest: &[u8]) -> usize {
+    let mut at = 0;
+    while let Some(found) = memchr::memchr(b'"', &rest[at..]) {
+        at += found;
+        if rest[..at].iter().rev().take_while(|&&byte| byte == b'\\').count() % 2 == 0 {
+            return at;
+        }
+        // Where there is one escaped quote there are many. Whole blocks of them are passed without a branch.
+        at += 1;
+        while rest[at - 2..].first_chunk().is_some_and(|block| !may_close(block)) {
+            at += BLOCK;
+        }
+    }
+    rest.len()
+}
+
+const BLOCK: usize = 64;
+
+/// Whether a block, given with the two bytes before it, has a quote that is not behind exactly one backslash.
+fn may_close(block: &[u8; BLOCK + 2]) -> bool {
+    (0..BLOCK).fold(false, |found, at| {
+        found | (block[at + 2] == b'"') & ((block[at + 1] != b'\\') | (block[at] == b'\\'))
+    })
+}
+
 /// Reads the literal whose opening quote came just before `rest`. Returns its text and what follows it, and
 /// clears `canonical` at any other spelling than [`quote`]'s.
 #[inline]
@@ -31,10 +58,13 @@ pub(crate) fn unquote<'a>(mut rest: &'a str, canonical: &mut bool) -> Result<(Co
     loop {
         let at = memchr::memchr3(b'"', b'\\', b'\r', rest.as_bytes()).ok_or(Error::Syntax)?;
         let (plain, mark) = (&rest[..at], rest.as_bytes()[at]);
-        rest = &rest[at + 1..];
-        if mark == b'"' && text.is_empty() {
-            return Ok((Cow::Borrowed(plain), rest));
+        if text.is_empty() {
+            if mark == b'"' {
+                return Ok((Cow::Borrowed(plain), &rest[at + 1..]));
+            }
+            text.reserve_exact(at + length(&rest.as_bytes()[at..]));
         }
+        rest = &rest[at + 1..];
         text.push_str(plain);
         match mark {
             b'"' => return Ok((Cow::Owned(text), rest)),

@@ -1,5 +1,5 @@
 use fastrand::Rng;
-use scorestone_edn::{Spelling, Value};
+use scorestone_edn::{Error, MAX_DEPTH, Spelling, Value};
 
 use crate::{generate, spelling};
 
@@ -14,6 +14,20 @@ fn every_value_reads_back_from_its_canonical_text() {
             (Ok(value), Ok(Spelling::Canonical)),
             "{text:?}"
         );
+    }
+}
+
+#[test]
+fn brackets_count_only_outside_long_strings_full_of_escapes() {
+    let mut rng = Rng::with_seed(6);
+    for _ in 0..3000 {
+        let pieces = ["\"", "\"", "\\", "[", "[[[[[[[[[[[[[[[[[[[[", "é"];
+        let text = Value::String((0..rng.usize(..60)).filter_map(|_| rng.choice(pieces)).collect())
+            .canonical()
+            .unwrap();
+        let nested = |depth| format!("[{} {}{}]", text.as_str(), "[".repeat(depth), "]".repeat(depth));
+        assert_eq!(spelling(&nested(MAX_DEPTH - 1)), Ok(Spelling::Canonical));
+        assert_eq!(spelling(&nested(MAX_DEPTH)), Err(Error::TooDeep));
     }
 }
 
