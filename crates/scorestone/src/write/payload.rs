@@ -99,29 +99,33 @@ impl Batch {
     ) -> Result<()> {
         let mut payloads: Vec<&Payload> = payloads.collect();
         payloads.sort_by_key(|payload| payload.is_withheld());
-        let mut seen = HashSet::default();
-        payloads.retain(|payload| seen.insert((payload.class, payload.id)));
+        let mut needed = HashSet::default();
+        payloads.retain(|payload| needed.insert((payload.class, payload.id)));
 
-        let mut needed = Vec::with_capacity(payloads.len());
         for &class in Class::VARIANTS {
             let payloads: Vec<&Payload> = payloads.iter().copied().filter(|one| one.class == class).collect();
             let ids: Vec<ContentId> = payloads.iter().map(|payload| payload.id).collect();
             let mut replaced = Vec::new();
             for (payload, stored) in payloads.into_iter().zip(self.stored_states(class, &ids, overwrite)?) {
-                let replaces = match stored {
+                let stays = match stored {
                     None => false,
-                    Some(_) if payload.is_withheld() => continue,
-                    Some(None) if !overwrite.present => continue,
-                    Some(Some(Withheld::Purged)) if !overwrite.purged && class != Class::Record => continue,
-                    Some(_) => true,
+                    Some(_) if payload.is_withheld() => true,
+                    Some(None) => !overwrite.present,
+                    Some(Some(Withheld::Purged)) => !overwrite.purged && class != Class::Record,
+                    Some(Some(Withheld::Omitted)) => false,
                 };
-                // A repair may find later parts that have lost their first.
-                replaced.extend((replaces || overwrite.present).then_some(payload.id));
-                needed.push(payload);
+                if stays {
+                    needed.remove(&(class, payload.id));
+                } else if stored.is_some() || overwrite.present {
+                    // A repair may find later parts that have lost their first.
+                    replaced.push(payload.id);
+                }
             }
             self.rows().delete_payloads(class, &replaced)?;
         }
-        self.insert_payloads(&needed)
+        // In their given order, small records fill the space that transcripts leave in a page.
+        payloads.retain(|payload| needed.contains(&(payload.class, payload.id)));
+        self.insert_payloads(&payloads)
     }
 
     /// For each id: whether it has a row, and how that is withheld.
