@@ -16,7 +16,9 @@ from timing import ROOT
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", help="any of: peers, wide, postgres (default: peers and wide)")
-    parser.add_argument("--data", type=Path, default=ROOT / "target/bench-data", help="where workloads are kept")
+    parser.add_argument(
+        "--data", type=Path, default=ROOT / "target/bench-data", help="where workloads are kept"
+    )
     parser.add_argument("--only", default="", help="only the rows or shapes whose names contain this")
     options = parser.parse_args()
     parts = {

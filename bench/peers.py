@@ -13,7 +13,12 @@ from typing import Any
 Row = dict[str, Any]
 
 CANDIDATE, VERIFIER = "echo 42 > answer", "grep -qx 42 answer"
-QUIET: dict[str, Any] = {"display": "none", "log_realtime": False, "log_model_api": False, "ctl_server": False}
+QUIET: dict[str, Any] = {
+    "display": "none",
+    "log_realtime": False,
+    "log_model_api": False,
+    "ctl_server": False,
+}
 
 
 def inspect_replay(rows: list[Row], folder: Path) -> None:
@@ -45,7 +50,11 @@ def replay_candidate(name: str, rows: dict[tuple[str, int], Row], folder: Path) 
 
     task = inspect_ai.Task(
         name="made-up",
-        dataset=[dataset.Sample(row["messages"][0]["content"], id=key[0]) for key, row in rows.items() if key[1] == 1],
+        dataset=[
+            dataset.Sample(row["messages"][0]["content"], id=key[0])
+            for key, row in rows.items()
+            if key[1] == 1
+        ],
         epochs=max(repetition for _, repetition in rows),
         solver=solver.solver("converse")(lambda: converse)(),
         scorer=scorer.scorer([scorer.mean()], name="reward")(lambda: look_up)(),
@@ -111,7 +120,9 @@ class Mlflow:
 
         tags = {key: row[key] for key in ("candidate", "task", "rep")}
         run: str = self.client.create_run(self.experiment, tags=tags).info.run_id
-        self.client.log_batch(run, [Metric(key, row[key], 0, 0) for key in ("score", "input_tokens", "output_tokens")])
+        self.client.log_batch(
+            run, [Metric(key, row[key], 0, 0) for key in ("score", "input_tokens", "output_tokens")]
+        )
         self.client.log_text(run, json.dumps(row["messages"]), "messages.json")
         self.client.set_terminated(run)
         return run

@@ -11,10 +11,9 @@ from pathlib import Path
 from typing import Any
 
 import peers
+import scorestone
 from timing import SCORESTONE, duration, median_cost, median_ms, print_header, print_row, process, rust
 from workloads import Workload, write_lines
-
-import scorestone
 
 
 @dataclass(frozen=True)
@@ -80,17 +79,28 @@ class Bench:
                 return present(room.scorebook_bounded(name)).summary().to_dict()
 
             means = sorted(row["reward_mean"] for row in read()["candidates"])
-            if any(abs(ours - theirs) > 1e-9 for ours, theirs in zip(means, peers.inspect_board(logs), strict=True)):
+            if any(
+                abs(ours - theirs) > 1e-9
+                for ours, theirs in zip(means, peers.inspect_board(logs), strict=True)
+            ):
                 raise RuntimeError("the two leaderboards differ")
             theirs = median_ms(functools.partial(peers.inspect_board, logs), runs=5)
             yield timed(f"Leaderboard of {size}, Python", median_ms(read), "Inspect", theirs, 40)
-            yield timed(f"Leaderboard of {size}, Rust", rust("board", self.ledger(name), name), "Inspect", theirs)
+            yield timed(
+                f"Leaderboard of {size}, Rust", rust("board", self.ledger(name), name), "Inspect", theirs
+            )
 
     def whole_process(self) -> Iterator[Result]:
         ledger, logs = self.ledger("board"), self.workload("board").logs()
         ours = median_cost(lambda: process(SCORESTONE, "summary", "board", "--ledger", ledger), 31)
         theirs = median_cost(lambda: process(sys.executable, peers.__file__, *logs), 5)
-        yield Result("Leaderboard of 4,096 cells, whole process", str(ours), f"Inspect {theirs}", theirs.ms / ours.ms, 100)
+        yield Result(
+            "Leaderboard of 4,096 cells, whole process",
+            str(ours),
+            f"Inspect {theirs}",
+            theirs.ms / ours.ms,
+            100,
+        )
 
     def our_attempt(self, name: str) -> float:
         room, dice = self.room(name), random.Random(1)
@@ -125,34 +135,58 @@ class Bench:
         board = self.workload("board")
         logs, records = board.logs(), [as_record(row) for row in board.rows()]
         reading = median_ms(lambda: [read_eval_log(log) for log in logs])
-        yield timed("Import of Inspect logs, 4,096 attempts", self.importing(logs[0].parent), "Inspect's read", reading, 5)
+        yield timed(
+            "Import of Inspect logs, 4,096 attempts",
+            self.importing(logs[0].parent),
+            "Inspect's read",
+            reading,
+            5,
+        )
 
         def record_many() -> None:
             with scorestone.open(self.fresh(".db")).room("default").experiment("board") as experiment:
                 experiment.record_many(records)
 
+        def write_logs(loaded: list[Any], suffix: str) -> None:
+            for log in loaded:
+                write_eval_log(log, self.fresh(suffix))
+
         loaded = [read_eval_log(log) for log in logs]
-        writes = (lambda kind=kind: [write_eval_log(log, self.fresh(kind)) for log in loaded] for kind in (".eval", ".json"))
-        theirs = 1e3 * len(records) / min(map(median_ms, writes))
-        del loaded
-        for way, ms in (("`import` of JSON Lines", self.importing(board.table())), ("Python", median_ms(record_many))):
+        fastest = min(median_ms(functools.partial(write_logs, loaded, kind)) for kind in (".eval", ".json"))
+        theirs = 1e3 * len(records) / fastest
+        loaded.clear()
+        for way, ms in (
+            ("`import` of JSON Lines", self.importing(board.table())),
+            ("Python", median_ms(record_many)),
+        ):
             yield rates(f"Durable bulk ingest, {way}", 1e3 * len(records) / ms, "Inspect", theirs, 5)
-        yield rates("Durable bulk ingest, Rust", rust("ingest", self.fresh(".db"), 4096)["bulk"], "Inspect", theirs)
+        yield rates(
+            "Durable bulk ingest, Rust", rust("ingest", self.fresh(".db"), 4096)["bulk"], "Inspect", theirs
+        )
 
     def single_ingest(self) -> Iterator[Result]:
         rows, store = self.workload("board").rows(), peers.Mlflow(self.fresh())
         theirs = 200e3 / median_ms(lambda: [store.record(row) for row in rows[:200]], runs=1)
         records = [as_record(row) for row in rows[:2000]]
         with scorestone.open(self.fresh(".db")).room("default").experiment("board") as experiment:
-            ours = 2000e3 / median_ms(lambda: [experiment.record(**record) for record in records], runs=1, seconds=0)
+            ours = 2000e3 / median_ms(
+                lambda: [experiment.record(**record) for record in records], runs=1, seconds=0
+            )
         yield rates("Durable ingest, one at a time, Python", ours, "MLflow", theirs, 20)
-        yield rates("Durable ingest, one at a time, Rust", rust("ingest", self.fresh(".db"), 1)["singly"], "MLflow", theirs)
+        yield rates(
+            "Durable ingest, one at a time, Rust",
+            rust("ingest", self.fresh(".db"), 1)["singly"],
+            "MLflow",
+            theirs,
+        )
 
     def disk(self) -> Iterator[Result]:
         ours = self.ledger("board").stat().st_size / 1e6
         theirs = sum(log.stat().st_size for log in self.workload("board").logs()) / 1e6
         work = "4,096 Attempts from JSON Lines, on disk"
-        yield Result(work, f"{ours:.1f} MB", f"Inspect {theirs:.1f} MB", ours / theirs, 0.85, lower_is_better=True)
+        yield Result(
+            work, f"{ours:.1f} MB", f"Inspect {theirs:.1f} MB", ours / theirs, 0.85, lower_is_better=True
+        )
 
     def cells(self) -> Iterator[Result]:
         count, jobs, project = 500, 2, self.fresh()
@@ -161,9 +195,20 @@ class Bench:
             f'name = "trivial"\nenvironments = "rows.jsonl"\nverifier = {json.dumps(peers.VERIFIER)}\n'
             f'[[candidates]]\nname = "echo"\ncommand = {json.dumps(peers.CANDIDATE)}\n'
         )
-        command = (SCORESTONE, "run", project / "experiment.toml", "-j", jobs, "--require-confinement", "--ledger")
+        command = (
+            SCORESTONE,
+            "run",
+            project / "experiment.toml",
+            "-j",
+            jobs,
+            "--require-confinement",
+            "--ledger",
+        )
         ours = 1e3 * count / median_cost(lambda: process(*command, self.fresh(".db")), 5).ms
-        for peer, harness, runs, goal in (("Inspect", peers.inspect_cells, 3, 5), ("bare spawns", peers.bare_cells, 5, 0.75)):
+        for peer, harness, runs, goal in (
+            ("Inspect", peers.inspect_cells, 3, 5),
+            ("bare spawns", peers.bare_cells, 5, 0.75),
+        ):
             theirs = 1e3 * count / median_ms(functools.partial(harness, count, jobs, self.scratch), runs)
             yield rates("Run, 500 trivial cells, confined", ours, peer, theirs, goal)
 
@@ -171,12 +216,21 @@ class Bench:
         small, large = self.fresh(".db"), self.fresh(".db")
         for ledger, size in ((small, 10_000), (large, 1_000_000)):
             rust("fill", ledger, (size - 4096) // 2)
-            process(SCORESTONE, "import", self.workload("board").table(), "--name", "board", "--ledger", ledger)
+            process(
+                SCORESTONE, "import", self.workload("board").table(), "--name", "board", "--ledger", ledger
+            )
             rust("fill", ledger, (size - 4096) // 2)
         for read, work in (("attempt", "One Attempt"), ("board", "The leaderboard")):
             few, many = (rust(read, ledger, "board") for ledger in (small, large))
             peer = f"ours among 10,000: {duration(few)}"
-            yield Result(f"{work} among 1,000,000 Attempts", duration(many), peer, many / few, 1.5, lower_is_better=True)
+            yield Result(
+                f"{work} among 1,000,000 Attempts",
+                duration(many),
+                peer,
+                many / few,
+                1.5,
+                lower_is_better=True,
+            )
 
 
 def run(data: Path, scratch: Path, only: str) -> None:
@@ -197,4 +251,6 @@ def run(data: Path, scratch: Path, only: str) -> None:
             print_row(result.cells())
     if only in "worst":
         worst = rust("worst")
-        print(f"\nThe worst of {len(worst['shapes'])} payloads of 4 MiB: {duration(worst['ms'])}, {worst['mib']:.0f} MiB.")
+        print(
+            f"\nThe worst of {len(worst['shapes'])} payloads of 4 MiB: {duration(worst['ms'])}, {worst['mib']:.0f} MiB."
+        )

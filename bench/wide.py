@@ -6,17 +6,19 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
+import scorestone
 from timing import SCORESTONE, duration, median_ms, print_header, print_row, process
 from workloads import Row, Shape, rows, write_lines
-
-import scorestone
 
 AWKWARD = '"引用\\" \r\n\t😀 é ' * 300
 
 
 def awkward_text() -> Iterator[Row]:
     for index, row in enumerate(rows(Shape(4, 128, 8))):
-        yield row | {"task": f'"{row["task"]}" 課題\\', "messages": [{"role": "user", "content": f"{index}{AWKWARD}"}]}
+        yield row | {
+            "task": f'"{row["task"]}" 課題\\',
+            "messages": [{"role": "user", "content": f"{index}{AWKWARD}"}],
+        }
 
 
 def many_models() -> Iterator[Row]:
@@ -54,7 +56,9 @@ def measure_shape(name: str, folder: Path, ledger: str) -> dict[str, str]:
         return str(process(SCORESTONE, *arguments, "--ledger", ledger))
 
     table = write_lines(folder / "table.jsonl", SHAPES[name]())
-    newcomer = write_lines(folder / "newcomer.jsonl", (row | {"candidate": "new"} for row in first_candidate(table)))
+    newcomer = write_lines(
+        folder / "newcomer.jsonl", (row | {"candidate": "new"} for row in first_candidate(table))
+    )
     costs = {"import": command("import", table, "--name", "board")}
     attempt = first_attempt(ledger)
     reads: list[tuple[object, ...]] = [
@@ -99,7 +103,9 @@ def large_attachment(folder: Path, ledger: str) -> dict[str, str]:
     )
     costs = {"run": str(process(SCORESTONE, "run", folder / "experiment.toml", "--ledger", ledger))}
     attempt = first_attempt(ledger)
-    shown = subprocess.run([SCORESTONE, "attempt", attempt, "--json", "--ledger", ledger], capture_output=True, check=True)
+    shown = subprocess.run(
+        [SCORESTONE, "attempt", attempt, "--json", "--ledger", ledger], capture_output=True, check=True
+    )
     large = max(json.loads(shown.stdout)["attachments"], key=lambda attachment: attachment["size"])
     for arguments in (("cat", large["id"]), ("verify",), ("copy", "board", "--to", folder / "copy.db")):
         costs[arguments[0]] = str(process(SCORESTONE, *arguments, "--ledger", ledger))

@@ -22,7 +22,11 @@ class Shape:
     transcript_bytes: int = 0
 
 
-SHAPES = {"board": Shape(4, 128, 8, 6000), "long": Shape(1, 10_000, 1, 6000), "huge": Shape(1, 1, 1, 3_500_000)}
+SHAPES = {
+    "board": Shape(4, 128, 8, 6000),
+    "long": Shape(1, 10_000, 1, 6000),
+    "huge": Shape(1, 1, 1, 3_500_000),
+}
 
 
 @cache
@@ -54,7 +58,9 @@ def rows(shape: Shape, first_candidate: int = 0) -> Iterator[Row]:
                 if size:
                     turns = [prompt, *(prose(dice, (size - 500) // 5) for _ in range(5))]
                     roles = ["user", "assistant"] * 3
-                    row["messages"] = [{"role": role, "content": turn} for role, turn in zip(roles, turns, strict=True)]
+                    row["messages"] = [
+                        {"role": role, "content": turn} for role, turn in zip(roles, turns, strict=True)
+                    ]
                 yield row
 
 
