@@ -67,22 +67,26 @@ fn kind_of_result(head: &[u8]) -> Option<Kind> {
     }
 }
 
-/// Where the result is damaged or not yet written, the configuration or the layout tells.
 fn kind_of_folder(folder: &Path) -> Option<Kind> {
-    kind_of_result(&head_of(&folder.join(RESULT))).or_else(|| {
-        let keys = key_paths(&head_of(&folder.join(CONFIG)));
-        let has_trial_name = folder.file_name().is_some_and(|name| name.to_string_lossy().contains("__"));
-        let has_trial_layout = || folder.join("agent").is_dir() && folder.join("verifier").is_dir();
-        if keys.contains("trial_name") && keys.contains("task") || has_trial_name && has_trial_layout() {
-            return Some(Kind::Trial);
-        }
+    own_kind(folder).or_else(|| {
         // A job's configuration may also lie among other files, as the input of a run.
+        let keys = key_paths(&head_of(&folder.join(CONFIG)));
         let is_of_job = ["agents", "jobs_dir", "n_attempts"].iter().any(|key| keys.contains(*key));
         let has_trial = || entries(folder).is_ok_and(|entries| entries.iter().any(|entry| is_trial(entry)));
         (is_of_job && has_trial()).then_some(Kind::Job)
     })
 }
 
+/// Where a trial's result is damaged or not yet written, its configuration or its layout tells.
+fn own_kind(folder: &Path) -> Option<Kind> {
+    kind_of_result(&head_of(&folder.join(RESULT))).or_else(|| {
+        let keys = key_paths(&head_of(&folder.join(CONFIG)));
+        let has_name = folder.file_name().is_some_and(|name| name.to_string_lossy().contains("__"));
+        let has_layout = has_name && folder.join("agent").is_dir() && folder.join("verifier").is_dir();
+        (keys.contains("trial_name") && keys.contains("task") || has_layout).then_some(Kind::Trial)
+    })
+}
+
 fn is_trial(folder: &Path) -> bool {
-    folder.is_dir() && kind_of_folder(folder) == Some(Kind::Trial)
+    own_kind(folder) == Some(Kind::Trial)
 }

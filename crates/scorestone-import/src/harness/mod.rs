@@ -26,6 +26,9 @@ const MOST_PLANNED: u64 = 10_000_000;
 /// The name of the Attachment that holds an error's text.
 pub(crate) const ERROR_TEXT: &str = "error.txt";
 
+/// What no Attempt keeps of a log's header, a job's files or a results file.
+pub(crate) const RUN_WIDE: &str = "the configuration of whole runs, but for the candidates' settings";
+
 /// What is in a folder, by name.
 pub(crate) fn entries(folder: &Path) -> io::Result<Vec<PathBuf>> {
     let listed = if folder.as_os_str().is_empty() { Path::new(".") } else { folder };

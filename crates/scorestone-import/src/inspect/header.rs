@@ -8,7 +8,7 @@ use scorestone::record::{Environment, Position, Slot};
 use super::TOOL;
 use super::scores::Scorer;
 use crate::format::Unreadable;
-use crate::harness::{Contender, Setup, check_plan, instant, is_score, leading_bits};
+use crate::harness::{Contender, RUN_WIDE, Setup, check_plan, instant, is_score, leading_bits};
 use crate::json::{Json, Object};
 use crate::out::{Out, Stated};
 
@@ -80,6 +80,7 @@ impl Log {
             epochs: eval.get("config").get("epochs").count().unwrap_or(1).try_into()?,
             total_samples: results.get("total_samples").count(),
         };
+        out.left_behind(RUN_WIDE);
         if let Some(headline) = log.headline(&header, &results) {
             out.stated(headline);
         }

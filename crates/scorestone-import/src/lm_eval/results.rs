@@ -10,7 +10,7 @@ use scorestone::Digest;
 use super::TOOL;
 use super::task::{Shared, Task};
 use crate::format::Unreadable;
-use crate::harness::{Contender, Setup, check_plan, is_score};
+use crate::harness::{Contender, RUN_WIDE, Setup, check_plan, is_score};
 use crate::json::{FileScanner, Json, Object, push_field, quoted};
 use crate::out::{Out, Stated};
 
@@ -87,6 +87,7 @@ impl Run {
             run.tasks.push(Arc::new(task));
         }
         check_plan(run.tasks.iter().filter_map(|task| task.size).fold(0, u64::saturating_add))?;
+        out.left_behind(RUN_WIDE);
         Ok(run)
     }
 

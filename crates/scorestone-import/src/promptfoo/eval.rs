@@ -12,7 +12,7 @@ use super::columns::{Column, Columns};
 use super::file::{Outline, each_row};
 use super::{OVERALL, TOOL};
 use crate::format::Unreadable;
-use crate::harness::{check_plan, excerpt, instant, no_such_scorer};
+use crate::harness::{RUN_WIDE, check_plan, excerpt, instant, no_such_scorer};
 use crate::json::{Object, compact};
 use crate::out::Out;
 
@@ -69,6 +69,7 @@ impl Eval {
             runs: cases.finish(),
             cells,
         };
+        out.left_behind(RUN_WIDE);
         eval.tell(&outline, out)?;
         Ok(eval)
     }
