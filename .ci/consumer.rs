@@ -8,7 +8,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     scorestone_import::import(&room, &["examples/results.csv"], &Default::default())?;
     Suite::load("examples/knapsack/experiment.toml")?.run(&room, &Default::default())?;
 
-    for (name, leader) in [("results", "large-planner"), ("knapsack", "exact")] {
+    for (name, leader) in [("results", "large"), ("knapsack", "exact")] {
         let reference: Reference = name.parse()?;
         let book = room.scorebook_bounded(reference, &ScorebookLimits::default())?.ok_or("absent")?;
         assert_eq!(book.summary().candidates[0].name, leader);
