@@ -43,7 +43,8 @@ pub(crate) fn limits<L: Limits>(keywords: Option<&Bound<'_, PyDict>>) -> Result<
 
 /// An `int` or one of NumPy's, and never a `bool`.
 pub(crate) fn integer(given: &Bound<'_, PyAny>) -> Option<i64> {
-    given.extract().ok().filter(|_| given.is_exact_instance_of::<PyInt>() || truth(given).is_none())
+    let is_truth = !given.is_exact_instance_of::<PyInt>() && truth(given).is_some();
+    if is_truth { None } else { given.extract().ok() }
 }
 
 /// A `bool` or one of NumPy's.
