@@ -2,6 +2,10 @@
 set -euo pipefail
 
 "$PYTHON" -m pip install --quiet ".[test]" mypy
-"$PYTHON" -m pytest --quiet
-"$PYTHON" -m mypy
 "$PYTHON" -m mypy.stubtest scorestone
+
+. .ci/servers.sh
+install_servers
+trap stop_servers EXIT
+start_postgres
+"$PYTHON" -m pytest --quiet

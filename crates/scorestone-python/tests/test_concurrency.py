@@ -1,12 +1,16 @@
 import itertools
 import multiprocessing
 import os
+import pickle
 import signal
 import threading
+import uuid
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
+
+import scorestone
 
 pytestmark = [
     pytest.mark.skipif(os.name != "posix", reason="fork and signals"),
@@ -94,6 +98,21 @@ def test_a_child_forked_behind_pythons_back_is_refused_and_harms_nothing(room, b
     assert parent.stdout.read() == "forked\n"
     room.experiment("shared").publish()
     assert len(published(room)) == 2 and room.verify()
+
+
+@pytest.mark.skipif("SCORESTONE_TEST_POSTGRES" not in os.environ, reason="needs a PostgreSQL server")
+def test_processes_share_a_ledger_in_postgresql():
+    url = f"{os.environ['SCORESTONE_TEST_POSTGRES']}?schema=python_{uuid.uuid4().hex}"
+    room, context = scorestone.open(url, artifacts="payloads").room(), multiprocessing.get_context("fork")
+    work(room, 0)
+    children = [context.Process(target=work, args=(room, worker), daemon=True) for worker in (1, 2)]
+    for process in children:
+        process.start()
+    work(pickle.loads(pickle.dumps(room)), 3)
+    for process in children:
+        process.join(PATIENCE)
+    assert [process.exitcode for process in children] == [0, 0]
+    assert len(published(room)) == 300
 
 
 @pytest.mark.parametrize("method", ["fork", "spawn"])
