@@ -16,10 +16,13 @@ use crate::{
     Room, Sealed, parallel,
 };
 
-/// How many Attempts are claimed at a time, and how many bytes of them each core reads before they are written.
-const CLAIM: usize = 4096;
-const SHARE_BYTES: usize = 16 << 20;
-const SHARE: usize = 512;
+/// How many Attempts are claimed at a time, and how many bytes of them are written in one commit. Each commit
+/// rewrites index pages all over the target, so small ones are slow.
+const CLAIM: usize = 32_768;
+const COMMIT_BYTES: usize = 48 << 20;
+
+/// The fewest Attempts that are worth a thread.
+const SMALLEST_SHARE: usize = 64;
 
 /// Keeps the open spool files of large Attachments well below a process's usual limit.
 const SPOOL_WEIGHT: usize = 1 << 20;
@@ -128,6 +131,9 @@ impl Source {
     }
 }
 
+/// An Attempt to be written, with what the target has of it.
+type Wanted = (AttemptId, Option<Audit>);
+
 struct Copy<'a> {
     from: &'a Room,
     to: &'a Room,
@@ -175,14 +181,15 @@ impl Copy<'_> {
         }
         self.from.watcher().advance((attempts.len() - wanted.len()) as u64);
         let cores = std::thread::available_parallelism().map_or(1, usize::from);
-        let mut shares: Vec<_> = wanted.chunks(SHARE).rev().collect();
+        let mut shares: Vec<_> = wanted.chunks(wanted.len().div_ceil(cores).max(SMALLEST_SHARE)).collect();
         while !shares.is_empty() {
-            let taken = shares.split_off(shares.len().saturating_sub(cores));
-            for (share, sealed) in parallel::map(taken, |share| Ok((share, self.read_some(share)?)))? {
-                let (done, rest) = share.split_at(sealed.len());
-                self.write(sealed, done)?;
-                shares.extend((!rest.is_empty()).then_some(rest));
-            }
+            let budget = COMMIT_BYTES / shares.len();
+            let read = parallel::map(shares.clone(), |share| self.read_some(share, budget))?;
+            let before =
+                shares.iter_mut().zip(&read).filter_map(|(share, read)| share.split_off(..read.len()));
+            let before: Vec<&Wanted> = before.flatten().collect();
+            self.write(read.into_iter().flatten().collect(), &before)?;
+            shares.retain(|share| !share.is_empty());
         }
         Ok(())
     }
@@ -192,8 +199,8 @@ impl Copy<'_> {
         !audit.damaged.is_empty() || (lacks_evidence && !self.options.scores_only)
     }
 
-    /// Reads the first of `attempts`, and as many more as fit one share of memory.
-    fn read_some(&self, attempts: &[(AttemptId, Option<Audit>)]) -> Result<Vec<Sealed>> {
+    /// Reads the first of `attempts`, and as many more as fit `budget` bytes.
+    fn read_some(&self, attempts: &[Wanted], budget: usize) -> Result<Vec<Sealed>> {
         let sealed = self.from.reading(|rows| {
             let (mut sealed, mut weight) = (Vec::new(), 0);
             for (id, _) in attempts {
@@ -202,7 +209,7 @@ impl Copy<'_> {
                 let spools = attempt.payloads.iter().filter(|payload| matches!(payload.body, Body::File(..)));
                 weight += attempt.bytes_in_memory() + spools.count() * SPOOL_WEIGHT;
                 sealed.push(attempt);
-                if weight >= SHARE_BYTES {
+                if weight >= budget {
                     break;
                 }
             }
@@ -211,7 +218,7 @@ impl Copy<'_> {
         sealed.ok_or(Damage::RecordMissing.into())
     }
 
-    fn write(&mut self, sealed: Vec<Sealed>, before: &[(AttemptId, Option<Audit>)]) -> Result<()> {
+    fn write(&mut self, sealed: Vec<Sealed>, before: &[&Wanted]) -> Result<()> {
         let mut batch = self.to.begin()?;
         batch.overwrite.present = true;
         batch.overwrite.purged = self.options.restore_purged;

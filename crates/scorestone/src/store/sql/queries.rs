@@ -24,7 +24,10 @@ impl Rows {
         if ids.is_empty() {
             return Ok(Vec::new());
         }
-        let parameters = [&[self.owner(), Value::Ids(&ids)], more].concat();
+        // In the index's order, each of its pages is fetched once.
+        let mut sorted = ids.clone();
+        sorted.sort_unstable_by_key(Uuid::as_u128);
+        let parameters = [&[self.owner(), Value::Ids(&sorted)], more].concat();
         let found = self.all(sql, &parameters, |row| Ok((row.id(0)?, read(row)?)))?;
         let places: HashMap<Uuid, usize> =
             found.iter().enumerate().map(|(place, (id, _))| (*id, place)).collect();
