@@ -7,6 +7,10 @@ scratch="$(mktemp -d)"
 trap 'rm -rf "$scratch"' EXIT
 unset SCORESTONE_LEDGER SCORESTONE_ARTIFACTS PYTHONPATH
 
+# These builds test packaging, so they skip the optimiser. They share a folder of their own: cargo goes by
+# file times, and would later take what is built from a clone for the checkout's own.
+export CARGO_TARGET_DIR="$scratch/target" CARGO_PROFILE_RELEASE_OPT_LEVEL=0 CARGO_PROFILE_RELEASE_LTO=off
+
 # Moves to a new folder that holds the examples and nothing else.
 enter() {
     echo "install: $1"
@@ -46,12 +50,6 @@ END
 cargo package --quiet --locked --no-verify --allow-dirty --target-dir "$scratch/packaged" \
     --workspace --exclude scorestone-python --exclude scorestone-bench
 
-# The other builds reuse the compiled dependencies, but in a copy: cargo goes by file times, and would later
-# take what they build from a clone for the checkout's own.
-mkdir "$scratch/target"
-cp -a "${CARGO_TARGET_DIR:-target}/release" "$scratch/target/"
-export CARGO_TARGET_DIR="$scratch/target"
-
 enter wheel
 with_python --no-index "$scratch"/dist/scorestone-*-cp310-abi3-*.whl
 
@@ -74,9 +72,6 @@ edition = "2024"
 scorestone = "*"
 scorestone-import = "*"
 scorestone-run = "*"
-
-[profile.release]
-lto = "thin"
 
 [patch.crates-io]
 END

@@ -118,7 +118,7 @@ fn plot(points: &[Point<'_>]) -> Markup {
     let reach = |point: &Point<'_>| point.row.pass_interval.filter(|_| few).unwrap_or([point.rate; 2]);
     let (low, high) =
         points.iter().map(reach).fold((1.0, 0.0), |(low, high), ends| (ends[0].min(low), ends[1].max(high)));
-    let rates = Scale::linear((low - 0.03).max(0.0), (high + 0.03).min(1.0).max(0.05));
+    let rates = Scale::linear((low - 0.03).max(0.0), (high + 0.03).clamp(0.05, 1.0));
     let costs = Scale::of_costs(points.iter().map(|point| point.usd));
     let (x, y) = (|usd| place(costs.share(usd)), |rate| place(1.0 - rates.share(rate)));
     let frontier: Vec<&Point<'_>> = points.iter().filter(|point| point.on_frontier).collect();
