@@ -1,8 +1,10 @@
 //! The deep check of one Attempt: the record, and every byte of its evidence.
 
+use super::reseal::runs_with_ancestors;
 use super::sound;
 use super::verify::{Damaged, RecordKind};
-use crate::read::Reading;
+use crate::read::{Reading, Verified};
+use crate::record::Attempt;
 use crate::store::AttemptRows;
 use crate::{AttemptId, ContentId, Damage, Error, Result, Withheld};
 
@@ -22,14 +24,18 @@ impl<R: AttemptRows + ?Sized> Reading<'_, R> {
     /// `None` if the Room has no such Attempt.
     pub(super) fn audit(&self, id: AttemptId) -> Result<Option<Audit>> {
         let mut audit = Audit::default();
-        let attempt = match sound(self.attempt(id))? {
-            Ok(Some(attempt)) => attempt,
-            Ok(None) => return Ok(None),
-            Err(error) => {
-                audit.damaged.push(Damaged::new(RecordKind::Attempt, id.0, error));
-                return Ok(Some(audit));
-            }
+        let with_ancestors = |attempt: Verified<Attempt>| {
+            runs_with_ancestors(self.rows, attempt.evidence.runs.clone()).map(|_| attempt)
         };
+        let attempt =
+            match sound(self.attempt(id).and_then(|attempt| attempt.map(with_ancestors).transpose()))? {
+                Ok(Some(attempt)) => attempt,
+                Ok(None) => return Ok(None),
+                Err(error) => {
+                    audit.damaged.push(Damaged::new(RecordKind::Attempt, id.0, error));
+                    return Ok(Some(audit));
+                }
+            };
         (audit.content_id, audit.bytes) = (Some(attempt.content_id()), attempt.size());
         let messages = attempt.evidence.messages.iter().map(|part| {
             (RecordKind::Messages, part.id, self.messages(*part).map(|(_, bytes)| bytes.len() as u64))

@@ -7,7 +7,7 @@ use super::reseal::reseal;
 use crate::read::Reading;
 use crate::read::scorecard::vouchers;
 use crate::record::{Tiling, codec};
-use crate::store::{Hold, MatrixKind, Snapshot};
+use crate::store::{Hold, MatrixKind, Snapshot, Version};
 use crate::write::layout::Encoded;
 use crate::write::payload::Body;
 use crate::write::uuids;
@@ -82,9 +82,14 @@ impl Room {
         let id = source.id;
         let copied =
             Copied { id, name, merged: None, copied: 0, present: 0, repaired: 0, filled: 0, unrepaired: 0 };
-        let mut copy = Copy { from: self, to: target, options, source, copied };
-        copy.attempts()?;
-        copy.finish()
+        let carries_purges = target.experiments()?.is_empty();
+        let mut copy = Copy { from: self, to: target, options, source, copied, carries_purges };
+        let copied = copy.attempts().and_then(|()| copy.finish());
+        // Repeating a refused copy would only be refused again, so there is nothing to keep for it.
+        if let Err(Error::Conflict { .. } | Error::NameTaken | Error::AttemptExists) = copied {
+            target.writing(|batch| batch.rows().release(&Hold::Copying(id), None))?;
+        }
+        copied
     }
 }
 
@@ -95,7 +100,7 @@ struct Source {
     list: Tiling,
     attempts: u64,
     /// The versions before it. A target that is at one of them holds the same work.
-    earlier: Vec<ContentId>,
+    earlier: Vec<Version>,
 }
 
 impl Source {
@@ -114,16 +119,21 @@ impl Source {
         let log =
             name.as_ref().map(|name| reading.rows.versions(Some(name))).transpose()?.unwrap_or_default();
         let earlier =
-            log.into_iter().map(|(_, version)| version.id).skip_while(|&version| version != id).collect();
+            log.into_iter().map(|(_, version)| version).skip_while(|version| version.id != id).collect();
         Ok(Some(Self { id, name, kind: header.row.kind, list: walk.list, attempts, earlier }))
     }
 
     /// Whether the target's `name` is to move here. It stays if it has already moved past.
     fn may_move(&self, target: &dyn Snapshot, name: &Name) -> Result<bool> {
         let log = target.versions(Some(name))?;
+        let has_had_it = log.iter().any(|(_, version)| version.id == self.id);
+        let is_ancestor = |current: &Version| self.earlier.iter().any(|version| version.id == current.id);
+        // Removing a candidate can bring an earlier id back, on either side. The later move stands.
+        let is_later =
+            |current: &Version| self.earlier.first().is_some_and(|own| current.time_ms >= own.time_ms);
         match log.first() {
-            Some((_, current)) if self.earlier.contains(&current.id) => Ok(true),
-            Some(_) if log.iter().any(|(_, version)| version.id == self.id) => Ok(false),
+            Some((_, current)) if is_ancestor(current) => Ok(!(has_had_it && is_later(current))),
+            Some(_) if has_had_it => Ok(false),
             Some(_) => Err(Error::NameTaken),
             None if target.held(&Hold::Pending(name.clone()))?.is_empty() => Ok(true),
             None => Err(Error::NameTaken),
@@ -140,6 +150,9 @@ struct Copy<'a> {
     options: &'a CopyOptions,
     source: Source,
     copied: Copied,
+    /// Whether the target Room is new. In any other, a stranger's mark of a purge would make the Room drop its
+    /// own later evidence of the same bytes, so that arrives as omitted.
+    carries_purges: bool,
 }
 
 impl Copy<'_> {
@@ -205,7 +218,8 @@ impl Copy<'_> {
             let (mut sealed, mut weight) = (Vec::new(), 0);
             for (id, _) in attempts {
                 self.from.check_interrupt()?;
-                let attempt = reseal(&self.from.ordinary(rows), *id, self.options.scores_only)?;
+                let attempt =
+                    reseal(&self.from.ordinary(rows), *id, self.options.scores_only, self.carries_purges)?;
                 let spools = attempt.payloads.iter().filter(|payload| matches!(payload.body, Body::File(..)));
                 weight += attempt.bytes_in_memory() + spools.count() * SPOOL_WEIGHT;
                 sealed.push(attempt);
@@ -254,6 +268,7 @@ impl Copy<'_> {
                     })
                 })?;
                 let batch = self.to.begin()?;
+                self.copied.repaired += batch.relink(&name)?;
                 self.copied.merged =
                     Some(batch.merge(&name, offers, MergeOptions { fresh: false, on_conflict })?);
                 batch
@@ -262,7 +277,7 @@ impl Copy<'_> {
                 let batch = self.matrices()?;
                 match name {
                     Some(name) if self.source.may_move(batch.rows(), &name)? => batch.move_name(&name, id)?,
-                    Some(_) => {}
+                    Some(name) => self.copied.repaired += batch.relink(&name)?,
                     None => batch.rows().hold(&Hold::Matrices, &[id.0])?,
                 }
                 batch

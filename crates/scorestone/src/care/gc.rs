@@ -171,12 +171,18 @@ impl Batch {
         let Some(shelf) = Artifacts::shelf(self.room().artifacts(), self.rows())? else {
             return Ok(Vec::new());
         };
-        let mut objects: HashSet<Uuid> = shelf.objects()?.into_iter().collect();
+        let listed: HashSet<Uuid> = shelf.objects()?.into_iter().collect();
+        let (mut objects, mut is_lost) = (listed.clone(), false);
         self.rows().each_payload(&mut |_, found| {
             if let Some(object) = found.row.object {
                 objects.remove(&object);
+                is_lost |= !listed.contains(&object);
             }
         })?;
+        // The row may be what is damaged, and then its real object is among those that seem unnamed.
+        if is_lost {
+            return Err(Damage::PayloadMissing.into());
+        }
         Ok(objects.into_iter().map(|object| shelf.key(object)).collect())
     }
 

@@ -4,7 +4,9 @@ use std::collections::BTreeSet;
 
 use foldhash::HashSet;
 
+use super::sound;
 use crate::record::Attempt;
+use crate::store::artifacts::Artifacts;
 use crate::store::{Class, PayloadKey, PayloadRow, Relation};
 use crate::{AttemptId, ContentId, Error, Result, Room, Withheld};
 
@@ -16,7 +18,7 @@ pub struct Purged {
     pub payloads: u64,
     /// The Room's other Attempts that shared one of them, and so have lost it too.
     pub shared_with: Vec<AttemptId>,
-    /// Whether the bytes have left the ledger's files. If not, a later purge or collection finishes the job.
+    /// Whether the bytes have left the ledger's files. If not, a later collection finishes the job.
     pub erased: bool,
 }
 
@@ -31,8 +33,16 @@ impl Room {
         let attempt = self.attempt(id)?.ok_or(Error::NotFound)?;
         let payloads: HashSet<(Class, ContentId)> = evidence_payloads(&attempt).collect();
         let batch = self.begin()?;
-        let mut tombstones = Vec::new();
+        let shelf = Artifacts::shelf(self.artifacts(), batch.rows())?;
+        let (mut tombstones, mut objects) = (Vec::new(), Vec::new());
         for &(class, id) in &payloads {
+            for part in 0.. {
+                let Some((shelf, found)) = shelf.as_ref().zip(batch.reading().locate(class, id, part)?)
+                else {
+                    break;
+                };
+                objects.extend(found.row.object.map(|object| shelf.key(object)));
+            }
             batch.rows().delete_payloads(class, &[id])?;
             tombstones.push((
                 PayloadKey { class, id, part: 0 },
@@ -47,8 +57,9 @@ impl Room {
             let class = if relation == Relation::Messages { Class::Messages } else { Class::Attachment };
             sharers.extend((attempt != id && payloads.contains(&(class, target))).then_some(attempt));
         })?;
-        let objects = batch.unnamed_objects()?;
-        let erased = batch.commit_and_erase(&objects)?;
+        // Any other object that no row names could be an earlier copy. Only a collection may take it.
+        let is_all = sound(batch.unnamed_objects())?.is_ok_and(|unnamed| unnamed.len() <= objects.len());
+        let erased = batch.commit_and_erase(&objects)? && is_all;
         Ok(Purged { payloads: payloads.len() as u64, shared_with: sharers.into_iter().collect(), erased })
     }
 }

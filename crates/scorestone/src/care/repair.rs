@@ -1,11 +1,12 @@
 //! Putting sound copies in the place of damaged records. It is the only time that certified rows are rewritten.
 
 use super::sound;
-use crate::record::Tiling;
-use crate::store::RowKey;
+use crate::read::scorecard::vouchers;
+use crate::record::{Scorecard, Tiling, codec};
+use crate::store::{Class, RowKey};
 use crate::write::layout::Encoded;
 use crate::write::payload::Overwrite;
-use crate::{Batch, ContentId, Limit, Result, Sealed};
+use crate::{Batch, ContentId, Limit, Name, Result, Sealed};
 
 impl Batch {
     /// Rewrites an Attempt whose record is damaged, under the key that its Scorecards know it by.
@@ -21,7 +22,7 @@ impl Batch {
     }
 
     /// Stores a Scorecard, in place of a damaged one if need be. Returns whether it was a repair.
-    pub(super) fn ensure_scorecard(&self, encoded: &Encoded) -> Result<bool> {
+    pub(crate) fn ensure_scorecard(&self, encoded: &Encoded) -> Result<bool> {
         let header = self.rows().matrix_header(encoded.id);
         let is_sound = |_| self.reading().scorecard(encoded.id).map(|card| card.is_some());
         let damaged =
@@ -30,12 +31,34 @@ impl Batch {
     }
 
     /// The same for a Scorebook's list.
-    pub(super) fn ensure_list(&self, id: ContentId, list: &Tiling) -> Result<bool> {
+    pub(crate) fn ensure_list(&self, id: ContentId, list: &Tiling) -> Result<bool> {
         let (header, reading) = (self.rows().matrix_header(id), self.reading());
         let is_sound = |header| reading.list_under(header, reading.byte_cap(Limit::ListBytes)).map(|_| true);
         let damaged =
             self.remove_if_damaged(id, header.and_then(|header| header.map_or(Ok(true), is_sound)))?;
         self.put_list(list).map(|_| damaged)
+    }
+
+    /// Rebuilds the rows of those Scorecards of an experiment's current version that are damaged while their
+    /// payloads and Attempts are sound, as when a lost Attempt has come back under a new key. Returns how many.
+    pub(super) fn relink(&self, experiment: &Name) -> Result<u64> {
+        let reading = self.reading();
+        let Some(current) = self.rows().version(experiment, 0)? else { return Ok(0) };
+        let Ok(Some(walk)) = sound(reading.walk(current.id))? else { return Ok(0) };
+        let mut repaired = 0;
+        for tile in &walk.list.tiles {
+            let id = tile.scorecard;
+            if sound(reading.tile(tile, u64::MAX))?.is_err()
+                && let Ok(card) =
+                    sound(reading.record::<Scorecard>(Class::Record, id, reading.byte_cap(Limit::Bytes)))?
+                && sound(vouchers(self.rows(), &card))?.is_ok_and(|headers| headers.iter().all(Result::is_ok))
+            {
+                let card = card.into_record();
+                self.ensure_scorecard(&Encoded { bytes: codec::encode(&card)?, id, card })?;
+                repaired += 1;
+            }
+        }
+        Ok(repaired)
     }
 
     fn remove_if_damaged(&self, id: ContentId, is_sound: Result<bool>) -> Result<bool> {

@@ -5,7 +5,7 @@ use std::io::Write;
 use crate::read::Reading;
 use crate::read::content::PART_BYTES;
 use crate::record::{Attachment, Run};
-use crate::store::{Class, Snapshot};
+use crate::store::{AttemptRows, Class, Snapshot};
 use crate::write::payload::{Body, Payload};
 use crate::{AttemptId, Damage, Error, Result, RunId, Sealed, Withheld};
 
@@ -14,11 +14,14 @@ pub(super) fn reseal(
     reading: &Reading<'_, dyn Snapshot + '_>,
     id: AttemptId,
     scores_only: bool,
+    carries_purges: bool,
 ) -> Result<Sealed> {
     let (attempt, bytes) = reading.attempt_with_bytes(id)?.ok_or(Damage::RecordMissing)?;
     let carry = |class, id, read: &dyn Fn() -> Result<Payload>| match (!scores_only).then(read) {
         None => Ok(Payload::withheld(class, id, Withheld::Omitted)),
-        Some(Err(Error::Withheld(how))) => Ok(Payload::withheld(class, id, how)),
+        Some(Err(Error::Withheld(how))) => {
+            Ok(Payload::withheld(class, id, if carries_purges { how } else { Withheld::Omitted }))
+        }
         Some(payload) => payload,
     };
     let messages = attempt.evidence.messages.iter().map(|&part| {
@@ -51,7 +54,10 @@ fn read_attachment(reading: &Reading<'_, dyn Snapshot + '_>, attachment: &Attach
     ))
 }
 
-fn runs_with_ancestors(rows: &dyn Snapshot, mut ids: Vec<RunId>) -> Result<Vec<Run>> {
+pub(super) fn runs_with_ancestors(
+    rows: &(impl AttemptRows + ?Sized),
+    mut ids: Vec<RunId>,
+) -> Result<Vec<Run>> {
     let (mut runs, mut seen) = (Vec::new(), ids.iter().copied().collect::<foldhash::HashSet<_>>());
     while !ids.is_empty() {
         let found: Vec<Run> =

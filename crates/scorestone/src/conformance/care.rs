@@ -182,3 +182,57 @@ pub fn purge_names_sharers_and_is_not_undone_unasked(fixture: &Fixture) {
         .unwrap();
     assert!(room.verify(id).unwrap().is_complete());
 }
+
+pub fn a_copy_mends_a_merged_board_and_leaves_the_targets_choices(fixture: &Fixture) {
+    let (source, target) = (crate::Ledger::in_memory().unwrap().room("source").unwrap(), fixture.room());
+    let copy = |merge| source.copy_to(named("board"), &target, &CopyOptions { merge, ..Default::default() });
+    let first = import(&source, "board", vec![with_evidence(0, 0)]).id;
+    import(&source, "board", vec![with_evidence(1, 0)]);
+    import(&target, "board", vec![with_evidence(0, 0)]);
+    source.purge(id_of(with_evidence(1, 0))).unwrap();
+    copy(None).unwrap();
+    let own = Draft { messages: with_evidence(1, 0).messages, ..plain(2, 0, 0) };
+    assert!(
+        messages_of(&target, target.certify(own).unwrap()).is_ok(),
+        "the source's purge binds the source"
+    );
+
+    assert_eq!(target.experiment("board").unwrap().remove_candidate("agent-0001"), Ok(first));
+    copy(None).unwrap();
+    assert_eq!(summary(&target, "board").unwrap().id, first);
+
+    import(&target, "board", vec![plain(3, 0, 0)]);
+    for merge in [None, Some(OnConflict::Refuse)] {
+        fixture.tamper("DELETE FROM attempts WHERE id = ?1", &[id_of(with_evidence(0, 0)).0.into()]);
+        copy(merge).unwrap();
+        assert!(target.verify(named("board")).unwrap().is_sound());
+    }
+
+    let mut rival = with_evidence(3, 0);
+    rival.facts.retries = Some(crate::record::Retries { count: 1, nanodollars: None });
+    import(&source, "board", vec![rival]);
+    assert!(matches!(copy(Some(OnConflict::Refuse)), Err(Error::Conflict { .. })));
+    assert_eq!(fixture.count("holds WHERE kind = 5", &[]), 0);
+
+    fixture.tamper("UPDATE tallies SET passed = 9", &[]);
+    assert_eq!(import(&target, "again", vec![with_evidence(0, 0)]).id, first);
+    assert!(summary(&target, "again").is_some(), "a write mends the Scorecard that it publishes");
+}
+
+pub fn care_takes_nothing_that_damaged_rows_hide(fixture: &Fixture) {
+    let room = fixture.room();
+    let id = import(&room, "board", vec![full(), with_evidence(1, 0)]).id;
+    fixture.tamper("UPDATE payloads SET key = -key WHERE class = 2", &[]);
+    assert_eq!(room.gc(false).unwrap().objects, 0);
+
+    let (stray, log) = (crate::store::Uuid::new_v4(), ContentId::of(&[0, 255, 128]));
+    if fixture.artifacts.is_some() {
+        fixture.tamper("UPDATE payloads SET object = ?1 WHERE id = ?2", &[stray.into(), log.0.into()]);
+        assert_eq!(room.gc(false), Err(Damage::PayloadMissing.into()));
+    }
+    fixture.tamper("UPDATE runs SET parent = ?1 WHERE parent IS NOT NULL", &[stray.into()]);
+    assert_eq!(room.verify(id).unwrap().damaged[0].id, id_of(full()).0);
+    fixture.tamper("UPDATE links SET relation = 7 WHERE relation = 2", &[]);
+    let purged = room.purge(id_of(with_evidence(1, 0))).unwrap();
+    assert!(purged.payloads == 2 && (fixture.artifacts.is_none() || !purged.erased));
+}

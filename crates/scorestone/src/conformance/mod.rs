@@ -70,6 +70,8 @@ macro_rules! conformance_suite {
                 experiments::concurrent_writers_end_with_the_union,
                 care::a_copy_keeps_ids_fills_in_and_repairs,
                 care::a_copy_respects_the_names_of_its_target,
+                care::a_copy_mends_a_merged_board_and_leaves_the_targets_choices,
+                care::care_takes_nothing_that_damaged_rows_hide,
                 care::damage_harms_only_what_depends_on_it,
                 care::gc_frees_exactly_what_nothing_reaches,
                 care::gc_deletes_nothing_if_it_cannot_mark,

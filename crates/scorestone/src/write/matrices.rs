@@ -22,8 +22,11 @@ impl Batch {
         Ok(*id)
     }
 
+    /// Stores a Scorebook. What the Room has of it already is read first, so that no name moves onto damage.
     pub(crate) fn put_scorebook(&self, layout: &Layout) -> Result<ContentId> {
-        self.put_list(&layout.tile(|encoded| self.put_scorecard(&encoded).map(drop))?)
+        let list = layout.tile(|encoded| self.ensure_scorecard(&encoded).map(drop))?;
+        let id = ContentId::of(&codec::encode(&list)?);
+        self.ensure_list(id, &list).map(|_| id)
     }
 
     /// Stores a Scorebook whose Scorecards are stored.

@@ -46,7 +46,10 @@ impl Room {
 
     /// Stores one Scorecard of these certified Attempts, of any size, outside any experiment.
     pub fn store_scorecard(&self, attempts: &[AttemptId]) -> Result<ContentId> {
-        self.store_matrix(attempts, |batch, layout| batch.put_scorecard(&layout.whole()?))
+        self.store_matrix(attempts, |batch, layout| {
+            let whole = layout.whole()?;
+            batch.ensure_scorecard(&whole).map(|_| whole.id)
+        })
     }
 
     /// Stores a Scorebook of these certified Attempts, outside any experiment.

@@ -218,9 +218,8 @@ impl Snapshot for Rows {
     }
 
     fn each_payload(&self, visit: &mut dyn FnMut(PayloadKey, Keyed<PayloadRow>)) -> Result<()> {
-        let sql =
-            "SELECT id, key, packing, size, object, class, part FROM payloads WHERE key BETWEEN ?1 AND ?2";
-        self.session.query(sql, &self.key_range(), &mut |row| {
+        let sql = "SELECT id, key, packing, size, object, class, part FROM payloads WHERE room = ?1";
+        self.session.query(sql, &[self.owner()], &mut |row| {
             let (id, class) = (ContentId(row.id(0)?), row.coded(5, Class::from_repr)?);
             visit(PayloadKey { class, id, part: row.count(6)? }, codes::payload(row)?);
             Ok(())
@@ -239,9 +238,12 @@ impl Snapshot for Rows {
 
     fn each_evidence(&self, visit: &mut dyn FnMut(AttemptId, Relation, ContentId)) -> Result<()> {
         let sql = "SELECT id, relation, target FROM links CROSS JOIN attempts \
-                   WHERE attempt BETWEEN ?1 AND ?2 AND relation >= 3 AND key = attempt";
+                   WHERE attempt BETWEEN ?1 AND ?2 AND relation BETWEEN 3 AND 4 AND key = attempt";
         self.session.query(sql, &self.key_range(), &mut |row| {
-            visit(AttemptId(row.id(0)?), row.coded(1, Relation::from_repr)?, ContentId(row.id(2)?));
+            // An Attempt whose rows are too damaged to name must not stand in the way of another's purge.
+            if let (Ok(attempt), Ok(target)) = (row.id(0), row.id(2)) {
+                visit(AttemptId(attempt), row.coded(1, Relation::from_repr)?, ContentId(target));
+            }
             Ok(())
         })
     }
