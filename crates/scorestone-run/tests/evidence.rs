@@ -109,3 +109,21 @@ fn credentials_reach_the_verifier_and_never_the_ledger() {
         .for_each(|it| all += &String::from_utf8_lossy(&project.bytes(attempt, &it.name)));
     assert!(!all.contains("opensesame") && !all.contains("a1B2c3D4"));
 }
+
+#[test]
+fn values_are_redacted_by_their_names_and_settings_are_not() {
+    let project = Project::new();
+    let secrets = "'X_TOKEN2=first-one', 'X_PWD=second-one', 'X_CREDS=third-one', 'X_DSN=host=x password=y', \
+        'DB_PASS=654321', 'API_KEY_2=7654321', 'X_PASSWORD=pä\u{1f511}ss\"word'";
+    project.write("printed.json", r#""p\u00e4\ud83d\udd11ss\"word""#);
+    let candidate = format!(
+        "echo $X_TOKEN2 $X_PWD $X_CREDS $X_DSN $DB_PASS $API_KEY_2 $TOKEN_BUDGET /first/dir /other/dir; \
+         cat $SCORESTONE_PROJECT/printed.json\n\
+         env = [{secrets}, 'TOKEN_BUDGET=100000', 'PWD=/first/dir', 'OLDPWD=/other/dir']"
+    );
+    project.define("", "true", &[&candidate]).run();
+    assert_eq!(
+        project.text(&project.attempts()[0], "scorestone/candidate.stdout"),
+        "[redacted] ".repeat(6) + "100000 /first/dir /other/dir\n\"[redacted]\""
+    );
+}

@@ -14,6 +14,10 @@ const USUAL: [&str; 10] =
 /// Toolchains that are found through HOME, and would be lost with a private one.
 const TOOLCHAINS: [(&str, &str); 2] = [("RUSTUP_HOME", ".rustup"), ("PYTHONUSERBASE", ".local")];
 
+/// Words that are found in the names of credentials, and of settings such as TOKEN_BUDGET too.
+const SUGGESTIVE: [&str; 10] =
+    ["KEY", "TOKEN", "SECRET", "PASSWORD", "PASS", "PWD", "PAT", "AUTH", "CREDS", "DSN"];
+
 /// What every command inherits.
 pub(crate) fn usual() -> Variables {
     let is_usual = |name: &str| USUAL.contains(&name) || name.starts_with("LC_");
@@ -61,14 +65,19 @@ impl TryFrom<String> for Passed {
 
 impl Passed {
     fn has_word(&self, words: &[&str]) -> bool {
-        self.name.split('_').any(|word| words.iter().any(|known| word.eq_ignore_ascii_case(known)))
+        self.name.split('_').any(|word| is_among(word, words))
     }
 
     /// Its value, if that must not reach the ledger.
     pub(crate) fn credential(&self) -> Option<&str> {
         let value = self.value.as_ref()?.to_str()?;
-        let is_credential = is_credential_name(&self.name)
-            || self.has_word(&["KEY", "TOKEN", "SECRET", "PASSWORD", "PASS", "PAT", "AUTH"])
+        let stem = unnumbered(&self.name);
+        let is_suggestive = self.has_word(&SUGGESTIVE) && self.name != "PWD";
+        // DB_PASS=123456 is a password, and N_PASS=3 is a count.
+        let is_pin =
+            value.len() >= 6 && stem.rsplit('_').take(1).any(|word| is_among(word, &["PASS", "PWD"]));
+        let is_credential = is_credential_name(stem)
+            || is_suggestive && (is_pin || !is_number_or_boolean(value))
             || Redactor::default().text(value) != value;
         is_credential.then_some(value)
     }
@@ -86,4 +95,19 @@ impl Passed {
             format!("{}={value}", self.name)
         }
     }
+}
+
+/// TOKEN for TOKEN2 and TOKEN_2.
+fn unnumbered(name: &str) -> &str {
+    name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '_')
+}
+
+fn is_among(word: &str, words: &[&str]) -> bool {
+    words.iter().any(|known| unnumbered(word).eq_ignore_ascii_case(known))
+}
+
+/// A number of more digits may be a key.
+fn is_number_or_boolean(value: &str) -> bool {
+    value.parse::<f64>().is_ok() && value.bytes().filter(u8::is_ascii_digit).count() <= 9
+        || ["true", "false", "yes", "no", "on", "off"].iter().any(|word| value.eq_ignore_ascii_case(word))
 }

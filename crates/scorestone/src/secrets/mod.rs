@@ -49,7 +49,8 @@ impl Redactor {
             let value = value.as_ref().trim();
             if value.len() >= SHORTEST_LITERAL {
                 let quoted = serde_json::Value::from(value).to_string();
-                spellings.extend([value.to_owned(), quoted[1..quoted.len() - 1].to_owned()]);
+                let escaped = &quoted[1..quoted.len() - 1];
+                spellings.extend([value.to_owned(), escaped.to_owned(), in_ascii(escaped)]);
             }
         }
         spellings.dedup();
@@ -119,6 +120,15 @@ impl Redactor {
         clean.extend_from_slice(&bytes[done..]);
         clean.into()
     }
+}
+
+/// JSON text with `\uXXXX` for all that is past printable ASCII, as Python writes it.
+fn in_ascii(json: &str) -> String {
+    let spell = |unit: u16| match u8::try_from(unit) {
+        Ok(byte @ ..=b'~') => char::from(byte).to_string(),
+        _ => format!("\\u{unit:04x}"),
+    };
+    json.encode_utf16().map(spell).collect()
 }
 
 impl fmt::Debug for Redactor {
