@@ -142,7 +142,8 @@ impl Runner<'_> {
         while let Some(work) = self.next() {
             let ended = worker.run(&work)?;
             let facts = &ended.draft.facts;
-            if work.replaces_verdict && facts.outcome.fault() == Some(Fault::Cancelled) {
+            let failed_redo = facts.outcome.fault().filter(|_| work.replaces_verdict);
+            if failed_redo == Some(Fault::Cancelled) {
                 continue;
             }
             let (reason, progress) = {
@@ -151,6 +152,16 @@ impl Runner<'_> {
             };
             reason.into_iter().for_each(|reason| self.stop(work.candidate, reason, &ended.errors));
             (self.options.observer)(Event::Progress(progress));
+            if let Some(fault) = failed_redo {
+                self.note(&format!(
+                    "a cell that was redone had a fault of kind `{fault}`; its verdict stands"
+                ));
+                if !self.options.keep_worlds {
+                    // What stays is removed with the run's folder.
+                    let _ = worlds::remove(&ended.waiting.world);
+                }
+                continue;
+            }
             queue.send((ended.draft.seal()?, ended.waiting)).map_err(|_| scorestone::Error::Interrupted)?;
         }
         Ok(())

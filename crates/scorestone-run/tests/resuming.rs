@@ -136,3 +136,42 @@ fn shards_take_whole_pairs_and_make_one_experiment() {
     });
     assert_eq!((ran.iter().sum::<u64>(), project.attempts().len()), (14, 20));
 }
+
+#[test]
+fn a_number_or_boolean_is_a_setting_under_a_suggestive_name() {
+    let project = Project::new();
+    let run =
+        |entry: &str| project.define("", "true", &[&format!("true\nenv = ['{entry}']")]).run().progress.ran;
+    for (name, first, second, reruns) in [
+        ("TOKEN_BUDGET", "1024", "8192", 1),
+        ("PASS_THRESHOLD", "0.5", "0.75", 1),
+        ("N_PASS", "1", "3", 1),
+        ("USE_AUTH", "true", "False", 1),
+        ("TOKEN_A", "1234567890", "1234567891", 0),
+        ("DB_PASSWORD", "1234", "4321", 0),
+    ] {
+        assert_eq!([first, second].map(|value| run(&format!("{name}={value}"))), [1, reruns], "{name}");
+    }
+}
+
+#[test]
+fn a_fault_never_replaces_a_verdict_and_still_counts() {
+    let project = Project::new();
+    let agent =
+        r#"echo '{"usd": 0.25}' > $SCORESTONE_USAGE; [ ! -s $SCORESTONE_PROJECT/state/down ] || exit 75"#;
+    project.write("state/down", "");
+    assert_eq!(
+        project.define("writable = ['state']\nrepetitions = 7", "true", &[agent]).outcomes(),
+        [PASS; 7]
+    );
+    let ids = || project.attempts().iter().map(|attempt| attempt.id).collect::<Vec<_>>();
+    let before = ids();
+    project.write("state/down", "yes");
+    let redo =
+        |budget| project.try_run(Options { redo: vec!["all".into()], budget, ..one_at_a_time() }).unwrap();
+    assert_has(&redo(None).stopped[0].reason, "5 faults in a row");
+    let report = redo(Some(2.25));
+    assert_eq!((report.progress.faults, report.over_budget), (2, true));
+    assert_eq!(ids(), before);
+    assert!(project.leftovers().is_empty());
+}
