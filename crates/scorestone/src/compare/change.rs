@@ -10,9 +10,12 @@ use super::environments::Environments;
 use super::history::{Entries, History};
 use super::pair::{Rewards, TIE};
 use super::{Gate, Matching, Pair, Result, Source, Square};
-use crate::record::Outcome;
+use crate::record::{Grader, Outcome};
 use crate::stats::Holm;
 use crate::{AttemptId, Scorebook, summary};
+
+/// The tool that an imported table's rows name as their grader.
+const TABLE_GRADER: &str = "table";
 
 /// What changed from one Scorebook to another. Serialised, it is the command line's JSON.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -34,14 +37,14 @@ pub struct Change {
     pub gate: Option<Gate>,
 }
 
-/// What changed for one candidate. The Attempts that both sides share are left out of NEW.
+/// What changed for one candidate. The Attempts that NEW inherited from OLD are left out of it.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Changed {
     /// NEW as `a` against OLD as `b`, so that a positive difference is a gain.
     #[serde(flatten)]
     pub pair: Pair,
-    /// Attempts of NEW that OLD has too.
+    /// Attempts left out of NEW, because it inherited them from OLD.
     pub shared: u64,
     /// NEW's own verdicts.
     pub new_verdicts: u64,
@@ -151,7 +154,11 @@ impl Change {
                 continue;
             };
             matched.insert(index);
-            let own = after[index].since(history, &known);
+            let own = if inherits([old, new], [history, &after[index]], &known)? {
+                after[index].since(history, &known)
+            } else {
+                after[index].clone()
+            };
             matches.push(Match {
                 old: history,
                 old_rewards: Rewards::new(&row.name, &history.squares()),
@@ -180,6 +187,24 @@ impl Change {
             gate: None,
         })
     }
+}
+
+/// Whether the Attempts that `after` shares with `before`, which has the `known` ones, are the same
+/// executions. Equal rows of two tables have one id even if they report different runs, so rows count as
+/// inherited only if the history grew.
+fn inherits(
+    [old, new]: [&Scorebook; 2],
+    [before, after]: [&History; 2],
+    known: &HashSet<AttemptId>,
+) -> Result<bool> {
+    let Some(shared) = after.attempts().find(|attempt| known.contains(attempt)) else { return Ok(false) };
+    let names = old.summary().name.as_ref().zip(new.summary().name.as_ref());
+    let is_itself = old.id() == new.id() && names.is_none_or(|(old, new)| old == new);
+    if is_itself || after.grew_from(before) {
+        return Ok(true);
+    }
+    let attempt = new.room().attempt(shared)?.ok_or(crate::Error::NotFound)?;
+    Ok(!matches!(&attempt.facts.grader, Grader::Tool { name, .. } if name == TABLE_GRADER))
 }
 
 impl Changed {

@@ -48,6 +48,14 @@ impl History {
         self.0.values().flat_map(|entries| &entries.trials).map(|trial| trial.attempt)
     }
 
+    /// Whether this has every verdict of `old`, and more Attempts than `old`.
+    pub(super) fn grew_from(&self, old: &Self) -> bool {
+        let held: HashSet<AttemptId> = self.attempts().collect();
+        let mut trials = old.0.values().flat_map(|entries| &entries.trials);
+        self.attempts().count() > old.attempts().count()
+            && trials.all(|trial| trial.outcome.verdict().is_none() || held.contains(&trial.attempt))
+    }
+
     /// What is left without the `shared` Attempts of `old`. A history that grew from `old` also inherited its
     /// missing entries, and those go too.
     pub(super) fn since(&self, old: &Self, shared: &HashSet<AttemptId>) -> Self {
