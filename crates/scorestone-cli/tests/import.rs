@@ -56,3 +56,47 @@ fn bad_arguments_are_refused_before_anything_is_read() {
     assert_has(&sandbox.fails(1, &["import", EXAMPLE, "--prices", "prices.json"]), "prices.json: no model");
     assert_has(&sandbox.fails(1, &["import", "absent"]), "absent: ");
 }
+
+#[test]
+fn credentials_within_cells_and_errors_are_removed() {
+    let texts = [
+        r#"{"api_key": "LEAK", "n": "kept"}"#,
+        r#"{'note': "it's kept", 'api_key': 'LEAK'}"#,
+        r#"can't be kept: {'headers': {'api-key': 'LEAK'}}"#,
+        r#"["--api-key", "LEAK", "--model", "kept"]"#,
+        r#"[{"name": "OPENAI_API_KEY", "value": "LEAK"}, {"name": "MODE", "value": "kept"}]"#,
+        "401 api_key=LEAK kept",
+        r#"401 api_key="LEAK" kept"#,
+    ];
+    let sandbox = Sandbox::new();
+    let (mut csv, mut lines) = (String::from("model,task,reward,error,config\n"), String::new());
+    for (task, text) in texts.iter().enumerate() {
+        csv += &format!("a,{task},,\"{0}\",\"{0}\"\n", text.replace('"', "\"\""));
+        let error = serde_json::from_str(text).unwrap_or_else(|_| serde_json::json!(text));
+        let row =
+            serde_json::json!({"model": "b", "task": task, "reward": 0, "error": error, "config": text});
+        lines += &format!("{row}\n");
+    }
+    sandbox.write("a.csv", csv);
+    sandbox.write("b.jsonl", lines);
+    sandbox.ok(&["import", "a.csv", "b.jsonl"]);
+    let room = sandbox.room();
+    let attempts = room.attempts(&Default::default(), 100).unwrap();
+    let attachments: Vec<_> = attempts.iter().flat_map(|attempt| &attempt.evidence.attachments).collect();
+    assert_eq!(attachments.len(), 4 * texts.len());
+    for attachment in attachments {
+        let text = std::io::read_to_string(room.attachment(attachment).unwrap()).unwrap();
+        assert!(!text.contains("LEAK") && text.contains("kept"), "{text}");
+    }
+}
+
+#[test]
+fn tables_of_one_name_are_separate_experiments() {
+    let sandbox = Sandbox::new();
+    for file in ["a/x/t.csv", "b/x/t.csv", "c/t.csv", "c/u.csv", "c/u.tsv", "c/v.csv"] {
+        sandbox.write(&format!("in/{file}"), "model,task,reward\na,1,1\n");
+    }
+    let summaries = sandbox.json(&["import", "in"]);
+    let names: Vec<_> = summaries.as_array().unwrap().iter().map(|summary| &summary["name"]).collect();
+    assert_eq!(names, ["a-x-t", "b-x-t", "c-t", "u.csv", "u.tsv", "v"]);
+}

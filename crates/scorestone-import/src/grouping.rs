@@ -20,7 +20,12 @@ pub(crate) struct Group {
     pub(crate) headlines: Vec<Headline>,
 }
 
-pub(crate) fn groups(sources: &[Claimed], yields: Vec<Yield>, asked: Option<&Name>) -> BTreeMap<Name, Group> {
+pub(crate) fn groups(
+    sources: &[Claimed],
+    mut yields: Vec<Yield>,
+    asked: Option<&Name>,
+) -> BTreeMap<Name, Group> {
+    tell_apart(sources, &mut yields);
     let fallbacks = fallbacks(sources, &yields);
     let mut groups: BTreeMap<Name, Group> = BTreeMap::new();
     for (source, (given, fallback)) in yields.into_iter().zip(fallbacks).enumerate() {
@@ -53,6 +58,39 @@ pub(crate) fn groups(sources: &[Claimed], yields: Vec<Yield>, asked: Option<&Nam
         }
     }
     groups
+}
+
+/// Sources that give their experiments the same name get as many of their folders before it as tell them
+/// apart. Those of one folder get their extensions too.
+fn tell_apart(sources: &[Claimed], yields: &mut [Yield]) {
+    let mut named = Vec::new();
+    for (source, given) in sources.iter().zip(yields) {
+        let Some(name) = &mut given.experiment else { continue };
+        let mut folder = std::path::absolute(&source.path).unwrap_or_else(|_| source.path.clone());
+        folder.pop();
+        named.push((name, folder.canonicalize().unwrap_or(folder), &source.path));
+    }
+    let neighbours = repeated(named.iter().map(|(name, folder, _)| (name.to_string(), folder.clone())));
+    for (name, folder, path) in &mut named {
+        if neighbours.contains(&(name.to_string(), folder.clone())) {
+            **name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+        }
+    }
+    let mut has_changed = true;
+    while std::mem::take(&mut has_changed) {
+        let taken = repeated(named.iter().map(|(name, ..)| name.to_string()));
+        for (name, folder, _) in named.iter_mut().filter(|(name, ..)| taken.contains(name.as_str())) {
+            if let Some(last) = folder.file_name() {
+                **name = format!("{}-{name}", last.to_string_lossy());
+                has_changed |= folder.pop();
+            }
+        }
+    }
+}
+
+fn repeated<T: Ord>(items: impl Iterator<Item = T>) -> BTreeSet<T> {
+    let mut seen = BTreeSet::new();
+    items.filter_map(|item| seen.replace(item)).collect()
 }
 
 /// For each source, the experiment of its results that name no benchmark. Sources that share a task share

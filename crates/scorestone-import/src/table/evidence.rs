@@ -1,5 +1,6 @@
 //! A row's checks, its transcript and its other columns.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use scorestone::NewAttachment;
@@ -46,7 +47,14 @@ impl Evidence {
             };
             if !is_stated {
                 let value = match row.syntax {
-                    Syntax::Text(_) => quoted(&raw.replace("\r\n", "\n")).into(),
+                    Syntax::Text(_) => {
+                        let text = raw.replace("\r\n", "\n");
+                        quoted(&cleaned(&text, out).unwrap_or(text)).into()
+                    }
+                    Syntax::Json if raw.starts_with('"') => Json::parse(raw.as_bytes())
+                        .ok()
+                        .and_then(|json| cleaned(&json.text(), out))
+                        .map_or_else(|| compact(raw.as_bytes()), |text| quoted(&text).into()),
                     Syntax::Json => compact(raw.as_bytes()),
                 };
                 others.push((header, value));
@@ -60,6 +68,14 @@ impl Evidence {
             evidence.attachments.push(json_attachment(out, OTHER_COLUMNS, json));
         }
         evidence
+    }
+}
+
+/// A cell's text without credentials, if it had any. Quoting would hide the fields of JSON in it.
+fn cleaned(text: &str, out: &mut Out<'_>) -> Option<String> {
+    match out.without_credentials(text.as_bytes()) {
+        Cow::Owned(clean) => Some(String::from_utf8_lossy(&clean).into_owned()),
+        Cow::Borrowed(_) => None,
     }
 }
 

@@ -104,7 +104,8 @@ impl Row {
                 Outcome::Fault(_) => outcome = Outcome::Fault(fault_of(&error)),
                 _ => out.warn("a row with both an error and a score counts as a verdict"),
             }
-            attachments.push(NewAttachment::bytes(ERROR_TEXT, error.replace("\r\n", "\n")));
+            let text = out.redactor().error(&error.replace("\r\n", "\n"));
+            attachments.push(NewAttachment::bytes(ERROR_TEXT, text));
         }
         let facts = Facts {
             checks,

@@ -67,24 +67,40 @@ fn is_credential(name: &[u8]) -> bool {
         || CREDENTIALS.iter().any(|end| ends_with(end))
 }
 
-/// The credentials in `json`, in order. Each lies within a string, so numbers stay numbers.
+/// The credentials in `json`, or in a Python literal, in order. Each lies within a string, so numbers stay numbers.
 pub(super) fn find(json: &[u8]) -> Vec<Range<usize>> {
     let (mut found, mut done) = (Vec::new(), 0);
     // How deep the scan is in a credential's value, while it is in one.
     let mut depth: Option<u32> = None;
+    // The latest field's name, and whether the string before this one named a credential that follows it.
+    let (mut field, mut is_announced) = (&[][..], false);
     while let Some(string) = next_string(json, done) {
         depth = depth.and_then(|depth| json[done..string.start].iter().try_fold(depth, deeper));
         done = string.end + 1;
         let (text, after) = (&json[string.clone()], json[done..].trim_ascii_start());
+        let was_announced = std::mem::take(&mut is_announced);
         if after.starts_with(b":") {
-            depth = depth.or(is_credential(text).then_some(0));
-        } else if depth.is_none() {
+            field = text;
+            depth = depth.or((was_announced && text == b"value" || is_credential(text)).then_some(0));
+        } else if depth.is_none() && (!was_announced || text.starts_with(b"--")) {
+            is_announced = announces(field, text, after);
             found.extend(settings(text).map(|value| string.start + value.start..string.start + value.end));
         } else if !is_placeholder(text) && !is_scored_text(after) {
             found.push(string);
         }
     }
     found
+}
+
+/// Whether `text` names a credential that comes next, as in `["--api-key", "x"]` and
+/// `{"name": "API_KEY", "value": "x"}`.
+fn announces(field: &[u8], text: &[u8], after: &[u8]) -> bool {
+    let [b'"' | b'\'', next @ ..] = after.strip_prefix(b",").unwrap_or_default().trim_ascii_start() else {
+        return false;
+    };
+    let is_flag = text.starts_with(b"--") && text[2..].iter().all(|byte| is_word(byte) || *byte == b'-');
+    let is_value = matches!(next.strip_prefix(b"value"), Some([b'"' | b'\'', b':', ..]));
+    (is_flag || is_value && matches!(field, b"name" | b"key")) && is_credential(text)
 }
 
 /// The depth in a value after `byte`; `None` if that ends the value.
@@ -99,15 +115,27 @@ fn deeper(depth: u32, byte: &u8) -> Option<u32> {
 
 /// What is between the quotes of the next string.
 fn next_string(json: &[u8], from: usize) -> Option<Range<usize>> {
-    let start = from + json[from..].iter().position(|&byte| byte == b'"')? + 1;
-    let mut end = start;
+    // An apostrophe opens a string only where a Python literal can have one.
+    let may_open = |at: usize| json[..at].trim_ascii_end().last().is_some_and(|last| b"{[(,:".contains(last));
+    let start = (from..json.len()).find(|&at| json[at] == b'"' || json[at] == b'\'' && may_open(at))? + 1;
+    let (quote, mut end) = (json[start - 1], start);
     loop {
-        end += memchr2(b'"', b'\\', json.get(end..)?)?;
-        if json[end] == b'"' {
+        end += memchr2(quote, b'\\', json.get(end..)?)?;
+        if json[end] == quote {
             return Some(start..end);
         }
         end += 2;
     }
+}
+
+/// The credentials among the `name=value` settings anywhere in plain text, in order.
+pub(super) fn find_settings(text: &[u8]) -> Vec<Range<usize>> {
+    let (mut found, mut start) = (Vec::new(), 0);
+    for word in text.split(u8::is_ascii_whitespace) {
+        found.extend(settings(word).map(|value| start + value.start..start + value.end));
+        start += word.len() + 1;
+    }
+    found
 }
 
 /// The credentials among the `name=value` settings of one line, such as a query or a list of arguments.
@@ -119,9 +147,10 @@ fn settings(text: &[u8]) -> impl Iterator<Item = Range<usize>> {
         if !is_credential(name) || memmem::find(text, br"\n").is_some() {
             return None;
         }
-        let quote = [&b"'"[..], br#"\""#].into_iter().find(|quote| text[equals + 1..].starts_with(quote));
+        let quote =
+            [&b"'"[..], b"\"", br#"\""#].into_iter().find(|quote| text[equals + 1..].starts_with(quote));
         let start = equals + 1 + quote.map_or(0, <[u8]>::len);
-        let value = leading(&text[start..], |byte| !br",&; '\".contains(byte));
+        let value = leading(&text[start..], |byte| !br#",&; '"\"#.contains(byte));
         done = start + value.len();
         (!is_placeholder(value) && value[0] != b'=').then_some(start..done)
     })

@@ -89,6 +89,13 @@ impl Redactor {
         }
     }
 
+    /// An error's text, cleaned as [configuration](Self::configuration) is, and without the credentials of
+    /// `name=value` settings anywhere in it.
+    pub fn error(&self, text: &str) -> Vec<u8> {
+        let clean = self.configuration(text.as_bytes());
+        self.replace(&clean, fields::find_settings(&clean)).into_owned()
+    }
+
     /// The secrets in `bytes`: in order, and with overlapping ones joined.
     fn find(&self, bytes: &[u8]) -> Vec<Range<usize>> {
         let mut found = shapes::find(bytes);
