@@ -117,7 +117,10 @@ def run(scratch: Path, postgres: str | None, only: str) -> None:
         (folder := scratch / str(index)).mkdir()
         return folder, f"{postgres}?schema=shape_{index}" if postgres else str(folder / "ledger.db")
 
-    shapes = {name: measure_shape(name, *place(index)) for index, name in enumerate(SHAPES) if only in name}
+    # On a server, reading every Attempt of these takes many minutes.
+    left_out = ("120 x 500 x 5", "1 x 100,000") if postgres and not only else ()
+    names = [name for name in SHAPES if only in name and name not in left_out]
+    shapes = {name: measure_shape(name, *place(index)) for index, name in enumerate(names)}
     if shapes:
         print_header("PostgreSQL" if postgres else "SQLite", *shapes)
         for work in next(iter(shapes.values())):
