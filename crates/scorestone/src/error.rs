@@ -305,9 +305,3 @@ impl From<Error> for std::io::Error {
         Self::other(error)
     }
 }
-
-impl From<std::convert::Infallible> for Error {
-    fn from(never: std::convert::Infallible) -> Self {
-        match never {}
-    }
-}

@@ -9,6 +9,7 @@ use crate::read::scorecard::vouchers;
 use crate::record::{Tiling, codec};
 use crate::store::{Hold, MatrixKind, Snapshot, Version};
 use crate::write::layout::Encoded;
+use crate::write::matrices::Before;
 use crate::write::payload::Body;
 use crate::write::uuids;
 use crate::{
@@ -289,6 +290,7 @@ impl Copy<'_> {
 
     /// Stores the Scorecards and the list, and returns the batch that has the list.
     fn matrices(&mut self) -> Result<Batch> {
+        let repairs_of = |before| u64::from(before == Before::Damaged);
         let tiles = &self.source.list.tiles;
         let claim: Vec<_> = tiles.iter().map(|tile| tile.scorecard.0).collect();
         self.to.writing(|batch| batch.rows().hold(&Hold::Copying(self.source.id), &claim))?;
@@ -296,12 +298,12 @@ impl Copy<'_> {
         for indices in indices.chunks(16) {
             let cards = indices.iter().map(|&index| self.card(index)).collect::<Result<Vec<_>>>()?;
             let repairs =
-                |batch: &Batch| cards.iter().map(|card| batch.ensure_scorecard(card).map(u64::from)).sum();
+                |batch: &Batch| cards.iter().map(|card| batch.put_scorecard(card).map(repairs_of)).sum();
             self.copied.repaired += self.to.writing::<u64>(repairs)?;
         }
         let batch = self.to.begin()?;
         if self.source.kind == MatrixKind::Scorebook {
-            self.copied.repaired += u64::from(batch.ensure_list(self.source.id, &self.source.list)?);
+            self.copied.repaired += repairs_of(batch.put_list(&self.source.list)?.1);
         }
         Ok(batch)
     }

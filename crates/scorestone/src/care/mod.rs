@@ -22,7 +22,7 @@ fn is_damage(error: Error) -> bool {
 }
 
 /// Splits an error into damage, which the caller deals with, and the rest, which ends the work.
-fn sound<T>(result: crate::Result<T>) -> crate::Result<Result<T, Error>> {
+pub(crate) fn sound<T>(result: crate::Result<T>) -> crate::Result<Result<T, Error>> {
     match result {
         Err(error) if !is_damage(error) => Err(error),
         result => Ok(result),

@@ -1,12 +1,12 @@
-//! Putting sound copies in the place of damaged records. It is the only time that certified rows are rewritten.
+//! Putting sound copies in the place of damaged records.
 
 use super::sound;
 use crate::read::scorecard::vouchers;
-use crate::record::{Scorecard, Tiling, codec};
+use crate::record::{Scorecard, codec};
 use crate::store::{Class, RowKey};
 use crate::write::layout::Encoded;
 use crate::write::payload::Overwrite;
-use crate::{Batch, ContentId, Limit, Name, Result, Sealed};
+use crate::{Batch, Limit, Name, Result, Sealed};
 
 impl Batch {
     /// Rewrites an Attempt whose record is damaged, under the key that its Scorecards know it by.
@@ -19,24 +19,6 @@ impl Batch {
         let payloads = attempt.payloads.iter().filter(|payload| !payload.is_withheld());
         self.put_payloads(payloads, Overwrite { present: true, ..self.overwrite })?;
         rows.insert_attempts(&[(key, &attempt.projection)])
-    }
-
-    /// Stores a Scorecard, in place of a damaged one if need be. Returns whether it was a repair.
-    pub(crate) fn ensure_scorecard(&self, encoded: &Encoded) -> Result<bool> {
-        let header = self.rows().matrix_header(encoded.id);
-        let is_sound = |_| self.reading().scorecard(encoded.id).map(|card| card.is_some());
-        let damaged =
-            self.remove_if_damaged(encoded.id, header.and_then(|header| header.map_or(Ok(true), is_sound)))?;
-        self.put_scorecard(encoded).map(|_| damaged)
-    }
-
-    /// The same for a Scorebook's list.
-    pub(crate) fn ensure_list(&self, id: ContentId, list: &Tiling) -> Result<bool> {
-        let (header, reading) = (self.rows().matrix_header(id), self.reading());
-        let is_sound = |header| reading.list_under(header, reading.byte_cap(Limit::ListBytes)).map(|_| true);
-        let damaged =
-            self.remove_if_damaged(id, header.and_then(|header| header.map_or(Ok(true), is_sound)))?;
-        self.put_list(list).map(|_| damaged)
     }
 
     /// Rebuilds the rows of those Scorecards of an experiment's current version that are damaged while their
@@ -54,15 +36,10 @@ impl Batch {
                 && sound(vouchers(self.rows(), &card))?.is_ok_and(|headers| headers.iter().all(Result::is_ok))
             {
                 let card = card.into_record();
-                self.ensure_scorecard(&Encoded { bytes: codec::encode(&card)?, id, card })?;
+                self.put_scorecard(&Encoded { bytes: codec::encode(&card)?, id, card })?;
                 repaired += 1;
             }
         }
         Ok(repaired)
-    }
-
-    fn remove_if_damaged(&self, id: ContentId, is_sound: Result<bool>) -> Result<bool> {
-        let damaged = sound(is_sound)? != Ok(true);
-        if damaged { self.rows().delete_matrix(id).map(|()| true) } else { Ok(false) }
     }
 }

@@ -23,8 +23,9 @@ fn store_tiled(room: &Room, attempts: &[AttemptId], cuts: &[Cut], alter: fn(&mut
         let whole = layout.whole()?;
         let mut list = Tiling { tiles: Vec::new(), ..Tiling::of_one(whole.id, &whole.card) };
         for (candidates, environments) in cuts.iter().cloned() {
-            let scorecard = batch.put_scorecard(&layout.card(candidates.clone(), environments.clone())?)?;
-            list.tiles.push(Tile { scorecard, candidates, environments });
+            let encoded = layout.card(candidates.clone(), environments.clone())?;
+            batch.put_scorecard(&encoded)?;
+            list.tiles.push(Tile { scorecard: encoded.id, candidates, environments });
         }
         list.tiles.sort_by_key(Tile::order);
         alter(&mut list);

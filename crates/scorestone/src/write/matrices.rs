@@ -3,42 +3,64 @@
 use super::layout::{Encoded, Layout};
 use super::payload::{Overwrite, Payload};
 use super::{Batch, Offer};
+use crate::care::sound;
 use crate::read::Reading;
 use crate::read::scorecard::vouchers;
 use crate::record::{Tiling, codec};
-use crate::store::{Class, RowKey, Snapshot};
-use crate::{AttemptId, ContentId, Damage, Result, projection};
+use crate::store::{Class, Keyed, MatrixHeader, RowKey, Snapshot};
+use crate::{AttemptId, ContentId, Damage, Limit, Result, projection};
+
+/// What the Room had of a Scorecard or a list before it was stored.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Before {
+    Absent,
+    Sound,
+    Damaged,
+}
 
 impl Batch {
     /// Stores a Scorecard, if each entry equals its certified Attempt.
-    pub(crate) fn put_scorecard(&self, Encoded { card, id, bytes }: &Encoded) -> Result<ContentId> {
+    pub(crate) fn put_scorecard(&self, Encoded { card, id, bytes }: &Encoded) -> Result<Before> {
         self.room().check_interrupt()?;
-        if self.rows().matrix_header(*id)?.is_none() {
+        let before = self.clear_if_damaged(*id, |_| Ok(self.reading().scorecard(*id)?.is_some()))?;
+        if before != Before::Sound {
             let members = vouchers(self.rows(), card)?.into_iter().map(|header| Ok(header?.key));
             let members = members.collect::<Result<Vec<RowKey>>>()?;
             self.put_record(*id, bytes)?;
             self.rows().insert_scorecard(&projection::scorecard(card, *id), &members, &card.tallies)?;
         }
-        Ok(*id)
+        Ok(before)
     }
 
-    /// Stores a Scorebook. What the Room has of it already is read first, so that no name moves onto damage.
     pub(crate) fn put_scorebook(&self, layout: &Layout) -> Result<ContentId> {
-        let list = layout.tile(|encoded| self.ensure_scorecard(&encoded).map(drop))?;
-        let id = ContentId::of(&codec::encode(&list)?);
-        self.ensure_list(id, &list).map(|_| id)
+        self.put_list(&layout.tile(|encoded| self.put_scorecard(&encoded).map(drop))?).map(|(id, _)| id)
     }
 
     /// Stores a Scorebook whose Scorecards are stored.
-    pub(crate) fn put_list(&self, list: &Tiling) -> Result<ContentId> {
-        let bytes = codec::encode(list)?;
+    pub(crate) fn put_list(&self, list: &Tiling) -> Result<(ContentId, Before)> {
+        let (bytes, reading) = (codec::encode(list)?, self.reading());
         let id = ContentId::of(&bytes);
-        if self.rows().matrix_header(id)?.is_none() {
+        let is_sound = |header| reading.list_under(header, reading.byte_cap(Limit::ListBytes)).map(|_| true);
+        let before = self.clear_if_damaged(id, is_sound)?;
+        if before != Before::Sound {
             self.put_record(id, &bytes)?;
             let tiles: Vec<ContentId> = list.tiles.iter().map(|tile| tile.scorecard).collect();
             self.rows().insert_scorebook(&projection::scorebook(list, id), &tiles)?;
         }
-        Ok(id)
+        Ok((id, before))
+    }
+
+    /// What is already stored is read first, so that no name moves onto damage.
+    fn clear_if_damaged(
+        &self,
+        id: ContentId,
+        is_sound: impl FnOnce(Keyed<MatrixHeader>) -> Result<bool>,
+    ) -> Result<Before> {
+        match sound(self.rows().matrix_header(id).and_then(|header| header.map(is_sound).transpose()))? {
+            Ok(None) => Ok(Before::Absent),
+            Ok(Some(true)) => Ok(Before::Sound),
+            Ok(Some(false)) | Err(_) => self.rows().delete_matrix(id).map(|()| Before::Damaged),
+        }
     }
 
     // A payload that is there without its header is what is left of a damaged record.

@@ -48,7 +48,7 @@ impl Room {
     pub fn store_scorecard(&self, attempts: &[AttemptId]) -> Result<ContentId> {
         self.store_matrix(attempts, |batch, layout| {
             let whole = layout.whole()?;
-            batch.ensure_scorecard(&whole).map(|_| whole.id)
+            batch.put_scorecard(&whole).map(|_| whole.id)
         })
     }
 
