@@ -1,0 +1,46 @@
+//! What the module of a format provides.
+
+use std::path::Path;
+
+use super::{Source, Unreadable};
+use crate::Options;
+
+/// One tool's way of writing results.
+pub(crate) trait Format: Sync {
+    /// What people call the tool.
+    fn name(&self) -> &'static str;
+
+    /// Whether the folder is one source. Nothing inside a claimed folder is searched.
+    fn claims_folder(&self, _folder: &Path) -> bool {
+        false
+    }
+
+    /// What a file is to this format. A damaged file is claimed too, so that reading it says what is wrong.
+    fn claims_file(&self, file: &Probe<'_>) -> Claim;
+
+    /// Reads a claimed file or folder. An error makes the rest of the source unreadable.
+    fn read(&self, path: &Path, source: &mut Source<'_>) -> Result<(), Unreadable>;
+}
+
+/// A file that has yet to be recognised.
+pub(crate) struct Probe<'a> {
+    pub(crate) path: &'a Path,
+    /// Its extension in lower case; empty if it has none.
+    pub(crate) extension: &'a str,
+    /// Its first 64 KiB.
+    pub(crate) head: &'a [u8],
+    /// Whether the user named the file itself, and not a folder around it.
+    pub(crate) named: bool,
+    pub(crate) options: &'a Options,
+}
+
+/// What a file is to a format.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Claim {
+    /// Not this format's.
+    No,
+    /// A source of results.
+    Source,
+    /// An index, or a file that is read along with a source beside it.
+    Companion,
+}

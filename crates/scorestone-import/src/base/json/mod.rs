@@ -1,0 +1,11 @@
+//! JSON as Python and JavaScript write it, `NaN` included, read without building trees.
+
+mod scanner;
+mod spelling;
+#[cfg(test)]
+mod tests;
+mod value;
+
+pub(crate) use scanner::{FileScanner, Scanner, head_of, key_paths, open_text, read_file};
+pub(crate) use spelling::{compact, mend_surrogates};
+pub(crate) use value::{Json, Object, push_field, quoted};

@@ -1,0 +1,173 @@
+//! What reading gives: Attempts, planned cells and things to tell the user.
+
+use std::borrow::Cow;
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use scorestone::record::{Candidate, Environment, Facts, Grader, Slot, Spend};
+use scorestone::secrets::Redactor;
+use scorestone::{Draft, Offer, Sealed};
+
+use super::Unreadable;
+use crate::{Location, Options};
+
+/// Where in its source a result is, for messages.
+#[derive(Clone, Debug)]
+pub(crate) enum Place {
+    /// The source as a whole.
+    Whole,
+    /// A line of the source, from 1.
+    Line(u64),
+    /// A part with a name, such as an archive's member or "sample 3, epoch 1".
+    Part(Box<str>),
+    /// Another file or folder, and perhaps a line of it.
+    File(Arc<PathBuf>, Option<u64>),
+}
+
+impl Place {
+    pub(crate) fn within(&self, source: &Path) -> Location {
+        let (path, line, part) = match self {
+            Self::Whole => (source, None, None),
+            Self::Line(line) => (source, Some(*line), None),
+            Self::Part(part) => (source, None, Some(part.to_string())),
+            Self::File(path, line) => (path.as_path(), *line, None),
+        };
+        Location { path: path.display().to_string(), line, part }
+    }
+}
+
+/// A figure that a source states about itself.
+#[derive(Clone, Debug)]
+pub(crate) struct Stated {
+    /// Whose figure it is.
+    pub(crate) candidate: Candidate,
+    /// The benchmark whose Attempts it covers; `None` for all that the source has of the candidate.
+    pub(crate) benchmark: Option<Arc<str>>,
+    /// The source's word for it, such as "accuracy".
+    pub(crate) metric: String,
+    /// The figure, on the scale of the rewards: not in percent.
+    pub(crate) value: f64,
+    /// Whether it is a share of passes, and not a mean of rewards.
+    pub(crate) of_passes: bool,
+    /// Why it may differ from ours, besides faults counted as 0, missing cells and a flat mean of Attempts,
+    /// which the import recognises by itself.
+    pub(crate) reason: Option<String>,
+}
+
+/// What was found in some part of a source.
+#[derive(Default)]
+pub(crate) struct Found {
+    pub(crate) attempts: Vec<(Place, Sealed)>,
+    pub(crate) planned: Vec<Offer>,
+    pub(crate) unreadable: Vec<(Place, Unreadable)>,
+    pub(crate) warnings: Vec<(Place, String)>,
+    pub(crate) left_behind: BTreeSet<&'static str>,
+    pub(crate) unpriced: BTreeSet<String>,
+    pub(crate) scorers: BTreeSet<String>,
+    pub(crate) stated: Vec<Stated>,
+    pub(crate) experiment: Option<String>,
+    pub(crate) discards: bool,
+}
+
+/// Takes what is found in a source.
+pub(crate) struct Out<'a> {
+    options: &'a Options,
+    redactor: &'a Redactor,
+    pub(crate) place: Place,
+    pub(crate) found: Found,
+}
+
+impl<'a> Out<'a> {
+    pub(crate) fn new(options: &'a Options, redactor: &'a Redactor) -> Self {
+        Self { options, redactor, place: Place::Whole, found: Found::default() }
+    }
+
+    /// What the user asked for.
+    pub(crate) fn options(&self) -> &'a Options {
+        self.options
+    }
+
+    /// For a name that goes into an origin.
+    pub(crate) fn redactor(&self) -> &'a Redactor {
+        self.redactor
+    }
+
+    /// Takes back everything that this source has given.
+    pub(crate) fn discard(&mut self) {
+        self.found.discards = true;
+    }
+
+    /// Removes key shapes, prices, fits and seals an Attempt. It must hold no path and no time of import.
+    pub(crate) fn attempt(&mut self, mut draft: Draft) -> Result<(), Unreadable> {
+        self.redactor.draft(&mut draft)?;
+        self.price(&mut draft.facts);
+        if let Grader::Tool { scorer: Some(scorer), .. } = &draft.facts.grader {
+            self.found.scorers.insert(scorer.clone());
+        }
+        draft.scores_only = self.options.scores_only;
+        self.found.attempts.push((self.place.clone(), draft.fit().seal()?));
+        Ok(())
+    }
+
+    /// Tokens of no stated model are priced if the candidate is named after one.
+    fn price(&mut self, facts: &mut Facts) {
+        let Some(prices) = &self.options.prices else { return };
+        let candidate = facts.candidate.name.clone();
+        prices.apply(facts, Some(&candidate));
+        for (model, usage) in facts.spend.by_model() {
+            let model = if **model == *Spend::UNSTATED { &candidate } else { model };
+            if usage.nanodollars.is_none() && usage.input.is_some() && !prices.knows(model) {
+                self.found.unpriced.insert(model.to_string());
+            }
+        }
+    }
+
+    /// A cell that the source planned. It is missing unless an Attempt of the slot's origin arrives.
+    pub(crate) fn planned(&mut self, mut candidate: Candidate, mut environment: Environment, slot: Slot) {
+        self.redactor.pair(&mut candidate, &mut environment);
+        self.found.planned.push(Offer::planned(candidate, environment, slot));
+    }
+
+    /// A plan that names no cells: the pair has at least `repetitions` entries.
+    pub(crate) fn at_least(
+        &mut self,
+        mut candidate: Candidate,
+        mut environment: Environment,
+        repetitions: u32,
+    ) {
+        self.redactor.pair(&mut candidate, &mut environment);
+        self.found.planned.push(Offer::at_least(candidate, environment, repetitions));
+    }
+
+    /// JSON without key shapes and the values of credential fields. Configuration goes through this before
+    /// it is hashed, shown in a name or attached.
+    pub(crate) fn without_credentials<'j>(&mut self, json: &'j [u8]) -> Cow<'j, [u8]> {
+        self.redactor.configuration(json)
+    }
+
+    /// A result that cannot be read. It fails the import, unless the user asked to skip such results.
+    pub(crate) fn unreadable(&mut self, place: Place, cause: impl Into<Unreadable>) {
+        self.found.unreadable.push((place, cause.into()));
+    }
+
+    /// Something that costs no score. Equal warnings are shown once, with a count and their first place.
+    pub(crate) fn warn(&mut self, warning: impl Into<String>) {
+        self.found.warnings.push((self.place.clone(), warning.into()));
+    }
+
+    /// A kind of thing that the source has and the ledger will not, such as "images".
+    pub(crate) fn left_behind(&mut self, what: &'static str) {
+        self.found.left_behind.insert(what);
+    }
+
+    /// A headline of the source's own, to be shown beside ours.
+    pub(crate) fn stated(&mut self, stated: Stated) {
+        self.found.stated.push(stated);
+    }
+
+    /// Names the experiment of everything in this source. Without this, each environment's benchmark does.
+    pub(crate) fn experiment(&mut self, name: impl Into<String>) {
+        self.found.experiment = Some(name.into());
+    }
+}

@@ -1,0 +1,47 @@
+//! Harbor's jobs and trials. Each is a folder that is claimed whole, so what an agent left in it is never
+//! taken for a result.
+
+mod evidence;
+mod job;
+mod layout;
+mod outcome;
+mod plan;
+mod subject;
+mod trajectory;
+mod trial;
+
+use std::path::Path;
+
+use self::layout::{Kind, RESULT, kind_of_folder, kind_of_result};
+use crate::base::{Claim, Format, Probe, Source, Unreadable, head_of};
+
+pub(crate) struct Harbor;
+
+impl Format for Harbor {
+    fn name(&self) -> &'static str {
+        "Harbor"
+    }
+
+    fn claims_folder(&self, folder: &Path) -> bool {
+        kind_of_folder(folder).is_some()
+    }
+
+    fn claims_file(&self, file: &Probe<'_>) -> Claim {
+        if file.extension == "json" && kind_of_result(file.head).is_some() {
+            Claim::Source
+        } else {
+            Claim::No
+        }
+    }
+
+    fn read(&self, path: &Path, source: &mut Source<'_>) -> Result<(), Unreadable> {
+        let (kind, result) = match path.is_dir() {
+            true => (kind_of_folder(path), path.join(RESULT)),
+            false => (kind_of_result(&head_of(path)), path.to_owned()),
+        };
+        match kind {
+            Some(Kind::Job) => job::read(&result, source),
+            _ => job::read_lone_trial(&result, source),
+        }
+    }
+}

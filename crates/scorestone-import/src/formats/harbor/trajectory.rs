@@ -1,0 +1,54 @@
+//! ATIF trajectories as Messages.
+
+use scorestone::record::{Message, ToolCall, ToolResult};
+
+use crate::base::{Json, Object, Unreadable, content_text};
+
+/// One file of a trajectory.
+pub(super) struct Trajectory {
+    pub(super) messages: Vec<Message>,
+    /// The file that it goes on in.
+    pub(super) continued_in: Option<String>,
+}
+
+impl Trajectory {
+    /// Steps that are marked as copied repeat earlier ones, and are left out.
+    pub(super) fn parse(json: &[u8]) -> Result<Self, Unreadable> {
+        let (trajectory, mut messages) = (Object::parse(json)?, Vec::new());
+        if !trajectory.get("steps").is_array() {
+            return Err("it has no steps".into());
+        }
+        for step in trajectory.get("steps").items().map(Json::object) {
+            if step.get("is_copied_context").flag() != Some(true) {
+                add_step(&step, &mut messages);
+            }
+        }
+        Ok(Self { messages, continued_in: trajectory.get("continued_trajectory_ref").name() })
+    }
+}
+
+fn add_step(step: &Object<'_>, messages: &mut Vec<Message>) {
+    let source = step.get("source").text();
+    let call = |call: Json<'_>| ToolCall {
+        id: call.get("tool_call_id").text().into_owned(),
+        name: call.get("function_name").text().into_owned(),
+        arguments: call.get("arguments").text().into_owned(),
+    };
+    messages.push(Message {
+        reasoning: step.get("reasoning_content").text().into_owned(),
+        tool_calls: step.get("tool_calls").items().map(call).collect(),
+        ..Message::new(
+            if source == "agent" { "assistant" } else { &source },
+            content_text(step.get("message")),
+        )
+    });
+    let result = |result: Json<'_>| ToolResult {
+        call: result.get("source_call_id").text().into_owned(),
+        text: content_text(result.get("content")),
+        failed: result.get("extra").get("is_error").flag() == Some(true),
+    };
+    let tool_results: Vec<_> = step.get("observation").get("results").items().map(result).collect();
+    if !tool_results.is_empty() {
+        messages.push(Message { tool_results, ..Message::new("tool", "") });
+    }
+}

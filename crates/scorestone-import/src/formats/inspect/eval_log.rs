@@ -1,0 +1,131 @@
+//! A `.eval` log: a header, and each sample as one member or as a folder of chunks.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+use std::sync::Arc;
+
+use super::archive::{Archive, Packed};
+use super::header::{Cell, Log};
+use super::sample::{self, Form};
+use crate::base::{Json, MAX_RESULT_BYTES, Object, Source, Unreadable, compact, push_field, too_large};
+
+const SEQUENCES: [&str; 4] = ["messages", "events", "calls", "attachments"];
+
+/// What a member is to its sample.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Part {
+    Whole,
+    Shell,
+    Metadata,
+    /// The items of a sequence from an index on.
+    Chunk(&'static str, u64),
+}
+
+pub(super) fn read(path: &Path, source: &mut Source<'_>) -> Result<(), Unreadable> {
+    let mut archive = Archive::open(path)?;
+    let header = archive.find("header.json").or_else(|| archive.find("_journal/start.json"));
+    let header =
+        header.ok_or("it has neither header.json nor _journal/start.json, so it is no Inspect log")?;
+    let log = Arc::new(Log::parse(&archive.packed(header)?.unpack()?, source)?);
+
+    let mut samples: BTreeMap<Cell, Vec<(Part, usize)>> = BTreeMap::new();
+    for (index, name) in archive.names() {
+        match classify(name) {
+            Some((cell, Some(part))) => samples.entry(cell).or_default().push((part, index)),
+            None if name.starts_with("samples/") && name.ends_with(".json") => {
+                let cell = Cell { id: name.into(), epoch: 0 };
+                samples.insert(cell, vec![(Part::Whole, index)]);
+            }
+            _ => {}
+        }
+    }
+    log.plan(samples.len(), |cell| samples.contains_key(cell), source)?;
+    source.expect(samples.len() as u64);
+
+    for (cell, mut parts) in samples {
+        parts.sort_unstable();
+        let form = if parts[0].0 == Part::Whole { Form::Member } else { Form::Other };
+        if form == Form::Member {
+            parts.truncate(1);
+        }
+        let size = parts
+            .iter()
+            .try_fold(0_u64, |sum, (_, index)| archive.size(*index).map(|n| sum.saturating_add(n)))?;
+        if size > MAX_RESULT_BYTES as u64 {
+            let summary = summary_of(&mut archive, &cell);
+            sample::queue(source, &log, cell, 0, Form::Summary, || summary)?;
+            continue;
+        }
+        let packed = parts.into_iter().map(|(part, index)| Ok((part, archive.packed(index)?)));
+        let packed: Result<Vec<_>, Unreadable> = packed.collect();
+        sample::queue(source, &log, cell, size as usize, form, || assemble(packed?))?;
+    }
+    Ok(())
+}
+
+/// The sample that a member belongs to, and the part unless it is only an index of the others.
+fn classify(name: &str) -> Option<(Cell, Option<Part>)> {
+    let (id, rest) = name.strip_prefix("samples/")?.strip_suffix(".json")?.rsplit_once("_epoch_")?;
+    let mut path = rest.split('/');
+    let cell = Cell { id: id.into(), epoch: path.next()?.parse().ok()? };
+    let part = match (path.next(), path.next()) {
+        (None, _) => Some(Part::Whole),
+        (Some("sample"), None) => Some(Part::Shell),
+        (Some("metadata"), None) => Some(Part::Metadata),
+        (Some(sequence), start) => {
+            let sequence = SEQUENCES.into_iter().find(|known| *known == sequence);
+            sequence.zip(start.and_then(|start| start.parse().ok())).map(|(name, at)| Part::Chunk(name, at))
+        }
+    };
+    Some((cell, part))
+}
+
+/// One object for a sample, in which each sequence of a chunked one is an array.
+fn assemble(parts: Vec<(Part, Packed)>) -> Result<Vec<u8>, Unreadable> {
+    let mut parts = parts.into_iter().peekable();
+    let mut record = match parts.next() {
+        Some((Part::Whole, packed)) => return packed.unpack(),
+        Some((Part::Shell, packed)) => compact(&packed.unpack()?),
+        _ => return Err("its sample.json is missing".into()),
+    };
+    Object::parse(&record)?;
+    record.pop();
+    while let Some((part, packed)) = parts.next() {
+        let Part::Chunk(sequence, _) = part else {
+            push_field(&mut record, "metadata", &packed.unpack()?);
+            continue;
+        };
+        push_field(&mut record, sequence, b"[");
+        let (mut next, mut count) = (Some((part, packed)), 0);
+        while let Some((part, packed)) = next {
+            if part != Part::Chunk(sequence, count) {
+                return Err(format!("a chunk of its {sequence} is missing").into());
+            }
+            for item in Json::parse(&packed.unpack()?)?.items() {
+                record.extend((count > 0).then_some(b','));
+                record.extend_from_slice(item.bytes());
+                count += 1;
+            }
+            next = parts.next_if(|(part, _)| matches!(part, Part::Chunk(name, _) if *name == sequence));
+        }
+        record.push(b']');
+    }
+    record.push(b'}');
+    Ok(record)
+}
+
+/// The log's summary of a sample that is too large to read. It has the scores, the usage and the times.
+fn summary_of(archive: &mut Archive, cell: &Cell) -> Result<Vec<u8>, Unreadable> {
+    let lists =
+        archive.names().filter(|(_, name)| *name == "summaries.json" || name.starts_with("_journal/summ"));
+    for index in lists.map(|(index, _)| index).collect::<Vec<_>>().into_iter().rev() {
+        let list = archive.packed(index)?.unpack()?;
+        let summaries = Json::parse(&list)?.items();
+        if let Some(summary) =
+            summaries.filter(|summary| Cell::of(&summary.object()).as_ref() == Some(cell)).last()
+        {
+            return Ok(summary.bytes().to_vec());
+        }
+    }
+    Err(too_large())
+}

@@ -1,0 +1,81 @@
+//! A `.json` log: one object, read once for its header and once for its samples.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use super::header::{Cell, Log};
+use super::sample::{self, Form};
+use crate::base::{FileScanner, Object, Source, Unreadable, compact, push_field, too_large};
+
+/// What a sample says of itself apart from its transcript.
+const SUMMARY: &[&str] = &[
+    "id",
+    "epoch",
+    "scores",
+    "model_usage",
+    "started_at",
+    "completed_at",
+    "total_time",
+    "error",
+    "invalidation",
+];
+
+pub(super) fn read(path: &Path, source: &mut Source<'_>) -> Result<(), Unreadable> {
+    let (mut header, mut cells) = (b"{".to_vec(), Vec::new());
+    let mut json = FileScanner::open(path)?;
+    json.fields(|json, key| match key {
+        "samples" => json.items(|json| {
+            let cell = Cell::of(&Object::parse(&json.fields_among(&["id", "epoch"])?)?);
+            cells.push(cell.unwrap_or_else(|| Cell { id: format!("number {}", cells.len() + 1), epoch: 0 }));
+            Ok(())
+        }),
+        "eval" | "plan" | "results" | "invalidated" => {
+            json.take().map(|value| push_field(&mut header, key, &value))
+        }
+        _ => json.skip(),
+    })?;
+    json.finish()?;
+    header.push(b'}');
+    let log = Arc::new(Log::parse(&header, source)?);
+
+    // Of a sample that was logged twice the last counts.
+    let last: foldhash::HashMap<&Cell, usize> = cells.iter().zip(0..).collect();
+    log.plan(last.len(), |cell| last.contains_key(cell), source)?;
+    source.expect(last.len() as u64);
+    let mut oversized = Vec::new();
+    each_sample(path, &cells, |json, index, cell| {
+        if last[cell] != index {
+            return json.skip();
+        }
+        let Some(record) = json.take_within_limit()? else {
+            oversized.push(index);
+            return Ok(());
+        };
+        sample::queue(source, &log, cell.clone(), record.len(), Form::Other, move || Ok(compact(&record)))
+    })?;
+    if oversized.is_empty() {
+        return Ok(());
+    }
+    each_sample(path, &cells, |json, index, cell| {
+        if !oversized.contains(&index) {
+            return json.skip();
+        }
+        let summary = compact(&json.fields_among(SUMMARY).map_err(|_| too_large())?);
+        sample::queue(source, &log, cell.clone(), summary.len(), Form::Summary, || Ok(summary))
+    })
+}
+
+fn each_sample(
+    path: &Path,
+    cells: &[Cell],
+    mut visit: impl FnMut(&mut FileScanner, usize, &Cell) -> Result<(), Unreadable>,
+) -> Result<(), Unreadable> {
+    let mut cells = cells.iter().enumerate();
+    FileScanner::open(path)?.fields(|json, key| match key {
+        "samples" => json.items(|json| {
+            let (index, cell) = cells.next().ok_or("it changed while it was read")?;
+            visit(json, index, cell)
+        }),
+        _ => json.skip(),
+    })
+}

@@ -1,0 +1,164 @@
+//! One sample as an Attempt.
+
+use std::sync::Arc;
+
+use scorestone::record::{Facts, Fault, Grader, Outcome, Provenance, Retries, Spend, Timing, Usage};
+use scorestone::{Digest, Draft, NewAttachment};
+
+use super::header::{Cell, Log, TOOL};
+use super::scores::Scores;
+use super::transcript::Transcript;
+use crate::base::{
+    Counted, ERROR_TEXT, Json, Object, Out, Source, Unreadable, fault_of, instant, json_attachment,
+    leading_bits, microseconds,
+};
+
+/// From these releases on, input tokens leave the cache out, and the score of an errored sample counts.
+const CACHE_APART_SINCE: u32 = 184;
+const SCORED_ERRORS_SINCE: u32 = 248;
+
+/// The form in which a sample is read. Of two copies of one state, the later form here wins.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Form {
+    Summary,
+    /// From a `.json` log or from chunks, as a converter writes them.
+    Other,
+    /// One member of an archive, as a run writes it.
+    Member,
+}
+
+/// Queues the reading of the sample that the log lists as `cell`. If it is unreadable, the cell is missing.
+pub(super) fn queue(
+    source: &mut Source<'_>,
+    log: &Arc<Log>,
+    cell: Cell,
+    bytes: usize,
+    form: Form,
+    record: impl FnOnce() -> Result<Vec<u8>, Unreadable> + Send + 'static,
+) -> Result<(), Unreadable> {
+    let log = log.clone();
+    source.work((&cell).into(), bytes, move |out| {
+        let read = record().and_then(|record| read(&log, record, form, out));
+        match read {
+            Ok(()) if form == Form::Summary => {
+                out.warn("a sample is over the size limit, so only its scores are kept")
+            }
+            Err(_) if cell.epoch > 0 => log.plan_cell(&cell, out),
+            _ => {}
+        }
+        read
+    })
+}
+
+fn read(log: &Log, record: Vec<u8>, form: Form, out: &mut Out<'_>) -> Result<(), Unreadable> {
+    let sample = Object::parse(&record)?;
+    let cell = Cell::of(&sample).ok_or("it has no id, or its epoch is not a count")?;
+    let (scores, error) = (sample.get("scores").object(), sample.get("error"));
+    let Scores { outcome, scorer, checks, others } = Scores::read(&scores, log.scorer.as_ref(), out);
+    let (transcript, slot) = (Transcript::of(&sample), log.slot(&cell));
+    let retries = sample.get("error_retries").items().count() as u32;
+    let facts = Facts {
+        candidate: log.contender.candidate.clone(),
+        environment: log.environment(&cell, transcript.task_digest()),
+        outcome: final_outcome(log, &sample, outcome),
+        checks,
+        scores: others,
+        spend: spend(log, sample.get("model_usage")),
+        prices: None,
+        retries: (retries > 0).then_some(Retries { count: retries, nanodollars: None }),
+        timing: Timing {
+            started_us: instant(sample.get("started_at")),
+            duration_us: sample.get("total_time").number().and_then(microseconds),
+        },
+        grader: Grader::Tool { name: TOOL.into(), version: log.version.clone(), scorer },
+        provenance: Provenance {
+            origin: slot.origin,
+            revision: revision(log, &sample, &scores, form),
+            position: slot.position,
+        },
+        value: None,
+    };
+    let mut draft = Draft { messages: transcript.messages(), ..Draft::new(facts) };
+    if !error.is_null() {
+        let text = [error.get("message").or(error).text(), error.get("traceback").text()].join("\n\n");
+        draft.attachments.push(NewAttachment::bytes(ERROR_TEXT, text.trim_end()));
+    }
+    let explained =
+        |(name, score): (&str, Json<'_>)| Some(format!("{name}: {}\n", score.get("explanation").name()?));
+    let explanations: String = scores.iter().filter_map(explained).collect();
+    if !explanations.is_empty() {
+        draft.attachments.push(NewAttachment::bytes("verifier/explanations.txt", explanations));
+    }
+    drop(transcript);
+    draft.attachments.extend([log.contender.attachment(), json_attachment(out, "source.json", record)]);
+    out.attempt(draft)
+}
+
+/// What errors and later decisions make of the outcome that the scores gave.
+fn final_outcome(log: &Log, sample: &Object<'_>, scored: Outcome) -> Outcome {
+    let error = sample.get("error");
+    if !sample.get("invalidation").is_null() || scored == Outcome::Fault(Fault::Excluded) {
+        return Outcome::Fault(Fault::Excluded);
+    }
+    if error.is_null() {
+        return scored;
+    }
+    match fault_of(&error.get("message").or(error).text()) {
+        fault @ (Fault::Cancelled | Fault::RateLimit | Fault::Authentication) => Outcome::Fault(fault),
+        _ if scored.verdict().is_some() && log.is_since(SCORED_ERRORS_SINCE) => scored,
+        fault => Outcome::Fault(fault),
+    }
+}
+
+fn spend(log: &Log, by_model: Json<'_>) -> Spend {
+    let usage = |model: &str, counts: &Object<'_>| {
+        let count = |key| counts.get(key).count();
+        let usage = Usage {
+            nanodollars: counts.get("total_cost").number().and_then(Usage::nanodollars_from),
+            input: count("input_tokens"),
+            output: count("output_tokens"),
+            cache_read: count("input_tokens_cache_read").or(count("cache_read_input_tokens")),
+            cache_write: count("input_tokens_cache_write").or(count("cache_creation_input_tokens")),
+            reasoning: count("reasoning_tokens"),
+        };
+        // Anthropic has always counted its cache apart, whatever an early release made the total.
+        let is_anthropic = model.starts_with("anthropic/") || model.starts_with("claude");
+        let apart = log.is_since(CACHE_APART_SINCE) || is_anthropic;
+        Counted { usage, total: count("total_tokens"), cache_is_apart: apart.then_some(true) }.inclusive()
+    };
+    by_model.object().iter().map(|(model, counts)| (model, usage(model, &counts.object()))).collect()
+}
+
+/// Orders the states of one sample: by when it last changed, in sixteenths of a second, and then by how often
+/// it was edited. The low bits tell apart the copies that retries and conversions make, which differ in
+/// spelling alone, so that one of them wins. They leave out the scores: two copies that differ in nothing but
+/// a score, with no record of an edit, have one revision and are refused.
+fn revision(log: &Log, sample: &Object<'_>, scores: &Object<'_>, form: Form) -> i64 {
+    const YEAR_2023: i64 = 1_672_531_200_000_000;
+    let edits: Vec<_> = scores.iter().flat_map(|(_, score)| score.get("history").items()).collect();
+    let events: Vec<_> = sample.get("events").items().collect();
+    let is_scoring = |event: &&Json<'_>| event.get("event").text().starts_with("score");
+    let scorings = events.iter().rev().take(EVENTS_OF_SCORING).filter(is_scoring);
+    let stamped = edits.iter().map(|edit| edit.get("provenance")).chain([sample.get("invalidation")]);
+    let stamps = stamped.chain(scorings.chain(events.last()).copied()).map(|it| it.get("timestamp"));
+    let changed = stamps.chain([sample.get("completed_at")]).filter_map(instant).max().or(log.created);
+    let ticks = ((changed.unwrap_or(0) - YEAR_2023) / 62_500).clamp(0, (1 << 35) - 1);
+
+    let version = log.version.as_deref().unwrap_or_default();
+    let header = [
+        log.contender.candidate.digest.as_ref(),
+        log.contender.candidate.name.as_bytes(),
+        version.as_bytes(),
+    ];
+    let mut spelling = blake3::Hasher::new();
+    spelling.update(Digest::of(header).as_ref());
+    sample
+        .iter()
+        .filter(|(key, _)| *key != "scores")
+        .for_each(|(_, value)| _ = spelling.update(value.bytes()));
+    let spelling = leading_bits(Digest::of([spelling.finalize().as_bytes()]), 23);
+    ticks << 28 | (edits.len().min(7) as i64) << 25 | (form as i64) << 23 | spelling
+}
+
+/// Scoring again and editing a score add events at the end of a sample, or just before its spans close.
+const EVENTS_OF_SCORING: usize = 8;

@@ -1,0 +1,130 @@
+//! A sample's messages, with the text that the log keeps apart put back.
+
+use std::borrow::Cow;
+use std::cell::OnceCell;
+
+use foldhash::HashMap;
+use scorestone::Digest;
+use scorestone::record::{Message, ToolCall, ToolResult};
+
+use crate::base::{Json, Object, quoted};
+
+pub(super) struct Transcript<'s, 'j> {
+    sample: &'s Object<'j>,
+    attachments: OnceCell<HashMap<String, Json<'j>>>,
+}
+
+impl<'s, 'j> Transcript<'s, 'j> {
+    pub(super) fn of(sample: &'s Object<'j>) -> Self {
+        Self { sample, attachments: OnceCell::new() }
+    }
+
+    pub(super) fn messages(&self) -> Vec<Message> {
+        let (stored, ranges) = (self.sample.get("messages").items(), self.sample.get("message_refs"));
+        if ranges.is_null() {
+            return stored.map(|message| self.message(message)).collect();
+        }
+        let pool: Vec<_> = stored.collect();
+        let range = |range: Json<'_>| {
+            let mut ends = range.items().filter_map(Json::count);
+            pool.get(ends.next()? as usize..ends.next()? as usize)
+        };
+        // A conversation uses each pooled message about once, and a list that repeats them must not fill memory.
+        let used = ranges.items().filter_map(range).flatten().take(4 * pool.len() + 4096);
+        used.map(|message| self.message(*message)).collect()
+    }
+
+    /// The digest of what was asked and of what counts as right.
+    pub(super) fn task_digest(&self) -> Option<Digest> {
+        let input = self.sample.get("input");
+        let turns =
+            input.items().map(|message| self.message(message)).flat_map(|turn| [turn.role, turn.text]);
+        let plain = (!input.is_array()).then(|| self.text(input).into_owned());
+        let answers = ["target", "choices"].map(|key| self.sample.get(key).canonical());
+        (!input.is_null()).then(|| Digest::of(turns.chain(plain).chain(answers)))
+    }
+
+    fn text(&self, value: Json<'j>) -> Cow<'j, str> {
+        let text = value.text();
+        let Some(key) = text.strip_prefix("attachment://").or_else(|| text.strip_prefix("tc://")) else {
+            return text;
+        };
+        let attachments = self.attachments.get_or_init(|| {
+            let all = self.sample.get("attachments");
+            let numbered = all.items().enumerate().map(|(index, text)| (index.to_string(), text));
+            numbered.chain(all.object().iter().map(|(key, text)| (key.to_owned(), text))).collect()
+        });
+        attachments.get(key).map(|attached| attached.text()).unwrap_or(text)
+    }
+
+    fn message(&self, json: Json<'j>) -> Message {
+        let fields = json.object();
+        let (mut message, content) = (Message::new(fields.get("role").text(), ""), fields.get("content"));
+        if content.is_array() {
+            content.items().for_each(|part| self.add_part(&mut message, &part.object()));
+        } else {
+            message.text = self.text(content).into_owned();
+        }
+        message.tool_calls.extend(fields.get("tool_calls").items().map(|call| ToolCall {
+            id: call.get("id").text().into_owned(),
+            name: call.get("function").text().into_owned(),
+            arguments: self.arguments(call.get("arguments")),
+        }));
+        if message.role == "tool" {
+            let (mut text, error) = (std::mem::take(&mut message.text), fields.get("error"));
+            add_line(&mut text, &error.get("message").or(error).text());
+            let call = fields.get("tool_call_id").text().into_owned();
+            message.tool_results.push(ToolResult { call, text, failed: !error.is_null() });
+        }
+        message
+    }
+
+    /// JSON in which the strings that stand for attachments are their text again.
+    fn arguments(&self, json: Json<'j>) -> String {
+        let inner = |value| self.arguments(value);
+        if memchr::memmem::find(json.bytes(), b"\"attachment://").is_none() {
+            String::from_utf8_lossy(json.bytes()).into_owned()
+        } else if json.is_object() {
+            let fields = json.object();
+            let fields = fields.iter().map(|(key, value)| format!("{}:{}", quoted(key), inner(value)));
+            format!("{{{}}}", fields.collect::<Vec<_>>().join(","))
+        } else if json.is_array() {
+            format!("[{}]", json.items().map(inner).collect::<Vec<_>>().join(","))
+        } else {
+            quoted(&self.text(json))
+        }
+    }
+
+    fn add_part(&self, message: &mut Message, part: &Object<'j>) {
+        let text = |key| self.text(part.get(key)).into_owned();
+        match &*part.get("type").text() {
+            "text" => add_line(&mut message.text, &text("text")),
+            "reasoning" => {
+                let hidden = part.get("redacted").flag() == Some(true) || text("reasoning").is_empty();
+                add_line(&mut message.reasoning, &text(if hidden { "summary" } else { "reasoning" }));
+            }
+            "tool_use" => {
+                let (mut result, error) = (text("result"), text("error"));
+                add_line(&mut result, &error);
+                message.tool_calls.push(ToolCall {
+                    id: text("id"),
+                    name: text("name"),
+                    arguments: text("arguments"),
+                });
+                message.tool_results.push(ToolResult {
+                    call: text("id"),
+                    text: result,
+                    failed: !error.is_empty(),
+                });
+            }
+            other => add_line(&mut message.text, &format!("[{other}]")),
+        }
+    }
+}
+
+fn add_line(text: &mut String, line: &str) {
+    if !text.is_empty() && !line.is_empty() {
+        text.push('\n');
+    }
+    text.push_str(line);
+}

@@ -1,0 +1,87 @@
+//! One document as an Attempt. Its lines are the readings of one response by each filter.
+
+use std::collections::BTreeMap;
+
+use scorestone::record::{Facts, Grader, Message, Provenance};
+use scorestone::{Digest, Draft};
+
+use super::task::{TOOL, Task};
+use crate::base::{
+    Json, Object, Out, Unreadable, compact, is_score, json_attachment, mend_surrogates, outcome_of,
+    prompt_messages,
+};
+
+pub(super) fn read(
+    task: &Task,
+    id: u64,
+    mut lines: Vec<Vec<u8>>,
+    out: &mut Out<'_>,
+) -> Result<(), Unreadable> {
+    for line in &mut lines {
+        mend_surrogates(line);
+        *line = compact(line);
+    }
+    // Where lines name no filter, their order does.
+    let mut by_filter: BTreeMap<String, (&[u8], Object<'_>)> = BTreeMap::new();
+    for (bytes, in_order) in lines.iter().zip(task.filters.iter().cycle()) {
+        let line = Object::parse(bytes)?;
+        let filter = line.get("filter").name().unwrap_or_else(|| in_order.clone());
+        if by_filter.insert(filter, (bytes, line)).is_some_and(|(other, _)| other != bytes) {
+            return Err(format!("document {id} is in the file twice, with different results").into());
+        }
+    }
+    let (mut scores, mut checks) = (BTreeMap::new(), BTreeMap::new());
+    for (filter, (_, line)) in &by_filter {
+        for metric in &task.metrics {
+            let (name, value) = (format!("{metric},{filter}"), line.get(metric));
+            let flags = (1..).zip(value.items()).filter_map(|(number, item)| Some((number, item.flag()?)));
+            checks.extend(flags.map(|(number, passed)| (format!("{name} #{number}"), passed)));
+            checks.extend(value.flag().map(|passed| (name.clone(), passed)));
+            scores.extend(value.figure().filter(is_score).map(|figure| (name, figure)));
+        }
+    }
+    let scorer = task.metric.as_ref().map(|metric| metric.name.clone());
+    let reward = scorer.as_ref().and_then(|scorer| scores.remove(scorer));
+    let (_, first) = by_filter.values().next().ok_or("it has no line")?;
+    let digest = first.get("doc_hash").name().map(|hash| Digest::of([hash]));
+    let (contender, slot) = (&task.run.contender, task.slot(id));
+    let facts = Facts {
+        checks,
+        scores,
+        grader: Grader::Tool { name: TOOL.into(), version: task.run.version.clone(), scorer },
+        // A file that was cut lacks later filters, and the whole file wins over it.
+        provenance: Provenance {
+            origin: slot.origin,
+            revision: by_filter.len() as i64,
+            position: slot.position,
+        },
+        ..Facts::new(contender.candidate.clone(), task.environment(id, digest), outcome_of(None, reward))
+    };
+    let mut draft = Draft { messages: messages(first), ..Draft::new(facts) };
+    let record = by_filter.values().flat_map(|(bytes, _)| [*bytes, b"\n"]).collect::<Vec<_>>().concat();
+    draft.attachments.extend([contender.attachment(), json_attachment(out, "source.jsonl", record)]);
+    out.attempt(draft)
+}
+
+/// The prompt, and then each generated text, or each continuation with its log-likelihood.
+fn messages(line: &Object<'_>) -> Vec<Message> {
+    let (mut messages, mut asked) = (Vec::new(), None);
+    for (request, responses) in line.get("arguments").values().into_iter().zip(line.get("resps").items()) {
+        let arguments = request.values();
+        let [prompt, continuation] = [0, 1].map(|index| arguments.get(index).copied().unwrap_or(Json::NULL));
+        // A conversation for a chat API is written as a list of one string.
+        let prompt = prompt.items().next().filter(|first| !first.is_object()).unwrap_or(prompt).text();
+        if asked.as_ref() != Some(&prompt) {
+            messages.extend(prompt_messages(&prompt));
+            asked = Some(prompt);
+        }
+        for response in responses.items() {
+            let text = match (response.items().next(), continuation.string()) {
+                (Some(likelihood), Some(text)) => format!("{text}\n[log-likelihood {}]", likelihood.text()),
+                _ => response.text().into_owned(),
+            };
+            messages.push(Message::new("assistant", text));
+        }
+    }
+    messages
+}

@@ -1,0 +1,13 @@
+//! One module for each tool's way of writing results.
+
+mod harbor;
+mod inspect;
+mod lm_eval;
+mod promptfoo;
+pub(crate) mod table;
+
+use crate::base::Format;
+
+/// Every format. The first to claim a path reads it, so tables, which claim the most, come last.
+pub(crate) const FORMATS: &[&dyn Format] =
+    &[&inspect::Inspect, &harbor::Harbor, &promptfoo::Promptfoo, &lm_eval::LmEval, &table::Table];

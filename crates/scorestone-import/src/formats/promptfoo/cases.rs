@@ -1,0 +1,111 @@
+//! Environments. promptfoo numbers each run of a test and not the test, so equal tests are its repetitions.
+
+use std::sync::Arc;
+
+use foldhash::{HashMap, HashSet};
+use scorestone::Digest;
+use scorestone::secrets::Redactor;
+
+use crate::base::{Object, excerpt, leading_bits, quoted};
+
+/// The most characters of variables that a name shows.
+const LONGEST_VARIABLES: usize = 60;
+
+/// One run of one test: a row of promptfoo's table.
+pub(super) struct Run {
+    /// Names the run within its evaluation.
+    pub(super) key: Digest,
+    pub(super) ordinal: i64,
+    pub(super) name: Arc<str>,
+    /// The digest of the test.
+    pub(super) digest: Digest,
+    variables: Digest,
+    /// Whether every column was to run it.
+    pub(super) is_for_all: bool,
+    /// The `promptIdx` of the row that this was read from.
+    read_from: u64,
+}
+
+/// The runs of the rows so far.
+#[derive(Default)]
+pub(super) struct Cases {
+    runs: Vec<Run>,
+    by_key: HashMap<Digest, usize>,
+    /// For version 2, whose rows have no numbers: how often each column has run each test.
+    seen: HashMap<(usize, Digest), i64>,
+}
+
+impl Cases {
+    pub(super) fn of_row(&mut self, row: &Object<'_>, column: usize) -> usize {
+        let mut run = Run::of(row);
+        if let Some(index) = row.get("testIdx").count() {
+            run.ordinal = index.cast_signed();
+            run.key = Digest::of([index.to_le_bytes()]);
+        } else {
+            run.ordinal = *self.seen.entry((column, run.digest)).and_modify(|count| *count += 1).or_default();
+            run.key = Digest::of([run.digest.as_ref(), &run.ordinal.to_le_bytes()]);
+        }
+        let index = *self.by_key.entry(run.key).or_insert(self.runs.len());
+        match self.runs.get_mut(index) {
+            // Rows come in any order, and a provider can add variables to its own.
+            Some(known) if run.read_from < known.read_from => *known = run,
+            Some(_) => {}
+            None => self.runs.push(run),
+        }
+        index
+    }
+
+    /// The runs, where different tests that share a name are told apart by a digest.
+    pub(super) fn finish(mut self) -> Vec<Run> {
+        let by: [fn(&Run) -> Digest; 2] = [|run| run.variables, |run| run.digest];
+        for telling in by {
+            let mut namesakes: HashMap<Arc<str>, HashSet<Digest>> = HashMap::default();
+            self.runs
+                .iter()
+                .for_each(|run| _ = namesakes.entry(run.name.clone()).or_default().insert(telling(run)));
+            for run in self.runs.iter_mut().filter(|run| namesakes[&run.name].len() > 1) {
+                run.name = with_digest(&run.name, telling(run)).into();
+            }
+        }
+        self.runs
+    }
+}
+
+impl Run {
+    fn of(row: &Object<'_>) -> Self {
+        let (test, redactor) = (row.get("testCase").object(), Redactor::default());
+        let clean = |json: &str| redactor.configuration(json.as_bytes()).into_owned();
+        let variables = test.get("vars").or(row.get("vars")).object();
+        let own = variables.iter().filter(|(name, _)| !name.starts_with('_') && *name != "sessionId");
+        let mut own: Vec<_> =
+            own.map(|(name, value)| format!("{}:{}", quoted(name), value.canonical())).collect();
+        own.sort_unstable();
+        let variables = clean(&format!("{{{}}}", own.join(",")));
+        let by_variables = Digest::of([&variables]);
+        let rest = ["description", "assert", "threshold"].map(|key| clean(&test.get(key).canonical()));
+
+        let description = Some(excerpt(&test.get("description").text(), 100)).filter(|text| !text.is_empty());
+        let name = description.unwrap_or_else(|| {
+            let variables = Object::parse(&variables).unwrap_or_default();
+            let listed: Vec<_> =
+                variables.iter().map(|(name, value)| format!("{name}={}", value.text())).collect();
+            let is_short = |text: &String| text.chars().nth(LONGEST_VARIABLES).is_none() && !text.is_empty();
+            let listed = Some(listed.join(", ")).filter(is_short);
+            listed.map_or_else(|| with_digest("test", by_variables), |text| excerpt(&text, LONGEST_VARIABLES))
+        });
+        let digest = Digest::of([by_variables, Digest::of(rest)]);
+        Self {
+            key: digest,
+            ordinal: 0,
+            name: name.into(),
+            digest,
+            variables: by_variables,
+            is_for_all: test.get("providers").is_null() && test.get("prompts").is_null(),
+            read_from: row.get("promptIdx").count().unwrap_or(0),
+        }
+    }
+}
+
+fn with_digest(name: &str, digest: Digest) -> String {
+    format!("{name} #{:012x}", leading_bits(digest, 48))
+}

@@ -1,0 +1,163 @@
+//! One row as an Attempt.
+
+use std::collections::BTreeMap;
+
+use scorestone::record::{Facts, Grader, Message, Outcome, Provenance, Spend, Timing, Usage};
+use scorestone::{Digest, Draft, NewAttachment};
+
+use super::columns::TOOL;
+use super::eval::{Cell, Eval, OVERALL};
+use crate::base::{
+    Counted, ERROR_TEXT, Json, Object, Out, Unreadable, excerpt, fault_of, is_score, json_attachment,
+    leading_bits, microseconds, nanodollars, outcome_of, prompt_messages, tool_calls,
+};
+
+/// The `failureReason` of an error, as against a failed assertion.
+const ERRORED: u64 = 2;
+
+pub(super) fn read(
+    eval: &Eval,
+    cell: Option<Cell>,
+    record: Vec<u8>,
+    out: &mut Out<'_>,
+) -> Result<(), Unreadable> {
+    let row = Object::parse(&record)?;
+    let cell = cell.ok_or("it does not say whether it succeeded")?;
+    let (column, slot) = (&eval.columns[cell.column], eval.slot(cell));
+    let (response, grading, error) = (row.get("response").object(), row.get("gradingResult"), error(&row));
+    let is_replay = response.get("cached").flag() == Some(true);
+    if is_replay {
+        out.warn("a result is a replay from promptfoo's cache, and no fresh attempt");
+    }
+
+    let named = row.get("namedScores").object();
+    let all = named.iter().chain([(OVERALL, row.get(OVERALL))]).filter(|_| error.is_none());
+    let mut scores: BTreeMap<_, _> =
+        all.filter_map(|(name, score)| Some((name.to_owned(), score.figure().filter(is_score)?))).collect();
+    let scorer = out.options().scorer.as_deref().unwrap_or(OVERALL);
+    let outcome = match &error {
+        Some(error) => Outcome::Fault(fault_of(error)),
+        None => outcome_of(row.get("success").flag().filter(|_| scorer == OVERALL), scores.remove(scorer)),
+    };
+    let mut assertions = Assertions::default();
+    assertions.add(grading, "");
+
+    // A retry replaces an error, and a person's rating replaces the assertions' verdict.
+    let stage = if assertions.is_rated { 2 } else { i64::from(error.is_none()) };
+    let latency = row.get("latencyMs").number().filter(|_| !is_replay);
+    let facts = Facts {
+        checks: assertions.checks,
+        scores,
+        spend: spend(&row, &response, &column.model, is_replay),
+        timing: Timing { started_us: None, duration_us: latency.and_then(|ms| microseconds(ms / 1e3)) },
+        grader: Grader::Tool {
+            name: TOOL.into(),
+            version: eval.version.clone(),
+            scorer: Some(scorer.into()),
+        },
+        provenance: Provenance {
+            origin: slot.origin,
+            revision: stage << 34 | export(eval, cell, &row),
+            position: slot.position,
+        },
+        ..Facts::new(column.contender.candidate.clone(), eval.environment(cell), outcome)
+    };
+    let mut draft = Draft { messages: messages(&row, &response), ..Draft::new(facts) };
+    draft.attachments.extend(error.map(|error| NewAttachment::bytes(ERROR_TEXT, error)));
+    if !assertions.reasons.is_empty() {
+        draft.attachments.push(NewAttachment::bytes("verifier/reasons.txt", assertions.reasons));
+    }
+    if grading.get("tokensUsed").get("total").count() > Some(0) {
+        out.left_behind("the tokens of promptfoo's graders, which only the source records have");
+    }
+    draft.attachments.extend([column.contender.attachment(), json_attachment(out, "source.json", record)]);
+    out.attempt(draft)
+}
+
+/// 34 bits that let one of two exports of a row win: the one that knows more of the run, or else either.
+fn export(eval: &Eval, cell: Cell, row: &Object<'_>) -> i64 {
+    let knowledge = i64::from(eval.version.is_some()) + i64::from(eval.benchmark.is_some());
+    let names =
+        [eval.version.as_deref().unwrap_or_default(), &row.get("id").text(), &eval.runs[cell.run].name];
+    let candidate = eval.columns[cell.column].contender.candidate.digest;
+    knowledge << 32 | leading_bits(Digest::of([Digest::of(names), candidate]), 32)
+}
+
+/// The text of the error, if the row is one. A failed assertion and an empty response fill `error` too.
+fn error(row: &Object<'_>) -> Option<String> {
+    let text = row.get("error").or(row.get("response").get("error")).text();
+    let is_error = match row.get("failureReason").count() {
+        Some(reason) => reason == ERRORED,
+        None => !text.is_empty() && text != "No output" && row.get("gradingResult").is_null(),
+    };
+    is_error.then(|| text.into_owned())
+}
+
+fn spend(row: &Object<'_>, response: &Object<'_>, model: &str, is_replay: bool) -> Spend {
+    let tokens = response.get("tokenUsage").object();
+    let details = tokens.get("completionDetails").object();
+    let fresh = |count: Json<'_>| count.count().filter(|count| !is_replay || *count > 0);
+    let usage = Usage {
+        nanodollars: nanodollars(row.get("cost")).or_else(|| nanodollars(response.get("cost"))),
+        input: fresh(tokens.get("prompt")),
+        output: fresh(tokens.get("completion")),
+        // In a replay, `cached` counts what promptfoo's own cache saved.
+        cache_read: details
+            .get("cacheReadInputTokens")
+            .or(tokens.get("cached"))
+            .count()
+            .filter(|_| !is_replay),
+        cache_write: fresh(details.get("cacheCreationInputTokens")),
+        reasoning: fresh(details.get("reasoning")),
+    };
+    let usage = Counted { usage, total: tokens.get("total").count(), cache_is_apart: None }.inclusive();
+    if usage == Usage::default() { Spend::default() } else { Spend::of(Some(model), usage) }
+}
+
+fn messages(row: &Object<'_>, response: &Object<'_>) -> Vec<Message> {
+    let mut messages =
+        row.get("prompt").get("raw").name().map_or_else(Vec::new, |prompt| prompt_messages(&prompt));
+    let output = response.get("output");
+    if !output.is_null() {
+        let tool_calls = tool_calls(output.get("tool_calls").or(output));
+        let text = if tool_calls.is_empty() { output.text() } else { output.get("content").text() };
+        messages.push(Message { tool_calls, ..Message::new("assistant", text) });
+    }
+    messages
+}
+
+#[derive(Default)]
+struct Assertions {
+    checks: BTreeMap<String, bool>,
+    uses: foldhash::HashMap<String, u32>,
+    reasons: String,
+    /// Whether a person has rated the row in promptfoo's viewer.
+    is_rated: bool,
+}
+
+impl Assertions {
+    /// Adds the components of a result. A check is named by its metric or type: its value can be any text.
+    fn add(&mut self, result: Json<'_>, within: &str) {
+        let gist = |result: Json<'_>| ["pass", "score", "reason"].map(|key| result.get(key).canonical());
+        let mut components = result.get("componentResults").items().peekable();
+        while let Some(component) = components.next() {
+            let assertion = component.get("assertion").or(component.get("metadata").get("assertionSet"));
+            let kind = assertion.get("metric").or(assertion.get("type")).name();
+            self.is_rated |= assertion.get("type").text() == "human";
+            let mut name = format!("{within}{}", excerpt(kind.as_deref().unwrap_or("assertion"), 100));
+            let uses = self.uses.entry(name.clone()).and_modify(|uses| *uses += 1).or_insert(1);
+            if *uses > 1 {
+                name = format!("{name} #{uses}");
+            }
+            self.checks.extend(component.get("pass").flag().map(|passed| (name.clone(), passed)));
+            if let Some(reason) = component.get("reason").name() {
+                self.reasons.push_str(&format!("{name}: {reason}\n"));
+            }
+            self.add(component, &format!("{name}/"));
+            // promptfoo lists a set's members again, right after the set.
+            for member in component.get("componentResults").items() {
+                components.next_if(|next| gist(*next) == gist(member));
+            }
+        }
+    }
+}

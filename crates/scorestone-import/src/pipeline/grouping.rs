@@ -1,0 +1,136 @@
+//! Which experiment each result joins.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+
+use scorestone::{Name, Offer};
+
+use super::headline;
+use super::intake::Yield;
+use super::search::Claimed;
+use crate::Headline;
+use crate::base::{Place, shown, stem};
+
+/// What joins one experiment.
+#[derive(Default)]
+pub(crate) struct Group {
+    pub(crate) offers: Vec<Offer>,
+    /// For each offer, its source and where it is in that.
+    pub(crate) places: Vec<(usize, Place)>,
+    pub(crate) scorers: BTreeSet<String>,
+    pub(crate) headlines: Vec<Headline>,
+}
+
+pub(crate) fn groups(
+    sources: &[Claimed],
+    mut yields: Vec<Yield>,
+    asked: Option<&Name>,
+) -> BTreeMap<Name, Group> {
+    tell_apart(sources, &mut yields);
+    let fallbacks = fallbacks(sources, &yields);
+    let mut groups: BTreeMap<Name, Group> = BTreeMap::new();
+    for (source, (given, fallback)) in yields.into_iter().zip(fallbacks).enumerate() {
+        let name_of = |offer: &Offer| {
+            let stated = given.experiment.as_deref().or(offer.environment().benchmark.as_deref());
+            asked.cloned().unwrap_or_else(|| valid_name(stated.unwrap_or(&fallback)))
+        };
+        let mut names = HashMap::new();
+        for (_, offer) in &given.offers {
+            let benchmark = &offer.environment().benchmark;
+            if !names.contains_key(benchmark) {
+                names.insert(benchmark.clone(), name_of(offer));
+            }
+        }
+        for name in names.values() {
+            groups.entry(name.clone()).or_default().scorers.extend(given.scorers.iter().cloned());
+        }
+        for stated in &given.stated {
+            let offers = given.offers.iter().map(|(_, offer)| offer);
+            let covered: Vec<&Offer> = offers.filter(|offer| headline::covers(stated, offer)).collect();
+            if let Some(first) = covered.first() {
+                let headline = headline::compare(&sources[source].path, stated, &covered);
+                groups.entry(name_of(first)).or_default().headlines.push(headline);
+            }
+        }
+        for (place, offer) in given.offers {
+            let group = groups.get_mut(&names[&offer.environment().benchmark]).expect("it was added above");
+            group.offers.push(offer);
+            group.places.push((source, place));
+        }
+    }
+    groups
+}
+
+/// Sources that give their experiments the same name get as many of their folders before it as tell them
+/// apart. Those of one folder get their extensions too.
+fn tell_apart(sources: &[Claimed], yields: &mut [Yield]) {
+    let mut named = Vec::new();
+    for (source, given) in sources.iter().zip(yields) {
+        let Some(name) = &mut given.experiment else { continue };
+        let mut folder = std::path::absolute(&source.path).unwrap_or_else(|_| source.path.clone());
+        folder.pop();
+        named.push((name, folder.canonicalize().unwrap_or(folder), &source.path));
+    }
+    let neighbours = repeated(named.iter().map(|(name, folder, _)| (name.to_string(), folder.clone())));
+    for (name, folder, path) in &mut named {
+        if neighbours.contains(&(name.to_string(), folder.clone())) {
+            **name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+        }
+    }
+    let mut has_changed = true;
+    while std::mem::take(&mut has_changed) {
+        let taken = repeated(named.iter().map(|(name, ..)| name.to_string()));
+        for (name, folder, _) in named.iter_mut().filter(|(name, ..)| taken.contains(name.as_str())) {
+            if let Some(last) = folder.file_name() {
+                **name = format!("{}-{name}", last.to_string_lossy());
+                has_changed |= folder.pop();
+            }
+        }
+    }
+}
+
+fn repeated<T: Ord>(items: impl Iterator<Item = T>) -> BTreeSet<T> {
+    let mut seen = BTreeSet::new();
+    items.filter_map(|item| seen.replace(item)).collect()
+}
+
+/// For each source, the experiment of its results that name no benchmark. Sources that share a task share
+/// one, which is named after the first of them.
+fn fallbacks(sources: &[Claimed], yields: &[Yield]) -> Vec<String> {
+    let mut leaders: Vec<usize> = (0..yields.len()).collect();
+    let mut first_with: HashMap<&str, usize> = HashMap::new();
+    let mut unnamed = HashSet::new();
+    for (source, given) in yields.iter().enumerate().filter(|(_, given)| given.experiment.is_none()) {
+        let environments = given.offers.iter().map(|(_, offer)| offer.environment());
+        for environment in environments.filter(|environment| environment.benchmark.is_none()) {
+            unnamed.insert(source);
+            let (ours, theirs) =
+                (leaders[source], leaders[*first_with.entry(&environment.name).or_insert(source)]);
+            if ours != theirs {
+                let joined = leaders.iter_mut().filter(|leader| **leader == ours.max(theirs));
+                joined.for_each(|leader| *leader = ours.min(theirs));
+            }
+        }
+    }
+    let (mut names, mut uses) = (vec![String::new(); yields.len()], HashMap::new());
+    for source in (0..yields.len()).filter(|source| unnamed.contains(source)) {
+        names[source] = if leaders[source] == source {
+            let stem = stem(&sources[source].path);
+            match *uses.entry(stem.clone()).and_modify(|count| *count += 1).or_insert(1) {
+                1 => stem,
+                count => format!("{stem}-{count}"),
+            }
+        } else {
+            names[leaders[source]].clone()
+        };
+    }
+    names
+}
+
+/// The nearest valid name of an experiment.
+fn valid_name(text: &str) -> Name {
+    const SUFFIX: &str = "-results";
+    let text = shown(text).replace(char::is_control, " ");
+    let text = text[..text.floor_char_boundary(Name::MAX_BYTES - SUFFIX.len())].trim();
+    let suffixed = || format!("{text}{SUFFIX}").trim_start_matches('-').parse();
+    text.parse().or_else(|_| suffixed()).expect("that ending makes any short, printable text a name")
+}

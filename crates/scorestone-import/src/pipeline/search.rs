@@ -1,0 +1,104 @@
+//! Finding the sources in the paths that the user gave.
+
+use std::collections::HashSet;
+use std::fs::{self, File};
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+
+use scorestone::Room;
+
+use crate::base::{Claim, Format, Place, Probe};
+use crate::formats::FORMATS;
+use crate::{Error, Options, Problem};
+
+const HEAD_BYTES: u64 = 64 << 10;
+
+/// The extensions of files that may hold results. Only these are opened in a folder.
+const OF_RESULTS: &[&str] = &["csv", "eval", "json", "jsonl", "ndjson", "tab", "tsv"];
+
+/// Files that may hold results in a form that is not read, and so are worth a mention.
+const OF_OTHER_DATA: &[&str] = &["gz", "ods", "parquet", "xls", "xlsx", "zip", "zst"];
+
+/// A file or folder, with the format that reads it.
+pub(crate) struct Claimed {
+    pub(crate) path: PathBuf,
+    pub(crate) format: &'static dyn Format,
+}
+
+/// What the paths hold: in the order given, and by name within a folder.
+#[derive(Default)]
+pub(crate) struct Search {
+    pub(crate) sources: Vec<Claimed>,
+    pub(crate) ignored: Vec<String>,
+    pub(crate) unreadable: Vec<Problem>,
+    seen: HashSet<PathBuf>,
+}
+
+impl Search {
+    pub(crate) fn of(room: &Room, paths: &[impl AsRef<Path>], options: &Options) -> Result<Self, Error> {
+        let mut search = Self::default();
+        let mut pending: Vec<_> = paths.iter().rev().map(|path| (path.as_ref().to_owned(), true)).collect();
+        while let Some((path, named)) = pending.pop() {
+            room.check_interrupt()?;
+            match search.visit(&path, named, options) {
+                Ok(inside) => pending.extend(inside.into_iter().rev().map(|path| (path, false))),
+                Err(error) => {
+                    let problem = Problem { at: Place::Whole.within(&path), cause: error.to_string() };
+                    if named {
+                        return Err(Error::Path(problem));
+                    }
+                    search.unreadable.push(problem);
+                }
+            }
+        }
+        Ok(search)
+    }
+
+    /// Looks at one path, and returns those inside it that are still to be searched.
+    fn visit(&mut self, path: &Path, named: bool, options: &Options) -> io::Result<Vec<PathBuf>> {
+        let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
+        if path.is_dir() {
+            return self.folder(path);
+        }
+        if !named && !OF_RESULTS.contains(&&*extension) {
+            self.ignored.extend(OF_OTHER_DATA.contains(&&*extension).then(|| path.display().to_string()));
+            return Ok(Vec::new());
+        }
+        if !path.metadata()?.is_file() {
+            return Err(io::Error::other("only files and folders can be imported, and no pipe or device"));
+        }
+        let mut head = Vec::new();
+        File::open(path)?.take(HEAD_BYTES).read_to_end(&mut head)?;
+        let probe = Probe { path, extension: &extension, head: &head, named, options };
+        let mut claims = FORMATS.iter().map(|&format| (format, format.claims_file(&probe)));
+        match claims.find(|(_, claim)| *claim != Claim::No) {
+            Some((format, Claim::Source)) if self.seen.insert(path.canonicalize()?) => {
+                self.sources.push(Claimed { path: path.into(), format });
+            }
+            Some((_, claim)) if claim == Claim::Source || !named => {}
+            _ => self.ignored.push(path.display().to_string()),
+        }
+        Ok(Vec::new())
+    }
+
+    fn folder(&mut self, path: &Path) -> io::Result<Vec<PathBuf>> {
+        // Links may lead to a folder twice, or in a circle.
+        if !self.seen.insert(path.canonicalize()?) {
+            return Ok(Vec::new());
+        }
+        if let Some(&format) = FORMATS.iter().find(|format| format.claims_folder(path)) {
+            self.sources.push(Claimed { path: path.into(), format });
+            return Ok(Vec::new());
+        }
+        let mut inside = Vec::new();
+        for entry in fs::read_dir(path)? {
+            let entry = entry?;
+            let name = entry.file_name();
+            if !name.as_encoded_bytes().starts_with(b".") && name != "node_modules" {
+                inside.push(entry.path());
+            }
+        }
+        inside.sort();
+        Ok(inside)
+    }
+}
