@@ -13,6 +13,9 @@
 //! ```
 
 mod base;
+#[cfg(any(test, feature = "conformance"))]
+#[doc(hidden)]
+pub mod conformance;
 mod error;
 mod field;
 mod formats;
@@ -20,9 +23,11 @@ mod options;
 mod pipeline;
 mod report;
 
+#[doc(hidden)]
+pub use base::read_messages;
 pub use error::{Conflict, Error};
 pub use field::{Field, UnknownField};
-pub use formats::table::read_messages;
+
 pub use options::{Mode, Options};
 pub use pipeline::import;
 pub use report::{Headline, Imported, Location, Problem, Report, Uneven, Warning};

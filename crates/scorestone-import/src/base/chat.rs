@@ -1,47 +1,134 @@
-//! Prompts that are plain text, or a conversation in JSON as chat APIs take it.
+//! Messages in the shapes of OpenAI's and Anthropic's APIs, and in our own.
 
+use itertools::Itertools;
 use scorestone::record::{Message, ToolCall, ToolResult};
 
-use super::Json;
+use super::{Json, Object};
 
-/// The text of a message's content: a string, or parts of which those without text are only named.
-pub(crate) fn content_text(content: Json<'_>) -> String {
-    if !content.is_array() {
-        return content.text().into_owned();
-    }
-    let text = |part: Json<'_>| match part.string().or_else(|| part.get("text").string()) {
-        Some(text) => text.into_owned(),
-        None => format!("[{}]", part.get("type").text()),
-    };
-    content.items().map(text).collect::<Vec<_>>().join("\n")
+const KEYS: &[&str] = &[
+    "role",
+    "content",
+    "text",
+    "reasoning",
+    "reasoning_content",
+    "tool_calls",
+    "tool_call_id",
+    "tool_results",
+];
+
+/// Reads a JSON array of messages in the shapes of OpenAI's and Anthropic's APIs, or as [`Message`] serialises.
+/// The flag tells whether the Messages say all that the JSON does; if not, keep the JSON as an Attachment.
+pub fn read_messages(json: &[u8]) -> (Vec<Message>, bool) {
+    let json = Json::parse(json).unwrap_or(Json::NULL);
+    let mut is_whole = json.is_array();
+    let messages = json.items().map(|item| message(item, &mut is_whole)).collect();
+    (messages, is_whole)
 }
 
+/// A prompt that is a conversation in JSON, or else plain text.
 pub(crate) fn prompt_messages(prompt: &str) -> Vec<Message> {
-    let turns: Vec<_> = Json::parse(prompt.as_bytes()).iter().flat_map(|json| json.items()).collect();
-    let conversation: Option<Vec<_>> = turns.into_iter().map(turn).collect();
-    conversation.filter(|turns| !turns.is_empty()).unwrap_or_else(|| vec![Message::new("user", prompt)])
+    let turns: Vec<_> = Json::parse(prompt.as_bytes()).unwrap_or(Json::NULL).items().collect();
+    if turns.is_empty() || turns.iter().any(|turn| turn.get("role").string().is_none()) {
+        return vec![Message::new("user", prompt)];
+    }
+    turns.into_iter().map(|turn| message(turn, &mut true)).collect()
 }
 
-fn turn(json: Json<'_>) -> Option<Message> {
-    let turn = json.object();
-    let mut message = Message::new(turn.get("role").string()?, content_text(turn.get("content")));
-    message.tool_calls = tool_calls(turn.get("tool_calls"));
-    if let Some(call) = turn.get("tool_call_id").name() {
+/// A model's output. It can be any JSON, so only calls in OpenAI's form are taken for calls.
+pub(crate) fn reply(output: Json<'_>) -> Message {
+    let listed = output.get("tool_calls").or(output).items();
+    let tool_calls: Vec<_> =
+        listed.filter(|it| it.get("function").get("name").name().is_some()).map(call).collect();
+    let content = if tool_calls.is_empty() { output } else { output.get("content") };
+    Message { tool_calls, ..Message::new("assistant", content.text()) }
+}
+
+/// Content as text alone: a string, or parts of which those without text are only named.
+pub(crate) fn content_text(content: Json<'_>) -> String {
+    if content.is_array() { content.items().map(part_text).join("\n") } else { content.text().into() }
+}
+
+fn part_text(part: Json<'_>) -> String {
+    match (part.get("text").string(), part.get("type").name()) {
+        (Some(text), _) => text.into(),
+        (None, Some(kind)) => format!("[{kind}]"),
+        (None, None) => part.text().into(),
+    }
+}
+
+fn message(json: Json<'_>, is_whole: &mut bool) -> Message {
+    let fields = json.object();
+    let mut message = Message::new(fields.get("role").text(), "");
+    let content = fields.get("content").or(fields.get("text"));
+    if message.role.is_empty() && content.is_null() {
+        // The Responses API lists calls and their results between the messages.
+        *is_whole &= add_part(json, &mut message);
+        message.role = match (&message.tool_calls[..], &message.tool_results[..]) {
+            ([], []) => "unknown",
+            (_, []) => "assistant",
+            _ => "tool",
+        }
+        .into();
+        return message;
+    }
+    *is_whole &= fields.has_only(KEYS);
+    message.reasoning = fields.get("reasoning").or(fields.get("reasoning_content")).text().into();
+    if content.is_array() {
+        content.items().for_each(|part| *is_whole &= add_part(part, &mut message));
+    } else {
+        message.text = content.text().into();
+    }
+    message.tool_calls.extend(fields.get("tool_calls").items().map(call));
+    message.tool_results.extend(fields.get("tool_results").items().map(result));
+    *is_whole &= message.tool_calls.iter().all(|call| !call.name.is_empty());
+    if let Some(call) = fields.get("tool_call_id").name() {
         let text = std::mem::take(&mut message.text);
         message.tool_results.push(ToolResult { call, text, failed: false });
     }
-    Some(message)
+    message
 }
 
-/// The calls in a list in OpenAI's form.
-pub(crate) fn tool_calls(calls: Json<'_>) -> Vec<ToolCall> {
-    let call = |call: Json<'_>| {
-        let function = call.get("function");
-        Some(ToolCall {
-            id: call.get("id").text().into_owned(),
-            name: function.get("name").name()?,
-            arguments: function.get("arguments").text().into_owned(),
-        })
+/// Returns whether the part is of a kind that a Message can hold.
+fn add_part(part: Json<'_>, message: &mut Message) -> bool {
+    let append = |text: &mut String, more: &str| {
+        if !text.is_empty() {
+            text.push('\n');
+        }
+        text.push_str(more);
     };
-    calls.items().filter_map(call).collect()
+    match &*part.get("type").text() {
+        "text" | "input_text" | "output_text" => append(&mut message.text, &part.get("text").text()),
+        "thinking" => append(&mut message.reasoning, &part.get("thinking").text()),
+        "tool_use" | "function_call" => message.tool_calls.push(call(part)),
+        "tool_result" | "function_call_output" => message.tool_results.push(result(part)),
+        other => {
+            append(&mut message.text, &part_text(part));
+            return other.is_empty() && (part.get("text").is_null() || part.object().has_only(&["text"]));
+        }
+    }
+    true
+}
+
+fn call(json: Json<'_>) -> ToolCall {
+    let call = json.object();
+    let function = Some(call.get("function")).filter(|inner| inner.is_object()).unwrap_or(json).object();
+    ToolCall {
+        id: first(&call, &["call_id", "id"]),
+        name: first(&function, &["name", "function"]),
+        arguments: first(&function, &["arguments", "input", "args"]),
+    }
+}
+
+fn result(json: Json<'_>) -> ToolResult {
+    let result = json.object();
+    ToolResult {
+        call: first(&result, &["call", "call_id", "tool_use_id"]),
+        text: first(&result, &["text", "content", "output"]),
+        failed: first(&result, &["failed", "is_error"]) == "true",
+    }
+}
+
+/// The text of the first of these fields that has any.
+fn first(fields: &Object<'_>, keys: &[&str]) -> String {
+    keys.iter().find_map(|key| fields.get(key).name()).unwrap_or_default()
 }

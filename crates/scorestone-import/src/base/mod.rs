@@ -1,7 +1,7 @@
 //! What every format builds on. Nothing here knows a format or the pipeline.
 
 mod chat;
-mod fault;
+
 mod format;
 mod harness;
 mod json;
@@ -12,8 +12,9 @@ mod source;
 mod tokens;
 mod unreadable;
 
-pub(crate) use chat::{content_text, prompt_messages, tool_calls};
-pub(crate) use fault::fault_of;
+pub use chat::read_messages;
+pub(crate) use chat::{content_text, prompt_messages, reply};
+
 pub(crate) use format::{Claim, Format, Probe};
 pub(crate) use harness::{
     ERROR_TEXT, RUN_WIDE, check_plan, entries, instant, is_score, json_attachment, leading_bits,

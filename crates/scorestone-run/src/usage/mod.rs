@@ -64,29 +64,9 @@ fn events(mut rest: &[u8]) -> impl Iterator<Item = Value> {
     values.flat_map(|value| if let Value::Array(values) = value { values } else { vec![value] })
 }
 
-/// The fault that a provider's error is. Running out of context is the candidate's own doing, and no fault.
+/// The fault that a provider's error is, if any, with its message.
 fn provider_fault(status: Option<u64>, message: &str) -> Option<(Fault, String)> {
-    let text = message.to_lowercase();
-    let says = |phrases: &[&str]| phrases.iter().any(|phrase| text.contains(phrase));
-    let has_status = |code: u64| {
-        status == Some(code)
-            || text.split(|c: char| !c.is_alphanumeric()).any(|word| word == code.to_string())
-    };
-    let fault = if says(&["prompt is too long", "context window", "context_length", "input token count"]) {
-        return None;
-    } else if has_status(429)
-        || says(&["rate limit", "rate_limit", "quota", "usage limit", "your limit", "credit"])
-    {
-        Fault::RateLimit
-    } else if has_status(401)
-        || has_status(403)
-        || says(&["auth", "api key", "api_key", "login", "logged in"])
-    {
-        Fault::Authentication
-    } else {
-        Fault::Api
-    };
-    Some((fault, message.into()))
+    Some((Fault::of_provider_error(status, message)?, message.into()))
 }
 
 /// A count that can be stored.

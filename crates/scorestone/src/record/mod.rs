@@ -4,6 +4,7 @@ mod attempt;
 pub(crate) mod codec;
 mod entry;
 mod facts;
+mod fault_signs;
 mod message;
 mod outcome;
 mod run;

@@ -66,3 +66,21 @@ fn nesting_is_limited() {
     assert!(Object::parse(nested(200).as_bytes()).is_ok());
     assert!(Object::parse(nested(100_000).as_bytes()).unwrap_err().0.contains("200 levels"));
 }
+
+#[test]
+fn damaged_json_is_read_or_refused_as_another_parser_would() {
+    let pieces = [
+        "\"", "\\", "\\u", "\\ud83d", "\\/", ",", ":", "[", "]", "{", "}", " ", "\n", "\x0c", "0", "-", ".",
+        "e", "null", "NaN",
+    ];
+    let mut rng = fastrand::Rng::with_seed(11);
+    for _ in 0..5000 {
+        let mut text = random_value(&mut rng, 3).to_string().into_bytes();
+        for _ in 0..rng.usize(..4) {
+            let at = rng.usize(..=text.len());
+            let end = text.len().min(at + rng.usize(..2));
+            text.splice(at..end, rng.choice(pieces).unwrap().bytes());
+        }
+        crate::conformance::assert_json_is_read_alike(&text);
+    }
+}

@@ -59,6 +59,11 @@ impl<'a> Object<'a> {
     pub(crate) fn keys(&self) -> impl Iterator<Item = &str> {
         self.iter().map(|(key, _)| key)
     }
+
+    /// Whether there is nothing under any other key.
+    pub(crate) fn has_only(&self, keys: &[&str]) -> bool {
+        self.iter().all(|(key, value)| keys.contains(&key) || value.is_null() || value.bytes() == b"[]")
+    }
 }
 
 impl<'a> Json<'a> {

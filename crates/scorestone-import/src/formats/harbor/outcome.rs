@@ -2,7 +2,7 @@
 
 use scorestone::record::{Fault, Outcome};
 
-use crate::base::{Json, Object, fault_of, outcome_of};
+use crate::base::{Json, Object, outcome_of};
 
 /// The exceptions after which Harbor 0.26 voids a reward, by what they are to us. After any other it stands.
 const VOIDING: &[(Fault, &str)] = &[
@@ -66,8 +66,9 @@ fn voids(exception: Json<'_>) -> bool {
 }
 
 fn fault(exception: Json<'_>) -> Fault {
-    let told =
-        fault_of(&["exception_type", "exception_message"].map(|key| exception.get(key).text()).join(" "));
+    let told = Fault::of_error(
+        &["exception_type", "exception_message"].map(|key| exception.get(key).text()).join(" "),
+    );
     match listed(exception) {
         // Some providers answer a wrong key or a spent quota with a bad request.
         Some(Fault::Api) if matches!(told, Fault::Authentication | Fault::RateLimit) => told,

@@ -9,8 +9,8 @@ use super::header::{Cell, Log, TOOL};
 use super::scores::Scores;
 use super::transcript::Transcript;
 use crate::base::{
-    Counted, ERROR_TEXT, Json, Object, Out, Source, Unreadable, fault_of, instant, json_attachment,
-    leading_bits, microseconds,
+    Counted, ERROR_TEXT, Json, Object, Out, Source, Unreadable, instant, json_attachment, leading_bits,
+    microseconds,
 };
 
 /// From these releases on, input tokens leave the cache out, and the score of an errored sample counts.
@@ -103,7 +103,7 @@ fn final_outcome(log: &Log, sample: &Object<'_>, scored: Outcome) -> Outcome {
     if error.is_null() {
         return scored;
     }
-    match fault_of(&error.get("message").or(error).text()) {
+    match Fault::of_error(&error.get("message").or(error).text()) {
         fault @ (Fault::Cancelled | Fault::RateLimit | Fault::Authentication) => Outcome::Fault(fault),
         _ if scored.verdict().is_some() && log.is_since(SCORED_ERRORS_SINCE) => scored,
         fault => Outcome::Fault(fault),

@@ -2,14 +2,14 @@
 
 use std::collections::BTreeMap;
 
-use scorestone::record::{Facts, Grader, Message, Outcome, Provenance, Spend, Timing, Usage};
+use scorestone::record::{Facts, Fault, Grader, Message, Outcome, Provenance, Spend, Timing, Usage};
 use scorestone::{Digest, Draft, NewAttachment};
 
 use super::columns::TOOL;
 use super::eval::{Cell, Eval, OVERALL};
 use crate::base::{
-    Counted, ERROR_TEXT, Json, Object, Out, Unreadable, excerpt, fault_of, is_score, json_attachment,
-    leading_bits, microseconds, nanodollars, outcome_of, prompt_messages, tool_calls,
+    Counted, ERROR_TEXT, Json, Object, Out, Unreadable, excerpt, is_score, json_attachment, leading_bits,
+    microseconds, nanodollars, outcome_of, prompt_messages, reply,
 };
 
 /// The `failureReason` of an error, as against a failed assertion.
@@ -36,7 +36,7 @@ pub(super) fn read(
         all.filter_map(|(name, score)| Some((name.to_owned(), score.figure().filter(is_score)?))).collect();
     let scorer = out.options().scorer.as_deref().unwrap_or(OVERALL);
     let outcome = match &error {
-        Some(error) => Outcome::Fault(fault_of(error)),
+        Some(error) => Outcome::Fault(Fault::of_error(error)),
         None => outcome_of(row.get("success").flag().filter(|_| scorer == OVERALL), scores.remove(scorer)),
     };
     let mut assertions = Assertions::default();
@@ -119,9 +119,7 @@ fn messages(row: &Object<'_>, response: &Object<'_>) -> Vec<Message> {
         row.get("prompt").get("raw").name().map_or_else(Vec::new, |prompt| prompt_messages(&prompt));
     let output = response.get("output");
     if !output.is_null() {
-        let tool_calls = tool_calls(output.get("tool_calls").or(output));
-        let text = if tool_calls.is_empty() { output.text() } else { output.get("content").text() };
-        messages.push(Message { tool_calls, ..Message::new("assistant", text) });
+        messages.push(reply(output));
     }
     messages
 }

@@ -3,17 +3,17 @@
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 
-use scorestone::record::{Facts, Grader, Message, Outcome, Spend, Usage};
+use scorestone::record::{Facts, Fault, Grader, Message, Outcome, Spend, Usage};
 use scorestone::{Draft, NewAttachment};
 use strum::VariantArray;
 
 use super::cell::{Mark, is_blank};
 use super::identity::Identity;
 use super::row::{Row, Syntax};
-use super::transcript;
+
 use crate::Field;
 use crate::base::{
-    ERROR_TEXT, Json, Out, Unreadable, compact, fault_of, json_attachment, push_field, quoted,
+    ERROR_TEXT, Json, Out, Unreadable, compact, json_attachment, push_field, quoted, read_messages,
 };
 
 pub(crate) const NAME: &str = "table";
@@ -44,7 +44,7 @@ pub(super) fn read(row: &Row, identity: Identity, out: &mut Out<'_>) -> Result<(
     let error = row.any_text(Field::Error)?;
     if !is_blank(&error) && Mark::Point.truth(&error) != Ok(false) && !["{}", "[]"].contains(&&*error) {
         match outcome {
-            Outcome::Fault(_) => outcome = Outcome::Fault(fault_of(&error)),
+            Outcome::Fault(_) => outcome = Outcome::Fault(Fault::of_error(&error)),
             _ => out.warn("a row with both an error and a score counts as a verdict"),
         }
         let text = out.redactor().error(&error.replace("\r\n", "\n"));
@@ -79,7 +79,7 @@ impl Evidence {
                     Json::parse(raw.as_bytes()).is_ok_and(|json| checks(json, &mut evidence.checks))
                 }
                 Some(Field::Messages) => {
-                    let (messages, is_whole) = transcript::read_messages(raw.as_bytes());
+                    let (messages, is_whole) = read_messages(raw.as_bytes());
                     evidence.messages = messages;
                     is_whole
                 }
@@ -126,7 +126,7 @@ fn checks(json: Json<'_>, checks: &mut BTreeMap<String, bool>) -> bool {
     let mut is_whole = json.is_object() || json.is_array();
     let mut listed: Vec<_> = json.object().iter().map(|(name, verdict)| (name.to_owned(), verdict)).collect();
     for fields in json.items().map(Json::object) {
-        is_whole &= transcript::has_only(&fields, &["name", "passed", "pass", "status"]);
+        is_whole &= fields.has_only(&["name", "passed", "pass", "status"]);
         let verdict = fields.get("passed").or(fields.get("pass")).or(fields.get("status"));
         listed.push((fields.get("name").text().into(), verdict));
     }

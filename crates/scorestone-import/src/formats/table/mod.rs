@@ -8,14 +8,12 @@ mod delimited;
 mod identity;
 mod objects;
 mod row;
-mod transcript;
 
 use std::io::Read;
 use std::path::Path;
 
 pub(crate) use attempt::NAME;
 use scorestone::Digest;
-pub use transcript::read_messages;
 
 use self::columns::Seen;
 use self::delimited::Header;
