@@ -9,6 +9,7 @@
 //!
 //! Every call blocks. From asynchronous code, make it on a thread that may, as `spawn_blocking` gives.
 
+mod crypto;
 mod error;
 mod location;
 mod postgres;
@@ -18,7 +19,9 @@ mod url;
 
 pub use error::OpenError;
 pub use location::Location;
+#[doc(hidden)]
 pub use postgres::Postgres;
+#[doc(hidden)]
 pub use s3::Bucket;
 use scorestone::Ledger;
 use scorestone::store::Directory;
@@ -40,9 +43,4 @@ pub fn open(ledger: &Location, artifacts: Option<&Location>) -> Result<Ledger, O
         Some(Kind::S3(url)) => ledger.with_artifacts(Bucket::connect(url)?),
         Some(_) => return Err(OpenError::invalid("an artifact store is a folder or an s3:// URL")),
     })
-}
-
-#[allow(deprecated, reason = "ring lacks post-quantum key exchange, but is much the lighter to build")]
-fn cryptography() -> rustls::crypto::CryptoProvider {
-    rustls::crypto::ring::default_provider()
 }

@@ -7,7 +7,7 @@ use std::time::Duration;
 use tokio_postgres::Config;
 
 use super::passfile;
-use super::tls::Tls;
+use super::tls::{Tls, TlsParameters};
 use crate::OpenError;
 use crate::error::root_cause;
 use crate::url::{Url, Variables, seconds};
@@ -62,7 +62,7 @@ pub(super) struct Settings {
 }
 
 /// The value of each parameter that has one.
-pub(super) struct Parameters {
+struct Parameters {
     values: BTreeMap<String, String>,
     home: Option<PathBuf>,
 }
@@ -90,12 +90,12 @@ impl Parameters {
         Ok(Self { values: values.collect(), home: variables("HOME").map(PathBuf::from) })
     }
 
-    pub(super) fn get(&self, name: &str) -> Option<&str> {
+    fn get(&self, name: &str) -> Option<&str> {
         self.values.get(name).map(String::as_str)
     }
 
     /// The file that a parameter names, or else `default` in the home folder if it is there.
-    pub(super) fn file(&self, name: &str, default: &str) -> Option<PathBuf> {
+    fn file(&self, name: &str, default: &str) -> Option<PathBuf> {
         let default = || Some(self.home.as_ref()?.join(default)).filter(|file| file.exists());
         self.get(name).map(PathBuf::from).or_else(default)
     }
@@ -149,7 +149,8 @@ impl Parameters {
 impl Settings {
     pub(super) fn new(url: &str, variables: Variables<'_>) -> Result<Self, OpenError> {
         let url = Url::parse(url)?;
-        let (parameters, timeout) = (Parameters::of(&url, variables)?, url.timeout(variables)?);
+        let parameters = Parameters::of(&url, variables)?;
+        let timeout = url.timeout(variables)?;
         let schema = parameters.get("schema").unwrap_or(DEFAULT_SCHEMA);
         if schema.len() > 63 || !schema.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'_')) {
             return Err(OpenError::invalid(
@@ -162,7 +163,13 @@ impl Settings {
             Some("0") => timeout,
             Some(given) => seconds("connect_timeout", given)?,
         };
-        let (hosts, tls) = (parameters.hosts()?, Tls::new(&parameters)?);
+        let hosts = parameters.hosts()?;
+        let tls = Tls::new(TlsParameters {
+            mode: parameters.get("sslmode"),
+            roots: parameters.file("sslrootcert", ".postgresql/root.crt"),
+            certificate: parameters.file("sslcert", ".postgresql/postgresql.crt"),
+            key: parameters.file("sslkey", ".postgresql/postgresql.key"),
+        })?;
         Ok(Self { hosts, tls, schema: schema.into(), connect_timeout, timeout })
     }
 }
@@ -180,7 +187,8 @@ mod tests {
         };
         let login = |host: &Config| {
             let password = host.get_password().map(String::from_utf8_lossy).unwrap_or_default();
-            let (user, database) = (host.get_user().unwrap(), host.get_dbname().unwrap_or(""));
+            let user = host.get_user().unwrap();
+            let database = host.get_dbname().unwrap_or("");
             format!("{:?} {} {database} {user} {password}", host.get_hosts()[0], host.get_ports()[0])
         };
         Ok(Settings::new(url, &lookup)?.hosts.iter().map(login).collect())
@@ -205,7 +213,8 @@ mod tests {
     #[test]
     fn each_host_gets_its_first_matching_line_of_a_private_password_file() {
         let home = tempfile::tempdir().unwrap();
-        let (file, variables) = (home.path().join(".pgpass"), [("HOME", home.path().to_str().unwrap())]);
+        let file = home.path().join(".pgpass");
+        let variables = [("HOME", home.path().to_str().unwrap())];
         let lines = "\u{feff}a:5432:d:u:o\\:n\\\\e\r\n#b:*:*:*:no\r\n\\*:*:*:*:no\r\nb:1:*:*:no\r\n*:*:d:*:two\r\n*:*:*:*:no";
         fs::write(&file, lines).unwrap();
         fs::set_permissions(&file, fs::Permissions::from_mode(0o600)).unwrap();

@@ -1,6 +1,7 @@
 //! What each `sslmode` asks of a connection and of the server's certificate.
 
 use std::fmt::Display;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use rustls::client::danger::{HandshakeSignatureValid, ServerCertVerified, ServerCertVerifier};
@@ -13,8 +14,15 @@ use rustls::{ClientConfig, DigitallySignedStruct, RootCertStore, SignatureScheme
 use tokio_postgres::config::SslMode;
 use tokio_postgres_rustls::MakeRustlsConnect;
 
-use super::settings::Parameters;
 use crate::OpenError;
+
+/// The parameters `sslmode`, `sslrootcert`, `sslcert` and `sslkey`.
+pub(super) struct TlsParameters<'a> {
+    pub(super) mode: Option<&'a str>,
+    pub(super) roots: Option<PathBuf>,
+    pub(super) certificate: Option<PathBuf>,
+    pub(super) key: Option<PathBuf>,
+}
 
 pub(super) struct Tls {
     /// The ways to connect, in order.
@@ -23,11 +31,9 @@ pub(super) struct Tls {
 }
 
 impl Tls {
-    pub(super) fn new(parameters: &Parameters) -> Result<Self, OpenError> {
-        let root_file = parameters.file("sslrootcert", ".postgresql/root.crt");
-        let asks_for_system = parameters.get("sslrootcert") == Some("system");
-        let mode =
-            parameters.get("sslmode").unwrap_or(if asks_for_system { "verify-full" } else { "prefer" });
+    pub(super) fn new(parameters: TlsParameters<'_>) -> Result<Self, OpenError> {
+        let asks_for_system = parameters.roots.as_ref().is_some_and(|roots| roots.as_os_str() == "system");
+        let mode = parameters.mode.unwrap_or(if asks_for_system { "verify-full" } else { "prefer" });
         let modes: &[SslMode] = match mode {
             "disable" => &[SslMode::Disable],
             "allow" => &[SslMode::Disable, SslMode::Require],
@@ -38,7 +44,7 @@ impl Tls {
                 return Err(OpenError::invalid(format!("sslmode must be {modes}")));
             }
         };
-        let trusted = match (mode, root_file.filter(|_| !asks_for_system)) {
+        let trusted = match (mode, parameters.roots.filter(|_| !asks_for_system)) {
             ("disable", _) => None,
             (_, Some(file)) => Some(certificates("sslrootcert", &file)?),
             ("verify-full", None) => Some(rustls_native_certs::load_native_certs().certs),
@@ -49,27 +55,23 @@ impl Tls {
             (_, None) => None,
         };
 
-        let provider = Arc::new(crate::cryptography());
+        let provider = Arc::new(crate::crypto::provider());
         let algorithms = provider.signature_verification_algorithms;
         let verifier =
             Verifier { trust: trusted.map(Trust::new), checks_name: mode == "verify-full", algorithms };
         let builder = ClientConfig::builder_with_provider(provider).with_safe_default_protocol_versions();
-        let builder = builder
-            .map_err(unusable("TLS"))?
-            .dangerous()
-            .with_custom_certificate_verifier(Arc::new(verifier));
-        let mut config =
-            match parameters.file("sslcert", ".postgresql/postgresql.crt").filter(|_| mode != "disable") {
-                None => builder.with_no_client_auth(),
-                Some(file) => {
-                    let key = parameters.file("sslkey", ".postgresql/postgresql.key").unwrap_or(file.clone());
-                    // The parser's own message may quote a line of the key.
-                    let key = PrivateKeyDer::from_pem_file(key)
-                        .map_err(|_| "it is not a readable, unencrypted PEM key");
-                    let (chain, key) = (certificates("sslcert", &file)?, key.map_err(unusable("sslkey"))?);
-                    builder.with_client_auth_cert(chain, key).map_err(unusable("sslcert"))?
-                }
-            };
+        let builder = builder.map_err(unusable("TLS"))?.dangerous();
+        let builder = builder.with_custom_certificate_verifier(Arc::new(verifier));
+        let mut config = match parameters.certificate.filter(|_| mode != "disable") {
+            None => builder.with_no_client_auth(),
+            Some(file) => {
+                let chain = certificates("sslcert", &file)?;
+                // The parser's own message may quote a line of the key.
+                let key = PrivateKeyDer::from_pem_file(parameters.key.unwrap_or(file))
+                    .map_err(|_| unusable("sslkey")("it is not a readable, unencrypted PEM key"))?;
+                builder.with_client_auth_cert(chain, key).map_err(unusable("sslcert"))?
+            }
+        };
         config.alpn_protocols = vec![b"postgresql".into()];
         Ok(Self { modes, connector: MakeRustlsConnect::new(config) })
     }
@@ -79,7 +81,7 @@ fn unusable<E: Display>(what: &str) -> impl Fn(E) -> OpenError {
     move |why| OpenError::invalid(format!("{what} cannot be used: {why}"))
 }
 
-fn certificates(parameter: &str, file: &std::path::Path) -> Result<Vec<CertificateDer<'static>>, OpenError> {
+fn certificates(parameter: &str, file: &Path) -> Result<Vec<CertificateDer<'static>>, OpenError> {
     let what = format!("{parameter} {}", file.display());
     let bytes = std::fs::read(file).map_err(unusable(&what))?;
     let found = CertificateDer::pem_slice_iter(&bytes).collect::<Result<Vec<_>, _>>().ok();

@@ -45,10 +45,11 @@ impl Bucket {
 
     fn with_settings(settings: Settings) -> Result<Self, OpenError> {
         // The HTTP client takes the process's provider, and one that is already installed will do.
-        let _ = crate::cryptography().install_default();
+        let _ = crate::crypto::provider().install_default();
         let store =
             settings.builder.clone().build().map_err(|error| OpenError::invalid(error.to_string()))?;
-        let (bucket, driver) = (Self(Arc::new(Shared { settings, idle: Pool::new() })), Driver::new()?);
+        let driver = Driver::new()?;
+        let bucket = Self(Arc::new(Shared { settings, idle: Pool::new() }));
         // Asking for an object that is not there finds a wrong key, name or address while it can be explained.
         if let Err(error) = driver.run(store.get(&bucket.path("probe"))) {
             let failure = fault::explained(&error);
@@ -100,7 +101,8 @@ impl ArtifactStore for Bucket {
         let range = 0..request.at_most.get().min(5 << 40);
         self.using(|Client { store, driver }| {
             let get = |key: &String| {
-                let (path, options) = (self.path(key), GetOptions::new().with_range(Some(range.clone())));
+                let path = self.path(key);
+                let options = GetOptions::new().with_range(Some(range.clone()));
                 async move { store.get_opts(&path, options).await }
             };
             let mut answers = stream::iter(keys).map(get).buffered(REQUESTS_AT_ONCE);
@@ -123,9 +125,8 @@ impl ArtifactStore for Bucket {
             let path = self.path(folder);
             let keys = store.list(Some(&path)).try_filter_map(|object| {
                 let name = object.location.as_ref().get(path.as_ref().len() + 1..);
-                std::future::ready(Ok(name
-                    .filter(|name| !name.contains('/'))
-                    .map(|name| format!("{folder}/{name}"))))
+                let key = name.filter(|name| !name.contains('/')).map(|name| format!("{folder}/{name}"));
+                std::future::ready(Ok(key))
             });
             driver.run(keys.try_collect()).map_err(fault::tag)
         })

@@ -76,13 +76,13 @@ impl Settings {
             builder = builder.with_endpoint(endpoint.as_str());
         }
         let is_http = endpoint.is_some_and(|endpoint| endpoint.scheme() == "http");
-        let is_instance = parameter("credentials").is_some_and(|source| source == "instance");
+        let credentials = parameter("credentials");
         let timeout = url.timeout(variables)?;
         let mut options = ClientOptions::new()
             .with_timeout(timeout)
             .with_connect_timeout(CONNECT_TIMEOUT.min(timeout))
             .with_allow_http(is_http)
-            .with_no_system_certificates(is_http && !is_instance);
+            .with_no_system_certificates(is_http && credentials.as_deref() != Some("instance"));
         if let Some(file) = variables("AWS_CA_BUNDLE").filter(|_| !is_http) {
             let bundle = std::fs::read(file).ok().and_then(|pem| Certificate::from_pem_bundle(&pem).ok());
             let bundle =
@@ -93,10 +93,8 @@ impl Settings {
         let backoff = BackoffConfig { max_backoff: Duration::from_secs(2), ..BackoffConfig::default() };
         let retry = RetryConfig { backoff, max_retries: RETRIES, retry_timeout: timeout };
         let builder = builder.with_client_options(options).with_retry(retry);
-        Ok(Self {
-            builder: with_credentials(builder, parameter("credentials").as_deref(), variables)?,
-            prefix,
-        })
+        let builder = with_credentials(builder, credentials.as_deref(), variables)?;
+        Ok(Self { builder, prefix })
     }
 }
 
@@ -109,18 +107,16 @@ fn parse_endpoint(text: &str) -> Result<reqwest::Url, OpenError> {
 }
 
 fn pass_on(
-    builder: AmazonS3Builder,
+    mut builder: AmazonS3Builder,
     names: &[&str],
     variables: Variables<'_>,
 ) -> Result<AmazonS3Builder, OpenError> {
-    names.iter().filter_map(|name| Some((name, variables(name)?))).try_fold(
-        builder,
-        |builder, (name, value)| {
-            let key = name.to_ascii_lowercase().parse();
-            Ok(builder
-                .with_config(key.map_err(|_| OpenError::invalid(format!("{name} is not supported")))?, value))
-        },
-    )
+    for name in names {
+        let Some(value) = variables(name) else { continue };
+        let unsupported = |_| OpenError::invalid(format!("{name} is not supported"));
+        builder = builder.with_config(name.to_ascii_lowercase().parse().map_err(unsupported)?, value);
+    }
+    Ok(builder)
 }
 
 /// A builder without a provider of credentials would make one that asks the cloud's metadata service. Only
