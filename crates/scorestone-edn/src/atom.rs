@@ -1,6 +1,60 @@
-//! The grammar of numbers and keywords.
+//! Numbers and keywords, and their grammar.
 
-use crate::{Error, Float};
+use std::cmp::Ordering;
+
+use crate::Error;
+
+/// A finite float. Negative zero becomes zero, because EDN readers treat the two as one key.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Float(f64);
+
+impl Float {
+    /// `None` for NaN and the infinities.
+    #[inline]
+    pub fn new(value: f64) -> Option<Self> {
+        value.is_finite().then_some(Self(value + 0.0))
+    }
+
+    /// The number.
+    #[inline]
+    pub fn get(self) -> f64 {
+        self.0
+    }
+
+    pub(crate) fn spell(self, buffer: &mut ryu::Buffer) -> &str {
+        buffer.format_finite(self.0)
+    }
+}
+
+impl Eq for Float {}
+
+impl Ord for Float {
+    fn cmp(&self, other: &Self) -> Ordering {
+        self.0.total_cmp(&other.0)
+    }
+}
+
+impl PartialOrd for Float {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+/// A keyword that every EDN reader takes: an ASCII name, perhaps with a namespace.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Keyword(pub(crate) Box<str>);
+
+impl Keyword {
+    /// `name` has no colon. `None` if it is not portable.
+    pub fn new(name: &str) -> Option<Self> {
+        is_keyword(name).then(|| Self(name.into()))
+    }
+
+    /// The name, without its colon.
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+}
 
 pub(crate) const fn is_space(byte: u8) -> bool {
     matches!(byte, b' ' | b',' | b'\n' | b'\r' | b'\t')

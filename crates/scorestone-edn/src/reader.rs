@@ -5,32 +5,7 @@ use std::borrow::Cow;
 use uuid::Uuid;
 
 use crate::atom::{self, Number};
-use crate::{Canonical, Error, Float, depth, string};
-
-/// The three kinds of collection.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Collection {
-    /// `[...]`
-    Vector,
-    /// `#{...}`
-    Set,
-    /// `{...}`
-    Map,
-}
-
-impl Collection {
-    pub(crate) fn opener(self) -> &'static str {
-        match self {
-            Self::Vector => "[",
-            Self::Set => "#{",
-            Self::Map => "{",
-        }
-    }
-
-    pub(crate) fn closer(self) -> u8 {
-        if self == Self::Vector { b']' } else { b'}' }
-    }
-}
+use crate::{Canonical, Collection, Error, Float, depth, string};
 
 /// Whether a text is the one that [`Writer`](crate::Writer) gives its value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -307,7 +282,8 @@ impl<'a> Reader<'a> {
     #[inline(always)]
     fn advance(&mut self, end: usize, after_opener: bool) {
         let starts_element = |byte: u8| !atom::is_space(byte) && !matches!(byte, b']' | b'}' | b';');
-        (self.end, self.at) = (end, end);
+        self.end = end;
+        self.at = end;
         match self.text.as_bytes()[end..] {
             [b' ', next, ..] if !after_opener && starts_element(next) => self.at += 1,
             [] | [b']' | b'}', ..] => {}

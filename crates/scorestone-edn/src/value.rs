@@ -1,65 +1,12 @@
 //! Portable values as a tree.
 
-use std::cmp::Ordering;
 use std::collections::{BTreeMap, BTreeSet};
 
 use uuid::Uuid;
 
-use crate::atom::{self, Number};
+use crate::atom::Number;
 use crate::reader::Token;
-use crate::{Collection, Error, Reader, Writer};
-
-/// A finite float. Negative zero becomes zero, because EDN readers treat the two as one key.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Float(f64);
-
-impl Float {
-    /// `None` for NaN and the infinities.
-    #[inline]
-    pub fn new(value: f64) -> Option<Self> {
-        value.is_finite().then_some(Self(value + 0.0))
-    }
-
-    /// The number.
-    #[inline]
-    pub fn get(self) -> f64 {
-        self.0
-    }
-
-    pub(crate) fn spell(self, buffer: &mut ryu::Buffer) -> &str {
-        buffer.format_finite(self.0)
-    }
-}
-
-impl Eq for Float {}
-
-impl Ord for Float {
-    fn cmp(&self, other: &Self) -> Ordering {
-        self.0.total_cmp(&other.0)
-    }
-}
-
-impl PartialOrd for Float {
-    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
-        Some(self.cmp(other))
-    }
-}
-
-/// A keyword that every EDN reader takes: an ASCII name, perhaps with a namespace.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Keyword(Box<str>);
-
-impl Keyword {
-    /// `name` has no colon. `None` if it is not portable.
-    pub fn new(name: &str) -> Option<Self> {
-        atom::is_keyword(name).then(|| Self(name.into()))
-    }
-
-    /// The name, without its colon.
-    pub fn as_str(&self) -> &str {
-        &self.0
-    }
-}
+use crate::{Canonical, Collection, Error, Float, Keyword, Reader, Writer};
 
 /// Any portable value.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -137,26 +84,7 @@ impl Value {
     }
 }
 
-/// A value held as its canonical text, which takes a fraction of the memory of its tree.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Canonical(pub(crate) String);
-
 impl Canonical {
-    /// The text.
-    pub fn as_str(&self) -> &str {
-        &self.0
-    }
-
-    /// The text's bytes.
-    pub fn as_bytes(&self) -> &[u8] {
-        self.0.as_bytes()
-    }
-
-    /// Gives up the text's bytes.
-    pub fn into_bytes(self) -> Vec<u8> {
-        self.0.into_bytes()
-    }
-
     /// Builds the tree.
     pub fn to_value(&self) -> Result<Value, Error> {
         Value::read(self.as_bytes())
