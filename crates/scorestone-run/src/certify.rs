@@ -1,14 +1,16 @@
 //! Makes finished cells durable, several in one commit, and only then has their worlds discarded.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::sync::mpsc::{Receiver, Sender, channel};
 use std::time::{Duration, Instant};
 
 use scorestone::record::{Run, World};
-use scorestone::{Error, Result, Sealed, StorageFault};
+use scorestone::{ContentId, Error, MergeOptions, Name, Result, Room, Sealed, StorageFault, Watcher};
 
-use crate::runner::Runner;
-use crate::worlds;
+use crate::Options;
+use crate::report::Note;
+use crate::worlds::{self, Worlds};
 
 /// How many finished cells may wait, and how many go into one commit.
 pub(crate) const QUEUE: usize = 64;
@@ -17,38 +19,57 @@ pub(crate) const QUEUE: usize = 64;
 const GATHERING: Duration = Duration::from_millis(25);
 
 /// A finished cell's world, with its root Run.
-pub(crate) struct Waiting {
+pub(crate) struct UsedWorld {
     pub(crate) root: Run,
-    pub(crate) world: PathBuf,
+    pub(crate) path: PathBuf,
 }
 
-impl Runner<'_> {
+/// What has been paid for is saved, also after an interruption.
+struct Uninterrupted;
+
+impl Watcher for Uninterrupted {}
+
+/// A run's writes to the ledger.
+pub(crate) struct Certifier<'r> {
+    pub(crate) room: &'r Room,
+    pub(crate) experiment: &'r Name,
+    pub(crate) options: &'r Options<'r>,
+    pub(crate) worlds: &'r Worlds,
+    pub(crate) note: Note<'r>,
+}
+
+impl Certifier<'_> {
     /// Certifies cells until there are no more. Returns the root Runs whose worlds' fate is still to be saved.
-    /// After a failure it keeps the worlds of all that it cannot certify.
-    pub(crate) fn certify_all(&self, cells: Receiver<(Sealed, Waiting)>) -> Result<Vec<Run>> {
-        let ((to_discard, certified), (to_save, settled)) = (channel(), channel());
-        let (mut failure, mut last_commit) = (None, None::<Instant>);
+    /// After a failure it calls `give_up`, and discards no world of a cell that it cannot certify.
+    pub(crate) fn certify_all(
+        &self,
+        cells: Receiver<(Sealed, UsedWorld)>,
+        give_up: impl Fn(),
+    ) -> Result<Vec<Run>> {
+        let room = self.room.watched(Arc::new(Uninterrupted));
+        let (to_discard, certified) = channel();
+        let (to_save, settled) = channel();
+        let mut failure = None;
         std::thread::scope(|scope| {
             // Removing a large world takes long, and must not keep the next verdict from being saved.
             scope.spawn(|| self.discard_all(certified, to_save));
+            let mut next_commit = Instant::now();
             while let Ok(first) = cells.recv() {
-                std::thread::sleep(
-                    last_commit.map_or(Duration::ZERO, |last| GATHERING.saturating_sub(last.elapsed())),
-                );
-                last_commit = Some(Instant::now());
-                let (sealed, waiting): (Vec<_>, Vec<_>) =
+                std::thread::sleep(next_commit.saturating_duration_since(Instant::now()));
+                next_commit = Instant::now() + GATHERING;
+                let (sealed, worlds): (Vec<_>, Vec<_>) =
                     [first].into_iter().chain(cells.try_iter().take(QUEUE)).unzip();
                 let runs: Vec<Run> = settled.try_iter().collect();
                 // Doing this twice is harmless, so it may be repeated when its answer was lost.
                 let commit = || {
-                    self.steady.writing(|batch| {
-                        batch.record(&self.suite.name, &sealed).and_then(|()| batch.save_runs(&runs))
+                    room.writing(|batch| {
+                        batch.record(self.experiment, &sealed).and_then(|()| batch.save_runs(&runs))
                     })
                 };
                 match if failure.is_some() { commit() } else { self.through_outages(commit) } {
-                    Ok(()) => waiting.into_iter().for_each(|cell| drop(to_discard.send(cell))),
+                    Ok(()) => worlds.into_iter().for_each(|world| drop(to_discard.send(world))),
                     Err(error) => {
-                        self.give_up();
+                        give_up();
                         failure.get_or_insert(error);
                     }
                 }
@@ -58,12 +79,22 @@ impl Runner<'_> {
         failure.map_or(Ok(settled.into_iter().collect()), Err)
     }
 
-    fn discard_all(&self, certified: Receiver<Waiting>, settled: Sender<Run>) {
-        for Waiting { root, world } in certified {
-            let is_kept = self.options.keep_worlds || worlds::remove(&world).is_err();
+    /// Saves the last `runs`, and publishes the experiment. Returns its Scorebook.
+    pub(crate) fn publish(&self, runs: &[Run]) -> Result<ContentId> {
+        self.through_outages(|| {
+            self.room.watched(Arc::new(Uninterrupted)).writing(|batch| {
+                batch.save_runs(runs)?;
+                Ok(batch.merge(self.experiment, Vec::new(), MergeOptions::default())?.id)
+            })
+        })
+    }
+
+    fn discard_all(&self, certified: Receiver<UsedWorld>, settled: Sender<Run>) {
+        for UsedWorld { root, path } in certified {
+            let is_kept = self.options.keep_worlds || worlds::remove(&path).is_err();
             if is_kept && !self.options.keep_worlds {
                 self.worlds.keep();
-                self.note("a world could not be removed, and is kept");
+                (self.note)("a world could not be removed, and is kept");
             }
             let world = if is_kept { World::Kept } else { World::Discarded };
             let _ = settled.send(Run { world, ..root });
@@ -71,17 +102,17 @@ impl Runner<'_> {
     }
 
     /// Tries `write` again while the ledger's server is out of reach, for as long as the options say.
-    pub(crate) fn through_outages<T>(&self, write: impl Fn() -> Result<T>) -> Result<T> {
-        let (started, patience) = (Instant::now(), self.options.outage);
+    fn through_outages<T>(&self, write: impl Fn() -> Result<T>) -> Result<T> {
+        let started = Instant::now();
         let mut pause = Duration::from_millis(50);
         loop {
             match write() {
                 Err(Error::Storage(StorageFault::Connection | StorageFault::Timeout))
-                    if started.elapsed() < patience && !self.room.watcher().interrupted() => {}
+                    if started.elapsed() < self.options.outage && !self.room.watcher().interrupted() => {}
                 result => return result,
             }
-            let patience = humantime::format_duration(patience);
-            self.note(&format!("the ledger is out of reach; trying again for up to {patience}"));
+            let patience = humantime::format_duration(self.options.outage);
+            (self.note)(&format!("the ledger is out of reach; trying again for up to {patience}"));
             std::thread::sleep(pause);
             pause = (pause * 2).min(Duration::from_secs(1));
         }

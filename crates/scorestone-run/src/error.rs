@@ -1,7 +1,9 @@
-//! Why a run could not start or finish.
+//! Why a run could not start or finish, and why a cell has no verdict.
 
 use std::io;
 use std::path::{Path, PathBuf};
+
+use scorestone::record::Fault;
 
 /// The result of anything in this crate.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -49,3 +51,31 @@ macro_rules! refuse {
     };
 }
 pub(crate) use refuse;
+
+/// Makes the Attempt a fault, which says nothing about the candidate and is run again. `?` turns any error
+/// into one, and so does a panic.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Faulted {
+    /// The reason.
+    pub fault: Fault,
+    /// The details, which are kept in an Attachment.
+    pub message: String,
+}
+
+impl Faulted {
+    /// A fault with this reason and these details.
+    pub fn new(fault: Fault, message: impl Into<String>) -> Self {
+        Self { fault, message: message.into() }
+    }
+
+    pub(crate) fn cancelled() -> Self {
+        Self::new(Fault::Cancelled, "the run was interrupted")
+    }
+}
+
+impl<E: std::error::Error> From<E> for Faulted {
+    fn from(error: E) -> Self {
+        Self::new(Fault::Error, error.to_string())
+    }
+}

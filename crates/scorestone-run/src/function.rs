@@ -1,13 +1,12 @@
 //! Candidates and verifiers that are closures.
 
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 use std::time::Instant;
 
 use scorestone::Watcher;
-use scorestone::record::{Fault, Message, Spend};
+use scorestone::record::{Message, Spend};
 
-use crate::Verdict;
+use crate::{Faulted, Verdict};
 
 pub(crate) type CandidateFunction = Box<dyn Fn(&Cell<'_>) -> Result<Reply, Faulted> + Send + Sync>;
 pub(crate) type VerifierFunction = Box<dyn Fn(&Cell<'_>, &[u8]) -> Result<Verdict, Faulted> + Send + Sync>;
@@ -56,35 +55,4 @@ impl Reply {
     pub fn output(output: impl Into<Vec<u8>>) -> Self {
         Self { output: output.into(), ..Self::default() }
     }
-}
-
-/// Makes the Attempt a fault, which says nothing about the candidate and is run again. `?` turns any error
-/// into one, and so does a panic.
-#[derive(Clone, Debug)]
-pub struct Faulted {
-    /// The reason.
-    pub fault: Fault,
-    /// The details, which are kept in an Attachment.
-    pub message: String,
-}
-
-impl Faulted {
-    /// A fault with this reason and these details.
-    pub fn new(fault: Fault, message: impl Into<String>) -> Self {
-        Self { fault, message: message.into() }
-    }
-}
-
-impl<E: std::error::Error> From<E> for Faulted {
-    fn from(error: E) -> Self {
-        Self::new(Fault::Error, error.to_string())
-    }
-}
-
-/// Calls a user's closure.
-pub(crate) fn call<T>(closure: impl FnOnce() -> Result<T, Faulted>) -> Result<T, Faulted> {
-    catch_unwind(AssertUnwindSafe(closure)).unwrap_or_else(|panic| {
-        let text = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref().copied());
-        Err(Faulted::new(Fault::Error, format!("panicked: {}", text.unwrap_or_default())))
-    })
 }

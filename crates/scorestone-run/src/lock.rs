@@ -4,21 +4,20 @@
 //! for the experiment and the shard; a run may go on while no rival's byte is marked.
 
 use std::fs::File;
-use std::ops::Range;
 use std::path::Path;
 use std::time::Duration;
 
 use scorestone::{Digest, Name, Room};
 
 use crate::error::at;
-use crate::{Result, Shard, sys};
+use crate::{Result, Shard, sys, worlds};
 
 /// The bytes for each count of shards.
 const ROW: i64 = 1 << 16;
 
 /// Waits for its turn, calling `waiting` meanwhile. The folder is the ledger's, or the root if it is no file.
 pub(crate) fn take(room: &Room, name: &Name, shard: Shard, waiting: impl Fn()) -> Result<File> {
-    let ledger = room.ledger_file().map(crate::sandbox::resolved);
+    let ledger = room.ledger_file().map(worlds::resolved);
     let folder =
         ledger.as_deref().and_then(Path::parent).filter(|folder| folder.is_dir()).unwrap_or(Path::new("/"));
     let file = ledger.as_deref().and_then(Path::file_name).unwrap_or_default().as_encoded_bytes();
@@ -27,14 +26,15 @@ pub(crate) fn take(room: &Room, name: &Name, shard: Shard, waiting: impl Fn()) -
     let row = table + i64::from(shard.count) * ROW;
     let own = row + i64::from(shard.index)..row + i64::from(shard.index) + 1;
     // Shards of the same count share no cell. Any others may.
-    let rivals: [Range<i64>; 3] = [table..row, own.clone(), row + ROW..table + ROW * ROW + 1];
+    let rivals = [table..row, own.clone(), row + ROW..table + ROW * ROW + 1];
     loop {
         let handle = File::open(folder).map_err(at(folder))?;
         sys::mark(&handle, own.clone()).map_err(at(folder))?;
-        let is_marked = |found, bytes: &Range<i64>| {
-            Ok::<_, std::io::Error>(found || sys::is_marked(&handle, bytes.clone())?)
-        };
-        if !rivals.iter().try_fold(false, is_marked).map_err(at(folder))? {
+        let mut has_rival = false;
+        for bytes in &rivals {
+            has_rival |= sys::is_marked(&handle, bytes.clone()).map_err(at(folder))?;
+        }
+        if !has_rival {
             return Ok(handle);
         }
         drop(handle);

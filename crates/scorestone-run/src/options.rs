@@ -1,15 +1,13 @@
-//! How to run, what is reported on the way, and what came of it.
+//! How to run.
 
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::str::FromStr;
 use std::time::Duration;
 
-use scorestone::ContentId;
 use scorestone::prices::Prices;
-use serde::Serialize;
 
-use crate::{Error, Plan};
+use crate::{Error, Event};
 
 /// How to run a [`Suite`](crate::Suite).
 pub struct Options<'a> {
@@ -77,64 +75,4 @@ impl FromStr for Shard {
             _ => Err(Error::Invalid("a shard is I/N, with I from 1 to N and N at most 65535".into())),
         }
     }
-}
-
-/// Something that happened in a run.
-#[derive(Debug)]
-#[non_exhaustive]
-pub enum Event<'a> {
-    /// The cells are about to start.
-    Planned(&'a Plan),
-    /// A cell has ended.
-    Progress(Progress),
-    /// A candidate gets no more cells.
-    Stopped(&'a Stopped),
-    /// Something that the user should know. Each is said once.
-    Note(&'a str),
-}
-
-/// The cells that have ended in this run.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
-#[non_exhaustive]
-pub struct Progress {
-    /// All of them.
-    pub ran: u64,
-    /// Those that passed.
-    pub passed: u64,
-    /// Those that are faults.
-    pub faults: u64,
-    /// Those whose cost is known.
-    pub priced: u64,
-    /// The dollars that they are known to have cost.
-    pub usd: f64,
-}
-
-/// A candidate that got no more cells.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-#[non_exhaustive]
-pub struct Stopped {
-    /// Its name.
-    pub candidate: String,
-    /// Why.
-    pub reason: String,
-    /// The end of its last error output, without secrets.
-    pub stderr: String,
-}
-
-/// What a run did.
-#[derive(Clone, Debug, PartialEq, Serialize)]
-#[non_exhaustive]
-pub struct Report {
-    /// The experiment's Scorebook after the run.
-    pub scorebook: ContentId,
-    /// What there was to do.
-    pub plan: Plan,
-    /// What was done.
-    pub progress: Progress,
-    /// The candidates that were stopped.
-    pub stopped: Vec<Stopped>,
-    /// Whether the budget kept cells from starting.
-    pub over_budget: bool,
-    /// The folder of the worlds that were kept, each named by its Attempt's id.
-    pub kept_worlds: Option<PathBuf>,
 }

@@ -1,61 +1,28 @@
 //! Which cells an experiment has, and which of them are still to run.
 
+use std::collections::BTreeSet;
+
 use globset::Glob;
-use scorestone::record::{Candidate, Environment, Position, Retries, Scored, Slot};
-use scorestone::{Digest, Offer, Recalled};
-use serde::Serialize;
+use scorestone::record::{Candidate, Environment, MAX_NAME_BYTES, Position, Retries, Scored, Slot, Spend};
+use scorestone::{Digest, Limit, Offer, Recalled};
 
 use crate::error::refuse;
-use crate::{Options, Result, Suite};
+use crate::suite::CandidateSpec;
+use crate::{Forecast, Options, Plan, Result, Suite, Task};
 
-/// What a run would do. All but `environments` and `repetitions` count only the shard's cells.
-#[derive(Clone, Debug, PartialEq, Serialize)]
-#[non_exhaustive]
-pub struct Plan {
-    /// How many environments there are.
-    pub environments: u64,
-    /// How often each pair runs.
-    pub repetitions: u32,
-    /// Each candidate's cells.
-    pub candidates: Vec<Forecast>,
-    /// The dollars that these cells are known to have cost so far, earlier tries included.
-    pub spent_usd: f64,
-}
+const MAX_CELLS: u128 = 10_000_000;
 
-/// One candidate's cells.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
-#[non_exhaustive]
-pub struct Forecast {
-    /// The candidate.
-    pub name: String,
-    /// Cells whose verdict stands.
-    pub reused: u64,
-    /// Cells that have not run under the current definitions.
-    pub new: u64,
-    /// Faults, which run again.
-    pub retried: u64,
-    /// Verdicts that were chosen to run again.
-    pub redone: u64,
-}
-
-impl Plan {
-    /// How many cells are to run.
-    pub fn to_run(&self) -> u64 {
-        self.candidates.iter().map(|cells| cells.new + cells.retried + cells.redone).sum()
-    }
-
-    /// How many verdicts stand.
-    pub fn reused(&self) -> u64 {
-        self.candidates.iter().map(|cells| cells.reused).sum()
-    }
+/// A place in the matrix: indices into the suite's candidates and tasks, and a repetition.
+#[derive(Clone, Copy)]
+pub(crate) struct Place {
+    pub(crate) candidate: usize,
+    pub(crate) environment: usize,
+    pub(crate) repetition: u32,
 }
 
 /// A cell that is to run.
 pub(crate) struct Work {
-    pub(crate) candidate: usize,
-    pub(crate) environment: usize,
-    pub(crate) repetition: u32,
-    pub(crate) slot: Slot,
+    pub(crate) place: Place,
     pub(crate) least_revision: i64,
     pub(crate) retries: Option<Retries>,
     pub(crate) replaces_verdict: bool,
@@ -69,42 +36,59 @@ pub(crate) struct Matrix {
 }
 
 impl Matrix {
+    /// The candidates and environments as the ledger knows them. No digest depends on where the project lies.
     pub(crate) fn of(suite: &Suite) -> Result<Self> {
-        let (candidates, environments) = suite.subjects()?;
+        let redactor = suite.redactor();
+        let candidate = |CandidateSpec { name, program, .. }: &CandidateSpec| Candidate {
+            name: redactor.text(name).into(),
+            digest: Digest::of([b"candidate", name.as_bytes(), program.digest.as_ref()]),
+        };
+        let rules = format!("{} {}", suite.timeout.as_nanos(), suite.keep_processes);
+        let environment = |Task { name, prompt, row, sources, .. }: &Task| {
+            let texts = ["environment", name, prompt, row.as_deref().unwrap_or_default(), &rules];
+            let digests = [sources.digest(), suite.verifier.digest];
+            let parts = texts.iter().map(|text| text.as_bytes()).chain(digests.iter().map(AsRef::as_ref));
+            Environment { digest: Some(Digest::of(parts)), ..Environment::named(&redactor.text(name)) }
+        };
+        let candidates: Vec<_> = suite.candidates.iter().map(candidate).collect();
+        let environments: Vec<_> = suite.tasks.iter().map(environment).collect();
+        check_names("candidate", candidates.iter().map(|candidate| &*candidate.name))?;
+        check_names("environment", environments.iter().map(|environment| &*environment.name))?;
+        let cells = candidates.len() as u128 * environments.len() as u128 * u128::from(suite.repetitions);
+        let most = Limit::BookCandidates.ceiling();
+        if suite.repetitions == 0 || suite.timeout.is_zero() {
+            refuse!("`repetitions` and `timeout` must be more than 0");
+        } else if cells > MAX_CELLS || candidates.len() as u64 > most {
+            refuse!(
+                "an experiment has at most {most} candidates and {MAX_CELLS} cells; this has {cells} cells"
+            );
+        }
         Ok(Self { candidates, environments, repetitions: suite.repetitions })
     }
 
     /// Candidates take turns, so that a run which stops early has treated them alike.
-    fn cells(&self) -> impl Iterator<Item = Work> {
-        let pairs =
-            || (0..self.environments.len()).flat_map(|e| (0..self.candidates.len()).map(move |c| (c, e)));
-        let cells =
-            (0..self.repetitions).flat_map(move |repetition| pairs().map(move |pair| (pair, repetition)));
-        cells.map(|((candidate, environment), repetition)| {
-            let definition = self.environments[environment].digest.as_ref().map_or(&[][..], Digest::as_ref);
-            let parts =
-                [b"cell", self.candidates[candidate].digest.as_ref(), definition, &repetition.to_le_bytes()];
-            let position = Position { series: 0, ordinal: repetition.into() };
-            let slot = Slot { origin: Digest::of(parts), position };
-            Work {
-                candidate,
-                environment,
-                repetition,
-                slot,
-                least_revision: 0,
-                retries: None,
-                replaces_verdict: false,
-            }
+    fn places(&self) -> impl Iterator<Item = Place> {
+        (0..self.repetitions).flat_map(move |repetition| {
+            (0..self.environments.len()).flat_map(move |environment| {
+                (0..self.candidates.len()).map(move |candidate| Place { candidate, environment, repetition })
+            })
         })
     }
 
+    /// What the ledger knows a cell by, from one run to the next.
+    pub(crate) fn slot(&self, Place { candidate, environment, repetition }: Place) -> Slot {
+        let definition = self.environments[environment].digest.as_ref().map_or(&[][..], Digest::as_ref);
+        let parts =
+            [b"cell", self.candidates[candidate].digest.as_ref(), definition, &repetition.to_le_bytes()];
+        Slot { origin: Digest::of(parts), position: Position { series: 0, ordinal: repetition.into() } }
+    }
+
     pub(crate) fn offers(&self) -> Vec<Offer> {
-        let offer = |cell: Work| {
-            let (candidate, environment) =
-                (&self.candidates[cell.candidate], &self.environments[cell.environment]);
-            Offer::planned(candidate.clone(), environment.clone(), cell.slot)
+        let offer = |place: Place| {
+            let candidate = self.candidates[place.candidate].clone();
+            Offer::planned(candidate, self.environments[place.environment].clone(), self.slot(place))
         };
-        self.cells().map(offer).collect()
+        self.places().map(offer).collect()
     }
 
     /// What is left to do, given what was recalled for each of the [`offers`](Self::offers).
@@ -117,17 +101,22 @@ impl Matrix {
             |candidate: &Candidate| Forecast { name: candidate.name.to_string(), ..Forecast::default() };
         let mut candidates: Vec<Forecast> = self.candidates.iter().map(forecast).collect();
         let mut choices: Vec<Choice> = options.redo.iter().map(|text| Choice::new(text)).collect();
-        let (mut work, mut spent) = (Vec::new(), 0.0);
-        for (mut cell, recalled) in self.cells().zip(recalled) {
-            let names = (&*self.candidates[cell.candidate].name, &*self.environments[cell.environment].name);
+        let mut work = Vec::new();
+        let mut spent = 0.0;
+        for (place, recalled) in self.places().zip(recalled) {
+            let candidate = &self.candidates[place.candidate].name;
+            let environment = &self.environments[place.environment].name;
             let scored = recalled.as_ref().map(|recalled| &recalled.scored);
-            let is_chosen =
-                choices.iter_mut().fold(false, |chosen, choice| choice.takes(names, scored) | chosen);
-            let pair = cell.candidate * self.environments.len() + cell.environment;
+            let mut is_chosen = false;
+            for choice in &mut choices {
+                is_chosen |= choice.takes(candidate, environment, scored);
+            }
+            let pair = place.candidate * self.environments.len() + place.environment;
             if pair % usize::from(options.shard.count) != usize::from(options.shard.index) {
                 continue;
             }
-            let counts = &mut candidates[cell.candidate];
+            let counts = &mut candidates[place.candidate];
+            let mut cell = Work { place, least_revision: 0, retries: None, replaces_verdict: false };
             if let Some(Recalled { scored, revision, .. }) = recalled {
                 let retries = scored.retries.and_then(|retries| retries.nanodollars).unwrap_or(0);
                 spent += known_dollars(&scored.spend) + retries as f64 / 1e9;
@@ -158,13 +147,24 @@ impl Matrix {
     }
 }
 
-pub(crate) fn known_dollars(spend: &scorestone::record::Spend) -> f64 {
-    spend
-        .by_model()
-        .iter()
-        .filter_map(|(_, usage)| usage.nanodollars)
-        .fold(0.0, |sum, cost| sum + cost as f64)
-        / 1e9
+fn check_names<'a>(kind: &str, names: impl Iterator<Item = &'a str>) -> Result<()> {
+    let mut seen = BTreeSet::new();
+    for name in names {
+        if !(1..=MAX_NAME_BYTES).contains(&name.len()) || name.contains('\0') {
+            refuse!("each {kind}'s name must have 1 to {MAX_NAME_BYTES} bytes, and no NUL");
+        } else if !seen.insert(name) {
+            refuse!("two {kind}s are called `{name}`");
+        }
+    }
+    if seen.is_empty() {
+        refuse!("the experiment has no {kind}");
+    }
+    Ok(())
+}
+
+pub(crate) fn known_dollars(spend: &Spend) -> f64 {
+    let costs = spend.by_model().iter().filter_map(|(_, usage)| usage.nanodollars);
+    costs.fold(0.0, |sum, cost| sum + cost as f64) / 1e9
 }
 
 /// One entry of `redo`.
@@ -180,7 +180,7 @@ impl<'a> Choice<'a> {
         Self { text, glob, has_matched: text == "failed" }
     }
 
-    fn takes(&mut self, (candidate, environment): (&str, &str), scored: Option<&Scored>) -> bool {
+    fn takes(&mut self, candidate: &str, environment: &str, scored: Option<&Scored>) -> bool {
         let matches =
             |name: &str| name == self.text || self.glob.as_ref().is_some_and(|glob| glob.is_match(name));
         let takes = match self.text {

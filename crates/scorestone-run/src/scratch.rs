@@ -13,11 +13,18 @@ use crate::worlds;
 /// A folder's time of change and mode, and each entry's inode and mode.
 type State = ((i64, i64, u32), BTreeMap<OsString, (u64, u32)>);
 
-/// The folders that exist, each with the state in which it may be used again, if there is one.
-#[derive(Default)]
-pub(crate) struct Scratch(BTreeMap<PathBuf, Option<State>>);
+pub(crate) struct Scratch {
+    /// The worker's own folder: all that its candidates can read of the run's.
+    pub(crate) root: PathBuf,
+    /// The folders that exist, each with the state in which it may be used again, if there is one.
+    folders: BTreeMap<PathBuf, Option<State>>,
+}
 
 impl Scratch {
+    pub(crate) fn within(run: &Path) -> Self {
+        Self { root: run.join(format!("worker-{:016x}", fastrand::u64(..))), folders: BTreeMap::new() }
+    }
+
     /// Makes sure that `folder` holds `files`, which are the same names each time, and nothing else.
     pub(crate) fn provide(
         &mut self,
@@ -25,7 +32,7 @@ impl Scratch {
         files: &[(&Path, &[u8])],
         may_reuse: bool,
     ) -> io::Result<()> {
-        let known = self.0.insert(folder.into(), None).flatten();
+        let known = self.folders.insert(folder.into(), None).flatten();
         if known.is_none() {
             fs::create_dir(folder)?;
         }
@@ -33,7 +40,9 @@ impl Scratch {
             let mut file = File::options().write(true).create(true).truncate(false).open(path)?;
             file.write_all(bytes).and_then(|()| file.set_len(bytes.len() as u64))?;
         }
-        self.0.insert(folder.into(), may_reuse.then(|| known.or_else(|| state(folder).ok())).flatten());
+        if may_reuse {
+            self.folders.insert(folder.into(), known.or_else(|| state(folder).ok()));
+        }
         Ok(())
     }
 
@@ -41,13 +50,14 @@ impl Scratch {
     pub(crate) fn tidy(&mut self) -> io::Result<()> {
         let is_spent =
             |folder: &PathBuf, known: &mut Option<State>| known.is_none() || *known != state(folder).ok();
-        self.0.extract_if(.., is_spent).try_for_each(|(folder, _)| worlds::remove(&folder))
+        self.folders.extract_if(.., is_spent).try_for_each(|(folder, _)| worlds::remove(&folder))
     }
 }
 
 impl Drop for Scratch {
     fn drop(&mut self) {
-        self.0.keys().for_each(|folder| drop(worlds::remove(folder)));
+        self.folders.keys().for_each(|folder| drop(worlds::remove(folder)));
+        let _ = fs::remove_dir(&self.root);
     }
 }
 
@@ -57,8 +67,6 @@ fn state(folder: &Path) -> io::Result<State> {
         let entry = entry?;
         entry.metadata().map(|found| (entry.file_name(), (found.ino(), found.mode())))
     };
-    Ok((
-        (own.ctime(), own.ctime_nsec(), own.mode()),
-        folder.read_dir()?.map(entry).collect::<io::Result<_>>()?,
-    ))
+    let entries = folder.read_dir()?.map(entry).collect::<io::Result<_>>()?;
+    Ok(((own.ctime(), own.ctime_nsec(), own.mode()), entries))
 }

@@ -32,7 +32,7 @@ impl Tally {
     }
 
     pub(crate) fn next(&mut self) -> Option<Work> {
-        let work = self.waiting.find(|work| self.stopped[work.candidate].is_none())?;
+        let work = self.waiting.find(|work| self.stopped[work.place.candidate].is_none())?;
         // Sums of dollars are inexact by far less than the nanodollar that they are counted in.
         self.over_budget |= self.allowance.is_some_and(|allowance| self.progress.usd >= allowance - 5e-10);
         (!self.over_budget).then_some(work)
@@ -45,7 +45,8 @@ impl Tally {
 
     /// Counts a cell that has ended. Returns why its candidate must stop, if it must.
     pub(crate) fn count(&mut self, candidate: usize, facts: &Facts) -> Option<String> {
-        let (fault, is_priced) = (facts.outcome.fault(), facts.spend.nanodollars().is_some());
+        let fault = facts.outcome.fault();
+        let is_priced = facts.spend.nanodollars().is_some();
         let Progress { ran, passed, faults, priced, usd } = &mut self.progress;
         *ran += 1;
         *passed += u64::from(facts.outcome.verdict().is_some_and(|(passed, _)| passed));

@@ -1,13 +1,13 @@
 //! What a cell gathers on its way to a draft.
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
 use scorestone::edn::{Canonical, Collection, Writer};
-use scorestone::record::{Message, Run, RunStatus, Spend, Usage};
+use scorestone::record::{Fault, Message, Run, RunStatus, Spend, Usage};
 use scorestone::{NewAttachment, RunId};
 
 use crate::capture::OWN;
-use crate::function::call;
 use crate::process::{Ending, Finished};
 use crate::{Cell, Faulted};
 
@@ -28,7 +28,6 @@ pub(crate) struct Trace {
     pub(crate) spend: Spend,
     /// What went wrong, in words.
     pub(crate) notes: Vec<String>,
-
     pub(crate) messages: Vec<Message>,
     pub(crate) attachments: Vec<NewAttachment>,
     pub(crate) captured: Vec<NewAttachment>,
@@ -60,34 +59,35 @@ impl Trace {
     }
 
     /// Sets the transcript of a candidate that has no other. `answer` must be free of secrets, as it is cut.
-    pub(crate) fn converse(&mut self, prompt: &str, answer: &[u8]) {
+    pub(crate) fn set_transcript(&mut self, prompt: &str, answer: &[u8]) {
         let mut text = String::from_utf8_lossy(&answer[..answer.len().min(ANSWER_BYTES)]).into_owned();
         if answer.len() > ANSWER_BYTES {
             text += &format!("\n[the rest is in {OWN}candidate.stdout]");
         }
         self.messages = vec![Message::new("user", prompt)];
-        self.messages.extend((!text.is_empty()).then(|| Message::new("assistant", text)));
+        if !text.is_empty() {
+            self.messages.push(Message::new("assistant", text));
+        }
     }
 
-    /// Calls a closure as the step `name`.
+    /// Calls a user's closure as the step `name`. A panic is a fault, and so is an interruption meanwhile.
     pub(crate) fn call<T>(
         &mut self,
         name: &'static str,
         cell: &Cell,
-        closure: impl FnOnce() -> Result<T, Faulted>,
+        closure: impl FnOnce(&mut Self) -> Result<T, Faulted>,
     ) -> Result<T, Faulted> {
-        let result = call(closure);
-        let ending = if cell.watcher.interrupted() {
-            Ending::Interrupted
-        } else {
-            Ending::Exit(result.is_err().into())
-        };
+        let mut result = catch_unwind(AssertUnwindSafe(|| closure(self))).unwrap_or_else(|panic| {
+            let text = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref().copied());
+            Err(Faulted::new(Fault::Error, format!("panicked: {}", text.unwrap_or_default())))
+        });
+        let mut ending = Ending::Exit(result.is_err().into());
+        if cell.watcher.interrupted() {
+            ending = Ending::Interrupted;
+            result = Err(Faulted::cancelled());
+        }
         self.steps.push(Step { name, ending, cut: [0; 2] });
         result
-    }
-
-    pub(crate) fn was_interrupted(&self) -> bool {
-        self.steps.iter().any(|step| step.ending == Ending::Interrupted)
     }
 
     /// Records a file that matched `capture` and was not taken.
@@ -98,14 +98,14 @@ impl Trace {
 
     /// Adds one of possibly very many notes.
     pub(crate) fn note(&mut self, note: String) {
-        self.notes.extend((self.notes.len() < MAX_NOTES).then_some(note));
+        if self.notes.len() < MAX_NOTES {
+            self.notes.push(note);
+        }
     }
 
     pub(crate) fn runs(&self, root: RunId) -> Vec<Run> {
-        self.steps
-            .iter()
-            .map(|step| Run { status: status_of(step.ending), ..Run::start(Some(root)) })
-            .collect()
+        let run = |step: &Step| Run { status: status_of(step.ending), ..Run::start(Some(root)) };
+        self.steps.iter().map(run).collect()
     }
 
     /// The spend, under `model` where it names none; unknown if a candidate has stated what no Attempt can hold.
@@ -126,26 +126,26 @@ impl Trace {
 
     /// The Attempt's inline value: how each step ended, and what is not in the evidence.
     pub(crate) fn value(&self) -> Result<Canonical, scorestone::edn::Error> {
-        Writer::encode(|writer| self.describe(writer))
-    }
-
-    fn describe(&self, writer: &mut Writer) {
-        writer.within(Collection::Map, |writer| {
-            writer.word(":steps").items(&self.steps, |writer, step| {
-                writer.within(Collection::Map, |writer| {
-                    match step.ending {
-                        Ending::Exit(code) => writer.word(":exit").int(code.into()),
-                        Ending::Signal(signal) => writer.word(":signal").int(signal.into()),
-                        Ending::Timeout => writer.word(":stopped").keyword("timeout"),
-                        Ending::Interrupted => writer.word(":stopped").keyword("interrupted"),
-                    }
-                    writer.word(":stream-cuts").items(step.cut, |writer, cut| writer.int(cut.cast_signed()));
-                    writer.word(":who").keyword(step.name);
-                });
+        Writer::encode(|writer| {
+            writer.within(Collection::Map, |writer| {
+                writer.word(":steps").items(&self.steps, write_step);
+                writer.word(":uncaptured").int(self.uncaptured as i64);
             });
-            writer.word(":uncaptured").int(self.uncaptured as i64);
-        });
+        })
     }
+}
+
+fn write_step(writer: &mut Writer, step: &Step) {
+    writer.within(Collection::Map, |writer| {
+        match step.ending {
+            Ending::Exit(code) => writer.word(":exit").int(code.into()),
+            Ending::Signal(signal) => writer.word(":signal").int(signal.into()),
+            Ending::Timeout => writer.word(":stopped").keyword("timeout"),
+            Ending::Interrupted => writer.word(":stopped").keyword("interrupted"),
+        }
+        writer.word(":stream-cuts").items(step.cut, |writer, cut| writer.int(cut.cast_signed()));
+        writer.word(":who").keyword(step.name);
+    });
 }
 
 fn status_of(ending: Ending) -> RunStatus {

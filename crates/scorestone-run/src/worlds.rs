@@ -19,7 +19,7 @@ const LIVE: &str = ".live";
 /// The root under `parent`, or under the temporary folder. It is not created.
 pub(crate) fn root(parent: Option<&Path>) -> PathBuf {
     let user = rustix::process::geteuid().as_raw();
-    crate::sandbox::resolved(parent.unwrap_or(&std::env::temp_dir())).join(format!("scorestone-{user}"))
+    resolved(parent.unwrap_or(&std::env::temp_dir())).join(format!("scorestone-{user}"))
 }
 
 /// Creates a root, or makes sure that no one else has.
@@ -79,11 +79,8 @@ pub(crate) fn remove(path: &Path) -> io::Result<()> {
             let mut folders = vec![path.to_owned()];
             while let Some(folder) = folders.pop() {
                 fs::set_permissions(&folder, Permissions::from_mode(0o700))?;
-                let inner = folder
-                    .read_dir()?
-                    .flatten()
-                    .filter(|entry| entry.file_type().is_ok_and(|it| it.is_dir()));
-                folders.extend(inner.map(|entry| entry.path()));
+                let is_folder = |entry: &fs::DirEntry| entry.file_type().is_ok_and(|kind| kind.is_dir());
+                folders.extend(folder.read_dir()?.flatten().filter(is_folder).map(|entry| entry.path()));
             }
             fs::remove_dir_all(path)
         }
@@ -97,7 +94,8 @@ pub(crate) fn copy(source: &Path, target: &Path) -> io::Result<()> {
     let source = source.canonicalize()?;
     for entry in WalkDir::new(&source) {
         let entry = entry?;
-        let (from, kind) = (entry.path(), entry.file_type());
+        let from = entry.path();
+        let kind = entry.file_type();
         let to: PathBuf = target.iter().chain(from.iter().skip(source.iter().count())).collect();
         if kind.is_dir() {
             fs::create_dir_all(to)?;
@@ -118,4 +116,13 @@ pub(crate) fn copy(source: &Path, target: &Path) -> io::Result<()> {
         }
     }
     Ok(())
+}
+
+/// `path` as an absolute one without links, as far as it exists.
+pub(crate) fn resolved(path: &Path) -> PathBuf {
+    let path = std::path::absolute(path).unwrap_or_else(|_| path.into());
+    let through = |start: &Path| {
+        Some(start.canonicalize().ok()?.iter().chain(path.strip_prefix(start).ok()?).collect())
+    };
+    path.ancestors().find_map(through).unwrap_or_else(|| path.clone())
 }

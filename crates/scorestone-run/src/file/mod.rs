@@ -2,21 +2,18 @@
 
 mod project;
 mod schema;
-mod sources;
-pub(crate) mod tasks;
 mod words;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use scorestone::Digest;
-pub(crate) use sources::Sources;
 
 use self::project::Project;
-use self::schema::{CandidateTable, ExperimentFile};
-use crate::error::at;
-use crate::shell::{CandidateCommand, Command};
-use crate::suite::{Action, Contender, Program};
-use crate::{Error, Result, Suite};
+use self::schema::{CandidateTable, Environments, ExperimentFile};
+use crate::error::{at, refuse};
+use crate::sources::Sources;
+use crate::suite::{Action, CandidateCommand, CandidateSpec, Command, Program};
+use crate::{Error, Result, Suite, task};
 
 impl Suite {
     /// Reads an experiment file, its environments and the project files that it names. A verifier that could
@@ -24,16 +21,13 @@ impl Suite {
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
         let file = parse(path)?;
-        let name = file
-            .name
-            .parse()
-            .map_err(|error| Error::Invalid(format!("{}: `name`: {error}", path.display())))?;
+        let name = file.name.parse().or_else(|error| refuse!("{}: `name`: {error}", path.display()))?;
         let folder = std::path::absolute(path).and_then(|path| path.with_file_name(".").canonicalize());
         let mut project = Project::new(folder.map_err(at(path))?);
 
-        let environments = project.existing("environments", &file.environments.path)?;
-        let columns = (file.environments.id.as_deref(), file.environments.prompt.as_deref());
-        let tasks = tasks::load(&project.locate(&file.environments.path), columns.0, columns.1)?;
+        let Environments { path: source, id, prompt } = &file.environments;
+        let environments = project.existing("environments", source)?;
+        let tasks = task::load(&project.locate(source), id.as_deref(), prompt.as_deref())?;
         project.hide_environments(&environments, &tasks);
         project.hidden.extend(path.canonicalize());
         for path in &file.hidden {
@@ -49,13 +43,13 @@ impl Suite {
         project.check_programs(&verifier)?;
         let (sources, verifier_paths) = project.sources("the verifier", &verifier, None, &file.inputs)?;
         let digest = definition(&verifier, &sources, &[]);
-        let contenders = file.candidates.iter().map(|table| contender(&mut project, &file, table));
-        let (contenders, shared): (Vec<_>, Vec<_>) = contenders.collect::<Result<_>>()?;
+        let candidates = file.candidates.iter().map(|table| candidate(&mut project, &file, table));
+        let (candidates, shared): (Vec<_>, Vec<_>) = candidates.collect::<Result<_>>()?;
         project.hide_verifier(verifier_paths, &shared.concat());
 
         let suite = Self::empty(name, Program { action: Action::Command(verifier), digest, sources });
         let suite = Self {
-            contenders,
+            candidates,
             tasks,
             repetitions: file.repetitions.map_or(suite.repetitions, Into::into),
             timeout: file.timeout.map_or(suite.timeout, |time| time.0),
@@ -72,7 +66,7 @@ impl Suite {
 }
 
 fn parse(path: &Path) -> Result<ExperimentFile> {
-    let text = tasks::read_text(path)?;
+    let text = task::read_text(path)?;
     toml::from_str(&text).map_err(|error| {
         let before = error.span().filter(|span| span.end > 0).and_then(|span| text.get(..span.start));
         let line = before.map(|before| format!(", line {}", before.matches('\n').count() + 1));
@@ -81,11 +75,11 @@ fn parse(path: &Path) -> Result<ExperimentFile> {
 }
 
 /// A candidate, and the project's paths that it names.
-fn contender(
+fn candidate(
     project: &mut Project,
     file: &ExperimentFile,
     table: &CandidateTable,
-) -> Result<(Contender, Vec<std::path::PathBuf>)> {
+) -> Result<(CandidateSpec, Vec<PathBuf>)> {
     let who = format!("the candidate `{}`", table.name);
     let command = Command {
         text: table.command.0.clone(),
@@ -108,7 +102,7 @@ fn contender(
     let digest = definition(&command, &sources, &settings);
     let action = Action::Command(CandidateCommand { command, cleanup, home, usage: table.usage });
     let program = Program { action, digest, sources };
-    Ok((Contender { name: table.name.clone(), model: table.model.clone(), program }, paths))
+    Ok((CandidateSpec { name: table.name.clone(), model: table.model.clone(), program }, paths))
 }
 
 fn definition(command: &Command, sources: &Sources, settings: &[Option<&str>]) -> Digest {

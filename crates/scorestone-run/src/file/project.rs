@@ -4,12 +4,11 @@ use std::collections::BTreeSet;
 use std::path::{Component, Path, PathBuf};
 use std::process::{self, Stdio};
 
-use super::sources::{Sources, is_installed};
 use super::words::{self, Mention};
 use crate::error::{at, refuse};
-use crate::process::variables;
-use crate::shell::Command;
-use crate::{Result, Task};
+use crate::sources::{Sources, is_installed};
+use crate::suite::Command;
+use crate::{Result, Task, variables};
 
 const SCRIPTS: [&str; 8] = ["py", "sh", "bash", "js", "mjs", "ts", "rb", "pl"];
 
@@ -87,7 +86,8 @@ impl Project {
         cleanup: Option<&str>,
         inputs: &[PathBuf],
     ) -> Result<(Sources, Vec<PathBuf>)> {
-        let (mut sources, mut named) = (Sources::default(), Vec::new());
+        let mut sources = Sources::default();
+        let mut named = Vec::new();
         let is_written = |path: &Path| command.writable.iter().any(|place| path.starts_with(place));
         let skips = |path: &Path| is_written(path) || self.environments.contains(path) || is_ledger(path);
         for input in inputs {
@@ -106,7 +106,9 @@ impl Project {
                 continue;
             } else if is_explicit && path.exists() || knows_project && path.is_file() {
                 sources.add(&name, &path, &skips)?;
-                named.extend(path.canonicalize().ok().filter(|_| is_explicit || is_script));
+                if is_explicit || is_script {
+                    named.extend(path.canonicalize());
+                }
             } else if is_explicit && is_script {
                 refuse!("{who} names {}, which does not exist", path.display());
             } else if is_script && path.is_file() {
@@ -136,15 +138,11 @@ impl Project {
                     { printf '%s is not installed, or not executable' "$program" >&2; exit 1; }
             done"#;
         let mut variables = variables::usual();
-        verifier.pass(&mut variables);
+        variables::pass(&mut variables, &verifier.env);
         let mut shell = process::Command::new("/bin/sh");
         shell.args(["-c", CHECK, &verifier.text]).args(words::programs(&verifier.text, &self.folder));
-        let checked = shell
-            .env_clear()
-            .envs(variables)
-            .stdin(Stdio::null())
-            .output()
-            .map_err(at(Path::new("/bin/sh")))?;
+        shell.env_clear().envs(variables).stdin(Stdio::null());
+        let checked = shell.output().map_err(at(Path::new("/bin/sh")))?;
         if !checked.status.success() {
             refuse!("the verifier cannot run: {}", String::from_utf8_lossy(&checked.stderr).trim());
         }

@@ -8,8 +8,8 @@ use std::time::Duration;
 use serde::de::{self, MapAccess, Visitor, value::MapAccessDeserializer};
 use serde::{Deserialize, Deserializer};
 
-use crate::process::variables::Passed;
 use crate::usage::Agent;
+use crate::variables::Passed;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]

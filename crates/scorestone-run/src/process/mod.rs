@@ -1,32 +1,28 @@
 //! Shell commands, run through a keeper: their input, their output and their time.
 
-#[cfg_attr(not(target_os = "linux"), path = "unconfined.rs")]
-pub(crate) mod confine;
 mod output;
-pub(crate) mod variables;
 
-use std::ffi::OsString;
 use std::fs::File;
 use std::io::{self, IoSlice, PipeReader, PipeWriter, Read, Write};
 use std::mem::MaybeUninit;
 use std::net::Shutdown;
-use std::os::fd::{AsFd, BorrowedFd};
+use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::net::UnixStream;
 use std::os::unix::process::ExitStatusExt;
-use std::path::Path;
+use std::path::PathBuf;
 use std::process::ExitStatus;
 use std::time::{Duration, Instant};
 
-pub(crate) use output::Output;
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::io::{Errno, ioctl_fionbio, ioctl_fionread, retry_on_intr};
 use rustix::net::{SendAncillaryBuffer, SendAncillaryMessage, SendFlags, sendmsg};
 use rustix::process::{Pid, Signal, WaitOptions, kill_process, waitpid};
 use scorestone::secrets::Redactor;
 
-use self::output::Recorder;
+use self::output::{Output, Recorder};
 use crate::sys::keeper::{self, MAX_FILES, MAX_TEXT, Order};
+use crate::variables::Variables;
 
 /// How often a running job asks whether to stop.
 const TICK: Timespec = Timespec { tv_sec: 0, tv_nsec: 50_000_000 };
@@ -34,28 +30,28 @@ const TICK: Timespec = Timespec { tv_sec: 0, tv_nsec: 50_000_000 };
 /// How long a keeper may take to answer once it has been told to stop.
 const ANSWER: Duration = Duration::from_secs(30);
 
-/// What the kernel can enforce.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[cfg_attr(not(target_os = "linux"), allow(dead_code))]
-pub(crate) enum Confinement {
-    None,
-    /// All but truncation. It is applied, and does not count as confined.
-    Partial,
-    Full,
+/// Where a command runs, what it inherits, and what confines it.
+pub(crate) struct Setting {
+    pub(crate) folder: PathBuf,
+    pub(crate) variables: Variables,
+    pub(crate) rulesets: Vec<OwnedFd>,
 }
 
 /// A command for `/bin/sh`.
 #[derive(Clone, Copy)]
 pub(crate) struct Job<'a> {
     pub(crate) command: &'a str,
-    pub(crate) folder: &'a Path,
-    pub(crate) variables: &'a [(OsString, OsString)],
-    pub(crate) input: &'a [u8],
-    pub(crate) rulesets: &'a [BorrowedFd<'a>],
+    pub(crate) setting: &'a Setting,
     pub(crate) timeout: Duration,
-    pub(crate) max_output: usize,
+    pub(crate) input: &'a [u8],
     /// Whether what it starts lives on until the next job has ended.
     pub(crate) leave_processes: bool,
+}
+
+impl<'a> Job<'a> {
+    pub(crate) fn new(command: &'a str, setting: &'a Setting, timeout: Duration) -> Self {
+        Self { command, setting, timeout, input: &[], leave_processes: false }
+    }
 }
 
 /// How a job's shell ended.
@@ -80,6 +76,7 @@ pub(crate) struct Supervisor<'r> {
     /// The pipes of processes that were left running, which must neither block on them nor find them closed.
     left: Vec<Pipe<'r>>,
     redactor: &'r Redactor,
+    max_output: usize,
     buffer: Vec<u8>,
 }
 
@@ -115,19 +112,20 @@ impl<'r> Pipe<'r> {
 }
 
 impl<'r> Supervisor<'r> {
-    pub(crate) fn start(redactor: &'r Redactor) -> io::Result<Self> {
+    pub(crate) fn start(redactor: &'r Redactor, max_output: usize) -> io::Result<Self> {
         let (keeper, socket) = keeper::start()?;
         socket.set_read_timeout(Some(ANSWER))?;
-        Ok(Self { keeper, socket, left: Vec::new(), redactor, buffer: vec![0; 64 << 10] })
+        Ok(Self { keeper, socket, left: Vec::new(), redactor, max_output, buffer: vec![0; 64 << 10] })
     }
 
     /// Runs `job` until its shell ends, its time is over or `interrupted` says so.
     pub(crate) fn run(&mut self, job: Job<'_>, interrupted: &dyn Fn() -> bool) -> io::Result<Finished> {
-        let pipe = || Pipe::new(Recorder::new(job.max_output, self.redactor));
+        let pipe = || Pipe::new(Recorder::new(self.max_output, self.redactor));
         let mut pipes = vec![pipe()?, pipe()?];
         let (stdin, feed) = io::pipe()?;
         ioctl_fionbio(&feed, true)?;
-        let (mut feed, mut input) = (Some(feed), job.input);
+        let mut feed = Some(feed);
+        let mut input = job.input;
         write_some(&mut feed, &mut input)?;
         let order = if job.leave_processes { Order::RunAndLeave } else { Order::Run };
         self.send_job(order, job, [stdin.as_fd(), pipes[0].writer.as_fd(), pipes[1].writer.as_fd()])?;
@@ -159,7 +157,8 @@ impl<'r> Supervisor<'r> {
         let status = self.answer()?;
         let ending = status.code().map_or(Ending::Signal(status.signal().unwrap_or(0)), Ending::Exit);
         pipes.truncate(2);
-        let (stdout, stderr) = (pipes[0].finish(&mut self.buffer)?, pipes[1].finish(&mut self.buffer)?);
+        let stdout = pipes[0].finish(&mut self.buffer)?;
+        let stderr = pipes[1].finish(&mut self.buffer)?;
         if job.leave_processes {
             self.left = pipes;
         }
@@ -175,26 +174,28 @@ impl<'r> Supervisor<'r> {
         Ok(())
     }
 
-    /// Has the keeper run `job` if this process dies, or this is dropped, before [`revoke`](Self::revoke).
-    pub(crate) fn bequeath(&self, job: Job<'_>) -> io::Result<()> {
+    /// Has the keeper run `job` if this process dies, or this is dropped, before [`Self::clear_cleanup`].
+    pub(crate) fn set_cleanup(&self, job: Job<'_>) -> io::Result<()> {
         let null = File::options().read(true).write(true).open("/dev/null")?;
-        self.send_job(Order::Bequeath, job, [null.as_fd(); 3])
+        self.send_job(Order::SetCleanup, job, [null.as_fd(); 3])
     }
 
-    pub(crate) fn revoke(&self) -> io::Result<()> {
-        self.send(Order::Bequeath, 0, &[], &[])
+    pub(crate) fn clear_cleanup(&self) -> io::Result<()> {
+        self.send(Order::SetCleanup, 0, &[], &[])
     }
 
     fn send_job(&self, order: Order, job: Job<'_>, streams: [BorrowedFd<'_>; 3]) -> io::Result<()> {
-        let mut text = [job.folder.as_os_str().as_bytes(), b"\0", job.command.as_bytes(), b"\0"].concat();
-        for (name, value) in job.variables {
+        let Setting { folder, variables, rulesets } = job.setting;
+        let mut text = [folder.as_os_str().as_bytes(), b"\0", job.command.as_bytes(), b"\0"].concat();
+        for (name, value) in variables {
             [name.as_bytes(), b"=", value.as_bytes(), b"\0"].iter().for_each(|part| text.extend(*part));
         }
         if text.len() > MAX_TEXT {
             return Err(Errno::TOOBIG.into());
         }
         let seconds = job.timeout.as_secs().saturating_add(1).try_into().unwrap_or(u32::MAX);
-        self.send(order, seconds, &text, &[&streams, job.rulesets].concat())
+        let files: Vec<_> = streams.into_iter().chain(rulesets.iter().map(AsFd::as_fd)).collect();
+        self.send(order, seconds, &text, &files)
     }
 
     fn send(&self, order: Order, seconds: u32, text: &[u8], files: &[BorrowedFd<'_>]) -> io::Result<()> {

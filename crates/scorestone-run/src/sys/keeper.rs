@@ -41,25 +41,27 @@ pub(crate) enum Order {
     Stop,
     /// Kill all that is left, and answer.
     Sweep,
-    /// Run this job, for the given seconds, if the runner dies. An empty one revokes that. No answer.
-    Bequeath,
+    /// Run this job, for the given seconds, if the runner dies. An empty one cancels that. No answer.
+    SetCleanup,
 }
 
 /// Forks a keeper. It ends when the returned socket is shut down.
 pub(crate) fn start() -> io::Result<(Pid, UnixStream)> {
     let (ours, theirs) = UnixStream::pair()?;
-    let (mut job, mut bequest) = (Job::new(), Job::new());
+    let mut job = Job::new();
+    let mut cleanup = Job::new();
     // SAFETY: the signal sets are plain data that outlive the calls. The child makes only async-signal-safe
     // calls and never returns, and with every signal blocked none of the host's handlers runs in it.
     let (pid, error) = unsafe {
-        let (mut all, mut before) = (zeroed(), zeroed());
+        let mut all = zeroed();
+        let mut before = zeroed();
         libc::sigfillset(&raw mut all);
         libc::pthread_sigmask(libc::SIG_SETMASK, &raw const all, &raw mut before);
         let pid = libc::fork();
         if pid == 0 {
             let _never_unwind = Exit;
             detach(theirs.as_raw_fd());
-            serve(BorrowedFd::borrow_raw(SOCKET), &mut job, &mut bequest);
+            serve(BorrowedFd::borrow_raw(SOCKET), &mut job, &mut cleanup);
             libc::_exit(0);
         }
         let error = io::Error::last_os_error();
@@ -106,14 +108,13 @@ unsafe fn detach(socket: i32) {
     os::become_keeper();
 }
 
-fn serve(socket: BorrowedFd<'_>, job: &mut Job, bequest: &mut Job) {
+fn serve(socket: BorrowedFd<'_>, job: &mut Job, cleanup: &mut Job) {
     let mut left: Option<Pid> = None;
-    while let Some((order, seconds)) = receive(socket, job) {
+    while let Some(order) = receive(socket, job) {
         let status = match order {
             Order::Stop => continue,
-            Order::Bequeath => {
-                job.seconds = seconds;
-                std::mem::swap(job, bequest);
+            Order::SetCleanup => {
+                std::mem::swap(job, cleanup);
                 continue;
             }
             Order::Sweep => 0,
@@ -125,17 +126,19 @@ fn serve(socket: BorrowedFd<'_>, job: &mut Job, bequest: &mut Job) {
         let _ = rustix::io::write(socket, &status.to_ne_bytes());
     }
     sweep(left.take());
-    if bequest.length > 0 {
-        let (started, limit) = (Instant::now(), Duration::from_secs(bequest.seconds.into()));
-        bequest.run(&mut left, || is_readable(false, Some(100)) || started.elapsed() > limit);
+    if cleanup.length > 0 {
+        let started = Instant::now();
+        let limit = Duration::from_secs(cleanup.seconds.into());
+        cleanup.run(&mut left, || is_readable(false, Some(100)) || started.elapsed() > limit);
         sweep(left);
     }
 }
 
 /// Reads one order into `job`. `None` once the runner is gone.
-fn receive(socket: BorrowedFd<'_>, job: &mut Job) -> Option<(Order, u32)> {
+fn receive(socket: BorrowedFd<'_>, job: &mut Job) -> Option<Order> {
     let mut space = [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(MAX_FILES))];
-    let (mut header, mut control) = ([[0; 4]; 3], RecvAncillaryBuffer::new(&mut space));
+    let mut control = RecvAncillaryBuffer::new(&mut space);
+    let mut header = [[0; 4]; 3];
     let bytes = header.as_flattened_mut();
     let count = recvmsg(socket, &mut [IoSliceMut::new(bytes)], &mut control, os::RECEIVE).ok()?.bytes;
     fill(socket, bytes.get_mut(count..)?)?;
@@ -145,9 +148,10 @@ fn receive(socket: BorrowedFd<'_>, job: &mut Job) -> Option<(Order, u32)> {
     }
     let [order, length, seconds] = header.map(u32::from_ne_bytes);
     job.length = length as usize;
+    job.seconds = seconds;
     fill(socket, job.text.get_mut(..job.length)?)?;
-    let orders = [Order::Run, Order::RunAndLeave, Order::Stop, Order::Sweep, Order::Bequeath];
-    Some((orders.into_iter().find(|known| *known as u32 == order)?, seconds))
+    let orders = [Order::Run, Order::RunAndLeave, Order::Stop, Order::Sweep, Order::SetCleanup];
+    orders.into_iter().find(|known| *known as u32 == order)
 }
 
 fn fill(socket: BorrowedFd<'_>, mut rest: &mut [u8]) -> Option<()> {
@@ -162,7 +166,9 @@ fn fill(socket: BorrowedFd<'_>, mut rest: &mut [u8]) -> Option<()> {
 fn is_readable(watched: bool, milliseconds: Option<u16>) -> bool {
     // SAFETY: the sets and the time are plain data that outlive the call, and SOCKET is below FD_SETSIZE.
     unsafe {
-        let (mut files, mut signals, mut time): (_, _, libc::timespec) = (zeroed(), zeroed(), zeroed());
+        let mut files = zeroed();
+        let mut signals = zeroed();
+        let mut time: libc::timespec = zeroed();
         libc::FD_SET(SOCKET, &raw mut files);
         libc::sigfillset(&raw mut signals);
         libc::sigdelset(&raw mut signals, libc::SIGCHLD);
@@ -183,7 +189,7 @@ fn sweep(left: Option<Pid>) {
 }
 
 /// A shell command, in buffers that were allocated before the fork.
-pub(super) struct Job {
+struct Job {
     text: Vec<u8>,
     length: usize,
     variables: Vec<*const c_char>,
@@ -193,13 +199,13 @@ pub(super) struct Job {
 
 impl Job {
     fn new() -> Self {
-        let (text, variables) = (vec![0; MAX_TEXT], vec![null(); MAX_VARIABLES + 1]);
-        Self { text, length: 0, variables, files: Default::default(), seconds: 0 }
+        let variables = vec![null(); MAX_VARIABLES + 1];
+        Self { text: vec![0; MAX_TEXT], length: 0, variables, files: Default::default(), seconds: 0 }
     }
 
     /// Runs the shell until it ends or `wait`, which sleeps, says to stop it. Returns its wait status.
     fn run(&mut self, left: &mut Option<Pid>, wait: impl Fn() -> bool) -> i32 {
-        let shell = os::spawn(self);
+        let shell = os::spawn(|| self.exec());
         self.files = Default::default();
         let Some(shell) = shell else { return CANNOT_START << 8 };
         // Only an earlier shell's group outlives this call on purpose.
@@ -225,18 +231,18 @@ impl Job {
         status
     }
 
-    /// Turns the calling process, a new child of the keeper, into the job's shell.
-    pub(super) fn exec(&mut self) -> ! {
+    /// Turns the calling process, a new child of the keeper, into the job's shell, or returns an exit code.
+    fn exec(&mut self) -> i32 {
         self.try_exec();
         let _ = rustix::io::write(rustix::stdio::stderr(), b"scorestone: the shell could not be started\n");
-        // SAFETY: `_exit` has no preconditions.
-        unsafe { libc::_exit(CANNOT_START) }
+        CANNOT_START
     }
 
     fn try_exec(&mut self) -> Option<()> {
         let strings = self.text.get(..self.length)?.split_inclusive(|byte| *byte == 0);
         let mut strings = strings.map_while(|string| CStr::from_bytes_with_nul(string).ok());
-        let (folder, command) = (strings.next()?, strings.next()?);
+        let folder = strings.next()?;
+        let command = strings.next()?;
         for slot in self.variables.get_mut(..MAX_VARIABLES)? {
             *slot = strings.next().map_or(null(), CStr::as_ptr);
             if slot.is_null() {

@@ -9,8 +9,6 @@ use rustix::net::RecvFlags;
 use rustix::process::{self, Pid, Signal, WaitId, WaitIdOptions};
 use rustix::thread::{self, CapabilitySet};
 
-use super::keeper::Job;
-
 pub(super) const RECEIVE: RecvFlags = RecvFlags::CMSG_CLOEXEC;
 
 /// Closes every file from `first` up. False if the kernel cannot.
@@ -28,17 +26,20 @@ pub(super) fn become_keeper() {
     let _ = thread::set_name(c"cell-keeper");
 }
 
-/// Starts the job's shell without copying the page tables of the host, which may be large.
-pub(super) fn spawn(job: &mut Job) -> Option<Pid> {
-    extern "C" fn child(job: *mut c_void) -> i32 {
-        // SAFETY: this is the `&mut Job` of `spawn`, whose process sleeps until this one execs or exits.
-        unsafe { &mut *job.cast::<Job>() }.exec()
+/// Starts a child without copying the page tables of the host, which may be large. The child shares our
+/// memory while it calls `exec`, and exits with what that returns.
+pub(super) fn spawn<F: FnMut() -> i32>(mut exec: F) -> Option<Pid> {
+    extern "C" fn child<F: FnMut() -> i32>(exec: *mut c_void) -> i32 {
+        // SAFETY: this is the closure of `spawn`, whose process sleeps until this one execs or exits.
+        let exec = unsafe { &mut *exec.cast::<F>() };
+        exec()
     }
     let mut stack = [MaybeUninit::<u128>::uninit(); 4096];
     let flags = libc::CLONE_VM | libc::CLONE_VFORK | libc::SIGCHLD;
     // SAFETY: the child gets the aligned top of 64 KiB that nothing else uses while CLONE_VFORK holds us.
-    let pid =
-        unsafe { libc::clone(child, stack.as_mut_ptr_range().end.cast(), flags, (&raw mut *job).cast()) };
+    let pid = unsafe {
+        libc::clone(child::<F>, stack.as_mut_ptr_range().end.cast(), flags, (&raw mut exec).cast())
+    };
     Pid::from_raw(pid.max(0))
 }
 
@@ -79,7 +80,8 @@ pub(super) fn kill_children(_shell: Option<Pid>) -> bool {
     let flags = OFlags::DIRECTORY | OFlags::CLOEXEC;
     let Ok(folder) = rustix::fs::open(c"/proc", flags, Mode::empty()) else { return false };
     let mut buffer = [MaybeUninit::uninit(); 8192];
-    let (mut entries, mut killed) = (RawDir::new(folder, &mut buffer), false);
+    let mut entries = RawDir::new(folder, &mut buffer);
+    let mut killed = false;
     while let Some(Ok(entry)) = entries.next() {
         let number = entry.file_name().to_str().ok().and_then(|name| name.parse().ok());
         // An unreaped child keeps its id and its group's, and that group lies in a session that a job began.

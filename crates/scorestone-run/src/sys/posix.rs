@@ -6,8 +6,6 @@ use rustix::io::{FdFlags, fcntl_setfd};
 use rustix::net::RecvFlags;
 use rustix::process::{Pid, Signal, kill_process_group};
 
-use super::keeper::Job;
-
 pub(super) const RECEIVE: RecvFlags = RecvFlags::empty();
 
 /// Closes nothing: these systems have no such call in common.
@@ -20,10 +18,11 @@ pub(super) unsafe fn close_from(_first: i32) -> bool {
 
 pub(super) fn become_keeper() {}
 
-pub(super) fn spawn(job: &mut Job) -> Option<Pid> {
+pub(super) fn spawn(mut exec: impl FnMut() -> i32) -> Option<Pid> {
     // SAFETY: the keeper has one thread, and the child only execs or exits.
     match unsafe { libc::fork() } {
-        0 => job.exec(),
+        // SAFETY: `_exit` has no preconditions.
+        0 => unsafe { libc::_exit(exec()) },
         pid => Pid::from_raw(pid.max(0)),
     }
 }

@@ -9,13 +9,49 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 use serde_json::value::RawValue;
 
 use crate::error::{at, refuse};
-use crate::{Error, Result, Task};
+use crate::sources::Sources;
+use crate::{Error, Result};
 
 const INSTRUCTION: &str = "instruction.md";
 
+/// An environment, without the verifier that all of a suite's have in common.
+#[derive(Debug)]
+pub struct Task {
+    pub(crate) name: String,
+    pub(crate) prompt: String,
+    pub(crate) folder: Option<PathBuf>,
+    pub(crate) row: Option<String>,
+    pub(crate) sources: Sources,
+}
+
+impl Task {
+    /// A task that is a prompt alone.
+    pub fn new(name: impl Into<String>, prompt: impl Into<String>) -> Self {
+        Self {
+            name: name.into(),
+            prompt: prompt.into(),
+            folder: None,
+            row: None,
+            sources: Sources::default(),
+        }
+    }
+
+    /// The same task with JSON, such as its answer, that only the verifier gets.
+    #[must_use]
+    pub fn with_row(self, json: impl Into<String>) -> Self {
+        Self { row: Some(json.into()), ..self }
+    }
+
+    /// The tasks in a folder of folders, or in a `.jsonl` or `.csv` file with `id` and `prompt` columns.
+    pub fn load_all(path: impl AsRef<Path>) -> Result<Vec<Self>> {
+        load(path.as_ref(), None, None)
+    }
+}
+
 /// A file's text, in UTF-8 or, after a byte order mark, UTF-16.
-pub(super) fn read_text(path: &Path) -> Result<String> {
-    let (file, mut text) = (File::open(path).map_err(at(path))?, String::new());
+pub(crate) fn read_text(path: &Path) -> Result<String> {
+    let file = File::open(path).map_err(at(path))?;
+    let mut text = String::new();
     let mut reader = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(file);
     reader.read_to_string(&mut text).map_err(at(path))?;
     Ok(text)
@@ -116,7 +152,8 @@ fn row_task(row: String, [id, prompt]: [&str; 2]) -> Result<Task, String> {
         Some(json) if json.starts_with('"') => serde_json::from_str(json).map_err(|error| error.to_string()),
         Some(json) => Ok(json.to_owned()),
     };
-    let (name, prompt): (String, String) = (text(id)?, text(prompt)?);
+    let name: String = text(id)?;
+    let prompt = text(prompt)?;
     if name.trim().is_empty() {
         return Err(format!("`{id}` is empty"));
     }

@@ -12,22 +12,22 @@ use landlock::{
 };
 use rustix::fs::{Mode, OFlags};
 
-use super::Confinement;
+/// Whether there is a Landlock that lets files be moved between folders.
+pub(super) fn is_available() -> bool {
+    supports(ABI::V2)
+}
 
-pub(crate) fn available() -> Confinement {
-    let supports = |abi| {
-        let strict = Ruleset::default().set_compatibility(CompatLevel::HardRequirement);
-        strict.handle_access(AccessFs::from_write(abi)).and_then(Ruleset::create).is_ok()
-    };
-    match (supports(ABI::V2), supports(ABI::V3)) {
-        (_, true) => Confinement::Full,
-        (true, _) => Confinement::Partial,
-        _ => Confinement::None,
-    }
+pub(super) fn stops_truncation() -> bool {
+    supports(ABI::V3)
+}
+
+fn supports(abi: ABI) -> bool {
+    let strict = Ruleset::default().set_compatibility(CompatLevel::HardRequirement);
+    strict.handle_access(AccessFs::from_write(abi)).and_then(Ruleset::create).is_ok()
 }
 
 /// A ruleset that allows writing only beneath `places`, and signals only to the process's own descendants.
-pub(crate) fn writing<'a>(places: impl IntoIterator<Item = &'a OwnedFd>) -> io::Result<OwnedFd> {
+pub(super) fn write_ruleset<'a>(places: impl IntoIterator<Item = &'a OwnedFd>) -> io::Result<OwnedFd> {
     let access = AccessFs::from_write(ABI::V3);
     let ruleset = Ruleset::default().handle_access(access).and_then(|ruleset| ruleset.scope(Scope::Signal));
     let mut ruleset = ruleset.and_then(Ruleset::create).map_err(io::Error::other)?;
@@ -39,7 +39,7 @@ pub(crate) fn writing<'a>(places: impl IntoIterator<Item = &'a OwnedFd>) -> io::
 
 /// A ruleset that allows reading beneath `own`, and every other file that is not beneath a `hidden` path.
 /// Landlock only grants, so this names the siblings along each hidden path, which must be free of links.
-pub(crate) fn reading(own: &Path, hidden: &BTreeSet<PathBuf>) -> io::Result<OwnedFd> {
+pub(super) fn read_ruleset(own: &Path, hidden: &BTreeSet<PathBuf>) -> io::Result<OwnedFd> {
     let ruleset = Ruleset::default().handle_access(AccessFs::ReadFile | AccessFs::Refer);
     let mut ruleset = ruleset.and_then(Ruleset::create).map_err(io::Error::other)?;
     // Any ruleset forbids moves between folders unless it grants them; the other one decides.
@@ -62,7 +62,7 @@ pub(crate) fn reading(own: &Path, hidden: &BTreeSet<PathBuf>) -> io::Result<Owne
 }
 
 /// A handle that a rule can name.
-pub(crate) fn place(path: &Path) -> io::Result<OwnedFd> {
+pub(super) fn place(path: &Path) -> io::Result<OwnedFd> {
     open(path, OFlags::empty())
 }
 

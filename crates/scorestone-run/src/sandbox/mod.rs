@@ -1,5 +1,8 @@
 //! What a run's commands may read and write.
 
+#[cfg_attr(not(target_os = "linux"), path = "unconfined.rs")]
+mod confine;
+
 use std::collections::BTreeSet;
 use std::env;
 use std::fs::{self, Permissions};
@@ -11,10 +14,9 @@ use std::path::{Path, PathBuf};
 use scorestone::Room;
 
 use crate::error::refuse;
-use crate::process::{Confinement, confine};
-use crate::shell::Command;
-use crate::suite::Contender;
-use crate::{Error, Options, Result, Suite, worlds};
+use crate::suite::{CandidateSpec, Command};
+use crate::worlds::{self, resolved};
+use crate::{Error, Options, Result, Suite};
 
 const DEVICES: [&str; 9] = [
     "/dev/null",
@@ -29,7 +31,10 @@ const DEVICES: [&str; 9] = [
 ];
 
 pub(crate) struct Sandbox {
-    confinement: Confinement,
+    /// Whether rulesets are applied. Where they cannot stop truncation, that does not count as confined.
+    is_available: bool,
+    /// For each candidate, whether both it and the verifier are fully confined.
+    pub(crate) confined: Vec<bool>,
     hidden: BTreeSet<PathBuf>,
     devices: Vec<OwnedFd>,
 }
@@ -50,63 +55,60 @@ impl Sandbox {
         let in_home = [".pgpass", ".pg_service.conf"].map(|name| Some(env::home_dir()?.join(name)));
         hidden.extend(in_home.into_iter().chain([passwords]).flatten().flat_map(|path| path.canonicalize()));
 
-        let covered = |place: &Path| overlap(&hidden, place);
-        for place in suite.commands().filter(|command| command.confine).flat_map(|command| &command.writable)
-        {
-            if let Some(path) = covered(place) {
-                let (place, path) = (place.display(), path.display());
+        let confined = suite.commands().filter(|command| command.confine);
+        for place in confined.flat_map(|command| &command.writable) {
+            if let Some(path) = overlap(&hidden, place) {
                 refuse!(
-                    "`writable` names {place}, which would expose {path}; name a narrower path, or move that"
+                    "`writable` names {}, which would expose {}; name a narrower path, or move that",
+                    place.display(),
+                    path.display()
                 );
             }
         }
-        let devices = DEVICES
-            .map(Path::new)
-            .into_iter()
-            .filter(|path| covered(path).is_none())
-            .flat_map(confine::place);
-        let sandbox = Self { confinement: confine::available(), devices: devices.collect(), hidden };
-
-        let lack = match sandbox.confinement {
-            Confinement::Full => None,
-            Confinement::Partial => Some("this kernel's Landlock cannot stop truncation (Linux 6.2 can)"),
-            Confinement::None => Some("this system has no usable Landlock (Linux 6.2 or later has)"),
+        let devices = DEVICES.iter().map(Path::new).filter(|path| overlap(&hidden, path).is_none());
+        let devices = devices.flat_map(confine::place).collect();
+        let is_available = confine::is_available();
+        let lack = if !is_available {
+            Some("this system has no usable Landlock (Linux 6.2 or later has)")
+        } else if !confine::stops_truncation() {
+            Some("this kernel's Landlock cannot stop truncation (Linux 6.2 can)")
+        } else {
+            None
         };
-        let unconfined = suite.contenders.iter().find(|contender| !sandbox.confines(suite, contender));
-        if let Some(contender) = unconfined.filter(|_| options.require_confinement) {
-            let by_choice = format!("`{}` or its verifier is set to run without it", contender.name);
+        let is_confined = |candidate: &CandidateSpec| {
+            lack.is_none()
+                && candidate.program.command().is_some_and(|candidate| candidate.command.confine)
+                && suite.verifier.command().is_some_and(|verifier| verifier.confine)
+        };
+        let unconfined = suite.candidates.iter().find(|candidate| !is_confined(candidate));
+        if let Some(candidate) = unconfined.filter(|_| options.require_confinement) {
+            let by_choice = format!("`{}` or its verifier is set to run without it", candidate.name);
             return Err(Error::Unconfined(lack.map_or(by_choice, String::from)));
         }
         if let Some(lack) = lack.filter(|_| suite.commands().any(|command| command.confine)) {
             note(&format!("{lack}, so Attempts are recorded as not confined"));
         }
-        Ok(sandbox)
-    }
-
-    /// Whether both the candidate and the verifier are fully confined.
-    pub(crate) fn confines(&self, suite: &Suite, contender: &Contender) -> bool {
-        self.confinement == Confinement::Full
-            && contender.program.command().is_some_and(|candidate| candidate.command.confine)
-            && suite.verifier.command().is_some_and(|verifier| verifier.confine)
+        let confined = suite.candidates.iter().map(is_confined).collect();
+        Ok(Self { is_available, confined, hidden, devices })
     }
 
     pub(crate) fn applies_to(&self, command: &Command) -> bool {
-        command.confine && self.confinement != Confinement::None
+        command.confine && self.is_available
     }
 
     /// The ruleset that lets `command` write in its `own` folders, and no further than it may.
-    pub(crate) fn writing(&self, command: &Command, own: &[&Path]) -> io::Result<Option<OwnedFd>> {
+    pub(crate) fn write_ruleset(&self, command: &Command, own: &[&Path]) -> io::Result<Option<OwnedFd>> {
         if !self.applies_to(command) {
             return Ok(None);
         }
         let paths = own.iter().copied().chain(command.writable.iter().map(PathBuf::as_path));
         let places: Vec<OwnedFd> = paths.map(confine::place).collect::<io::Result<_>>()?;
-        confine::writing(places.iter().chain(&self.devices)).map(Some)
+        confine::write_ruleset(places.iter().chain(&self.devices)).map(Some)
     }
 
     /// The ruleset that lets a candidate read its `own` folder, and all that is not hidden.
-    pub(crate) fn reading(&self, own: &Path) -> io::Result<OwnedFd> {
-        confine::reading(own, &self.hidden)
+    pub(crate) fn read_ruleset(&self, own: &Path) -> io::Result<OwnedFd> {
+        confine::read_ruleset(own, &self.hidden)
     }
 
     /// Removes the links through which the verifier, which may read anything, would take a hidden file for the
@@ -116,7 +118,8 @@ impl Sandbox {
         let is_bad = |link: &Path| {
             destination(link).is_none_or(|end| !end.starts_with(own) && overlap(&self.hidden, &end).is_some())
         };
-        let (mut folders, mut cut) = (vec![world.to_owned()], Vec::new());
+        let mut folders = vec![world.to_owned()];
+        let mut cut = Vec::new();
         while let Some(folder) = folders.pop() {
             let entries = folder.read_dir().or_else(|_| open_up(&folder).and_then(|()| folder.read_dir()));
             for entry in entries.into_iter().flatten().flatten() {
@@ -148,7 +151,9 @@ fn destination(link: &Path) -> Option<PathBuf> {
     let steps = |path: &Path| {
         path.iter().rev().filter(|step| *step != ".").map(ToOwned::to_owned).collect::<Vec<_>>()
     };
-    let (mut at, mut rest, mut links) = (PathBuf::new(), steps(link), 0);
+    let mut at = PathBuf::new();
+    let mut rest = steps(link);
+    let mut links = 0;
     while let Some(step) = rest.pop() {
         if step == ".." {
             at.pop();
@@ -167,13 +172,4 @@ fn destination(link: &Path) -> Option<PathBuf> {
         }
     }
     Some(at)
-}
-
-/// `path` as an absolute one without links, as far as it exists.
-pub(crate) fn resolved(path: &Path) -> PathBuf {
-    let path = std::path::absolute(path).unwrap_or_else(|_| path.into());
-    let through = |start: &Path| {
-        Some(start.canonicalize().ok()?.iter().chain(path.strip_prefix(start).ok()?).collect())
-    };
-    path.ancestors().find_map(through).unwrap_or_else(|| path.clone())
 }

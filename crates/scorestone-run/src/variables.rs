@@ -25,7 +25,9 @@ pub(crate) fn usual() -> Variables {
         env::vars_os().filter(|(name, _)| name.to_str().is_some_and(is_usual)).collect();
     for (name, folder) in TOOLCHAINS {
         let default = env::home_dir().map(|home| home.join(folder)).filter(|path| path.is_dir());
-        variables.extend(env::var_os(name).or(default.map(Into::into)).map(|value| (name.into(), value)));
+        if let Some(value) = env::var_os(name).or(default.map(Into::into)) {
+            variables.push((name.into(), value));
+        }
     }
     variables
 }
@@ -33,6 +35,15 @@ pub(crate) fn usual() -> Variables {
 pub(crate) fn set(variables: &mut Variables, name: &str, value: impl Into<OsString>) {
     variables.retain(|(known, _)| known != name);
     variables.push((name.into(), value.into()));
+}
+
+/// Adds what a command's `env` names.
+pub(crate) fn pass(variables: &mut Variables, env: &[Passed]) {
+    for Passed { name, value, .. } in env {
+        if let Some(value) = value {
+            set(variables, name, value);
+        }
+    }
 }
 
 /// One entry of `env`: `NAME`, which is passed through, or `NAME=value`.
