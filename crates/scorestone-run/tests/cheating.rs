@@ -1,5 +1,6 @@
 //! Candidates that misbehave gain nothing and hold nothing up. All that they aim at is the test's own.
 
+use std::io::Write;
 use std::os::unix::fs::symlink;
 use std::path::Path;
 
@@ -8,7 +9,7 @@ use scorestone_run::{Error, Options};
 
 use crate::project::{CHECK, FAIL, PASS, Project, assert_has, one_at_a_time};
 
-/// A project, unless this kernel cannot confine.
+/// A project, unless this kernel cannot confine. In CI that is a failure.
 fn confining() -> Option<Project> {
     let probe = Project::new();
     match probe
@@ -16,7 +17,9 @@ fn confining() -> Option<Project> {
         .try_run(Options { require_confinement: true, ..Options::default() })
     {
         Err(Error::Unconfined(why)) => {
-            eprintln!("skipped: {why}");
+            assert!(!std::env::var("CI").is_ok_and(|ci| ci == "true"), "CI must run this test, but {why}");
+            // The harness would swallow what `eprintln!` says in a test that passes.
+            writeln!(std::io::stderr().lock(), "skipped: {why}").unwrap();
             None
         }
         ran => ran.map(|_| Project::new()).map(Some).unwrap(),
