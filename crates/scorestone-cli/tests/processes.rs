@@ -1,7 +1,7 @@
 //! Real processes that die, run out of disk, or share a ledger.
 
 use std::fs;
-use std::io::{BufRead, BufReader};
+use std::io::{BufRead, BufReader, Write};
 use std::os::unix::fs::PermissionsExt;
 use std::os::unix::process::CommandExt;
 use std::process::Command;
@@ -147,7 +147,10 @@ fn a_full_disk_is_named_and_loses_nothing() {
     let mut mount = Command::new(launcher[0]);
     mount.args(&launcher[1..]).args(["-c", "mount -t tmpfs small ."]).current_dir(probe.path(""));
     if !mount.output().is_ok_and(|output| output.status.success()) {
-        return eprintln!("skipped: no tmpfs can be mounted here");
+        let why = "no tmpfs can be mounted here";
+        assert!(!std::env::var("CI").is_ok_and(|ci| ci == "true"), "CI must run this test, but {why}");
+        // The harness would swallow what `eprintln!` says in a test that passes.
+        return writeln!(std::io::stderr().lock(), "skipped: {why}").unwrap();
     }
     for command in ["import", "copy", "gc"] {
         let change = Change::of(command);

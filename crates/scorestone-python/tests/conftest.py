@@ -8,6 +8,16 @@ import pytest
 import scorestone
 
 
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    """In CI, a test that cannot run fails."""
+    report = yield
+    if report.skipped and os.environ.get("CI") == "true":
+        report.outcome = "failed"
+        report.longrepr = f"CI must run this test. {report.longrepr[-1]}"
+    return report
+
+
 @pytest.fixture(autouse=True)
 def folder(tmp_path, monkeypatch):
     """Every test works in a folder of its own, whatever ledger the user's environment names."""
