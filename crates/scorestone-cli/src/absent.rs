@@ -1,9 +1,10 @@
 //! Saying why something that was asked for is not there.
 
 use scorestone::{Listed, Name, Reference, Room};
+use scorestone_render::numbers::count;
+use scorestone_render::text::shell_word;
 
 use crate::failure::{Exit, Failure, Result};
-use crate::output::text::{count, shell_word};
 
 const LISTING: &str = "`scorestone list` shows the experiments";
 

@@ -2,8 +2,9 @@
 
 use std::io::{self, IsTerminal, Write};
 
+use scorestone_render::text::visible;
+
 use crate::failure::{Exit, Failure, Result};
-use crate::output::text::visible;
 
 #[derive(clap::Args)]
 pub(crate) struct Consent {

@@ -4,6 +4,7 @@ use std::ffi::OsString;
 use std::sync::Arc;
 
 use scorestone::{Ledger, Name, Room};
+use scorestone_render::text::first_few;
 
 use crate::failure::{Exit, Failure, Result};
 use crate::location::Location;
@@ -47,18 +48,17 @@ impl Context {
     }
 
     pub(crate) fn note_other_rooms(&self) -> Result {
-        self.other_rooms(self.ledger.existing(self.artifacts.as_ref())?.rooms()?)
-            .into_iter()
-            .for_each(output::note);
+        if let Some(others) = self.other_rooms(self.ledger.existing(self.artifacts.as_ref())?.rooms()?) {
+            output::note(others);
+        }
         Ok(())
     }
 
     fn other_rooms(&self, rooms: Vec<Name>) -> Option<String> {
         const MOST_NAMED: usize = 10;
-        let others: Vec<&str> = rooms.iter().filter(|room| **room != self.room).map(Name::as_str).collect();
-        let (named, rest) = others.split_at(others.len().min(MOST_NAMED));
-        let more = if rest.is_empty() { String::new() } else { format!(" and {} more", rest.len()) };
-        (!named.is_empty()).then(|| format!("other Rooms, which --room selects: {}{more}", named.join(", ")))
+        let named =
+            first_few(rooms.iter().filter(|room| **room != self.room).map(Name::to_string), MOST_NAMED);
+        (!named.is_empty()).then(|| format!("other Rooms, which --room selects: {named}"))
     }
 
     /// The Room, in a ledger that the first write creates if need be.

@@ -1,41 +1,23 @@
-//! The `scorestone` command: arguments, tables and the report.
+//! The `scorestone` command: arguments in, results out.
 
 mod absent;
 mod commands;
 mod confirm;
 mod context;
 mod failure;
+mod import;
 mod limits;
 mod location;
 mod output;
+mod print;
 mod progress;
-mod report;
-mod views;
 
 use std::ffi::OsString;
 
 use clap::Parser;
 
-use crate::commands::Command;
-use crate::context::Context;
+use crate::commands::Cli;
 use crate::failure::Exit;
-pub use crate::report::report_html;
-pub use crate::views::attempt::AttemptView;
-pub use crate::views::change::change_text;
-pub use crate::views::comparison::comparison_text;
-pub use crate::views::details::details_text;
-pub use crate::views::import::troubles as import_warnings;
-pub use crate::views::summary::{summary_html, summary_text};
-
-/// A ledger for evaluations of AI agents: certified results, verified on every read.
-#[derive(Parser)]
-#[command(name = "scorestone", bin_name = "scorestone", version, max_term_width = 110)]
-struct Cli {
-    #[command(flatten)]
-    context: Context,
-    #[command(subcommand)]
-    command: Command,
-}
 
 /// Runs the command line `arguments`, which start with the program's name, and returns its exit code.
 pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {

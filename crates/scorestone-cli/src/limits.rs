@@ -1,6 +1,7 @@
 //! The flags that lower a reader's limits, and the reads that obey them.
 
 use clap::{Arg, ArgAction, ArgMatches, Command};
+use scorestone::compare::AttemptReads;
 use scorestone::record::Attempt;
 use scorestone::{
     AttemptLimits, Error, IdPrefix, Limit, Limits, Reference, Room, Scorebook, ScorebookLimits, Verified,
@@ -23,11 +24,17 @@ pub(crate) type AttemptFlags = LimitFlags<AttemptLimits>;
 impl BookFlags {
     /// Reads a REF, which must be there.
     pub(crate) fn read(&self, room: &Room, reference: &Reference) -> Result<Scorebook> {
-        let book = match self.unbounded {
-            true => room.scorebook(reference),
-            false => room.scorebook_bounded(reference, &self.limits),
+        let book = if self.unbounded {
+            room.scorebook(reference)
+        } else {
+            room.scorebook_bounded(reference, &self.limits)
         };
         book.map_err(|error| self.refusal(error))?.ok_or_else(|| no_such(room, reference))
+    }
+
+    /// How the Attempts beneath it are read.
+    pub(crate) fn attempt_reads(&self) -> AttemptReads {
+        if self.unbounded { AttemptReads::Ordinary } else { AttemptReads::Bounded(AttemptLimits::default()) }
     }
 }
 
@@ -43,11 +50,11 @@ impl AttemptFlags {
 impl<L> LimitFlags<L> {
     fn refusal(&self, error: Error) -> Failure {
         let Error::Over(limit) = error else { return error.into() };
-        let (flag, ceiling) = (flag(limit), limit.ceiling());
+        let ceiling = limit.ceiling();
         let lowered = self.lowered.iter().find(|(other, value)| *other == limit && *value < ceiling);
         Failure::bare(error).hint(match lowered {
             Some((_, value)) => {
-                format!("--{flag} is {value}; raise it, to at most {ceiling}, or leave it out")
+                format!("--{} is {value}; raise it, to at most {ceiling}, or leave it out", flag(limit))
             }
             None if self.unbounded || limit == Limit::Depth => "no reader accepts this record".into(),
             None => format!("the ceiling is {ceiling}; --unbounded reads it without the ceilings"),

@@ -52,6 +52,12 @@ impl Progress {
         Self(bar)
     }
 
+    /// Shows the progress of `work` in `room` for as long as it takes.
+    pub(crate) fn during<T>(verb: &'static str, room: &Room, work: impl FnOnce(&Room) -> T) -> T {
+        let progress = Self::start(verb);
+        work(&progress.watch(room))
+    }
+
     /// The same Room, reporting its work here.
     pub(crate) fn watch(&self, room: &Room) -> Room {
         room.watched(Arc::new(Waiting { bar: self.0.clone(), ..Waiting::default() }))

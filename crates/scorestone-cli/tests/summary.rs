@@ -3,6 +3,7 @@
 use pulldown_cmark::{Event, Options, Parser, Tag};
 use scorestone::record::{Fault, Outcome, Retries, Spend, Usage};
 use scorestone::{Digest, Draft};
+use scorestone_render::{Medium, Screen};
 use unicode_width::UnicodeWidthStr;
 
 use crate::sandbox::{Ran, Sandbox, assert_has, draft};
@@ -59,7 +60,7 @@ fn every_width_is_kept_to_and_what_is_left_out_is_named() {
     sandbox.publish("demo", [draft(&"模型-a-long-name/".repeat(12), "task-0", Outcome::passed(true))]);
     let book = sandbox.room().scorebook("demo".parse::<scorestone::Reference>().unwrap()).unwrap().unwrap();
     for width in 30..200 {
-        let text = scorestone_cli::summary_text(book.summary(), width);
+        let text = scorestone_render::summary(book.summary(), Medium::Terminal(Screen::plain(width)), None);
         assert!(text.lines().all(|line| line.width() <= width), "at {width}:\n{text}");
         for title in ["interval", "passed", "cost/pass", "faults", "missing", "80.0%"] {
             assert_has(&text, title);
@@ -175,7 +176,7 @@ fn names_stay_text_in_markdown_and_html() {
     assert_eq!(rows.count(), names.len());
 
     let book = sandbox.room().scorebook("<b>*x*".parse::<scorestone::Reference>().unwrap()).unwrap().unwrap();
-    let html = scorestone_cli::summary_html(book.summary());
+    let html = scorestone_render::summary_html(book.summary());
     assert!(!html.contains("<script>") && !html.contains("<b>"), "{html}");
     assert_has(&html, "&lt;script&gt;");
     assert_has(&html, "&amp;amp;");

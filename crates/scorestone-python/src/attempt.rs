@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use pyo3::prelude::*;
 use scorestone::summary::SpendSummary;
 use scorestone::{Room, Verified, record};
-use scorestone_cli::AttemptView;
+use scorestone_render::AttemptView;
 
 use crate::calls;
 use crate::failure::Result;

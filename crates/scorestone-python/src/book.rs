@@ -95,8 +95,8 @@ impl Scorebook {
             _ => return Err(Failure::usage("give one or more candidates, or a pair, and not both")),
         };
         calls::watched(py, |watcher| {
-            let (old, new) = (old.0.watched(watcher.clone()), self.0.watched(watcher));
-            let change = compare::Change::between(&old, &new, matching)?;
+            let old = old.0.watched(watcher.clone());
+            let change = compare::Change::between(&old, &self.0.watched(watcher), matching)?;
             Ok(Change(if let Some(max_drop) = max_drop { change.gated(max_drop)? } else { change }))
         })
     }
@@ -110,7 +110,8 @@ impl Scorebook {
 
     /// The text of one self-contained HTML page, as `scorestone report` writes it.
     fn report(&self, py: Python<'_>) -> Result<String> {
-        self.long(py, |book| Ok(scorestone_cli::report_html(book)?))
+        let reads = AttemptReads::Bounded(Default::default());
+        self.long(py, |book| Ok(scorestone_render::report(book, None, reads)?))
     }
 
     fn __repr__(&self) -> String {

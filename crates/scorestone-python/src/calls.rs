@@ -50,7 +50,8 @@ pub(crate) fn watched<T: Send>(
     let signals = Signals::new();
     let result = py.detach(|| {
         thread::scope(|scope| {
-            let ((ended, end), watcher) = (mpsc::channel::<()>(), signals.clone());
+            let (ended, end) = mpsc::channel::<()>();
+            let watcher = signals.clone();
             let worker = thread::Builder::new().spawn_scoped(scope, move || {
                 let _until_done = (ended, Call::enter());
                 work(watcher)

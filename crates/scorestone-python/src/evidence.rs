@@ -28,7 +28,8 @@ impl Transcript {
     }
 
     fn fetch(&mut self) {
-        let (mut batch, mut bytes) = (Vec::new(), 0);
+        let mut batch = Vec::new();
+        let mut bytes = 0;
         while bytes < BATCH_BYTES {
             let Some(mut message) = self.rest.as_mut().and_then(Iterator::next) else {
                 self.rest = None;

@@ -45,7 +45,8 @@ impl Drop for Call {
 #[pyfunction]
 fn before(py: Python<'_>) {
     py.detach(|| {
-        let (gate, start) = (gate(), Instant::now());
+        let gate = gate();
+        let start = Instant::now();
         while CALLS.load(SeqCst) > 0 && start.elapsed() < PATIENCE {
             std::thread::sleep(Duration::from_micros(200));
         }

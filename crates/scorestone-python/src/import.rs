@@ -8,7 +8,7 @@ use scorestone::{ErrorKind, Room};
 use scorestone_import::{Error, Field, Options, Report};
 
 use crate::failure::{Failure, Result};
-use crate::views::{Summary, width};
+use crate::views::{Summary, repr};
 use crate::{calls, json};
 
 /// One path, or any iterable of them.
@@ -35,8 +35,12 @@ pub(crate) fn columns(given: BTreeMap<String, String>) -> Result<BTreeMap<Field,
 
 pub(crate) fn import(py: Python<'_>, room: &Room, paths: &Paths, options: &Options) -> Result<ImportReport> {
     let report = calls::long(py, room, |room| Ok(scorestone_import::import(room, &paths.0, options)?))?;
-    warn(py, scorestone_cli::import_warnings(&report))?;
+    warn(py, warnings(&report))?;
     Ok(ImportReport(report))
+}
+
+fn warnings(report: &Report) -> Vec<String> {
+    scorestone_render::import_warnings(&report.warnings, &report.unpriced_models, &report.unreadable)
 }
 
 pub(crate) fn warn(py: Python<'_>, warnings: impl IntoIterator<Item = String>) -> PyResult<()> {
@@ -53,10 +57,9 @@ impl From<Error> for Failure {
         match &error {
             Error::Ledger(error) => (*error).into(),
             Error::PlanTooLarge => Self::usage(error),
-            Error::Nothing(report) => failed(
-                "no_results",
-                [vec![error.to_string()], scorestone_cli::import_warnings(report)].concat().join("\n"),
-            ),
+            Error::Nothing(report) => {
+                failed("no_results", [vec![error.to_string()], warnings(report)].concat().join("\n"))
+            }
             Error::Conflict(_) => failed(
                 "conflict",
                 format!("{error}; replace=True takes a correction, and append=True adds another run's rows"),
@@ -84,12 +87,14 @@ impl ImportReport {
     }
 
     fn __repr__(&self, py: Python<'_>) -> PyResult<String> {
-        let width = width(py)?;
-        let tables = self.0.experiments.iter().map(|one| scorestone_cli::summary_text(&one.summary, width));
-        Ok(tables.collect::<Vec<_>>().join("\n").trim_end().into())
+        repr(py, |medium| {
+            let boards =
+                self.0.experiments.iter().map(|one| scorestone_render::summary(&one.summary, medium, None));
+            boards.collect::<Vec<_>>().join("\n")
+        })
     }
 
     fn _repr_html_(&self) -> String {
-        self.0.experiments.iter().map(|one| scorestone_cli::summary_html(&one.summary)).collect()
+        self.0.experiments.iter().map(|one| scorestone_render::summary_html(&one.summary)).collect()
     }
 }

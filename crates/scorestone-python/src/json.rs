@@ -52,7 +52,8 @@ impl<'py> Object<'_, 'py> {
 
     /// The same value in plainer types; `None` if it offers no such form.
     fn plainer(&self) -> PyResult<Option<Bound<'py, PyAny>>> {
-        let (value, py) = (&self.value, self.value.py());
+        let value = &self.value;
+        let py = value.py();
         // pydantic, which the providers' clients use; NumPy; dates and times.
         for method in [intern!(py, "model_dump"), intern!(py, "tolist"), intern!(py, "isoformat")] {
             if let Some(method) = value.getattr_opt(method)? {

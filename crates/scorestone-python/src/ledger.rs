@@ -6,7 +6,6 @@ use std::path::PathBuf;
 
 use pyo3::prelude::*;
 use pyo3::types::PyTuple;
-use scorestone::{Error, Name};
 use scorestone_remote::{Location, OpenError};
 
 use crate::calls;
@@ -56,22 +55,13 @@ fn absolute(place: PathBuf) -> Result<OsString> {
     })
 }
 
-impl Ledger {
-    /// Refuses a Room that was never written to, so that a mistyped path or name does not pass for a sound one.
-    pub(crate) fn require(&self, room: &Name) -> Result {
-        match self.ledger.clone().existing()?.rooms()?.contains(room) {
-            true => Ok(()),
-            false => Err(Failure::from(Error::NotFound).about(format!("the Room \"{room}\""))),
-        }
-    }
-}
-
 #[pymethods]
 impl Ledger {
     /// The Room called `name`. The first write creates it.
     #[pyo3(signature = (name = "default"))]
     fn room(this: Py<Self>, name: &str) -> Result<Room> {
-        Ok(Room { room: this.get().ledger.room(name)?, ledger: this })
+        let ledger = this.get().ledger.clone();
+        Ok(Room { room: ledger.room(name)?, ledger, parent: this.into_any() })
     }
 
     /// The names of the Rooms that have been written to.

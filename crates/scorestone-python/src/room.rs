@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyTuple};
-use scorestone::{CopyOptions, Error, OnConflict, Reference};
+use scorestone::{CopyOptions, Error, Ledger, OnConflict, Reference};
 use scorestone_import::{Mode, Options};
 
 use crate::arguments;
@@ -17,7 +17,6 @@ use crate::evidence::{Content, Transcript};
 use crate::failure::{Failure, Result};
 use crate::import::{self, ImportReport, Paths};
 use crate::json::to_python;
-use crate::ledger::Ledger;
 use crate::record::Experiment;
 use crate::run::{self, RunReport};
 use crate::views::Verification;
@@ -29,7 +28,9 @@ type Keywords<'py> = Bound<'py, PyDict>;
 #[pyclass(module = "scorestone", frozen)]
 pub(crate) struct Room {
     pub(crate) room: scorestone::Room,
-    pub(crate) ledger: Py<Ledger>,
+    pub(crate) ledger: Ledger,
+    /// The object whose `room` method makes it again when it is unpickled.
+    pub(crate) parent: Py<PyAny>,
 }
 
 #[pymethods]
@@ -49,21 +50,24 @@ impl Room {
         reference: &Any<'_>,
         limits: Option<&Keywords<'_>>,
     ) -> Result<Option<Scorebook>> {
-        let (wanted, limits) = (arguments::id::<Reference>(reference)?, arguments::limits(limits)?);
+        let wanted: Reference = arguments::id(reference)?;
+        let limits = arguments::limits(limits)?;
         Ok(short(reference.py(), || self.room.scorebook_bounded(wanted, &limits))?.map(Scorebook))
     }
 
     /// Reads one Scorecard, verified and within the limits. Returns None if this Room does not own it.
     #[pyo3(signature = (id, **limits))]
     fn scorecard_bounded(&self, id: &Any<'_>, limits: Option<&Keywords<'_>>) -> Result<Option<Scorecard>> {
-        let (wanted, limits) = (arguments::id(id)?, arguments::limits(limits)?);
+        let wanted = arguments::id(id)?;
+        let limits = arguments::limits(limits)?;
         Ok(short(id.py(), || self.room.scorecard_bounded(wanted, &limits))?.map(Scorecard))
     }
 
     /// Reads one Attempt, verified and within the limits. Returns None if this Room does not own it.
     #[pyo3(signature = (id, **limits))]
     fn attempt_bounded(&self, id: &Any<'_>, limits: Option<&Keywords<'_>>) -> Result<Option<Attempt>> {
-        let (wanted, limits) = (arguments::id(id)?, arguments::limits(limits)?);
+        let wanted = arguments::id(id)?;
+        let limits = arguments::limits(limits)?;
         let attempt = short(id.py(), || self.room.attempt_bounded(wanted, &limits))?;
         Ok(attempt.map(|attempt| Attempt::new(&self.room, attempt)))
     }
@@ -214,10 +218,13 @@ impl Room {
     #[pyo3(signature = (reference = None))]
     fn verify(&self, py: Python<'_>, reference: Option<&Any<'_>>) -> Result<Verification> {
         let reference: Option<Reference> = reference.map(arguments::id).transpose()?;
-        let ledger = self.ledger.get();
         long(py, &self.room, |room| match reference {
             Some(reference) => Ok(Verification(room.verify(reference)?)),
-            None => ledger.require(room.name()).and_then(|()| Ok(Verification(room.verify_all()?))),
+            // A mistyped path or name is not to pass for a sound, empty Room.
+            None if !self.ledger.clone().existing()?.rooms()?.contains(room.name()) => {
+                Err(Failure::from(Error::NotFound).about(format!("the Room \"{}\"", room.name())))
+            }
+            None => Ok(Verification(room.verify_all()?)),
         })
     }
 
@@ -238,7 +245,8 @@ impl Room {
         scores_only: bool,
         restore_purged: bool,
     ) -> Result<Any<'py>> {
-        let (py, reference) = (reference.py(), arguments::id::<Reference>(reference)?);
+        let py = reference.py();
+        let reference: Reference = arguments::id(reference)?;
         let merge = match (merge, replace) {
             (true, true) => Some(OnConflict::Replace),
             (true, false) => Some(OnConflict::Refuse),
@@ -269,6 +277,6 @@ impl Room {
     }
 
     fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyTuple>> {
-        (self.ledger.getattr(py, "room")?, (self.name(),)).into_pyobject(py)
+        (self.parent.getattr(py, "room")?, (self.name(),)).into_pyobject(py)
     }
 }

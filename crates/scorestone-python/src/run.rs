@@ -8,7 +8,7 @@ use scorestone_run::{Error, Event, Options, Report, Stopped, Suite};
 
 use crate::failure::{Failure, Result};
 use crate::import::warn;
-use crate::views::{Summary, width};
+use crate::views::{Summary, repr};
 use crate::{calls, json};
 
 pub(crate) fn run(py: Python<'_>, room: &Room, file: PathBuf, options: Options<'_>) -> Result<RunReport> {
@@ -68,10 +68,10 @@ impl RunReport {
     }
 
     fn __repr__(&self, py: Python<'_>) -> PyResult<String> {
-        Ok(scorestone_cli::summary_text(&self.summary, width(py)?).trim_end().into())
+        repr(py, |medium| scorestone_render::summary(&self.summary, medium, None))
     }
 
     fn _repr_html_(&self) -> String {
-        scorestone_cli::summary_html(&self.summary)
+        scorestone_render::summary_html(&self.summary)
     }
 }

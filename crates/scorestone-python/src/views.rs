@@ -2,15 +2,21 @@
 
 use pyo3::prelude::*;
 use scorestone::compare;
+use scorestone_render::{DEFAULT_CHECKS, Medium, Screen};
 
 use crate::json::to_python;
 
 type Json<'py> = PyResult<Bound<'py, PyAny>>;
 
-/// The width of the terminal, if there is one.
-pub(crate) fn width(py: Python<'_>) -> PyResult<usize> {
+/// A view as `repr` gives it: at the width of the terminal, if there is one.
+pub(crate) fn repr(py: Python<'_>, view: impl FnOnce(Medium) -> String) -> PyResult<String> {
     const WITHOUT_TERMINAL: (usize, usize) = (120, 24);
-    py.import("shutil")?.call_method1("get_terminal_size", (WITHOUT_TERMINAL,))?.get_item(0)?.extract()
+    let size = py.import("shutil")?.call_method1("get_terminal_size", (WITHOUT_TERMINAL,))?;
+    Ok(view(Medium::Terminal(Screen::plain(size.get_item(0)?.extract()?))).trim_end().into())
+}
+
+fn details(details: &compare::Details, medium: Medium, top: Option<usize>) -> String {
+    scorestone_render::details(details, medium, top, &[], DEFAULT_CHECKS)
 }
 
 macro_rules! view {
@@ -27,7 +33,7 @@ macro_rules! view {
             }
 
             fn __repr__(&self, py: Python<'_>) -> PyResult<String> {
-                Ok($text(&self.0, width(py)?).trim_end().into())
+                repr(py, |medium| $text(&self.0, medium, None))
             }
 
             $($methods)*
@@ -37,7 +43,7 @@ macro_rules! view {
 
 view! {
     /// A leaderboard. It prints as a table, and shows as HTML in a notebook.
-    Summary(scorestone::summary::Summary), scorestone_cli::summary_text {
+    Summary(scorestone::summary::Summary), scorestone_render::summary {
         /// The id of the Scorebook or Scorecard.
         #[getter]
         fn id(&self) -> String {
@@ -63,14 +69,14 @@ view! {
         }
 
         fn _repr_html_(&self) -> String {
-            scorestone_cli::summary_html(&self.0)
+            scorestone_render::summary_html(&self.0)
         }
     }
 }
 
 view! {
     /// The candidates of one Scorebook, compared in pairs.
-    Comparison(compare::Comparison), scorestone_cli::comparison_text {
+    Comparison(compare::Comparison), scorestone_render::comparison {
         /// One dict for each pair.
         #[getter]
         fn pairs<'py>(&self, py: Python<'py>) -> Json<'py> {
@@ -81,7 +87,7 @@ view! {
 
 view! {
     /// What changed between two Scorebooks.
-    Change(compare::Change), scorestone_cli::change_text {
+    Change(compare::Change), scorestone_render::change {
         /// One dict for each candidate that both have; `a` is the new side and `b` the old.
         #[getter]
         fn pairs<'py>(&self, py: Python<'py>) -> Json<'py> {
@@ -98,7 +104,7 @@ view! {
 
 view! {
     /// Figures that the summary leaves out: pass@k, times and checks.
-    Details(compare::Details), scorestone_cli::details_text {}
+    Details(compare::Details), details {}
 }
 
 /// What `Room.verify` found. It is true only if nothing is damaged.
@@ -138,7 +144,6 @@ impl Verification {
     }
 
     fn __repr__(&self) -> String {
-        let (attempts, damaged) = (self.0.attempts, self.0.damaged.len());
-        format!("<scorestone.Verification attempts={attempts} damaged={damaged}>")
+        format!("<scorestone.Verification attempts={} damaged={}>", self.0.attempts, self.0.damaged.len())
     }
 }

@@ -1,12 +1,12 @@
 //! `attempt`
 
 use scorestone::IdPrefix;
+use scorestone_render::AttemptView;
 
-use crate::AttemptView;
 use crate::context::Context;
 use crate::failure::Result;
 use crate::limits::AttemptFlags;
-use crate::output::{self, Screen};
+use crate::print;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -21,7 +21,7 @@ pub(crate) fn run(args: Args, context: &Context) -> Result {
     let attempt = args.limits.read(&room, args.id)?;
     let view = AttemptView::new(&room, &attempt)?;
     if context.json {
-        return output::json_within(&view, !args.limits.unbounded);
+        return if args.limits.unbounded { print::json_unbounded(&view) } else { print::json(&view) };
     }
-    output::print(&view.terminal(Screen::stdout()))
+    print::text(&view.text(print::screen()))
 }

@@ -3,11 +3,12 @@
 use std::io::{self, BufRead, IsTerminal, Write};
 
 use scorestone::{IdPrefix, Room};
+use scorestone_render::text::visible_lines;
 
 use crate::absent::lacks;
 use crate::context::Context;
 use crate::failure::{Failure, Result};
-use crate::output::{self, text};
+use crate::print;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -20,11 +21,10 @@ pub(crate) fn run(args: Args, context: &Context) -> Result {
     let content = room.find_content(args.id)?.map(|id| room.content(id)).transpose()?.flatten();
     let mut content = content.ok_or_else(|| absent(&room, args.id))?;
     let is_terminal = io::stdout().is_terminal();
-    output::stream(|out| {
+    print::stream(|out| {
         while let part @ [_, ..] = content.fill_buf()? {
             if is_terminal {
-                let is_obeyed = |character| text::is_hidden(character) && !matches!(character, '\n' | '\t');
-                out.write_all(text::spell_out(&String::from_utf8_lossy(part), is_obeyed).as_bytes())?;
+                out.write_all(visible_lines(&String::from_utf8_lossy(part)).as_bytes())?;
             } else {
                 out.write_all(part)?;
             }

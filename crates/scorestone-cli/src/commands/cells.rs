@@ -6,13 +6,15 @@ use std::io::{self, IsTerminal, Write};
 
 use scorestone::record::Outcome;
 use scorestone::{Cell, Reference, Scorebook};
+use scorestone_render::Table;
+use scorestone_render::style::{FAINT, Styled};
+use scorestone_render::text::{short_id, visible};
 
 use crate::context::Context;
 use crate::failure::{Exit, Failure, Result};
 use crate::limits::BookFlags;
-use crate::output::table::{self, Column, Table};
-use crate::output::{self, JsonArray, Screen, style, text};
-use crate::views::attempt::{outcome_style, outcome_words};
+use crate::output::{self, JsonArray};
+use crate::print;
 
 const TABLE_ROWS: usize = 500;
 
@@ -60,12 +62,12 @@ struct Filter {
 pub(crate) fn run(args: Args, context: &Context) -> Result {
     let book = args.limits.read(&context.existing_room()?, &args.reference)?;
     let selection = Selection::new(&book, &args.filter)?;
-    output::stream(|out| match args.format {
+    print::stream(|out| match args.format {
         Some(Format::Jsonl) => selection.each(|cell| Ok(output::json_line(out, &cell)?)),
         _ if context.json => {
             let mut array = JsonArray::new(out);
-            selection.each(|cell| array.push(&cell))?;
-            array.finish()
+            selection.each(|cell| Ok(array.push(&cell)?))?;
+            Ok(array.finish()?)
         }
         Some(Format::Table) => write_table(&selection, out),
         None if io::stdout().is_terminal() => write_table(&selection, out),
@@ -124,37 +126,26 @@ impl<'a> Selection<'a> {
 }
 
 fn write_table(selection: &Selection<'_>, out: &mut impl Write) -> Result {
-    let mut table = Table::new([
-        Column::name("candidate"),
-        Column::name("environment"),
-        Column::right("rep"),
-        Column::left("outcome"),
-        Column::left("attempt"),
-    ]);
-    let mut rows = 0;
+    let mut rows = Vec::new();
+    let mut total = 0;
     selection.each(|cell| {
-        rows += 1;
-        if rows <= TABLE_ROWS {
-            let outcome = match cell.attempt {
-                Some(scored) => {
-                    table::Cell::styled(outcome_style(scored.outcome), outcome_words(scored.outcome))
-                }
-                None => table::Cell::styled(style::FAINT, "missing"),
-            };
-            let id = cell.attempt.map(|scored| text::short_id(scored.id)).unwrap_or_default();
-            let repetition = cell.repetition.to_string();
-            table.row([
-                cell.candidate.into(),
-                cell.environment.into(),
-                repetition.into(),
-                outcome,
-                id.into(),
-            ]);
+        total += 1;
+        if rows.len() < TABLE_ROWS {
+            let attempt = cell.attempt.cloned();
+            rows.push((cell.candidate.to_owned(), cell.environment.to_owned(), cell.repetition, attempt));
         }
         Ok(())
     })?;
-    table.more(rows.saturating_sub(TABLE_ROWS));
-    Ok(out.write_all(table.text(Screen::stdout()).as_bytes())?)
+    let mut table = Table::part(&rows, total);
+    table.name("candidate", |(candidate, ..)| candidate);
+    table.name("environment", |(_, environment, ..)| environment);
+    table.right("rep", |(.., repetition, _)| repetition.to_string());
+    table.left("outcome", |(.., attempt)| match attempt {
+        Some(scored) => scorestone_render::outcome(scored.outcome),
+        None => Styled::new(FAINT, "missing"),
+    });
+    table.left("attempt", |(.., attempt)| attempt.as_ref().map_or_else(String::new, |one| short_id(one.id)));
+    Ok(out.write_all(table.text(print::screen()).as_bytes())?)
 }
 
 fn write_csv(selection: &Selection<'_>, out: &mut impl Write) -> Result {
@@ -167,7 +158,8 @@ fn write_csv(selection: &Selection<'_>, out: &mut impl Write) -> Result {
     let header = ["candidate", "environment", "repetition", "attempt", "passed", "reward", "fault"];
     csv.write_record(header).map_err(failure)?;
     selection.each(|cell| {
-        let (candidate, environment) = (inert(cell.candidate), inert(cell.environment));
+        let candidate = inert(cell.candidate);
+        let environment = inert(cell.environment);
         csv.serialize(Cell { candidate: &candidate, environment: &environment, ..cell }).map_err(failure)
     })?;
     Ok(csv.flush()?)
@@ -179,7 +171,7 @@ fn inert(name: &str) -> Cow<'_, str> {
         let start = part.trim_start_matches(|character: char| character.is_whitespace() || character == '"');
         start.starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠'])
     };
-    let name = text::visible(name);
+    let name = visible(name);
     if !name.split(';').any(is_formula) {
         return name;
     }

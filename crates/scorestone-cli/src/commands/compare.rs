@@ -2,14 +2,14 @@
 
 use scorestone::compare::{Change, CompareError, GateReason, Matching, Matrix, Pairs};
 use scorestone::{Reference, Scorebook};
+use scorestone_render::numbers::count;
+use scorestone_render::readable_pairs;
 
 use crate::context::Context;
 use crate::failure::{Exit, Failure, Result};
 use crate::limits::BookFlags;
-use crate::output::{self, Format};
-use crate::views::page::Page;
-use crate::views::summary::DEFAULT_ROWS;
-use crate::views::{change, comparison};
+use crate::output;
+use crate::print::{self, Format};
 
 const CHOOSE: &str = "--old-candidate NAME --new-candidate NAME compares two whose names differ";
 
@@ -62,14 +62,14 @@ pub(crate) fn run(args: Args, context: &Context) -> Result {
 fn within(book: &Scorebook, args: &Args, context: &Context) -> Result {
     let pairs = match args.baseline.as_deref() {
         None if args.all || context.json => Pairs::All,
-        baseline => comparison::readable_pairs(book.candidates().len(), baseline),
+        baseline => readable_pairs(book.candidates().len(), baseline),
     };
     let comparison = Matrix::read(book)?.compare(pairs)?;
     if context.json {
-        return output::json_within(&comparison, false);
+        return print::json_unbounded(&comparison);
     }
-    let rows = args.top.unwrap_or(if args.all { usize::MAX } else { DEFAULT_ROWS });
-    output::print(&comparison::write(&comparison, rows, Page::stdout(args.format)))
+    let top = if args.all && args.top.is_none() { Some(usize::MAX) } else { args.top };
+    print::text(&scorestone_render::comparison(&comparison, args.format.medium(), top))
 }
 
 fn between(old: &Scorebook, new: &Scorebook, args: &Args, context: &Context) -> Result {
@@ -87,14 +87,13 @@ fn between(old: &Scorebook, new: &Scorebook, args: &Args, context: &Context) -> 
         );
     }
     if context.json {
-        output::json_within(&change, false)?;
+        print::json_unbounded(&change)?;
     } else {
-        let [rows, flips] = [DEFAULT_ROWS, change::DEFAULT_FLIPS].map(|usual| args.top.unwrap_or(usual));
-        output::print(&change::write(&change, rows, flips, Page::stdout(args.format)))?;
+        print::text(&scorestone_render::change(&change, args.format.medium(), args.top))?;
     }
     let pending = new.summary().pending;
     if pending > 0 {
-        let pending = output::text::count(pending, "pending Attempt");
+        let pending = count(pending, "pending Attempt");
         output::note(format!("not counted yet: {pending}; `scorestone publish` adds what is pending"));
     }
     let Some(first) = change.gate.as_ref().and_then(|gate| gate.failures.first()) else { return Ok(()) };

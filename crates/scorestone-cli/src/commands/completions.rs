@@ -2,11 +2,10 @@
 
 use std::io::Write;
 
-use clap::CommandFactory;
 use clap_complete::Shell;
 
 use crate::failure::Result;
-use crate::{Cli, output};
+use crate::print;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -14,9 +13,9 @@ pub(crate) struct Args {
     shell: Shell,
 }
 
-pub(crate) fn run(args: Args) -> Result {
+pub(crate) fn run(args: Args, mut command: clap::Command) -> Result {
     // The generator panics on a closed pipe, so it writes to memory.
     let mut script = Vec::new();
-    clap_complete::generate(args.shell, &mut Cli::command(), "scorestone", &mut script);
-    output::stream(|out| Ok(out.write_all(&script)?))
+    clap_complete::generate(args.shell, &mut command, "scorestone", &mut script);
+    print::stream(|out| Ok(out.write_all(&script)?))
 }

@@ -1,13 +1,14 @@
 //! `copy`
 
 use scorestone::{Copied, CopyOptions, Error, Name, OnConflict, RecordKind, Reference, Room, StorageFault};
+use scorestone_render::numbers::count;
 
 use super::verify::{describe, verify};
 use crate::absent::no_such;
 use crate::context::{Context, room_in};
 use crate::failure::{Exit, Failure, Result};
 use crate::location::Location;
-use crate::output::{self, text::count};
+use crate::print;
 use crate::progress::Progress;
 
 #[derive(clap::Args)]
@@ -59,7 +60,7 @@ pub(crate) fn run(args: Args, context: &Context) -> Result {
     let copied = progress.watch(&source).copy_to(&args.reference, &progress.watch(&target), &options);
     drop(progress);
     let copied = copied.map_err(|error| explain(error, &source, &args))?;
-    if context.json { output::json(&copied) } else { output::say(&account(&copied, &args)) }?;
+    if context.json { print::json(&copied) } else { print::sentences(&account(&copied, &args)) }?;
     if copied.unrepaired > 0 {
         let failure =
             Failure::new(Exit::Corrupt, format!("still damaged: {}", count(copied.unrepaired, "Attempt")));
@@ -107,17 +108,20 @@ fn account(copied: &Copied, args: &Args) -> Vec<String> {
         format!("Copied {} to {}{name}.", copied.id, args.to),
         format!("{} new, {} already there.", count(copied.copied, "Attempt"), copied.present),
     ];
-    lines.extend((copied.repaired > 0).then(|| format!("Repaired {}.", count(copied.repaired, "record"))));
-    lines.extend(
-        (copied.filled > 0)
-            .then(|| format!("Filled in the evidence of {}.", count(copied.filled, "Attempt"))),
-    );
-    lines.extend(args.scores_only.then(|| "Messages and Attachments were withheld.".into()));
-    lines.extend(copied.merged.map(|merged| {
-        format!(
+    if copied.repaired > 0 {
+        lines.push(format!("Repaired {}.", count(copied.repaired, "record")));
+    }
+    if copied.filled > 0 {
+        lines.push(format!("Filled in the evidence of {}.", count(copied.filled, "Attempt")));
+    }
+    if args.scores_only {
+        lines.push("Messages and Attachments were withheld.".into());
+    }
+    if let Some(merged) = copied.merged {
+        lines.push(format!(
             "Merged into {}: {} added ({} as further repetitions), {} replaced, {} outdated.",
             merged.id, merged.added, merged.further_repetitions, merged.replaced, merged.outdated
-        )
-    }));
+        ));
+    }
     lines
 }

@@ -2,16 +2,15 @@
 
 use std::num::NonZeroUsize;
 
-use scorestone::compare::{AttemptReads, Matrix};
-use scorestone::{AttemptLimits, Reference};
+use scorestone::Reference;
+use scorestone::compare::Matrix;
+use scorestone_render::{DEFAULT_CHECKS, DEFAULT_ROWS};
 
 use crate::context::Context;
 use crate::failure::Result;
 use crate::limits::BookFlags;
-use crate::output::{self, Format};
+use crate::print::{self, Format};
 use crate::progress::Progress;
-use crate::views::page::Page;
-use crate::views::{details, summary};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -22,13 +21,13 @@ pub(crate) struct Args {
     #[arg(short, long, value_name = "K", value_delimiter = ',', conflicts_with = "json")]
     k: Vec<NonZeroUsize>,
     /// How many failing checks to list for each candidate
-    #[arg(long, value_name = "N", default_value_t = details::DEFAULT_CHECKS, conflicts_with = "json")]
+    #[arg(long, value_name = "N", default_value_t = DEFAULT_CHECKS, conflicts_with = "json")]
     checks: usize,
     /// How to write the tables
     #[arg(long, value_enum, default_value_t, conflicts_with = "json")]
     format: Format,
     /// How many candidates the tables list
-    #[arg(long, value_name = "N", default_value_t = summary::DEFAULT_ROWS, conflicts_with = "json")]
+    #[arg(long, value_name = "N", default_value_t = DEFAULT_ROWS, conflicts_with = "json")]
     top: usize,
     #[command(flatten)]
     limits: BookFlags,
@@ -37,15 +36,11 @@ pub(crate) struct Args {
 pub(crate) fn run(args: Args, context: &Context) -> Result {
     let progress = Progress::start("reading");
     let book = args.limits.read(&progress.watch(&context.existing_room()?), &args.reference)?;
-    let details = Matrix::read(&book)?.details(attempt_reads(&args.limits))?;
+    let details = Matrix::read(&book)?.details(args.limits.attempt_reads())?;
     drop(progress);
     if context.json {
-        return output::json_within(&details, false);
+        return print::json_unbounded(&details);
     }
     let ks: Vec<usize> = args.k.iter().map(|k| k.get()).collect();
-    output::print(&details::write(&details, &ks, args.top, args.checks, Page::stdout(args.format)))
-}
-
-pub(super) fn attempt_reads(limits: &BookFlags) -> AttemptReads {
-    if limits.unbounded { AttemptReads::Ordinary } else { AttemptReads::Bounded(AttemptLimits::default()) }
+    print::text(&scorestone_render::details(&details, args.format.medium(), Some(args.top), &ks, args.checks))
 }

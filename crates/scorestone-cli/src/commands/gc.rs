@@ -1,12 +1,12 @@
 //! `gc`
 
-use indicatif::HumanBytes;
 use scorestone::ErrorKind;
+use scorestone_render::numbers::{bytes, count};
 
 use crate::context::Context;
 use crate::failure::{Failure, Result};
-use crate::output::{self, text::count};
 use crate::progress::Progress;
+use crate::{output, print};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -17,9 +17,7 @@ pub(crate) struct Args {
 
 pub(crate) fn run(args: Args, context: &Context) -> Result {
     let room = context.existing_room()?;
-    let progress = Progress::start("collecting");
-    let collected = progress.watch(&room).gc(args.dry_run);
-    drop(progress);
+    let collected = Progress::during("collecting", &room, |room| room.gc(args.dry_run));
     let collected = collected.map_err(|error| match error.kind() {
         ErrorKind::Corrupt => {
             Failure::from(error).hint("nothing is freed while something that is kept is damaged")
@@ -28,14 +26,14 @@ pub(crate) fn run(args: Args, context: &Context) -> Result {
     })?;
     warn_unless_erased(collected.erased || args.dry_run, context);
     if context.json {
-        return output::json(&collected);
+        return print::json(&collected);
     }
     let objects =
         (collected.objects > 0).then(|| format!(", and {}", count(collected.objects, "stored object")));
-    output::say(&[format!(
+    print::sentences(&[format!(
         "{} {}: {}, {}, {}{}.",
         if args.dry_run { "Would free" } else { "Freed" },
-        HumanBytes(collected.bytes),
+        bytes(collected.bytes),
         count(collected.attempts, "Attempt"),
         match collected.scorecards_and_books {
             1 => "1 Scorecard or Scorebook".into(),

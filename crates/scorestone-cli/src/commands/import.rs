@@ -1,7 +1,7 @@
 //! `import`
 
 use std::num::NonZeroU32;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use scorestone::Name;
 use scorestone::prices::Prices;
@@ -10,7 +10,7 @@ use scorestone_import::{Error, Field, Mode, Options};
 use crate::context::Context;
 use crate::failure::{Exit, Failure, Result};
 use crate::progress::Progress;
-use crate::views::{import, summary};
+use crate::{import, print};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -61,10 +61,11 @@ fn column(text: &str) -> std::result::Result<(Field, String), String> {
     Ok((field.parse().map_err(|unknown| format!("{unknown}"))?, header.into()))
 }
 
+pub(super) fn prices(path: &Path) -> Result<Prices> {
+    Prices::load(path).map_err(|error| Failure::new(Exit::Failed, error).about(path.display()))
+}
+
 pub(crate) fn run(args: Args, context: &Context) -> Result {
-    let load = |path: PathBuf| {
-        Prices::load(&path).map_err(|error| Failure::new(Exit::Failed, error).about(path.display()))
-    };
     let options = Options {
         name: args.name,
         fresh: args.fresh,
@@ -75,7 +76,7 @@ pub(crate) fn run(args: Args, context: &Context) -> Result {
         },
         repetitions: args.repetitions,
         scorer: args.scorer,
-        prices: args.prices.map(load).transpose()?,
+        prices: args.prices.as_deref().map(prices).transpose()?,
         scores_only: args.scores_only,
         restore_purged: args.restore_purged,
         skip_unreadable: args.skip_unreadable,
@@ -83,13 +84,10 @@ pub(crate) fn run(args: Args, context: &Context) -> Result {
         candidate: args.candidate,
     };
     let room = context.writable_room()?;
-    let progress = Progress::start("importing");
-    let report = scorestone_import::import(&progress.watch(&room), &args.paths, &options);
-    drop(progress);
-
-    let report = report?;
+    let report =
+        Progress::during("importing", &room, |room| scorestone_import::import(room, &args.paths, &options))?;
     import::tell(&report, &options);
-    summary::print_all(report.experiments.iter().map(|imported| &imported.summary), context.json)
+    print::summaries(report.experiments.iter().map(|imported| &imported.summary), context.json)
 }
 
 impl From<Error> for Failure {

@@ -4,9 +4,11 @@ use std::fs::{self, File};
 use std::io::Write;
 use std::path::PathBuf;
 
+use scorestone_render::text::shell_word;
+
 use crate::context::Context;
 use crate::failure::{Exit, Failure, Result};
-use crate::output::{self, text::shell_word};
+use crate::print;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -94,7 +96,8 @@ pub(crate) fn run(args: Args, context: &Context) -> Result {
         Some(Agent::Codex) => CODEX,
         Some(Agent::Gemini) => GEMINI,
     };
-    let (file, experiment) = (args.folder.join("experiment.toml"), [EXPERIMENT, candidates].concat());
+    let file = args.folder.join("experiment.toml");
+    let experiment = [EXPERIMENT, candidates].concat();
     let taken =
         [file.clone(), args.folder.join("tasks")].into_iter().find(|path| path.symlink_metadata().is_ok());
     if let Some(path) = taken {
@@ -111,8 +114,8 @@ pub(crate) fn run(args: Args, context: &Context) -> Result {
         written.push(path.display().to_string());
     }
     if context.json {
-        return output::json(&serde_json::json!({ "written": written }));
+        return print::json(&serde_json::json!({ "written": written }));
     }
     let file = file.strip_prefix(".").unwrap_or(&file).to_string_lossy();
-    output::say(&[format!("Wrote {file} and two tasks. Next: scorestone run {}", shell_word(&file))])
+    print::sentences(&[format!("Wrote {file} and two tasks. Next: scorestone run {}", shell_word(&file))])
 }

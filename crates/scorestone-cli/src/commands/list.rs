@@ -1,15 +1,15 @@
 //! `list`
 
-use indicatif::HumanCount;
 use scorestone::store::Version;
 use scorestone::{Name, Room};
+use scorestone_render::numbers::{self, count, grouped, or_dash};
+use scorestone_render::style::{STRONG, Styled};
+use scorestone_render::{Table, text};
 
 use crate::absent::listed;
 use crate::context::Context;
 use crate::failure::Result;
-use crate::output::table::{Cell, Column, Table};
-use crate::output::text::{self, count};
-use crate::output::{self, Screen, style};
+use crate::{output, print};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -28,30 +28,21 @@ pub(crate) fn run(args: Args, context: &Context) -> Result {
 fn experiments(room: &Room, context: &Context) -> Result {
     let experiments = room.experiments()?;
     if context.json {
-        return output::json(&experiments);
+        return print::json(&experiments);
     }
     if experiments.is_empty() {
         output::note(format!("the Room \"{}\" has no experiments", room.name()));
         return context.note_other_rooms();
     }
-    let columns = [
-        Column::name("experiment"),
-        Column::left("id").optional(1),
-        Column::left("updated").optional(2),
-        Column::right("versions").optional(0),
-    ];
-    let any_pending = experiments.iter().any(|listed| listed.pending > 0);
-    let mut table = Table::new(columns.into_iter().chain(any_pending.then(|| Column::right("pending"))));
-    for listed in &experiments {
-        table.row([
-            Cell::styled(style::STRONG, listed.name.as_str()),
-            listed.current.map_or("-".into(), |version| text::short_id(version.id)).into(),
-            listed.current.map_or("-".into(), time).into(),
-            HumanCount(listed.versions).to_string().into(),
-            HumanCount(listed.pending).to_string().into(),
-        ]);
+    let mut table = Table::new(&experiments);
+    table.name("experiment", |listed| Styled::new(STRONG, listed.name.as_str()));
+    table.left("id", |listed| or_dash(listed.current, |version| text::short_id(version.id))).optional(1);
+    table.left("updated", |listed| or_dash(listed.current, time)).optional(2);
+    table.right("versions", |listed| grouped(listed.versions)).optional(0);
+    if experiments.iter().any(|listed| listed.pending > 0) {
+        table.right("pending", |listed| grouped(listed.pending));
     }
-    output::print(&table.text(Screen::stdout()))
+    print::text(&table.text(print::screen()))
 }
 
 fn versions(room: &Room, name: &Name, context: &Context) -> Result {
@@ -61,17 +52,16 @@ fn versions(room: &Room, name: &Name, context: &Context) -> Result {
         output::note(format!("in no version yet: {}", count(pending, "pending Attempt")));
     }
     if context.json {
-        return output::json(&versions);
+        return print::json(&versions);
     }
-    let mut table =
-        Table::new([Column::name("version"), Column::left("id"), Column::left("published").optional(0)]);
-    for (back, version) in versions.into_iter().enumerate() {
-        let reference = if back == 0 { name.to_string() } else { format!("{name}~{back}") };
-        table.row([reference, version.id.to_string(), time(version)]);
-    }
-    output::print(&table.text(Screen::stdout()))
+    let rows: Vec<_> = versions.into_iter().enumerate().collect();
+    let mut table = Table::new(&rows);
+    table.name("version", |&(back, _)| if back == 0 { name.to_string() } else { format!("{name}~{back}") });
+    table.left("id", |(_, version)| version.id.to_string());
+    table.left("published", |&(_, version)| time(version)).optional(0);
+    print::text(&table.text(print::screen()))
 }
 
 fn time(version: Version) -> String {
-    text::time(version.time_ms.saturating_mul(1000))
+    numbers::time(version.time_ms.saturating_mul(1000))
 }

@@ -20,8 +20,20 @@ mod summary;
 mod transcript;
 mod verify;
 
+use clap::CommandFactory;
+
 use crate::context::Context;
 use crate::failure::Result;
+
+/// A ledger for evaluations of AI agents: certified results, verified on every read.
+#[derive(clap::Parser)]
+#[command(name = "scorestone", bin_name = "scorestone", version, max_term_width = 110)]
+pub(crate) struct Cli {
+    #[command(flatten)]
+    pub(crate) context: Context,
+    #[command(subcommand)]
+    pub(crate) command: Command,
+}
 
 #[derive(clap::Subcommand)]
 pub(crate) enum Command {
@@ -86,7 +98,7 @@ impl Command {
             Self::Rm(args) => rm::run(args, context),
             Self::Purge(args) => purge::run(args, context),
             Self::Gc(args) => gc::run(args, context),
-            Self::Completions(args) => completions::run(args),
+            Self::Completions(args) => completions::run(args, Cli::command()),
         }
     }
 }

@@ -1,12 +1,12 @@
 //! `publish`
 
 use scorestone::{Error, Name, OnConflict};
+use scorestone_render::numbers::count;
 
 use crate::absent::{listed, no_such};
 use crate::context::Context;
 use crate::failure::{Failure, Result};
-use crate::output::{self, text::count};
-use crate::views::summary;
+use crate::{output, print};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -42,5 +42,5 @@ pub(crate) fn run(args: Args, context: &Context) -> Result {
     if books.is_empty() {
         output::note("nothing is pending");
     }
-    summary::print_all(books.iter().map(|book| book.summary()), context.json)
+    print::summaries(books.iter().map(|book| book.summary()), context.json)
 }

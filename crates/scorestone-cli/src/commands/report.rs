@@ -5,12 +5,15 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use scorestone::Reference;
+use scorestone_render::text::visible;
 
-use super::details::attempt_reads;
 use crate::context::Context;
 use crate::failure::{Exit, Failure, Result};
 use crate::limits::BookFlags;
-use crate::{output, report};
+use crate::print;
+
+/// How a report starts.
+const DOCTYPE: &[u8] = b"<!DOCTYPE html>";
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -29,16 +32,16 @@ pub(crate) struct Args {
 
 pub(crate) fn run(args: Args, context: &Context) -> Result {
     let book = args.limits.read(&context.existing_room()?, &args.reference)?;
-    let page = report::render(&book, args.baseline.as_deref(), attempt_reads(&args.limits))?;
+    let page = scorestone_render::report(&book, args.baseline.as_deref(), args.limits.attempt_reads())?;
     if args.output == Path::new("-") {
-        return output::print(&page);
+        return print::text(&page);
     }
     let path = args.output.display().to_string();
     save(&args.output, &page).map_err(|failure| failure.about(&path))?;
     if context.json {
-        return output::json(&serde_json::json!({ "id": book.id(), "path": path, "bytes": page.len() }));
+        return print::json(&serde_json::json!({ "id": book.id(), "path": path, "bytes": page.len() }));
     }
-    output::print(&format!("Wrote {}\n", output::text::visible(&path)))
+    print::text(&format!("Wrote {}\n", visible(&path)))
 }
 
 fn save(path: &Path, page: &str) -> Result {
@@ -55,7 +58,7 @@ fn holds_other_data(path: &Path) -> io::Result<bool> {
         return Ok(false);
     }
     let mut start = Vec::new();
-    File::open(path)?.take(maud::DOCTYPE.0.len() as u64).read_to_end(&mut start)?;
+    File::open(path)?.take(DOCTYPE.len() as u64).read_to_end(&mut start)?;
     let named_as_page = path.extension().is_some_and(|ending| ending == "html" || ending == "htm");
-    Ok(start == b"SQLite format 3" || !(named_as_page || start == maud::DOCTYPE.0.as_bytes()))
+    Ok(start == b"SQLite format 3" || !(named_as_page || start == DOCTYPE))
 }

@@ -1,13 +1,14 @@
 //! `rm`
 
 use scorestone::{ContentId, Error, Field, IdPrefix, Listed, Name, Reference, Room};
+use scorestone_render::numbers::count;
 use serde::Serialize;
 
 use crate::absent::{listed, no_such};
 use crate::confirm::Consent;
 use crate::context::Context;
 use crate::failure::{Exit, Failure, Result};
-use crate::output::{self, text::count};
+use crate::print;
 
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("what").required(true).args(["target", "all"]))]
@@ -68,13 +69,13 @@ pub(crate) fn run(args: Args, context: &Context) -> Result {
         (Some(Target::Id(id)), None) => removal.id(id),
     }?;
     if context.json {
-        return output::json(&removed);
+        return print::json(&removed);
     }
     let next = match removed.id {
         Some(id) => format!("The current version is now {id}. Earlier ones still have the candidate."),
         None => "`scorestone gc` frees the space.".into(),
     };
-    output::say(&[format!("Removed {}.", removed.removed), next])
+    print::sentences(&[format!("Removed {}.", removed.removed), next])
 }
 
 struct Removal {
@@ -136,9 +137,9 @@ impl Removal {
     }
 
     fn id(&self, prefix: IdPrefix) -> Result<Removed> {
-        let found =
-            (self.room.find_content(prefix)?.map(|id| id.0), self.room.find_attempt(prefix)?.map(|id| id.0));
-        let id = match found {
+        let content = self.room.find_content(prefix)?.map(|id| id.0);
+        let attempt = self.room.find_attempt(prefix)?.map(|id| id.0);
+        let id = match (content, attempt) {
             (Some(content), Some(attempt)) if content != attempt => return Err(Error::AmbiguousId.into()),
             (Some(id), _) | (_, Some(id)) => id,
             (None, None) => return Err(no_such(&self.room, &Reference::Id(prefix))),

@@ -5,18 +5,16 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use scorestone::prices::Prices;
 use scorestone::{Limit, Room, Watcher};
+use scorestone_render::numbers::{count, dollars, dollars_down};
+use scorestone_render::{Table, style};
 use scorestone_run::{Error, Event, Options, Plan, Report, Shard, Stopped, Suite};
 use signal_hook::consts::{SIGINT, SIGTERM};
 
 use crate::context::Context;
 use crate::failure::{Exit, Failure, Result};
-use crate::output::table::{Column, Table};
-use crate::output::text::{at_least_dollars, count, dollars};
-use crate::output::{self, Screen, style};
 use crate::progress::Progress;
-use crate::views::summary;
+use crate::{output, print};
 
 const RESUME: &str = "what has finished is saved, and the same command runs the rest";
 
@@ -62,11 +60,9 @@ fn budget(text: &str) -> std::result::Result<f64, &'static str> {
 
 pub(crate) fn run(args: Args, context: &Context) -> Result {
     let suite = Suite::load(if args.file.is_dir() { args.file.join("experiment.toml") } else { args.file })?;
-    let load = |path: &PathBuf| {
-        Prices::load(path).map_err(|error| Failure::new(Exit::Failed, error).about(path.display()))
-    };
-    let prices = args.prices.as_ref().map(load).transpose()?;
-    let (room, progress) = (context.writable_room()?, Progress::start("running"));
+    let prices = args.prices.as_deref().map(super::import::prices).transpose()?;
+    let room = context.writable_room()?;
+    let progress = Progress::start("running");
     let watched = progress.watch(&room);
     let observer = |event: Event<'_>| show(event, &progress, watched.watcher());
     let options = Options {
@@ -84,7 +80,7 @@ pub(crate) fn run(args: Args, context: &Context) -> Result {
     if args.dry_run {
         let plan = suite.plan(&room, &options)?;
         drop(progress);
-        return if context.json { output::json(&plan) } else { output::print(&forecast(&plan)) };
+        return if context.json { print::json(&plan) } else { print::text(&forecast(&plan)) };
     }
     let report = suite.run(&room.watched(Signals::catch(watched.clone())?), &options)?;
     drop(progress);
@@ -147,34 +143,32 @@ fn outline(plan: &Plan) -> String {
 fn standing(so_far: &scorestone_run::Progress) -> String {
     let spend = match so_far.priced {
         0 => "cost unknown".into(),
-        priced if priced < so_far.ran => at_least_dollars(so_far.usd),
+        priced if priced < so_far.ran => format!("at least {}", dollars_down(so_far.usd)),
         _ => dollars(so_far.usd),
     };
     format!("{} passed, {}, {spend}", so_far.passed, count(so_far.faults, "fault"))
 }
 
 fn forecast(plan: &Plan) -> String {
-    let counts = ["new", "faults to retry", "to redo", "reused"].map(Column::right);
-    let mut table = Table::new([Column::name("candidate")].into_iter().chain(counts));
-    for cells in &plan.candidates {
-        let counts = [cells.new, cells.retried, cells.redone, cells.reused].map(|count| count.to_string());
-        table.row([cells.name.clone()].into_iter().chain(counts));
-    }
-    format!("{}\n{}. Nothing was run.\n", table.text(Screen::stdout()), outline(plan))
+    let mut table = Table::new(&plan.candidates);
+    table.name("candidate", |cells| &cells.name);
+    table.right("new", |cells| cells.new.to_string());
+    table.right("faults to retry", |cells| cells.retried.to_string());
+    table.right("to redo", |cells| cells.redone.to_string());
+    table.right("reused", |cells| cells.reused.to_string());
+    format!("{}\n{}. Nothing was run.\n", table.text(print::screen()), outline(plan))
 }
 
 fn conclude(report: &Report, suite: &Suite, room: &Room, json: bool) -> Result {
     let experiment = suite.name().clone();
-    let book = if u64::from(report.plan.repetitions) > Limit::Repetitions.ceiling() {
-        output::note(format!(
-            "with over {} repetitions, reading this takes --unbounded",
-            Limit::Repetitions.ceiling()
-        ));
+    let ceiling = Limit::Repetitions.ceiling();
+    let book = if u64::from(report.plan.repetitions) > ceiling {
+        output::note(format!("with over {ceiling} repetitions, reading this takes --unbounded"));
         room.scorebook(experiment)?
     } else {
         room.scorebook_bounded(experiment, &Default::default())?
     };
-    summary::print_all([book.ok_or(scorestone::Error::NotFound)?.summary()], json)?;
+    print::summaries([book.ok_or(scorestone::Error::NotFound)?.summary()], json)?;
     let left = count(report.plan.to_run() - report.progress.ran, "cell");
     if report.over_budget {
         output::warn(format!("the budget is reached, and {left} did not start"));

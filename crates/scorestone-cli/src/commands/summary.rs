@@ -1,12 +1,12 @@
 //! `summary`
 
 use scorestone::Reference;
+use scorestone_render::DEFAULT_ROWS;
 
 use crate::context::Context;
 use crate::failure::Result;
 use crate::limits::BookFlags;
-use crate::output::{self, Format, Screen};
-use crate::views::summary;
+use crate::print::{self, Format};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -17,7 +17,7 @@ pub(crate) struct Args {
     #[arg(long, value_enum, default_value_t, conflicts_with = "json")]
     format: Format,
     /// How many candidates the table lists
-    #[arg(long, value_name = "N", default_value_t = summary::DEFAULT_ROWS, conflicts_with = "json")]
+    #[arg(long, value_name = "N", default_value_t = DEFAULT_ROWS, conflicts_with = "json")]
     top: usize,
     #[command(flatten)]
     limits: BookFlags,
@@ -25,9 +25,9 @@ pub(crate) struct Args {
 
 pub(crate) fn run(args: Args, context: &Context) -> Result {
     let book = args.limits.read(&context.existing_room()?, &args.reference)?;
-    match args.format {
-        _ if context.json => output::json_within(book.summary(), !args.limits.unbounded),
-        Format::Text => output::print(&summary::terminal(book.summary(), args.top, Screen::stdout())),
-        Format::Markdown => output::print(&summary::markdown(book.summary(), args.top)),
+    let summary = book.summary();
+    if context.json {
+        return if args.limits.unbounded { print::json_unbounded(summary) } else { print::json(summary) };
     }
+    print::text(&scorestone_render::summary(summary, args.format.medium(), Some(args.top)))
 }

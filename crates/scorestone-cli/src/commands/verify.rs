@@ -1,16 +1,14 @@
 //! `verify`
 
-use std::io::Write;
-
-use indicatif::HumanBytes;
 use scorestone::{Damaged, Error, Reference, Room, Verification};
+use scorestone_render::numbers::{bytes, count};
+use scorestone_render::style;
 use serde::Serialize;
 
 use crate::absent::no_such;
 use crate::context::Context;
 use crate::failure::{Exit, Failure, Result};
-use crate::output::text::count;
-use crate::output::{self, Screen, style};
+use crate::print;
 use crate::progress::Progress;
 
 #[derive(clap::Args)]
@@ -36,9 +34,9 @@ pub(crate) fn run(args: Args, context: &Context) -> Result {
     let found = verify(&room, args.reference.as_ref())?;
     if context.json {
         let report = Report { sound: found.is_sound(), complete: found.is_complete(), found: &found };
-        output::json_within(&report, false)?;
+        print::json_unbounded(&report)?;
     } else {
-        print(&found, &room)?;
+        print::text(&account(&found, &room))?;
     }
     if args.reference.is_none() {
         context.note_other_rooms()?;
@@ -50,8 +48,8 @@ pub(crate) fn run(args: Args, context: &Context) -> Result {
         );
     }
     if args.complete && !found.is_complete() {
-        let (withheld, missing) = (found.omitted + found.purged, count(found.missing, "missing cell"));
-        let message = format!("sound but not complete: {}, {missing}", count(withheld, "withheld payload"));
+        let withheld = count(found.omitted + found.purged, "withheld payload");
+        let message = format!("sound but not complete: {withheld}, {}", count(found.missing, "missing cell"));
         return Err(Failure::new(Exit::Refused, message));
     }
     Ok(())
@@ -71,8 +69,8 @@ pub(super) fn describe(Damaged { kind, id, attempt, error, .. }: &Damaged) -> St
     format!("{kind} {id}{attempt}: {error}")
 }
 
-fn print(found: &Verification, room: &Room) -> Result {
-    let screen = Screen::stdout();
+fn account(found: &Verification, room: &Room) -> String {
+    let screen = print::screen();
     let subject = found.id.map_or_else(|| format!("the Room \"{}\"", room.name()), |id| id.to_string());
     let (style, verdict) = if found.is_sound() { (style::GOOD, "Sound") } else { (style::BAD, "Damaged") };
     let checked = format!(
@@ -81,7 +79,7 @@ fn print(found: &Verification, room: &Room) -> Result {
         count(found.scorecards, "Scorecard"),
         count(found.attempts, "Attempt"),
         count(found.evidence - found.omitted - found.purged, "payload"),
-        HumanBytes(found.bytes)
+        bytes(found.bytes)
     );
     let withheld = match (found.omitted, found.purged) {
         (0, 0) => "none".into(),
@@ -90,10 +88,9 @@ fn print(found: &Verification, room: &Room) -> Result {
         }
     };
     let gaps = format!("Evidence withheld: {withheld}. Cells missing: {}.", found.missing);
-    output::stream(|out| {
-        found.damaged.iter().try_for_each(|damaged| writeln!(out, "{}", describe(damaged)))?;
-        let lines =
-            [(style.bold(), format!("{verdict}: {subject}")), (style::PLAIN, checked), (style::PLAIN, gaps)];
-        Ok(lines.iter().try_for_each(|(style, line)| write!(out, "{}", screen.paragraph(*style, line)))?)
-    })
+    let damaged: String = found.damaged.iter().map(|damaged| describe(damaged) + "\n").collect();
+    damaged
+        + &screen.paragraph(style.bold(), &format!("{verdict}: {subject}"))
+        + &screen.paragraph(style::PLAIN, &checked)
+        + &screen.paragraph(style::PLAIN, &gaps)
 }

@@ -1,33 +1,19 @@
-//! JSON, whole or not at all.
+//! JSON that is safe to show on a terminal.
 
-use std::io::{self, IsTerminal, Write};
+use std::io::{self, Write};
 
+use scorestone_render::text::is_hidden;
 use serde::Serialize;
 
-use super::text::is_hidden;
-use crate::failure::{Exit, Failure, Result};
-
-/// The most bytes in one JSON document.
-const BUDGET: u64 = 32 << 20;
-
-/// Prints one document, or refuses it if it is over the output budget.
-pub(crate) fn json(value: &impl Serialize) -> Result {
-    json_within(value, true)
+/// Whether the document takes at most `budget` bytes as one line.
+pub(crate) fn json_fits(value: &impl Serialize, budget: u64) -> bool {
+    json_line(&mut Allowance(budget), value).is_ok()
 }
 
-/// As [`json`], where the user can lift the budget with `--unbounded`.
-pub(crate) fn json_within(value: &impl Serialize, bounded: bool) -> Result {
-    if bounded && json_line(&mut Allowance(BUDGET), value).is_err() {
-        let message = format!("the JSON would be over the output budget of {} MiB", BUDGET >> 20);
-        return Err(Failure::new(Exit::Refused, message).hint("leave out --json, or ask for less"));
-    }
-    super::stream(|out| {
-        if !io::stdout().is_terminal() {
-            return Ok(json_line(out, value)?);
-        }
-        serde_json::to_writer_pretty(Escaping(&mut *out), value).map_err(io::Error::from)?;
-        Ok(writeln!(out)?)
-    })
+/// Writes one document, indented.
+pub(crate) fn json_pretty(out: &mut impl Write, value: &impl Serialize) -> io::Result<()> {
+    serde_json::to_writer_pretty(Escaping(&mut *out), value)?;
+    out.write_all(b"\n")
 }
 
 /// Writes one document as one line.
@@ -47,13 +33,13 @@ impl<W: Write> JsonArray<W> {
         Self { out, is_empty: true }
     }
 
-    pub(crate) fn push(&mut self, item: &impl Serialize) -> Result {
+    pub(crate) fn push(&mut self, item: &impl Serialize) -> io::Result<()> {
         self.out.write_all(if std::mem::take(&mut self.is_empty) { b"[\n" } else { b",\n" })?;
-        Ok(serde_json::to_writer(Escaping(&mut self.out), item).map_err(io::Error::from)?)
+        Ok(serde_json::to_writer(Escaping(&mut self.out), item)?)
     }
 
-    pub(crate) fn finish(mut self) -> Result {
-        Ok(self.out.write_all(if self.is_empty { b"[]\n" } else { b"\n]\n" })?)
+    pub(crate) fn finish(mut self) -> io::Result<()> {
+        self.out.write_all(if self.is_empty { b"[]\n" } else { b"\n]\n" })
     }
 }
 
@@ -66,9 +52,10 @@ impl<W: Write> Write for Escaping<W> {
             return self.0.write_all(bytes).map(|()| bytes.len());
         }
         for character in str::from_utf8(bytes).map_err(io::Error::other)?.chars() {
-            match is_hidden(character) {
-                true => write!(self.0, "\\u{:04x}", u32::from(character))?,
-                false => self.0.write_all(character.encode_utf8(&mut [0; 4]).as_bytes())?,
+            if is_hidden(character) {
+                write!(self.0, "\\u{:04x}", u32::from(character))?;
+            } else {
+                self.0.write_all(character.encode_utf8(&mut [0; 4]).as_bytes())?;
             }
         }
         Ok(bytes.len())

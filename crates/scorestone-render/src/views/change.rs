@@ -2,26 +2,25 @@
 
 use scorestone::compare::{Change, Changed, Direction, Flip, Pair, Side, Trial};
 
-use super::comparison::{self, signed, title};
-use super::page::Page;
-use super::summary::DEFAULT_ROWS;
-use crate::output::style;
-use crate::output::table::{Cell, Column, Table};
-use crate::output::text::{self, count};
+use super::comparison::{self, title};
+use crate::numbers::{count, counts, figure, or_dash, signed};
+use crate::page::{DEFAULT_ROWS, Medium, Page};
+use crate::style::{BAD, GOOD, Styled};
+use crate::table::Table;
+use crate::text;
 
 /// How many changed environments are listed unless more are asked for.
-pub(crate) const DEFAULT_FLIPS: usize = 20;
+const DEFAULT_FLIPS: usize = 20;
 
 /// Enough of an id to be unique among the most Attempts that a comparison takes.
 const ID_CHARACTERS: usize = 13;
 
-/// What changed, as plain text at most `width` columns wide.
-pub fn change_text(change: &Change, width: usize) -> String {
-    write(change, DEFAULT_ROWS, DEFAULT_FLIPS, Page::plain(width))
-}
-
-pub(crate) fn write(change: &Change, rows: usize, flips: usize, mut page: Page) -> String {
-    let (old, new) = (title(&change.old, &page), title(&change.new, &page));
+/// What changed, with at most `top` rows in each table.
+pub fn change(change: &Change, medium: Medium, top: Option<usize>) -> String {
+    let rows = top.unwrap_or(DEFAULT_ROWS);
+    let mut page = Page::new(medium);
+    let old = title(&change.old, &page);
+    let new = title(&change.new, &page);
     page.heading(&if old == new {
         format!("{new}: old against new")
     } else {
@@ -36,25 +35,24 @@ pub(crate) fn write(change: &Change, rows: usize, flips: usize, mut page: Page) 
         [("Nothing new of", &idle), ("Only in old:", &change.only_old), ("Only in new:", &change.only_new)]
     {
         if !names.is_empty() {
-            page.note(&format!("{what} {}.", page.names(names)));
+            let names = text::first_few(names.iter().map(|name| page.name(name)), 5);
+            page.note(&format!("{what} {names}."));
         }
     }
     let edited = &change.changed_environments;
     if edited.count > 0 {
-        let (number, first) = (count(edited.count, "environment"), page.name(&edited.examples[0]));
+        let number = count(edited.count, "environment");
+        let first = page.name(&edited.examples[0]);
         page.note(&format!("{number} changed content between the two, starting with {first}."));
     }
-    flipped(&rerun, flips, &mut page);
+    flipped(&rerun, top.unwrap_or(DEFAULT_FLIPS), &mut page);
     if let Some(gate) = &change.gate {
         let result = if gate.passed { "passed" } else { "failed" };
         page.heading(&format!("The gate {result} (--max-drop {})", gate.max_drop));
         if !gate.passed {
-            let mut table = Table::new([Column::name("candidate"), Column::left("why")]);
-            for failure in gate.failures.iter().take(rows) {
-                table
-                    .row([(&failure.candidate).into(), Cell::styled(style::BAD, failure.reason.to_string())]);
-            }
-            table.more(gate.failures.len().saturating_sub(rows));
+            let mut table = Table::top(&gate.failures, rows);
+            table.name("candidate", |failure| &failure.candidate);
+            table.left("why", |failure| Styled::new(BAD, failure.reason.to_string()));
             page.table(&table);
         }
     }
@@ -66,29 +64,23 @@ fn label(pair: &Pair) -> String {
 }
 
 fn candidates(rerun: &[&Changed], rows: usize, page: &mut Page) {
-    let pairs: Vec<&Pair> = rerun.iter().take(rows).map(|one| &one.pair).collect();
-    let first = [Column::name("candidate"), Column::right("strict").optional(6)];
-    let mut table = Table::new(first.into_iter().chain(comparison::columns(&pairs, "new-old")));
-    for one in rerun.iter().take(rows) {
-        let [old, new] = [one.old_strict_reward_mean, one.new_strict_reward_mean].map(text::figure);
-        let first = [label(&one.pair).into(), format!("{old} → {new}").into()];
-        table.row(first.into_iter().chain(comparison::cells(&one.pair, &pairs, ["new", "old"])));
-    }
-    table.more(rerun.len() - pairs.len());
+    let strict =
+        |one: &&Changed| [one.old_strict_reward_mean, one.new_strict_reward_mean].map(figure).join(" → ");
+    let mut table = Table::top(rerun, rows);
+    table.name("candidate", |one| label(&one.pair));
+    table.right("strict", strict).optional(6);
+    comparison::add_test(&mut table, |one| &one.pair, ["new", "old"]);
     page.table(&table);
 
+    let pairs: Vec<&Pair> = table.rows().iter().map(|one| &one.pair).collect();
     comparison::notes(&pairs, rerun.len() as u64, "new minus old").iter().for_each(|note| page.note(note));
     let total = |part: fn(&Changed) -> u64| rerun.iter().map(|one| part(one)).sum::<u64>();
     let shared = total(|one| one.shared);
     if shared > 0 {
         page.note(&format!("Left out of new: {} that old has too.", count(shared, "Attempt")));
     }
-    let gaps = [
-        (total(|one| one.new_faults), "fault"),
-        (total(|one| one.new_missing + one.not_rerun), "unrun cell"),
-    ];
-    let gaps: Vec<String> =
-        gaps.iter().filter(|gap| gap.0 > 0).map(|&(number, noun)| count(number, noun)).collect();
+    let unrun = total(|one| one.new_missing + one.not_rerun);
+    let gaps = counts(&[(total(|one| one.new_faults), "fault"), (unrun, "unrun cell")]);
     if !gaps.is_empty() {
         page.note(&format!("Strict is the mean reward with gaps as 0. New has {}.", gaps.join(" and ")));
     }
@@ -106,29 +98,17 @@ fn flipped(rerun: &[&Changed], rows: usize, page: &mut Page) {
         groups.map(|group| format!("{} {}", group.len(), group[0].1.direction)).collect();
     page.heading(&format!("Environments that changed: {}", groups.join(", ")));
 
-    let mut table = Table::new([
-        Column::left("went"),
-        Column::name("candidate"),
-        Column::name("environment"),
-        Column::right("old").optional(1),
-        Column::right("change").optional(2),
-        Column::left("old Attempt").optional(3),
-        Column::left("new Attempt"),
-    ]);
-    for (pair, flip) in flips.iter().take(rows) {
-        let rose = flip.direction == Direction::Better;
-        let change = flip.new.reward.zip(flip.old.reward).map(|(new, old)| signed(new - old));
-        table.row([
-            Cell::styled(if rose { style::GOOD } else { style::BAD }, flip.direction.to_string()),
-            (&pair.a).into(),
-            (&flip.environment).into(),
-            comparison::or_dash(flip.old.reward.map(text::figure)).into(),
-            comparison::or_dash(change).into(),
-            witness(&flip.old, !rose).into(),
-            witness(&flip.new, rose).into(),
-        ]);
-    }
-    table.more(flips.len().saturating_sub(rows));
+    let rose = |flip: &Flip| flip.direction == Direction::Better;
+    let went = |flip: &Flip| Styled::new(if rose(flip) { GOOD } else { BAD }, flip.direction.to_string());
+    let difference = |flip: &Flip| Some(flip.new.reward? - flip.old.reward?);
+    let mut table = Table::top(&flips, rows);
+    table.left("went", |(_, flip)| went(flip));
+    table.name("candidate", |(pair, _)| &pair.a);
+    table.name("environment", |(_, flip)| &flip.environment);
+    table.right("old", |(_, flip)| or_dash(flip.old.reward, figure)).optional(1);
+    table.right("change", |(_, flip)| or_dash(difference(flip), signed)).optional(2);
+    table.left("old Attempt", |(_, flip)| witness(&flip.old, !rose(flip))).optional(3);
+    table.left("new Attempt", |(_, flip)| witness(&flip.new, rose(flip)));
     page.table(&table);
     let more = if flips.len() > rows { " --top N lists more environments." } else { "" };
     page.note(&format!("`scorestone transcript ID` shows an Attempt.{more}"));

@@ -8,19 +8,19 @@ mod heat_map;
 mod leaderboard;
 mod parts;
 mod scale;
+mod table;
 
 use maud::{DOCTYPE, Markup, PreEscaped, html};
+use scorestone::Scorebook;
 use scorestone::compare::{AttemptReads, CompareError, Comparison, Matrix, Verdict};
-use scorestone::summary::{Row, Summary};
-use scorestone::{AttemptLimits, Scorebook};
+use scorestone::summary::Summary;
 
+use self::details::MOST_ATTEMPTS_READ;
 use self::parts::{label, section};
-use crate::output::text::{self, count};
+use crate::numbers::{count, percent};
+use crate::text;
 use crate::views::comparison::readable_pairs;
-use crate::views::summary::{DEFAULT_ROWS, shape};
-
-/// Times and checks cost a read of every Attempt, so they are included up to this many verdicts.
-const MOST_ATTEMPTS_READ: u64 = 20_000;
+use crate::views::summary::shape;
 
 const MOST_SCORECARDS_LISTED: usize = 256;
 
@@ -28,23 +28,16 @@ const POLICY: &str =
     "default-src 'none'; style-src 'unsafe-inline'; img-src data:; base-uri 'none'; form-action 'none'";
 
 /// The report as one self-contained HTML page. The same Scorebook gives the same bytes.
-pub fn report_html(book: &Scorebook) -> Result<String, CompareError> {
-    render(book, None, AttemptReads::Bounded(AttemptLimits::default()))
-}
-
-pub(crate) fn render(
-    book: &Scorebook,
-    baseline: Option<&str>,
-    reads: AttemptReads,
-) -> Result<String, CompareError> {
-    let (summary, matrix) = (book.summary(), Matrix::read(book)?);
+pub fn report(book: &Scorebook, baseline: Option<&str>, reads: AttemptReads) -> Result<String, CompareError> {
+    let summary = book.summary();
+    let matrix = Matrix::read(book)?;
     let comparison = matrix.compare(readable_pairs(summary.candidates.len(), baseline))?;
     let reads_attempts = summary.candidates.iter().map(|row| row.verdicts).sum::<u64>() <= MOST_ATTEMPTS_READ;
     let details = matrix.details(if reads_attempts { reads } else { AttemptReads::Skipped })?;
-    let title = summary
-        .name
-        .as_ref()
-        .map_or_else(|| format!("Scorebook {:.8}", summary.id.to_string()), |name| label(name.as_str(), 200));
+    let title = match &summary.name {
+        Some(name) => label(name.as_str(), 200),
+        None => format!("Scorebook {}", text::short_id(summary.id)),
+    };
     let page = html! {
         (DOCTYPE)
         html lang="en" {
@@ -69,18 +62,14 @@ pub(crate) fn render(
                     (cost::section(summary))
                     (comparisons::section(&comparison))
                     (heat_map::section(&matrix))
-                    (details::sections(&details, reads_attempts))
+                    (details::repetitions(&details, reads_attempts))
+                    (details::checks(&details.candidates))
                     (verification(book))
                 }
             }
         }
     };
     Ok(page.into_string())
-}
-
-/// The candidates that the page has room for.
-fn listed(summary: &Summary) -> &[Row] {
-    &summary.candidates[..summary.candidates.len().min(DEFAULT_ROWS)]
 }
 
 /// Who leads, and how much of the lead the evidence bears out.
@@ -102,7 +91,7 @@ fn finding(summary: &Summary, comparison: &Comparison) -> Markup {
     html! {
         strong { (parts::name(&leader.name)) }
         @if others > 0 { " ranks first, with" } @else { " has" }
-        " a pass rate of " strong { (text::percent(rate)) } "."
+        " a pass rate of " strong { (percent(rate)) } "."
         @if others > 0 && pairs.len() == others {
             " It is " @if beaten == 0 { "not " } "detectably better than " (rivals) "."
         }
@@ -110,7 +99,8 @@ fn finding(summary: &Summary, comparison: &Comparison) -> Markup {
 }
 
 fn verification(book: &Scorebook) -> Markup {
-    let (Summary { id, scorecards, .. }, room) = (book.summary(), book.room().name().as_str());
+    let Summary { id, scorecards, .. } = book.summary();
+    let room = book.room().name().as_str();
     let room = if room == "default" { String::new() } else { format!(" --room={}", text::shell_word(room)) };
     let lead = "One id pins every Attempt behind this page. With the ledger, these commands check that nothing has \
                 changed and give the figures again. They cannot show that the results were honestly obtained.";

@@ -1,13 +1,16 @@
 //! Pieces that the report's sections share.
 
-use indicatif::HumanCount;
 use maud::{Markup, html};
 use scorestone::stats::Interval;
 
-use crate::output::text::{self, count};
+use crate::numbers::{count, grouped};
+use crate::page::DEFAULT_ROWS;
+use crate::text;
 
-/// A longer table opens folded to this many rows. The style sheet has the same number.
-const UNFOLDED_ROWS: usize = 15;
+/// The candidates or pairs that the page has room for.
+pub(super) fn listed<T>(rows: &[T]) -> &[T] {
+    &rows[..rows.len().min(DEFAULT_ROWS)]
+}
 
 pub(super) fn section(id: &str, title: &str, lead: &str, body: Markup) -> Markup {
     html! { section id=(id) { h2 { (title) } p.lead { (lead) } (body) } }
@@ -24,20 +27,8 @@ pub(super) fn name(name: &str) -> Markup {
     html! { bdi { (label(name, 120)) } }
 }
 
-/// A table of this many `rows`, which scrolls sideways if it must and folds if it is long.
-pub(super) fn table(class: &str, rows: usize, head: Markup, body: Markup) -> Markup {
-    let folds = rows > UNFOLDED_ROWS + 5;
-    html! {
-        div.fold[folds] {
-            div.scroll { table class=(class) { thead { tr { (head) } } tbody { (body) } } }
-            @if folds { details.unfold { summary { "All " (rows) " rows" } } }
-        }
-    }
-}
-
-/// A cell that names its column where a narrow screen has no room for the head.
-pub(super) fn figure(column: &str, value: impl maud::Render) -> Markup {
-    html! { td.figure data-column=(column) { (value) } }
+pub(super) fn percent_axis() -> Markup {
+    html! { div.axis { span { "0%" } span { "50%" } span { "100%" } } }
 }
 
 /// A dot and its interval, as shares of the width.
@@ -70,7 +61,8 @@ pub(super) fn notes(notes: impl IntoIterator<Item = impl AsRef<str>>) -> Markup 
 /// Says so if only `most` of `all` are shown, and which command has the rest.
 pub(super) fn left_out(all: usize, most: usize, noun: &str, command: &str) -> Markup {
     notes((all > most).then(|| {
-        let (most, all) = (HumanCount(most as u64), count(all as u64, noun));
+        let most = grouped(most as u64);
+        let all = count(all as u64, noun);
         format!("Only the first {most} of {all} are shown; `scorestone {command}` has them all.")
     }))
 }

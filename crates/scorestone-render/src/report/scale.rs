@@ -8,8 +8,8 @@ const ROOM_FOR_ZERO: f64 = 0.12;
 
 pub(super) struct Scale {
     /// The first and last are the ends of the axis.
-    ticks: Vec<f64>,
-    logarithmic: bool,
+    pub(super) ticks: Vec<f64>,
+    pub(super) logarithmic: bool,
 }
 
 impl Scale {
@@ -30,30 +30,27 @@ impl Scale {
         if high < LOGARITHMIC_FROM * low {
             return Self::linear(0.0, if high > 0.0 { high * 1.05 } else { 0.05 });
         }
-        let (first, last) = (low.log10().floor() as i32, high.log10().ceil() as i32);
+        let first = low.log10().floor() as i32;
+        let last = high.log10().ceil() as i32;
         let stride = (last - first + 4) / 5;
         let powers = (first..last + stride).step_by(stride as usize).map(|power| 10_f64.powi(power));
         let zero = costs.into_iter().find(|&cost| cost == 0.0);
         Self { ticks: zero.into_iter().chain(powers).collect(), logarithmic: true }
     }
 
-    pub(super) fn ticks(&self) -> &[f64] {
-        &self.ticks
-    }
-
-    pub(super) fn is_logarithmic(&self) -> bool {
-        self.logarithmic
-    }
-
     /// Where `value` lies, from 0 to 1.
     pub(super) fn share(&self, value: f64) -> f64 {
-        let (first, last) = (self.ticks[0], self.ticks[self.ticks.len() - 1]);
+        let first = self.ticks[0];
+        let last = self.ticks[self.ticks.len() - 1];
         let logarithmic = |low: f64| (value / low).ln() / (last / low).ln();
-        match self.logarithmic {
-            false => (value - first) / (last - first),
-            true if value == 0.0 => 0.0,
-            true if first == 0.0 => ROOM_FOR_ZERO + (1.0 - ROOM_FOR_ZERO) * logarithmic(self.ticks[1]),
-            true => logarithmic(first),
+        if !self.logarithmic {
+            (value - first) / (last - first)
+        } else if value == 0.0 {
+            0.0
+        } else if first == 0.0 {
+            ROOM_FOR_ZERO + (1.0 - ROOM_FOR_ZERO) * logarithmic(self.ticks[1])
+        } else {
+            logarithmic(first)
         }
     }
 }
@@ -66,7 +63,8 @@ mod tests {
     fn every_cost_lies_on_a_short_axis_in_order() {
         let mut random = fastrand::Rng::with_seed(3);
         for _ in 0..2000 {
-            let (count, spread) = (random.usize(1..6), random.f64() * 20.0);
+            let count = random.usize(1..6);
+            let spread = random.f64() * 20.0;
             let mut cost =
                 || if random.u8(..5) == 0 { 0.0 } else { 10_f64.powf(random.f64() * spread - 10.0) };
             let mut costs: Vec<f64> = (0..count).map(|_| cost()).collect();
@@ -77,7 +75,7 @@ mod tests {
                 shares.is_sorted() && shares.iter().all(|share| (-1e-9..1.0 + 1e-9).contains(share)),
                 "{costs:?}"
             );
-            assert!((2..=7).contains(&scale.ticks().len()), "{costs:?}");
+            assert!((2..=7).contains(&scale.ticks.len()), "{costs:?}");
         }
     }
 }

@@ -4,11 +4,10 @@ use maud::{Markup, html};
 use scorestone::summary::{Row, Summary};
 use unicode_width::UnicodeWidthStr;
 
-use super::listed;
 use super::parts::{self, label, place};
 use super::scale::Scale;
-use crate::output::text;
-use crate::views::summary::{cost, is_priced_at_all};
+use crate::cost::{cost, is_priced};
+use crate::numbers::{dollars, percent};
 
 /// With more points than this, only those on the frontier are large and numbered.
 const FEW: usize = 12;
@@ -17,6 +16,7 @@ const FEW: usize = 12;
 const PLOT: [f64; 2] = [560.0, 300.0];
 const MARK: f64 = 13.0;
 const LETTER: f64 = 7.0;
+const NAME_GAP: f64 = MARK + 3.0;
 
 const TITLE: &str = "Cost against pass rate";
 
@@ -29,8 +29,8 @@ struct Point<'a> {
 }
 
 pub(super) fn section(summary: &Summary) -> Markup {
-    let rows = listed(summary);
-    if !rows.iter().any(|row| is_priced_at_all(row.spend.totals.usd, row.verdicts + row.faults)) {
+    let rows = parts::listed(&summary.candidates);
+    if !rows.iter().any(is_priced) {
         let lead =
             "No candidate is priced, so there is nothing to draw. An unknown cost is never taken for $0.";
         return parts::section("cost", TITLE, lead, html! {});
@@ -67,12 +67,14 @@ fn points(rows: &[Row]) -> Vec<Point<'_>> {
     };
     let mut points: Vec<Point<'_>> = rows.iter().zip(1..).filter_map(point).collect();
     points.sort_by(|a, b| a.usd.total_cmp(&b.usd).then(b.rate.total_cmp(&a.rate)));
-    let (mut usd, mut rate) = (0.0, -1.0);
+    let mut usd = 0.0;
+    let mut rate = -1.0;
     for point in &mut points {
         // Rates that differ only by the order of addition are the same rate.
         point.on_frontier = point.rate > rate + 1e-12 || (point.usd == usd && point.rate > rate - 1e-12);
         if point.on_frontier {
-            (usd, rate) = (point.usd, point.rate);
+            usd = point.usd;
+            rate = point.rate;
         }
     }
     points
@@ -80,7 +82,7 @@ fn points(rows: &[Row]) -> Vec<Point<'_>> {
 
 impl<'a> Point<'a> {
     fn entry(&self) -> (usize, &'a Row, String) {
-        let figures = format!("{} at {}", text::percent(self.rate), text::dollars(self.usd));
+        let figures = format!("{} at {}", percent(self.rate), dollars(self.usd));
         // The pass rate leaves these out, which can flatter a candidate.
         let remark = match self.row.faults + self.row.missing {
             0 => figures,
@@ -91,10 +93,10 @@ impl<'a> Point<'a> {
 }
 
 fn why_undrawn(row: &Row) -> String {
-    let (usd, attempts) = (row.spend.totals.usd, row.verdicts + row.faults);
+    let attempts = row.verdicts + row.faults;
     match row.pass_rate {
         None => "no verdict".into(),
-        _ if is_priced_at_all(usd, attempts) => cost(usd, attempts, attempts),
+        _ if is_priced(row) => cost(row.spend.totals.usd, attempts, attempts),
         _ => "unpriced".into(),
     }
 }
@@ -120,7 +122,8 @@ fn plot(points: &[Point<'_>]) -> Markup {
         points.iter().map(reach).fold((1.0, 0.0), |(low, high), ends| (ends[0].min(low), ends[1].max(high)));
     let rates = Scale::linear((low - 0.03).max(0.0), (high + 0.03).clamp(0.05, 1.0));
     let costs = Scale::of_costs(points.iter().map(|point| point.usd));
-    let (x, y) = (|usd| place(costs.share(usd)), |rate| place(1.0 - rates.share(rate)));
+    let x = |usd| place(costs.share(usd));
+    let y = |rate| place(1.0 - rates.share(rate));
     let frontier: Vec<&Point<'_>> = points.iter().filter(|point| point.on_frontier).collect();
     let mut stacked: Vec<&Point<'_>> = points.iter().collect();
     stacked.sort_by_key(|point| (point.on_frontier, std::cmp::Reverse(point.rank)));
@@ -131,11 +134,11 @@ fn plot(points: &[Point<'_>]) -> Markup {
     html! {
         figure.scatter {
             svg role="img" aria-label="Pass rate against cost for each Attempt. The list beside it has the frontier." {
-                @for &rate in rates.ticks() {
+                @for &rate in &rates.ticks {
                     line.grid x1="0" x2="100%" y1=(y(rate)) y2=(y(rate)) {}
                     text.tick x="-14" y=(y(rate)) dy="4" text-anchor="end" { (format!("{:.0}%", rate * 100.0)) }
                 }
-                @for &usd in costs.ticks() {
+                @for &usd in &costs.ticks {
                     line.grid x1=(x(usd)) x2=(x(usd)) y1="0" y2="100%" {}
                     text.tick x=(x(usd)) y="100%" dy="24" text-anchor="middle" { (tick(usd)) }
                 }
@@ -150,18 +153,20 @@ fn plot(points: &[Point<'_>]) -> Markup {
                     line.reach x1=(x(point.usd)) x2=(x(point.usd)) y1=(y(low)) y2=(y(high)) {}
                 }
                 @for (point, name) in stacked.iter().zip(names(&stacked, &centres)) {
-                    @let (x, y, large) = (x(point.usd), y(point.rate), few || point.on_frontier);
+                    @let x = x(point.usd);
+                    @let y = y(point.rate);
+                    @let large = few || point.on_frontier;
                     g.point.frontier[point.on_frontier] {
                         title { "#" (point.rank) " " (label(&point.row.name, 80)) ": " (point.entry().2) }
                         circle cx=(x) cy=(y) r=(if large { 11 } else { 4 }) {}
                         @if large { text.number x=(x) y=(y) dy="4" { (point.rank) } }
                         @if let Some((name, side)) = name.filter(|_| large) {
-                            text.called x=(x) y=(y) dx=(side * (MARK + 3.0)) dy="-7" text-anchor=(if side < 0.0 { "end" } else { "start" }) { (name) }
+                            text.called x=(x) y=(y) dx=(side * NAME_GAP) dy="-7" text-anchor=(if side < 0.0 { "end" } else { "start" }) { (name) }
                         }
                     }
                 }
             }
-            figcaption { "Cost for each Attempt" @if costs.is_logarithmic() { " (logarithmic)" } }
+            figcaption { "Cost for each Attempt" @if costs.logarithmic { " (logarithmic)" } }
         }
     }
 }
@@ -172,8 +177,8 @@ fn names(points: &[&Point<'_>], centres: &[[f64; 2]]) -> Vec<Option<(String, f64
         centres.iter().map(|&[x, y]| [x - MARK, x + MARK, y - MARK, y + MARK]).collect();
     let mut place = |(point, &[x, y]): (&&Point<'_>, &[f64; 2])| {
         let name = label(&point.row.name, 30);
-        let (gap, width) = (MARK + 3.0, name.width() as f64 * LETTER);
-        let sides = [(-1.0, x - gap - width), (1.0, x + gap)]
+        let width = name.width() as f64 * LETTER;
+        let sides = [(-1.0, x - NAME_GAP - width), (1.0, x + NAME_GAP)]
             .map(|(side, left)| (side, [left, left + width, y + 4.0, y + 18.0]));
         let (side, area) = sides.into_iter().find(|(_, [left, right, bottom, top])| {
             let overlaps = |other: &[f64; 4]| {

@@ -1,19 +1,19 @@
 //! One Attempt, as JSON and for people.
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
 use std::time::Duration;
 
-use indicatif::{HumanBytes, HumanCount};
 use scorestone::record::{Attachment, Attempt, Fault, Grader, Outcome, Timing};
-use scorestone::summary::{Measure, RetrySummary, SpendSummary, Totals};
+use scorestone::summary::{Measure, RetrySummary, SpendSummary};
 use scorestone::{AttemptId, ContentId, Digest, Error, Room, RunId, Verified, Withheld};
 use serde::Serialize;
 
-use super::summary::cost;
-use crate::output::table::{Cell, Column, Table};
-use crate::output::text::{self, count};
-use crate::output::{Screen, style};
+use crate::cost::cost;
+use crate::numbers::{self, count, figure, grouped, or_dash};
+use crate::screen::Screen;
+use crate::style::{BAD, CAUTION, FAINT, GOOD, Styled};
+use crate::table::Table;
+use crate::text;
 
 /// How many rows each of an Attempt's tables lists.
 const MOST_ROWS: usize = 50;
@@ -96,18 +96,20 @@ impl<'a> AttemptView<'a> {
         })
     }
 
-    pub(crate) fn terminal(&self, screen: Screen) -> String {
+    /// The Attempt as text that fits `screen`.
+    pub fn text(&self, screen: Screen) -> String {
         const LABEL_WIDTH: usize = 13;
-        let mut view = screen.paragraph(outcome_style(self.outcome).bold(), &outcome_words(self.outcome));
+        let outcome = outcome(self.outcome);
+        let mut view = screen.paragraph(outcome.style.bold(), &outcome.text);
         for (label, value) in self.fields() {
             let Some(value) = value else { continue };
             let value = text::visible(&value);
             for (line, number) in text::wrap(&value, screen.width - LABEL_WIDTH).iter().zip(0..) {
                 let label = format!("{:LABEL_WIDTH$}", if number == 0 { label } else { "" });
-                view += &format!("{}{line}\n", screen.paint(style::FAINT, label));
+                view += &format!("{}{line}\n", screen.paint(FAINT, label));
             }
         }
-        self.tables().into_iter().flatten().fold(view, |view, table| view + "\n" + &table.text(screen))
+        view + &self.tables(screen)
     }
 
     fn fields(&self) -> [(&'static str, Option<String>); 13] {
@@ -127,7 +129,7 @@ impl<'a> AttemptView<'a> {
                 "retries",
                 (tries > 0).then(|| format!("{tries} earlier, cost {}", cost(self.retries.usd, 1, 1))),
             ),
-            ("started", self.timing.started_us.map(text::time)),
+            ("started", self.timing.started_us.map(numbers::time)),
             ("took", self.timing.duration_us.map(|micros| format!("{:.1?}", Duration::from_micros(micros)))),
             ("graded by", Some(grader_words(self.grader))),
             ("transcript", Some(count(self.messages, "Message") + &withheld)),
@@ -137,75 +139,53 @@ impl<'a> AttemptView<'a> {
         ]
     }
 
-    fn tables(&self) -> [Option<Table>; 4] {
-        let mut checks: Vec<_> = self.checks.iter().collect();
-        checks.sort_by_key(|(_, passed)| **passed);
-        let check = |(name, passed): (&String, &bool)| match passed {
-            true => [name.into(), Cell::styled(style::GOOD, "passed")],
-            false => [name.into(), Cell::styled(style::BAD, "failed")],
-        };
-        let score = |(name, score): (&String, &f64)| [name.into(), text::figure(*score).into()];
-        let usage = |(model, totals): &(Arc<str>, Totals)| {
-            let tokens = |sum: Measure| sum.total().map_or("-".into(), |total| HumanCount(total).to_string());
-            let Totals { usd, input, output, cache_read, cache_write, reasoning } = *totals;
-            let [input, output, read, write, reasoning] =
-                [input, output, cache_read, cache_write, reasoning].map(tokens);
-            [model.to_string(), cost(usd, 1, 1), input, output, read, write, reasoning].map(Cell::from)
-        };
-        let attachment = |AttachmentView { attachment, withheld }: &AttachmentView<'_>| {
-            let state = withheld.map(|how| format!("withheld ({how})")).unwrap_or_default();
-            let size = HumanBytes(attachment.size).to_string();
-            [
-                (&attachment.name).into(),
-                size.into(),
-                text::short_id(attachment.id).into(),
-                Cell::styled(style::CAUTION, state),
-            ]
-        };
-        let usage_columns = [
-            Column::name("model"),
-            Column::right("cost"),
-            Column::right("input"),
-            Column::right("output"),
-            Column::right("cache read").optional(2),
-            Column::right("cache write").optional(0),
-            Column::right("reasoning").optional(1),
-        ];
-        let attachment_columns =
-            [Column::name("attachment"), Column::right("size"), Column::left("id"), Column::left("")];
-        [
-            listing([Column::name("check"), Column::left("result")], checks.into_iter().map(check)),
-            listing([Column::name("score"), Column::right("value")], self.scores.iter().map(score)),
-            listing(usage_columns, self.spend.by_model.iter().map(usage)),
-            listing(attachment_columns, self.attachments.iter().map(attachment)),
-        ]
+    fn tables(&self, screen: Screen) -> String {
+        let mut failed_first: Vec<_> = self.checks.iter().collect();
+        failed_first.sort_by_key(|(_, passed)| **passed);
+        let result = |passed| if passed { Styled::new(GOOD, "passed") } else { Styled::new(BAD, "failed") };
+        let mut checks = Table::top(&failed_first, MOST_ROWS);
+        checks.name("check", |(name, _)| name);
+        checks.left("result", |(_, passed)| result(**passed));
+
+        let by_name: Vec<_> = self.scores.iter().collect();
+        let mut scores = Table::top(&by_name, MOST_ROWS);
+        scores.name("score", |(name, _)| name);
+        scores.right("value", |(_, score)| figure(**score));
+
+        let tokens = |sum: Measure| or_dash(sum.total(), grouped);
+        let mut usage = Table::top(&self.spend.by_model, MOST_ROWS);
+        usage.name("model", |(model, _)| model);
+        usage.right("cost", |(_, totals)| cost(totals.usd, 1, 1));
+        usage.right("input", |(_, totals)| tokens(totals.input));
+        usage.right("output", |(_, totals)| tokens(totals.output));
+        usage.right("cache read", |(_, totals)| tokens(totals.cache_read)).optional(2);
+        usage.right("cache write", |(_, totals)| tokens(totals.cache_write)).optional(0);
+        usage.right("reasoning", |(_, totals)| tokens(totals.reasoning)).optional(1);
+
+        let state = |withheld: Option<Withheld>| withheld.map(|how| format!("withheld ({how})"));
+        let mut files = Table::top(&self.attachments, MOST_ROWS);
+        files.name("attachment", |file| &file.attachment.name);
+        files.right("size", |file| numbers::bytes(file.attachment.size));
+        files.left("id", |file| text::short_id(file.attachment.id));
+        files.left("", |file| Styled::new(CAUTION, state(file.withheld).unwrap_or_default()));
+
+        [part(&checks, screen), part(&scores, screen), part(&usage, screen), part(&files, screen)].concat()
     }
 }
 
-fn listing<const N: usize>(
-    columns: [Column; N],
-    rows: impl ExactSizeIterator<Item = [Cell; N]>,
-) -> Option<Table> {
-    let (mut table, total) = (Table::new(columns), rows.len());
-    rows.take(MOST_ROWS).for_each(|row| table.row(row));
-    table.more(total.saturating_sub(MOST_ROWS));
-    (total > 0).then_some(table)
+/// A table after an empty line, unless it has no rows.
+fn part<R>(table: &Table<'_, R>, screen: Screen) -> String {
+    if table.rows().is_empty() { String::new() } else { format!("\n{}", table.text(screen)) }
 }
 
-pub(crate) fn outcome_style(outcome: Outcome) -> anstyle::Style {
-    match outcome {
-        Outcome::Verdict { passed: true, .. } => style::GOOD,
-        Outcome::Verdict { passed: false, .. } => style::BAD,
-        Outcome::Fault(_) => style::CAUTION,
-    }
-}
-
-pub(crate) fn outcome_words(outcome: Outcome) -> String {
+/// An outcome in a few words, and in its colour.
+pub fn outcome(outcome: Outcome) -> Styled {
     match outcome {
         Outcome::Verdict { passed, reward } => {
-            format!("{}, reward {}", if passed { "passed" } else { "failed" }, text::figure(reward))
+            let (style, word) = if passed { (GOOD, "passed") } else { (BAD, "failed") };
+            Styled::new(style, format!("{word}, reward {}", figure(reward)))
         }
-        Outcome::Fault(fault) => format!("fault: {fault}"),
+        Outcome::Fault(fault) => Styled::new(CAUTION, format!("fault: {fault}")),
     }
 }
 

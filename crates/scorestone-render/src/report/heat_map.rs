@@ -4,14 +4,13 @@
 use std::collections::BTreeSet;
 use std::fmt::Write;
 
-use indicatif::HumanCount;
 use maud::{Markup, html};
 use scorestone::compare::{Matrix, Square};
 use scorestone::summary::Row;
 
-use super::listed;
 use super::parts::{self, label};
-use crate::output::text::{self, count};
+use crate::numbers::{count, counts, figure, grouped};
+use crate::views::summary::has_rewards;
 
 /// The side of a square in pixels: as large as lets the map fit the room, within these bounds.
 const SIDES: [usize; 2] = [18, 30];
@@ -35,7 +34,8 @@ struct Map<'a> {
 pub(super) fn section(matrix: &Matrix<'_>) -> Markup {
     let summary = matrix.book().summary();
     let map = Map::new(matrix);
-    let (shown, all) = (map.columns.len(), summary.environments);
+    let shown = map.columns.len();
+    let all = summary.environments;
     let body = html! {
         (map.legend())
         @if shown > COLUMNS_THAT_FIT {
@@ -54,7 +54,7 @@ pub(super) fn section(matrix: &Matrix<'_>) -> Markup {
         (parts::left_out(summary.candidates.len(), map.rows.len(), "candidate", "cells"))
         (parts::notes(((shown as u64) < all).then(|| format!(
             "Only {} of {} are shown, evenly spaced in this order; `scorestone cells` has them all.",
-            HumanCount(shown as u64), count(all, "environment")
+            grouped(shown as u64), count(all, "environment")
         ))))
     };
     let lead =
@@ -65,16 +65,17 @@ pub(super) fn section(matrix: &Matrix<'_>) -> Markup {
 impl<'a> Map<'a> {
     fn new(matrix: &'a Matrix<'_>) -> Self {
         let summary = matrix.book().summary();
-        let rows = listed(summary);
+        let rows = parts::listed(&summary.candidates);
         let all = || rows.iter().flat_map(|row| matrix.squares(row.index));
-        let shows_reward = rows.iter().any(|row| row.reward_mean != row.pass_rate)
-            && all().filter_map(Square::reward).all(|reward| (0.0..=1.0).contains(&reward));
+        let shows_reward =
+            has_rewards(rows) && all().filter_map(Square::reward).all(|reward| (0.0..=1.0).contains(&reward));
         let mut map = Self { rows, columns: Vec::new(), squares: Vec::new(), side: 0, shows_reward };
 
         let mut totals = vec![(0.0, 0.0_f64); summary.environments as usize];
         for (square, level) in all().filter_map(|square| Some((square, map.level(square)?))) {
             let (sum, graded) = &mut totals[square.environment as usize];
-            (*sum, *graded) = (*sum + level, *graded + 1.0);
+            *sum += level;
+            *graded += 1.0;
         }
         let mut order: Vec<(f64, u32)> =
             totals.iter().map(|(sum, graded)| sum / graded.max(1.0)).zip(0..).collect();
@@ -134,7 +135,8 @@ impl<'a> Map<'a> {
     }
 
     fn full_size(&self) -> Markup {
-        let (width, height) = (self.columns.len() * self.side, self.height());
+        let width = self.columns.len() * self.side;
+        let height = self.height();
         let longest =
             self.columns.iter().map(|name| label(name, NAME_WIDTH).chars().count()).max().unwrap_or(0);
         let head = 14 + longest * 11 / 2;
@@ -207,14 +209,10 @@ fn pixels(level: f64, side: usize) -> usize {
 }
 
 fn figures(square: &Square) -> String {
-    let graded = square.reward().map(|reward| {
-        format!("{} of {} passed, reward {}", square.passed, square.verdicts, text::figure(reward))
-    });
-    let gaps =
-        [(square.faults, "fault"), (square.missing, "missing cell")].into_iter().filter(|gap| gap.0 > 0);
-    graded
-        .into_iter()
-        .chain(gaps.map(|(number, noun)| count(number.into(), noun)))
-        .collect::<Vec<_>>()
-        .join(", ")
+    let mut parts = counts(&[(square.faults.into(), "fault"), (square.missing.into(), "missing cell")]);
+    if let Some(reward) = square.reward() {
+        parts
+            .insert(0, format!("{} of {} passed, reward {}", square.passed, square.verdicts, figure(reward)));
+    }
+    parts.join(", ")
 }

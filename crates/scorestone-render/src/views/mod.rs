@@ -1,9 +1,9 @@
-//! How records look to people. Several commands, and the Python binding, share these.
+//! How each kind of result looks to people. The report shares their words.
 
 pub(crate) mod attempt;
 pub(crate) mod change;
 pub(crate) mod comparison;
 pub(crate) mod details;
 pub(crate) mod import;
-pub(crate) mod page;
 pub(crate) mod summary;
+pub(crate) mod transcript;

@@ -1,15 +1,11 @@
 //! What an import says on stderr.
 
-use std::fmt::Display;
-
 use scorestone::Merged;
 use scorestone_import::{Headline, Imported, Options, Report, Uneven};
+use scorestone_render::numbers::{count, figure};
+use scorestone_render::text::{elide, listed};
 
-use crate::output::text::{count, elide, figure, visible};
 use crate::output::{note, warn};
-
-/// How many things of one kind are listed.
-const LISTED: usize = 10;
 
 pub(crate) fn tell(report: &Report, options: &Options) {
     for imported in &report.experiments {
@@ -22,10 +18,8 @@ pub(crate) fn tell(report: &Report, options: &Options) {
         if !headlines.is_empty() {
             let mut headlines: Vec<&Headline> = headlines.iter().collect();
             headlines.sort_by_key(|headline| headline.reason.is_none());
-            note(format!(
-                "{name}: the sources' own figures\n{}",
-                listed(headlines.into_iter().map(headline), "\n")
-            ));
+            let headlines = listed(headlines.into_iter().map(headline), "\n");
+            note(format!("{name}: the sources' own figures\n{headlines}"));
         }
         if let Some(Uneven { fewest, most, short_pairs, .. }) = imported.uneven {
             warn(format!(
@@ -38,8 +32,10 @@ pub(crate) fn tell(report: &Report, options: &Options) {
     if report.secrets_removed > 0 {
         note(format!("removed {}", count(report.secrets_removed, "secret")));
     }
-    let evidence = options.scores_only.then_some("transcripts and source records (--scores-only)");
-    let left_behind: Vec<&str> = evidence.into_iter().chain(report.left_behind.iter().copied()).collect();
+    let mut left_behind: Vec<&str> = report.left_behind.iter().copied().collect();
+    if options.scores_only {
+        left_behind.insert(0, "transcripts and source records (--scores-only)");
+    }
     if !left_behind.is_empty() {
         note(format!("left behind: {}", left_behind.join("; ")));
     }
@@ -48,25 +44,13 @@ pub(crate) fn tell(report: &Report, options: &Options) {
 }
 
 /// What was skipped or went wrong.
-pub fn troubles(report: &Report) -> Vec<String> {
-    let Report { unreadable, warnings, unpriced_models, .. } = report;
-    let mut lines: Vec<String> = warnings.iter().take(LISTED).map(ToString::to_string).collect();
-    lines.extend((warnings.len() > LISTED).then(|| count((warnings.len() - LISTED) as u64, "more warning")));
-    if !unpriced_models.is_empty() {
-        lines.push(format!("the price table does not know {}", listed(unpriced_models, ", ")));
-    }
-    if !unreadable.is_empty() {
-        let skipped = count(unreadable.len() as u64, "unreadable result");
-        // The user asked to go on without these, and needs every one to put them right.
-        let each: Vec<String> =
-            unreadable.iter().map(|problem| visible(&problem.to_string()).into()).collect();
-        lines.push(format!("skipped {skipped}\n{}", each.join("\n")));
-    }
-    lines
+pub(crate) fn troubles(report: &Report) -> Vec<String> {
+    scorestone_render::import_warnings(&report.warnings, &report.unpriced_models, &report.unreadable)
 }
 
 pub(crate) fn ignored(report: &Report) -> Option<String> {
-    let (files, names) = (count(report.ignored.len() as u64, "file"), listed(&report.ignored, "\n"));
+    let files = count(report.ignored.len() as u64, "file");
+    let names = listed(&report.ignored, "\n");
     (!report.ignored.is_empty())
         .then(|| format!("found no results in {files}; importing one by name says why\n{names}"))
 }
@@ -101,12 +85,4 @@ fn headline(headline: &Headline) -> String {
     let ours = ours.map_or("none".into(), figure);
     let why = reason.as_ref().map_or_else(String::new, |reason| format!(": {reason}"));
     format!("{}{on}: {metric} {}, ours {ours}{why}", elide(candidate, 60), figure(*theirs))
-}
-
-fn listed(items: impl IntoIterator<Item: Display, IntoIter: ExactSizeIterator>, separator: &str) -> String {
-    let items = items.into_iter();
-    let more =
-        items.len().checked_sub(LISTED).filter(|&more| more > 0).map(|more| format!("and {more} more"));
-    let shown = items.take(LISTED).map(|item| visible(&item.to_string()).into_owned());
-    shown.chain(more).collect::<Vec<_>>().join(separator)
 }

@@ -1,0 +1,23 @@
+//! Results as text, Markdown and HTML. Every view is returned, or goes to a given writer: nothing is printed.
+
+mod cost;
+pub mod numbers;
+mod page;
+mod report;
+mod screen;
+pub mod style;
+mod table;
+pub mod text;
+mod views;
+
+pub use page::{DEFAULT_ROWS, Medium};
+pub use report::report;
+pub use screen::Screen;
+pub use table::Table;
+pub use views::attempt::{AttemptView, outcome};
+pub use views::change::change;
+pub use views::comparison::{comparison, readable_pairs};
+pub use views::details::{DEFAULT_CHECKS, details};
+pub use views::import::import_warnings;
+pub use views::summary::{summary, summary_html};
+pub use views::transcript::TranscriptWriter;

@@ -1,0 +1,193 @@
+//! The leaderboard.
+
+use maud::html;
+use scorestone::stats::Interval;
+use scorestone::summary::{Dollars, Row, Summary};
+
+use crate::cost::{cost, cost_per_pass, is_priced, partial_cost_per_pass};
+use crate::numbers::{count, dollars_down, figure, grouped, percent, percent_interval};
+use crate::page::{DEFAULT_ROWS, Medium};
+use crate::screen::Screen;
+use crate::style::{ACCENT, CAUTION, FAINT, PLAIN, STRONG, Styled};
+use crate::table::Table;
+use crate::text;
+
+/// How much room the table takes.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Layout {
+    Wide,
+    /// With half the bar.
+    HalfBar,
+    /// Also without a reward that only repeats the pass rate.
+    Narrow,
+    /// Also with `≥` for a partial cost.
+    Terse,
+}
+
+/// The leaderboard, down to the `top` candidates.
+pub fn summary(summary: &Summary, medium: Medium, top: Option<usize>) -> String {
+    let rows = top.unwrap_or(DEFAULT_ROWS);
+    match medium {
+        Medium::Terminal(screen) => terminal(summary, rows, screen),
+        Medium::Markdown => markdown(summary, rows),
+    }
+}
+
+/// The leaderboard as an HTML fragment that needs no script or style sheet.
+pub fn summary_html(summary: &Summary) -> String {
+    let fragment = html! {
+        div {
+            "\n"
+            p { @if let Some(name) = &summary.name { strong { (text::visible(name.as_str())) } ": " } (shape(summary)) } "\n"
+            (table(summary, DEFAULT_ROWS, Layout::Wide).html())
+            @for note in notes(summary, text::quoted) { p { (text::visible(&note)) } "\n" }
+            p { small { "id " code { (summary.id) } } } "\n"
+        } "\n"
+    };
+    fragment.into_string()
+}
+
+fn terminal(summary: &Summary, rows: usize, screen: Screen) -> String {
+    let name = summary.name.as_ref().map_or_else(String::new, |name| format!("{name}: "));
+    let roomy = [(Layout::Wide, 60), (Layout::HalfBar, 40), (Layout::Narrow, 28)];
+    let fits = |&(layout, name_width): &_| table(summary, rows, layout).fits(screen.width, name_width);
+    let layout = roomy.into_iter().find(fits).map_or(Layout::Terse, |(layout, _)| layout);
+    let table = table(summary, rows, layout).text(screen);
+    let mut notes = notes(summary, text::quoted);
+    if layout == Layout::Terse && table.contains("≥$") {
+        let unpriced =
+            summary.candidates.iter().take(rows).filter(|row| partial_cost_per_pass(row).is_some());
+        let unpriced = count(unpriced.map(|row| row.spend.totals.usd.unpriced()).sum(), "unpriced Attempt");
+        notes.insert(0, format!("≥ means at least: those rows have {unpriced}."));
+    }
+    let notes: String = notes.iter().map(|note| screen.paragraph(PLAIN, note)).collect();
+    let heading = screen.paragraph(STRONG, &(name + &shape(summary)));
+    format!("{heading}\n{table}\n{notes}{}", screen.paragraph(FAINT, &format!("id {}", summary.id)))
+}
+
+fn markdown(summary: &Summary, rows: usize) -> String {
+    let name = summary.name.as_ref().map(|name| format!("**{}**: ", text::markdown_code(name.as_str())));
+    let notes: String = notes(summary, text::markdown_code).into_iter().map(|note| note + "\n\n").collect();
+    let table = table(summary, rows, Layout::HalfBar).markdown();
+    format!("{}{}\n\n{table}\n{notes}id `{}`\n", name.unwrap_or_default(), shape(summary), summary.id)
+}
+
+pub(crate) fn shape(summary: &Summary) -> String {
+    format!(
+        "{} × {} × {}{}",
+        count(summary.candidates.len() as u64, "candidate"),
+        count(summary.environments, "environment"),
+        if is_uneven(summary) { "up to " } else { "" },
+        count(summary.repetitions, "repetition")
+    )
+}
+
+/// A pair without entries is missing, not uneven. It counts once, and so falls short by all but one.
+fn is_uneven(summary: &Summary) -> bool {
+    let full = summary.environments.saturating_mul(summary.repetitions);
+    summary.candidates.iter().any(|row| {
+        let short = full.saturating_sub(row.verdicts + row.faults + row.missing);
+        let step = summary.repetitions.saturating_sub(1);
+        !short.is_multiple_of(step) || short > row.missing.saturating_mul(step)
+    })
+}
+
+/// Whether the strict mean, which decides the rank, can differ from the mean reward.
+pub(crate) fn has_gaps(summary: &Summary) -> bool {
+    summary.candidates.iter().any(|row| row.faults + row.missing > 0)
+}
+
+/// Whether the reward says more than the pass rate.
+pub(crate) fn has_rewards(rows: &[Row]) -> bool {
+    rows.iter().any(|row| row.reward_mean != row.pass_rate)
+}
+
+fn table(summary: &Summary, rows: usize, layout: Layout) -> Table<'_, Row> {
+    // Each mark of the bar stands for a twentieth, or a tenth.
+    let marks = if layout == Layout::Wide { 21 } else { 11 };
+    let axis = format!("0%{:>1$}", "100%", marks - 2);
+    let any = |test: fn(&Row) -> bool| summary.candidates.iter().any(test);
+    let maybe = |style, value: Option<String>| match value {
+        Some(value) => Styled::new(style, value),
+        None => Styled::new(FAINT, "-"),
+    };
+    let gap = |number: u64| Styled::new(if number > 0 { CAUTION } else { FAINT }, grouped(number));
+    let drawing = |row: &Row| Some(bar(row.pass_rate?, row.pass_interval?, marks));
+    let per_pass = |row: &Row| match partial_cost_per_pass(row) {
+        Some(known) if layout == Layout::Terse => format!("≥{}", dollars_down(known)).into(),
+        _ => cost_per_pass(row),
+    };
+
+    let mut table = Table::top(&summary.candidates, rows);
+    table.ranks();
+    table.name("candidate", |row| &row.name);
+    table.right("pass", |row| maybe(STRONG, row.pass_rate.map(percent)));
+    table.right("95% interval", |row| maybe(PLAIN, row.pass_interval.map(percent_interval))).optional(8);
+    table.picture(&axis, |row| Styled::new(ACCENT, drawing(row).unwrap_or_default())).optional(2);
+    table.right("passed", |row| format!("{}/{}", row.passed, row.verdicts)).optional(1);
+    if layout < Layout::Narrow || has_rewards(&summary.candidates) {
+        table.right("reward", |row| maybe(PLAIN, row.reward_mean.map(figure))).optional(4);
+    }
+    table.right("cost/pass", per_pass).optional(if any(is_priced) { 5 } else { 0 });
+    if any(|row| row.faults > 0) {
+        table.right("faults", |row| gap(row.faults)).optional(7);
+    }
+    if any(|row| row.missing > 0) {
+        table.right("missing", |row| gap(row.missing)).optional(7);
+    }
+    if has_gaps(summary) {
+        table.right("strict", |row| figure(row.strict_reward_mean));
+    }
+    table
+}
+
+fn bar(rate: f64, [low, high]: Interval, marks: usize) -> String {
+    let place = |share: f64| (share * (marks - 1) as f64).round() as usize;
+    let mark = |index| match index {
+        _ if index == place(rate) => '●',
+        _ if (place(low)..=place(high)).contains(&index) => '━',
+        _ => '·',
+    };
+    (0..marks).map(mark).collect()
+}
+
+/// What a reader must know to read the table rightly. `quote` sets off users' text.
+pub(crate) fn notes(summary: &Summary, quote: fn(&str) -> String) -> Vec<String> {
+    let mut notes = Vec::new();
+    if has_gaps(summary) {
+        notes.push("Ranked by strict, the mean reward with faults and missing cells as 0.".into());
+    } else if summary.candidates.len() > 1 && has_rewards(&summary.candidates) {
+        notes.push("Ranked by reward.".into());
+    }
+    if is_uneven(summary) {
+        let most = summary.repetitions;
+        notes.push(format!(
+            "Repetitions are uneven: some pairs have fewer than {most}. Environments weigh the same."
+        ));
+    }
+    let changed = &summary.changed_environments;
+    if changed.count > 0 {
+        let names: Vec<_> = changed.examples.iter().map(|name| quote(&text::elide(name, 60))).collect();
+        notes.push(format!(
+            "{} changed content between Attempts: {}{}.",
+            count(changed.count, "environment"),
+            names.join(", "),
+            if changed.count > names.len() as u64 { " and more" } else { "" }
+        ));
+    }
+    let tries: u64 = summary.candidates.iter().map(|row| row.retries.count).sum();
+    if tries > 0 {
+        let mut usd = Dollars::default();
+        for row in &summary.candidates {
+            usd.0.known = usd.0.known.saturating_add(row.retries.usd.0.known);
+            usd.0.unknown += row.retries.usd.0.unknown;
+        }
+        let cost = cost(usd, usd.unpriced(), 1);
+        notes.push(format!("Not in the cost: {} (cost {cost}).", count(tries, "retried fault")));
+    }
+    if summary.pending > 0 {
+        let pending = count(summary.pending, "pending Attempt");
+        notes.push(format!("Not counted yet: {pending}. `scorestone publish` adds what is pending."));
+    }
+    notes
+}
