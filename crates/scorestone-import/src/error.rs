@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use itertools::Itertools;
 use scorestone::{AttemptId, Name};
 
 use crate::{Location, Problem, Report};
@@ -17,7 +18,7 @@ pub enum Error {
     #[error("{0}")]
     Path(Problem),
     /// The first results that cannot be read; there may be more.
-    #[error("{}", lines(.0))]
+    #[error("{}", .0.iter().join("\n"))]
     Unreadable(Vec<Problem>),
     /// The paths hold no result. The report says what they hold instead.
     #[error("no results were found")]
@@ -62,8 +63,4 @@ impl fmt::Display for Conflict {
             None => write!(formatter, "that \"{experiment}\" already has (Attempt {held})"),
         }
     }
-}
-
-fn lines(problems: &[Problem]) -> String {
-    problems.iter().map(Problem::to_string).collect::<Vec<_>>().join("\n")
 }

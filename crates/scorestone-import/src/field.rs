@@ -2,6 +2,7 @@
 
 use std::str::FromStr;
 
+use itertools::Itertools;
 use strum::{Display, EnumCount, VariantArray};
 
 /// What a column of a table can hold. It parses from any of the column's usual names.
@@ -58,7 +59,8 @@ impl Field {
 
 /// The text is not the name of a [`Field`].
 #[derive(Clone, Copy, Debug, thiserror::Error)]
-#[error("the fields are {}", Field::VARIANTS.iter().map(Field::to_string).collect::<Vec<_>>().join(", "))]
+#[error("the fields are {}", Field::VARIANTS.iter().join(", "))]
+#[non_exhaustive]
 pub struct UnknownField;
 
 impl FromStr for Field {

@@ -7,6 +7,7 @@ mod inspect;
 mod inspect_identity;
 mod lm_eval;
 mod merging;
+mod pinned_ids;
 mod pipeline;
 mod promptfoo;
 mod support;

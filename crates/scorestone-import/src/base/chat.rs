@@ -132,3 +132,24 @@ fn result(json: Json<'_>) -> ToolResult {
 fn first(fields: &Object<'_>, keys: &[&str]) -> String {
     keys.iter().find_map(|key| fields.get(key).name()).unwrap_or_default()
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_prompt_is_read_as_a_tables_messages_are() {
+        let chat = r#"[{"role": "user", "content": [{"text": "Look"}, {"type": "note", "text": "here"}]},
+            {"role": "assistant", "content": [{"type": "tool_use", "id": "1", "name": "ls", "input": {}}]}]"#;
+        let messages = prompt_messages(chat);
+        assert_eq!((&*messages[0].text, &*messages[1].tool_calls[0].name), ("Look\nhere", "ls"));
+        assert_eq!(read_messages(chat.as_bytes()), (messages, false));
+    }
+
+    #[test]
+    fn other_json_is_no_conversation_and_no_call() {
+        let people = r#"[{"name": "Ada"}]"#;
+        assert_eq!(prompt_messages(people), [Message::new("user", people)]);
+        assert_eq!(reply(Json::parse(people.as_bytes()).unwrap()), Message::new("assistant", people));
+    }
+}

@@ -6,20 +6,15 @@ use super::{Source, Unreadable};
 use crate::Options;
 
 /// One tool's way of writing results.
-pub(crate) trait Format: Sync {
+pub(crate) struct Format {
     /// What people call the tool.
-    fn name(&self) -> &'static str;
-
+    pub(crate) name: &'static str,
     /// Whether the folder is one source. Nothing inside a claimed folder is searched.
-    fn claims_folder(&self, _folder: &Path) -> bool {
-        false
-    }
-
+    pub(crate) claims_folder: fn(&Path) -> bool,
     /// What a file is to this format. A damaged file is claimed too, so that reading it says what is wrong.
-    fn claims_file(&self, file: &Probe<'_>) -> Claim;
-
+    pub(crate) claims_file: fn(&Probe<'_>) -> Claim,
     /// Reads a claimed file or folder. An error makes the rest of the source unreadable.
-    fn read(&self, path: &Path, source: &mut Source<'_>) -> Result<(), Unreadable>;
+    pub(crate) read: fn(&Path, &mut Source<'_>) -> Result<(), Unreadable>,
 }
 
 /// A file that has yet to be recognised.

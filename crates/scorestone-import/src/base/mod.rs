@@ -1,32 +1,27 @@
 //! What every format builds on. Nothing here knows a format or the pipeline.
 
 mod chat;
-
+mod files;
 mod format;
-mod harness;
 mod json;
 mod out;
-mod queue;
 mod setup;
 mod source;
 mod tokens;
 mod unreadable;
+mod values;
 
 pub use chat::read_messages;
 pub(crate) use chat::{content_text, prompt_messages, reply};
-
+pub(crate) use files::{entries, extension_of, head_of, read_head, stem};
 pub(crate) use format::{Claim, Format, Probe};
-pub(crate) use harness::{
-    ERROR_TEXT, RUN_WIDE, check_plan, entries, instant, is_score, json_attachment, leading_bits,
-    microseconds, no_such_scorer, outcome_of, stem,
-};
 pub(crate) use json::{
-    FileScanner, Json, Object, Scanner, compact, head_of, key_paths, mend_surrogates, open_text, push_field,
-    quoted, read_file,
+    FileScanner, Json, Object, Scanner, canonical_object, compact, has_keys, key_paths, mend_surrogates,
+    object_of, open_text, push_field, quoted, read_file,
 };
-pub(crate) use out::{Found, Out, Place, Stated};
-pub(crate) use queue::{Job, Queue, Stopped, Ticket};
-pub(crate) use setup::{Contender, Setup, excerpt};
-pub(crate) use source::Source;
-pub(crate) use tokens::{Counted, nanodollars};
-pub(crate) use unreadable::{MAX_RESULT_BYTES, Unreadable, shown, too_large};
+pub(crate) use out::{ERROR_TEXT, Execution, Found, Out, Place, RUN_WIDE, Stated};
+pub(crate) use setup::{Profile, Setup, excerpt};
+pub(crate) use source::{Job, Queue, Source, Stopped, Ticket};
+pub(crate) use tokens::{Counted, nanodollars, spend_of};
+pub(crate) use unreadable::{MAX_RESULT_BYTES, Unreadable, check_plan, no_such_scorer, shown, too_large};
+pub(crate) use values::{instant, is_score, leading_bits, microseconds, outcome_of, pack_revision};

@@ -5,12 +5,18 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use scorestone::record::{Candidate, Environment, Facts, Grader, Slot, Spend};
+use scorestone::record::{Candidate, Environment, Facts, Grader, Outcome, Provenance, Slot, Spend};
 use scorestone::secrets::Redactor;
-use scorestone::{Draft, Offer, Sealed};
+use scorestone::{Draft, NewAttachment, Offer, Sealed};
 
 use super::Unreadable;
 use crate::{Location, Options};
+
+/// The name of the Attachment that holds an error's text.
+pub(crate) const ERROR_TEXT: &str = "error.txt";
+
+/// What no Attempt keeps of a log's header, a job's files or a results file.
+pub(crate) const RUN_WIDE: &str = "the configuration of whole runs, but for the candidates' settings";
 
 /// Where in its source a result is, for messages.
 #[derive(Clone, Debug)]
@@ -34,6 +40,21 @@ impl Place {
             Self::File(path, line) => (path.as_path(), *line, None),
         };
         Location { path: path.display().to_string(), line, part }
+    }
+}
+
+/// One run of a candidate on an environment, which a source plans or reports.
+pub(crate) struct Execution {
+    pub(crate) candidate: Candidate,
+    pub(crate) environment: Environment,
+    pub(crate) slot: Slot,
+}
+
+impl Execution {
+    /// The facts that every format states. Of two reports of one execution, the higher revision wins.
+    pub(crate) fn facts(self, outcome: Outcome, grader: Grader, revision: i64) -> Facts {
+        let provenance = Provenance { origin: self.slot.origin, revision, position: self.slot.position };
+        Facts { grader, provenance, ..Facts::new(self.candidate, self.environment, outcome) }
     }
 }
 
@@ -72,8 +93,8 @@ pub(crate) struct Found {
 
 /// Takes what is found in a source.
 pub(crate) struct Out<'a> {
-    options: &'a Options,
-    redactor: &'a Redactor,
+    pub(crate) options: &'a Options,
+    pub(crate) redactor: &'a Redactor,
     pub(crate) place: Place,
     pub(crate) found: Found,
 }
@@ -81,16 +102,6 @@ pub(crate) struct Out<'a> {
 impl<'a> Out<'a> {
     pub(crate) fn new(options: &'a Options, redactor: &'a Redactor) -> Self {
         Self { options, redactor, place: Place::Whole, found: Found::default() }
-    }
-
-    /// What the user asked for.
-    pub(crate) fn options(&self) -> &'a Options {
-        self.options
-    }
-
-    /// For a name that goes into an origin.
-    pub(crate) fn redactor(&self) -> &'a Redactor {
-        self.redactor
     }
 
     /// Takes back everything that this source has given.
@@ -124,7 +135,7 @@ impl<'a> Out<'a> {
     }
 
     /// A cell that the source planned. It is missing unless an Attempt of the slot's origin arrives.
-    pub(crate) fn planned(&mut self, mut candidate: Candidate, mut environment: Environment, slot: Slot) {
+    pub(crate) fn planned(&mut self, Execution { mut candidate, mut environment, slot }: Execution) {
         self.redactor.pair(&mut candidate, &mut environment);
         self.found.planned.push(Offer::planned(candidate, environment, slot));
     }
@@ -140,10 +151,12 @@ impl<'a> Out<'a> {
         self.found.planned.push(Offer::at_least(candidate, environment, repetitions));
     }
 
-    /// JSON without key shapes and the values of credential fields. Configuration goes through this before
-    /// it is hashed, shown in a name or attached.
-    pub(crate) fn without_credentials<'j>(&mut self, json: &'j [u8]) -> Cow<'j, [u8]> {
-        self.redactor.configuration(json)
+    /// An Attachment of JSON that may hold configuration, and so credentials.
+    pub(crate) fn json_attachment(&self, name: impl Into<String>, json: Vec<u8>) -> NewAttachment {
+        match self.redactor.configuration(&json) {
+            Cow::Owned(clean) => NewAttachment::bytes(name, clean),
+            Cow::Borrowed(_) => NewAttachment::bytes(name, json),
+        }
     }
 
     /// A result that cannot be read. It fails the import, unless the user asked to skip such results.

@@ -2,11 +2,12 @@
 
 use std::collections::BTreeMap;
 
+use itertools::Itertools;
 use scorestone::record::Candidate;
 use scorestone::secrets::{REDACTED, Redactor, is_credential_name};
 use scorestone::{Digest, NewAttachment};
 
-use super::{Json, leading_bits, push_field, quoted};
+use super::{Json, leading_bits, object_of, quoted};
 
 /// The most characters of one key or value, and of all settings, in a name.
 const LONGEST_WORD: usize = 48;
@@ -39,11 +40,11 @@ pub(crate) struct Setup {
     shown: Vec<String>,
 }
 
-/// A candidate with its definition.
+/// A candidate with the settings that define it.
 #[derive(Clone)]
-pub(crate) struct Contender {
+pub(crate) struct Profile {
     pub(crate) candidate: Candidate,
-    definition: Vec<u8>,
+    json: Vec<u8>,
 }
 
 impl Setup {
@@ -65,9 +66,9 @@ impl Setup {
     /// Adds the settings of an object, but for those `ignored`.
     pub(crate) fn set_all(&mut self, prefix: &str, settings: Json<'_>, ignored: &[&str]) {
         let settings = settings.object();
-        let mut settings: Vec<_> = settings.iter().filter(|(key, _)| !ignored.contains(key)).collect();
-        settings.sort_by_key(|(key, _)| *key);
-        for (key, value) in settings {
+        for (key, value) in
+            settings.iter().filter(|(key, _)| !ignored.contains(key)).sorted_by_key(|(key, _)| *key)
+        {
             self.set(&if prefix.is_empty() { key.into() } else { format!("{prefix}.{key}") }, value);
         }
     }
@@ -104,7 +105,9 @@ impl Setup {
             let plain = |letter: char| letter.is_alphanumeric() || "+-_.,:/[]".contains(letter);
             text.len() <= LONGEST_WORD && text.chars().all(plain) && !text.contains("://")
         };
-        let (mut parts, mut rest, mut room) = (Vec::new(), Vec::new(), LONGEST_SETTINGS);
+        let mut parts = Vec::new();
+        let mut rest = Vec::new();
+        let mut room = LONGEST_SETTINGS;
         for key in &self.shown {
             let json = &self.values[key];
             let value = json.trim_matches('"');
@@ -119,33 +122,34 @@ impl Setup {
             }
         }
         let digest = leading_bits(Digest::of(rest.iter().flatten()), 16);
-        parts.extend(match rest[..] {
-            [] => None,
-            [[key, _]] if is_word(key) => Some(format!("{}=#{digest:04x}", last_part(key))),
-            _ => Some(format!("{} more #{digest:04x}", rest.len())),
-        });
+        match rest[..] {
+            [] => {}
+            [[key, _]] if is_word(key) => parts.push(format!("{}=#{digest:04x}", last_part(key))),
+            _ => parts.push(format!("{} more #{digest:04x}", rest.len())),
+        }
         parts.join(", ")
     }
 
     /// The candidate that `subject`, an agent or a model, is with these settings.
-    pub(crate) fn contender(&self, tool: &str, subject: &str) -> Contender {
+    pub(crate) fn profile(&self, tool: &str, subject: &str) -> Profile {
         let subject = &*Redactor::default().text(subject);
-        let mut settings = b"{".to_vec();
-        self.values.iter().for_each(|(key, value)| push_field(&mut settings, key, value.as_bytes()));
-        let head = format!(r#"{{"tool":{},"subject":{},"settings":"#, quoted(tool), quoted(subject));
-        let definition = [head.as_bytes(), &settings, b"}}"].concat();
-        let (subject, brief) = (excerpt(subject, 400), self.brief());
-        let name = if brief.is_empty() { subject } else { format!("{subject} ({brief})") };
-        Contender {
-            candidate: Candidate { name: name.into(), digest: Digest::of([&definition]) },
-            definition,
+        let settings = object_of(&self.values);
+        let json = object_of([
+            ("tool", quoted(tool).into()),
+            ("subject", quoted(subject).into()),
+            ("settings", settings),
+        ]);
+        let mut name = excerpt(subject, 400);
+        if !self.shown.is_empty() {
+            name = format!("{name} ({})", self.brief());
         }
+        Profile { candidate: Candidate { name: name.into(), digest: Digest::of([&json]) }, json }
     }
 }
 
-impl Contender {
+impl Profile {
     pub(crate) fn attachment(&self) -> NewAttachment {
-        NewAttachment::bytes("candidate.json", self.definition.clone())
+        NewAttachment::bytes("candidate.json", self.json.clone())
     }
 }
 
@@ -158,6 +162,8 @@ pub(crate) fn excerpt(text: &str, most: usize) -> String {
     let text = Redactor::default().text(text);
     let mut letters = text.split_whitespace().flat_map(|word| [" ", word]).skip(1).flat_map(str::chars);
     let mut line: String = letters.by_ref().take(most).collect();
-    line.extend(letters.next().map(|_| '…'));
+    if letters.next().is_some() {
+        line.push('…');
+    }
     line
 }

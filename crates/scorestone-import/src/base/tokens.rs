@@ -1,6 +1,6 @@
 //! Providers' ways of counting tokens, turned into ours.
 
-use scorestone::record::Usage;
+use scorestone::record::{Spend, Usage};
 
 use super::Json;
 
@@ -34,6 +34,11 @@ impl Counted {
         }
         usage
     }
+}
+
+/// The usage of one model, or nothing if none of it is known.
+pub(crate) fn spend_of(model: &str, usage: Usage) -> Spend {
+    if usage == Usage::default() { Spend::default() } else { Spend::of(Some(model), usage) }
 }
 
 /// A cost in dollars, from a source that writes 0 where it knows no price.

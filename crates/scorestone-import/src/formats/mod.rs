@@ -9,5 +9,5 @@ pub(crate) mod table;
 use crate::base::Format;
 
 /// Every format. The first to claim a path reads it, so tables, which claim the most, come last.
-pub(crate) const FORMATS: &[&dyn Format] =
-    &[&inspect::Inspect, &harbor::Harbor, &promptfoo::Promptfoo, &lm_eval::LmEval, &table::Table];
+pub(crate) const FORMATS: &[Format] =
+    &[inspect::FORMAT, harbor::FORMAT, promptfoo::FORMAT, lm_eval::FORMAT, table::FORMAT];

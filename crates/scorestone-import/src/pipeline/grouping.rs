@@ -2,10 +2,11 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
+use itertools::Itertools;
 use scorestone::{Name, Offer};
 
 use super::headline;
-use super::intake::Yield;
+use super::intake::Gathered;
 use super::search::Claimed;
 use crate::Headline;
 use crate::base::{Place, shown, stem};
@@ -22,13 +23,13 @@ pub(crate) struct Group {
 
 pub(crate) fn groups(
     sources: &[Claimed],
-    mut yields: Vec<Yield>,
+    mut gathered: Vec<Gathered>,
     asked: Option<&Name>,
 ) -> BTreeMap<Name, Group> {
-    tell_apart(sources, &mut yields);
-    let fallbacks = fallbacks(sources, &yields);
+    tell_apart(sources, &mut gathered);
+    let fallbacks = fallbacks(sources, &gathered);
     let mut groups: BTreeMap<Name, Group> = BTreeMap::new();
-    for (source, (given, fallback)) in yields.into_iter().zip(fallbacks).enumerate() {
+    for (source, (given, fallback)) in gathered.into_iter().zip(fallbacks).enumerate() {
         let name_of = |offer: &Offer| {
             let stated = given.experiment.as_deref().or(offer.environment().benchmark.as_deref());
             asked.cloned().unwrap_or_else(|| valid_name(stated.unwrap_or(&fallback)))
@@ -62,24 +63,24 @@ pub(crate) fn groups(
 
 /// Sources that give their experiments the same name get as many of their folders before it as tell them
 /// apart. Those of one folder get their extensions too.
-fn tell_apart(sources: &[Claimed], yields: &mut [Yield]) {
+fn tell_apart(sources: &[Claimed], gathered: &mut [Gathered]) {
     let mut named = Vec::new();
-    for (source, given) in sources.iter().zip(yields) {
+    for (source, given) in sources.iter().zip(gathered) {
         let Some(name) = &mut given.experiment else { continue };
         let mut folder = std::path::absolute(&source.path).unwrap_or_else(|_| source.path.clone());
         folder.pop();
         named.push((name, folder.canonicalize().unwrap_or(folder), &source.path));
     }
-    let neighbours = repeated(named.iter().map(|(name, folder, _)| (name.to_string(), folder.clone())));
+    let neighbours = named.iter().map(|(name, folder, _)| (name.to_string(), folder.clone())).counts();
     for (name, folder, path) in &mut named {
-        if neighbours.contains(&(name.to_string(), folder.clone())) {
+        if neighbours[&(name.to_string(), folder.clone())] > 1 {
             **name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
         }
     }
     let mut has_changed = true;
     while std::mem::take(&mut has_changed) {
-        let taken = repeated(named.iter().map(|(name, ..)| name.to_string()));
-        for (name, folder, _) in named.iter_mut().filter(|(name, ..)| taken.contains(name.as_str())) {
+        let uses = named.iter().counts_by(|(name, ..)| name.to_string());
+        for (name, folder, _) in named.iter_mut().filter(|(name, ..)| uses[name.as_str()] > 1) {
             if let Some(last) = folder.file_name() {
                 **name = format!("{}-{name}", last.to_string_lossy());
                 has_changed |= folder.pop();
@@ -88,31 +89,27 @@ fn tell_apart(sources: &[Claimed], yields: &mut [Yield]) {
     }
 }
 
-fn repeated<T: Ord>(items: impl Iterator<Item = T>) -> BTreeSet<T> {
-    let mut seen = BTreeSet::new();
-    items.filter_map(|item| seen.replace(item)).collect()
-}
-
 /// For each source, the experiment of its results that name no benchmark. Sources that share a task share
 /// one, which is named after the first of them.
-fn fallbacks(sources: &[Claimed], yields: &[Yield]) -> Vec<String> {
-    let mut leaders: Vec<usize> = (0..yields.len()).collect();
+fn fallbacks(sources: &[Claimed], gathered: &[Gathered]) -> Vec<String> {
+    let mut leaders: Vec<usize> = (0..gathered.len()).collect();
     let mut first_with: HashMap<&str, usize> = HashMap::new();
     let mut unnamed = HashSet::new();
-    for (source, given) in yields.iter().enumerate().filter(|(_, given)| given.experiment.is_none()) {
+    for (source, given) in gathered.iter().enumerate().filter(|(_, given)| given.experiment.is_none()) {
         let environments = given.offers.iter().map(|(_, offer)| offer.environment());
         for environment in environments.filter(|environment| environment.benchmark.is_none()) {
             unnamed.insert(source);
-            let (ours, theirs) =
-                (leaders[source], leaders[*first_with.entry(&environment.name).or_insert(source)]);
+            let ours = leaders[source];
+            let theirs = leaders[*first_with.entry(&environment.name).or_insert(source)];
             if ours != theirs {
                 let joined = leaders.iter_mut().filter(|leader| **leader == ours.max(theirs));
                 joined.for_each(|leader| *leader = ours.min(theirs));
             }
         }
     }
-    let (mut names, mut uses) = (vec![String::new(); yields.len()], HashMap::new());
-    for source in (0..yields.len()).filter(|source| unnamed.contains(source)) {
+    let mut names = vec![String::new(); gathered.len()];
+    let mut uses = HashMap::new();
+    for source in (0..gathered.len()).filter(|source| unnamed.contains(source)) {
         names[source] = if leaders[source] == source {
             let stem = stem(&sources[source].path);
             match *uses.entry(stem.clone()).and_modify(|count| *count += 1).or_insert(1) {

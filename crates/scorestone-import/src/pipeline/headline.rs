@@ -18,69 +18,45 @@ pub(crate) fn covers(stated: &Stated, offer: &Offer) -> bool {
 
 /// `offers` are those of the source that `stated` covers.
 pub(crate) fn compare(source: &Path, stated: &Stated, offers: &[&Offer]) -> Headline {
-    let figures = Figures::of(stated, offers);
+    let mut by_environment = BTreeMap::<_, Vec<f64>>::new();
+    let mut faults = 0;
+    let mut missing: HashSet<_> = offers.iter().filter_map(|offer| offer.origin()).collect();
+    for offer in offers {
+        let Some((scored, origin)) = offer.scored().zip(offer.origin()) else { continue };
+        missing.remove(&origin);
+        let environment = offer.environment();
+        match scored.outcome.verdict() {
+            Some((passed, reward)) => (by_environment.entry((&environment.benchmark, &environment.name)))
+                .or_default()
+                .push(if stated.of_passes { passed.into() } else { reward }),
+            None => faults += 1,
+        }
+    }
+    let means = by_environment.values().map(|values| values.iter().sum::<f64>() / values.len() as f64);
+    let ours = (!by_environment.is_empty()).then(|| means.sum::<f64>() / by_environment.len() as f64);
+    let sum: f64 = by_environment.values().flatten().sum();
+    let verdicts: usize = by_environment.values().map(Vec::len).sum();
+    let all = verdicts + faults;
+
+    let is_theirs = |figure: f64| (figure - stated.value).abs() <= TOLERANCE * stated.value.abs().max(1.0);
+    let reason = if faults > 0 && is_theirs(sum / all as f64) {
+        format!("it counts faults as 0 ({faults} of {all} Attempts), and we leave them out")
+    } else if is_theirs(sum / verdicts as f64) {
+        "it averages over Attempts, and we give each environment the same weight".into()
+    } else if let Some(reason) = &stated.reason {
+        shown(reason)
+    } else if !missing.is_empty() {
+        format!("the files hold only {all} of the {} results that were planned", all + missing.len())
+    } else {
+        "its figure does not follow from the results in the files".into()
+    };
     Headline {
         source: source.display().to_string(),
         candidate: shown(&stated.candidate.name),
         benchmark: stated.benchmark.as_deref().map(shown),
         metric: shown(&stated.metric),
         theirs: stated.value,
-        ours: figures.ours,
-        reason: figures.reason(stated),
-    }
-}
-
-struct Figures {
-    ours: Option<f64>,
-    sum: f64,
-    verdicts: usize,
-    faults: usize,
-    missing: usize,
-}
-
-impl Figures {
-    fn of(stated: &Stated, offers: &[&Offer]) -> Self {
-        let (mut by_environment, mut faults) = (BTreeMap::<_, Vec<f64>>::new(), 0);
-        let mut planned: HashSet<_> = offers.iter().filter_map(|offer| offer.origin()).collect();
-        for offer in offers {
-            let Some((scored, origin)) = offer.scored().zip(offer.origin()) else { continue };
-            planned.remove(&origin);
-            let environment = offer.environment();
-            match scored.outcome.verdict() {
-                Some((passed, reward)) => (by_environment.entry((&environment.benchmark, &environment.name)))
-                    .or_default()
-                    .push(if stated.of_passes { passed.into() } else { reward }),
-                None => faults += 1,
-            }
-        }
-        let means = by_environment.values().map(|values| values.iter().sum::<f64>() / values.len() as f64);
-        Self {
-            ours: (!by_environment.is_empty()).then(|| means.sum::<f64>() / by_environment.len() as f64),
-            sum: by_environment.values().flatten().sum(),
-            verdicts: by_environment.values().map(Vec::len).sum(),
-            faults,
-            missing: planned.len(),
-        }
-    }
-
-    fn reason(&self, stated: &Stated) -> Option<String> {
-        let Self { ours, sum, verdicts, faults, missing } = *self;
-        let is_theirs =
-            |figure: f64| (figure - stated.value).abs() <= TOLERANCE * stated.value.abs().max(1.0);
-        if ours.is_some_and(is_theirs) {
-            return None;
-        }
-        let all = verdicts + faults;
-        Some(if faults > 0 && is_theirs(sum / all as f64) {
-            format!("it counts faults as 0 ({faults} of {all} Attempts), and we leave them out")
-        } else if is_theirs(sum / verdicts as f64) {
-            "it averages over Attempts, and we give each environment the same weight".into()
-        } else if let Some(reason) = &stated.reason {
-            shown(reason)
-        } else if missing > 0 {
-            format!("the files hold only {all} of the {} results that were planned", all + missing)
-        } else {
-            "its figure does not follow from the results in the files".into()
-        })
+        ours,
+        reason: if ours.is_some_and(is_theirs) { None } else { Some(reason) },
     }
 }

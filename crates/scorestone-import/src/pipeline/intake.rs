@@ -18,7 +18,7 @@ const MOST_NAMED: usize = 5;
 
 /// Everything that one source gave.
 #[derive(Default)]
-pub(crate) struct Yield {
+pub(crate) struct Gathered {
     pub(crate) offers: Vec<(Place, Offer)>,
     pub(crate) scorers: BTreeSet<String>,
     pub(crate) stated: Vec<Stated>,
@@ -31,7 +31,7 @@ pub(crate) struct Intake<'a> {
     options: &'a Options,
     sources: &'a [Claimed],
     report: Report,
-    yields: Vec<Yield>,
+    gathered: Vec<Gathered>,
     /// Where each message is among the report's warnings.
     warned: HashMap<String, usize>,
     unwritten: Vec<((usize, Place), Sealed)>,
@@ -46,7 +46,7 @@ impl<'a> Intake<'a> {
             options,
             sources,
             report: Report::default(),
-            yields: sources.iter().map(|_| Yield::default()).collect(),
+            gathered: sources.iter().map(|_| Gathered::default()).collect(),
             warned: HashMap::new(),
             unwritten: Vec::new(),
             unwritten_bytes: 0,
@@ -64,7 +64,7 @@ impl<'a> Intake<'a> {
         self.report.left_behind.extend(found.left_behind);
         self.report.unpriced_models.extend(found.unpriced);
 
-        let given = &mut self.yields[source];
+        let given = &mut self.gathered[source];
         given.offers.extend(found.planned.into_iter().map(|offer| (Place::Whole, offer)));
         given.scorers.extend(found.scorers);
         given.stated.extend(found.stated);
@@ -95,12 +95,12 @@ impl<'a> Intake<'a> {
     }
 
     /// Writes the rest. There is no batch if nothing was found.
-    pub(crate) fn finish(mut self) -> Result<(Report, Vec<Yield>, Option<Batch>), Error> {
-        self.unwritten.retain(|((source, _), _)| !self.yields[*source].is_discarded);
-        self.yields.iter_mut().filter(|given| given.is_discarded).for_each(|given| given.offers.clear());
-        let is_empty = self.unwritten.is_empty() && self.yields.iter().all(|given| given.offers.is_empty());
+    pub(crate) fn finish(mut self) -> Result<(Report, Vec<Gathered>, Option<Batch>), Error> {
+        self.unwritten.retain(|((source, _), _)| !self.gathered[*source].is_discarded);
+        self.gathered.iter_mut().filter(|given| given.is_discarded).for_each(|given| given.offers.clear());
+        let is_empty = self.unwritten.is_empty() && self.gathered.iter().all(|given| given.offers.is_empty());
         let batch = if is_empty { None } else { Some(self.write()?) };
-        Ok((self.report, self.yields, batch))
+        Ok((self.report, self.gathered, batch))
     }
 
     fn warn(&mut self, path: &Path, place: &Place, message: String) {
@@ -120,7 +120,7 @@ impl<'a> Intake<'a> {
         let (places, sealed): (Vec<_>, Vec<_>) = take(&mut self.unwritten).into_iter().unzip();
         self.unwritten_bytes = 0;
         for ((source, place), offer) in places.into_iter().zip(batch.certify(sealed)?) {
-            self.yields[source].offers.push((place, offer));
+            self.gathered[source].offers.push((place, offer));
         }
         Ok(batch)
     }

@@ -27,13 +27,14 @@ pub fn import(room: &Room, paths: &[impl AsRef<Path>], options: &Options) -> Res
     Threads { room, options, redactor: &redactor }
         .run(&sources, |source, found| intake.take(source, found))?;
 
-    let (mut report, yields, batch) = intake.finish()?;
-    sources.iter().for_each(|source| *report.sources.entry(source.format.name()).or_default() += 1);
-    (report.ignored, report.secrets_removed) = (ignored, redactor.removed());
+    let (mut report, gathered, batch) = intake.finish()?;
+    sources.iter().for_each(|source| *report.sources.entry(source.format.name).or_default() += 1);
+    report.ignored = ignored;
+    report.secrets_removed = redactor.removed();
     let Some(batch) = batch else { return Err(Error::Nothing(report.into())) };
 
     let mut merges = Vec::new();
-    for (name, mut group) in grouping::groups(&sources, yields, options.name.as_ref()) {
+    for (name, mut group) in grouping::groups(&sources, gathered, options.name.as_ref()) {
         let uneven = publish::uneven(&group, &sources, options);
         let merged = publish::merge(&batch, &name, &mut group, &sources, options)?;
         merges.push((name, merged, group.scorers, group.headlines, uneven));

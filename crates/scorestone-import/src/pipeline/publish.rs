@@ -69,7 +69,8 @@ fn plan(offers: &[Offer], repetitions: u32) -> Result<Vec<Offer>, Error> {
 
 /// Other formats state their plans. A table can only be seen to be uneven.
 pub(crate) fn uneven(group: &Group, sources: &[Claimed], options: &Options) -> Option<Uneven> {
-    let (mut rows, mut seen) = (HashMap::<_, u64>::default(), HashSet::default());
+    let mut rows = HashMap::<_, u64>::default();
+    let mut seen = HashSet::default();
     for (offer, (source, _)) in group.offers.iter().zip(&group.places) {
         if is_table(&sources[*source]) && seen.insert(offer.origin()) {
             *rows.entry((offer.candidate().digest, &offer.environment().name)).or_default() += 1;
@@ -82,5 +83,5 @@ pub(crate) fn uneven(group: &Group, sources: &[Claimed], options: &Options) -> O
 }
 
 fn is_table(source: &Claimed) -> bool {
-    source.format.name() == table::NAME
+    source.format.name == table::NAME
 }

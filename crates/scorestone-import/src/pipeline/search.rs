@@ -1,17 +1,15 @@
 //! Finding the sources in the paths that the user gave.
 
 use std::collections::HashSet;
-use std::fs::{self, File};
-use std::io::{self, Read};
+use std::ffi::OsStr;
+use std::io;
 use std::path::{Path, PathBuf};
 
 use scorestone::Room;
 
-use crate::base::{Claim, Format, Place, Probe};
+use crate::base::{Claim, Format, Place, Probe, entries, extension_of, read_head};
 use crate::formats::FORMATS;
 use crate::{Error, Options, Problem};
-
-const HEAD_BYTES: u64 = 64 << 10;
 
 /// The extensions of files that may hold results. Only these are opened in a folder.
 const OF_RESULTS: &[&str] = &["csv", "eval", "json", "jsonl", "ndjson", "tab", "tsv"];
@@ -22,7 +20,7 @@ const OF_OTHER_DATA: &[&str] = &["gz", "ods", "parquet", "xls", "xlsx", "zip", "
 /// A file or folder, with the format that reads it.
 pub(crate) struct Claimed {
     pub(crate) path: PathBuf,
-    pub(crate) format: &'static dyn Format,
+    pub(crate) format: &'static Format,
 }
 
 /// What the paths hold: in the order given, and by name within a folder.
@@ -56,21 +54,19 @@ impl Search {
 
     /// Looks at one path, and returns those inside it that are still to be searched.
     fn visit(&mut self, path: &Path, named: bool, options: &Options) -> io::Result<Vec<PathBuf>> {
-        let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
+        let extension = extension_of(path);
         if path.is_dir() {
             return self.folder(path);
         }
         if !named && !OF_RESULTS.contains(&&*extension) {
-            self.ignored.extend(OF_OTHER_DATA.contains(&&*extension).then(|| path.display().to_string()));
+            if OF_OTHER_DATA.contains(&&*extension) {
+                self.ignored.push(path.display().to_string());
+            }
             return Ok(Vec::new());
         }
-        if !path.metadata()?.is_file() {
-            return Err(io::Error::other("only files and folders can be imported, and no pipe or device"));
-        }
-        let mut head = Vec::new();
-        File::open(path)?.take(HEAD_BYTES).read_to_end(&mut head)?;
+        let head = read_head(path)?;
         let probe = Probe { path, extension: &extension, head: &head, named, options };
-        let mut claims = FORMATS.iter().map(|&format| (format, format.claims_file(&probe)));
+        let mut claims = FORMATS.iter().map(|format| (format, (format.claims_file)(&probe)));
         match claims.find(|(_, claim)| *claim != Claim::No) {
             Some((format, Claim::Source)) if self.seen.insert(path.canonicalize()?) => {
                 self.sources.push(Claimed { path: path.into(), format });
@@ -86,19 +82,11 @@ impl Search {
         if !self.seen.insert(path.canonicalize()?) {
             return Ok(Vec::new());
         }
-        if let Some(&format) = FORMATS.iter().find(|format| format.claims_folder(path)) {
+        if let Some(format) = FORMATS.iter().find(|format| (format.claims_folder)(path)) {
             self.sources.push(Claimed { path: path.into(), format });
             return Ok(Vec::new());
         }
-        let mut inside = Vec::new();
-        for entry in fs::read_dir(path)? {
-            let entry = entry?;
-            let name = entry.file_name();
-            if !name.as_encoded_bytes().starts_with(b".") && name != "node_modules" {
-                inside.push(entry.path());
-            }
-        }
-        inside.sort();
-        Ok(inside)
+        let is_searched = |name: &OsStr| !name.as_encoded_bytes().starts_with(b".") && name != "node_modules";
+        Ok(entries(path)?.into_iter().filter(|entry| entry.file_name().is_some_and(is_searched)).collect())
     }
 }

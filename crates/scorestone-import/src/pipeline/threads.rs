@@ -32,9 +32,12 @@ impl Threads<'_> {
         sources: &[Claimed],
         take: impl FnMut(usize, Found) -> Result<(), Error>,
     ) -> Result<(), Error> {
-        let ((jobs, waiting), (tickets, order), (release, taken)) = (channel(), channel(), channel());
+        let (jobs, waiting) = channel();
+        let (tickets, order) = channel();
+        let (release, taken) = channel();
         let queue = Queue { watcher: self.room.watcher(), jobs, tickets, taken, load: Cell::default() };
-        let (waiting, stopped) = (Mutex::new(waiting), AtomicBool::new(false));
+        let waiting = Mutex::new(waiting);
+        let stopped = AtomicBool::new(false);
         thread::scope(|scope| {
             scope.spawn(move || self.split(sources, &queue));
             for _ in 0..thread::available_parallelism().map_or(1, usize::from) {
@@ -49,7 +52,7 @@ impl Threads<'_> {
     fn split(&self, sources: &[Claimed], queue: &Queue<'_>) -> Result<(), Stopped> {
         for (index, Claimed { path, format }) in sources.iter().enumerate() {
             let mut source = Source::new(index, Out::new(self.options, self.redactor), queue);
-            if let Err(cause) = format.read(path, &mut source) {
+            if let Err(cause) = (format.read)(path, &mut source) {
                 source.send()?;
                 source.unreadable(Place::Whole, cause);
             }

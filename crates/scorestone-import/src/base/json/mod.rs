@@ -6,6 +6,6 @@ mod spelling;
 mod tests;
 mod value;
 
-pub(crate) use scanner::{FileScanner, Scanner, head_of, key_paths, open_text, read_file};
+pub(crate) use scanner::{FileScanner, Scanner, has_keys, key_paths, open_text, read_file};
 pub(crate) use spelling::{compact, mend_surrogates};
-pub(crate) use value::{Json, Object, push_field, quoted};
+pub(crate) use value::{Json, Object, canonical_object, object_of, push_field, quoted};

@@ -38,15 +38,6 @@ pub(crate) fn read_file(path: &Path) -> Result<Vec<u8>, Unreadable> {
     Ok(compact(&bytes))
 }
 
-/// The start of a file, by which it is recognised; empty if it is no file or cannot be read.
-pub(crate) fn head_of(path: &Path) -> Vec<u8> {
-    let mut head = Vec::new();
-    if path.is_file() {
-        File::open(path).and_then(|file| file.take(64 << 10).read_to_end(&mut head)).ok();
-    }
-    head
-}
-
 /// The keys of the first three levels of the value that `head` starts, as `a`, `a/b` and `a/b/c`. The items
 /// of an array count as the array itself.
 pub(crate) fn key_paths(head: &[u8]) -> BTreeSet<String> {
@@ -70,6 +61,12 @@ pub(crate) fn key_paths(head: &[u8]) -> BTreeSet<String> {
     paths
 }
 
+/// Whether the value that `head` starts has all the [`key_paths`] of one of the `signs`.
+pub(crate) fn has_keys(head: &[u8], signs: &[&[&str]]) -> bool {
+    let keys = key_paths(head);
+    signs.iter().any(|sign| sign.iter().all(|key| keys.contains(*key)))
+}
+
 /// Finds where values begin and end. What is inside one is checked when it is parsed.
 pub(crate) struct Scanner<R>(R);
 
@@ -90,7 +87,8 @@ impl<R: BufRead> Scanner<R> {
         loop {
             let buffer = self.0.fill_buf()?;
             let rest = buffer.trim_ascii_start();
-            let (next, blank) = (rest.first().copied(), buffer.len() - rest.len());
+            let next = rest.first().copied();
+            let blank = buffer.len() - rest.len();
             self.0.consume(blank);
             if next.is_some() || blank == 0 {
                 return Ok(next);
@@ -142,10 +140,9 @@ impl<R: BufRead> Scanner<R> {
     /// The next object, with only the `wanted` fields.
     pub(crate) fn fields_among(&mut self, wanted: &[&str]) -> Result<Vec<u8>, Unreadable> {
         let mut object = b"{".to_vec();
-        self.fields(|json, key| match wanted.contains(&key) {
-            true => json.take().map(|value| push_field(&mut object, key, &value)),
-            false => json.skip(),
-        })?;
+        self.fields(
+            |json, key| if wanted.contains(&key) { json.take_into(&mut object, key) } else { json.skip() },
+        )?;
         object.push(b'}');
         Ok(object)
     }
@@ -167,6 +164,11 @@ impl<R: BufRead> Scanner<R> {
     /// The next value's text.
     pub(crate) fn take(&mut self) -> Result<Vec<u8>, Unreadable> {
         self.take_within_limit()?.ok_or_else(too_large)
+    }
+
+    /// Adds the next value to an object that is still open.
+    pub(crate) fn take_into(&mut self, object: &mut Vec<u8>, key: &str) -> Step {
+        self.take().map(|value| push_field(object, key, &value))
     }
 
     /// The next value's text; `None` if that is over the limit of one result, after which reading can go on.

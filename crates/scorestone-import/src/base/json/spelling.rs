@@ -11,7 +11,8 @@ pub(crate) fn mend_surrogates(json: &mut [u8]) {
         let digits = str::from_utf8(json.get(at..at + 6)?.strip_prefix(br"\u")?).ok()?;
         u16::from_str_radix(digits, 16).ok().filter(|unit| (0xD800..0xE000).contains(unit))
     };
-    let (escape, mut from) = (memmem::Finder::new(br"\u"), 0);
+    let escape = memmem::Finder::new(br"\u");
+    let mut from = 0;
     while let Some(at) = escape.find(&json[from..]).map(|found| from + found) {
         from = at + 2;
         let Some(unit) = half(json, at) else { continue };
@@ -59,7 +60,8 @@ pub(super) fn is_in_word(byte: &u8) -> bool {
 
 /// The length of the string that `json` starts with, and whether it has escapes that may be needless.
 fn string_length(json: &[u8]) -> (usize, bool) {
-    let (mut at, mut needless) = (1, false);
+    let mut at = 1;
+    let mut needless = false;
     while let Some(found) = json.get(at..).and_then(|rest| memchr2(b'"', b'\\', rest)) {
         at += found;
         if json[at] == b'"' {

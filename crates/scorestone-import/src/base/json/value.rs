@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use itertools::Itertools;
 use jiter::{Jiter, JiterError, JiterErrorType, JsonErrorType};
 
 use crate::base::Unreadable;
@@ -38,7 +39,8 @@ fn malformed(error: JiterError) -> Unreadable {
 impl<'a> Object<'a> {
     /// Checks that `bytes` are exactly one object.
     pub(crate) fn parse(bytes: &'a [u8]) -> Result<Self, Unreadable> {
-        let (mut jiter, mut fields) = (parser(bytes), Vec::new());
+        let mut jiter = parser(bytes);
+        let mut fields = Vec::new();
         let mut next = jiter.next_object().map_err(malformed)?.map(str::to_owned);
         while let Some(key) = next {
             fields.push((key, next_value(&mut jiter).map_err(malformed)?));
@@ -174,14 +176,9 @@ impl<'a> Json<'a> {
     /// One spelling for equal values: keys in order, no null fields, and 1.0 as 1.
     pub(crate) fn canonical(self) -> String {
         if self.is_object() {
-            let object = self.object();
-            let stated = object.iter().filter(|(_, value)| !value.is_null());
-            let mut fields: Vec<_> =
-                stated.map(|(key, value)| format!("{}:{}", quoted(key), value.canonical())).collect();
-            fields.sort_unstable();
-            format!("{{{}}}", fields.join(","))
+            canonical_object(self.object().iter().filter(|(_, value)| !value.is_null()))
         } else if self.is_array() {
-            format!("[{}]", self.items().map(Self::canonical).collect::<Vec<_>>().join(","))
+            format!("[{}]", self.items().map(Self::canonical).join(","))
         } else if let Some(text) = self.string() {
             quoted(&text)
         } else {
@@ -194,6 +191,20 @@ impl<'a> Json<'a> {
 /// `text` as a JSON string.
 pub(crate) fn quoted(text: &str) -> String {
     serde_json::Value::from(text).to_string()
+}
+
+/// An object of these fields, each in its [`canonical`](Json::canonical) spelling and in order.
+pub(crate) fn canonical_object<'a>(fields: impl Iterator<Item = (&'a str, Json<'a>)>) -> String {
+    let fields = fields.map(|(key, value)| format!("{}:{}", quoted(key), value.canonical()));
+    format!("{{{}}}", fields.sorted_unstable().join(","))
+}
+
+/// The text of an object with these keys and texts of values.
+pub(crate) fn object_of(fields: impl IntoIterator<Item = (impl AsRef<str>, impl AsRef<[u8]>)>) -> Vec<u8> {
+    let mut object = b"{".to_vec();
+    fields.into_iter().for_each(|(key, value)| push_field(&mut object, key.as_ref(), value.as_ref()));
+    object.push(b'}');
+    object
 }
 
 /// Adds a field to the text of an object that has been opened and not yet closed.

@@ -8,7 +8,7 @@ use scorestone::{Draft, NewAttachment};
 
 use super::layout::RESULT;
 use super::trajectory::Trajectory;
-use crate::base::{Object, Out, Unreadable, entries, json_attachment, read_file};
+use crate::base::{Object, Out, Unreadable, entries, read_file};
 
 /// These keep a trial's Attachments below the ceiling of an Attempt.
 const MOST_FILES: usize = 64;
@@ -44,7 +44,9 @@ impl Evidence {
             let folder = folders.extract_if(.., |folder| name_of(folder) == *step).next();
             all.extend(folder.map(|folder| Self::of(&folder, Some(step.clone()), follow_links)));
         }
-        all[0].left_behind.extend((steps.len() > MOST_STEPS).then_some("the files of steps after the 30th"));
+        if steps.len() > MOST_STEPS {
+            all[0].left_behind.push("the files of steps after the 30th");
+        }
         all
     }
 
@@ -61,7 +63,9 @@ impl Evidence {
             files.sort_by_key(|file| !file.ends_with(TRAJECTORY) && !file.ends_with(TEST_REPORT));
             files.retain(|file| size(file).is_some_and(|size| wanted(&name_of(file), size)));
             files.truncate(MOST_FILES);
-            left_behind.extend((files.len() < count).then_some(what));
+            if files.len() < count {
+                left_behind.push(what);
+            }
             files
         };
         let mut is_trajectory = |name: &str, _| name.starts_with("trajectory") && name.ends_with(".json");
@@ -85,10 +89,9 @@ impl Evidence {
             {
                 out.warn(format!("verifier/{name} gives no checks: {}", cause.0));
             }
+            let path = format!("{folder}verifier/{name}");
             match fs::read(file) {
-                Ok(bytes) => {
-                    draft.attachments.push(NewAttachment::bytes(format!("{folder}verifier/{name}"), bytes))
-                }
+                Ok(bytes) => draft.attachments.push(NewAttachment::bytes(path, bytes)),
                 Err(cause) => out.warn(format!("verifier/{name} is left out: {cause}")),
             }
         }
@@ -101,7 +104,7 @@ impl Evidence {
             let name = name_of(file);
             let part = read_file(file).and_then(|json| {
                 let part = Trajectory::parse(&json);
-                draft.attachments.push(json_attachment(out, format!("{folder}agent/{name}"), json));
+                draft.attachments.push(out.json_attachment(format!("{folder}agent/{name}"), json));
                 part
             });
             match part {

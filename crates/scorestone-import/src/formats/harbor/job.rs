@@ -1,6 +1,7 @@
 //! A job: its trials, and what only all of them together can tell.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::iter::zip;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -10,7 +11,7 @@ use super::plan::Plan;
 use super::subject::Configured;
 use super::trial::{Stored, Trial};
 use crate::base::{
-    Contender, Object, Out, Place, Source, Stated, Unreadable, entries, is_score, no_such_scorer, read_file,
+    Object, Out, Place, Profile, Source, Stated, Unreadable, entries, is_score, no_such_scorer, read_file,
 };
 
 const LOCK: &str = "lock.json";
@@ -22,8 +23,8 @@ pub(super) fn read_lone_trial(result: &Path, source: &mut Source<'_>) -> Result<
     }
     let trial = Trial::open(Stored::File(Arc::new(result.to_owned())))?;
     check_scorer(std::slice::from_ref(&trial), source)?;
-    let contender = trial.subject.contender();
-    trial.queue(contender, None, source)
+    let profile = trial.subject.profile();
+    trial.queue(profile, None, source)
 }
 
 /// Reads the job whose own result is, or will be, at `result`.
@@ -49,23 +50,18 @@ pub(super) fn read(result: &Path, source: &mut Source<'_>) -> Result<(), Unreada
     check_scorer(&trials, source)?;
     borrow_versions(&mut trials);
 
-    let contenders: Vec<_> = trials.iter().map(|trial| trial.subject.contender()).collect();
+    let profiles: Vec<_> = trials.iter().map(|trial| trial.subject.profile()).collect();
     let known = trials.len() as u64
-        + Plan::of(&trials, &config, &lock, &own, &unfinished)?.tell_missing(&contenders, source);
+        + Plan::of(&trials, &config, &lock, &own, &unfinished)?.tell_missing(&profiles, source);
     let total = own.get("n_total_trials").count().unwrap_or(0).max((trials.len() + unfinished.len()) as u64);
     if total > known {
-        source.warn(format!(
-            "{} of the job's {total} trials have no result and cannot be placed",
-            total - known
-        ));
+        let lost = total - known;
+        source.warn(format!("{lost} of the job's {total} trials have no result and cannot be placed"));
     }
-    state_headlines(&own, &trials, &contenders, source);
+    state_headlines(&own, &trials, &profiles, source);
     let release = lock.get("harbor").get("version").name();
     source.expect(trials.len() as u64);
-    trials
-        .into_iter()
-        .zip(contenders)
-        .try_for_each(|(trial, contender)| trial.queue(contender, release.clone(), source))
+    zip(trials, profiles).try_for_each(|(trial, profile)| trial.queue(profile, release.clone(), source))
 }
 
 /// A file about the job as a whole, or nothing. The trials can be read without it.
@@ -75,34 +71,33 @@ fn job_file(path: &Path, out: &mut Out<'_>) -> Vec<u8> {
     }
     let json = read_file(path).and_then(|json| Object::parse(&json).map(drop).map(|()| json));
     json.unwrap_or_else(|cause| {
-        out.warn(format!(
-            "the job's {} is ignored: {}",
-            path.file_name().unwrap_or_default().display(),
-            cause.0
-        ));
+        let name = path.file_name().unwrap_or_default().display();
+        out.warn(format!("the job's {name} is ignored: {}", cause.0));
         Vec::new()
     })
 }
 
 /// The trials that have a result, and the configurations of those that have none that can be read.
 fn open_trials(entries: Vec<PathBuf>, out: &mut Out<'_>) -> (Vec<Trial>, Vec<Vec<u8>>) {
-    let (mut trials, mut unfinished) = (Vec::new(), Vec::new());
+    let mut trials = Vec::new();
+    let mut unfinished = Vec::new();
     for entry in entries {
-        let (name, result) =
-            (entry.file_name().unwrap_or_default().to_string_lossy(), Arc::new(entry.join(RESULT)));
+        let name = entry.file_name().unwrap_or_default().to_string_lossy();
+        let result = Arc::new(entry.join(RESULT));
         if !(name.contains("__") && result.is_file() || is_trial(&entry)) {
             if !name.starts_with('.') && could_hold_results(&entry, &name) {
                 out.warn(format!("`{name}` in the job is no trial and was not read; name it to import it"));
             }
             continue;
         }
-        match result.is_file().then(|| Trial::open(Stored::File(result.clone()))) {
-            Some(Ok(trial)) => {
-                trials.push(trial);
-                continue;
+        if result.is_file() {
+            match Trial::open(Stored::File(result.clone())) {
+                Ok(trial) => {
+                    trials.push(trial);
+                    continue;
+                }
+                Err(cause) => out.unreadable(Place::File(result, None), cause),
             }
-            Some(Err(cause)) => out.unreadable(Place::File(result, None), cause),
-            None => {}
         }
         unfinished.push(job_file(&entry.join(CONFIG), out));
     }
@@ -121,10 +116,9 @@ fn reward_keys<'a>(trials: impl IntoIterator<Item = &'a Trial>) -> BTreeSet<&'a 
 }
 
 fn check_scorer(trials: &[Trial], out: &Out<'_>) -> Result<(), Unreadable> {
-    match (out.options().scorer.as_deref(), reward_keys(trials)) {
-        (Some(wanted), keys) if !keys.is_empty() && !keys.contains(wanted) => {
-            Err(no_such_scorer(wanted, keys))
-        }
+    let keys = reward_keys(trials);
+    match out.options.scorer.as_deref() {
+        Some(wanted) if !keys.is_empty() && !keys.contains(wanted) => Err(no_such_scorer(wanted, keys)),
         _ => Ok(()),
     }
 }
@@ -143,15 +137,15 @@ fn borrow_versions(trials: &mut [Trial]) {
     }
 }
 
-fn state_headlines(job: &Object<'_>, trials: &[Trial], contenders: &[Contender], out: &mut Out<'_>) {
+fn state_headlines(job: &Object<'_>, trials: &[Trial], profiles: &[Profile], out: &mut Out<'_>) {
     for (key, statistics) in job.get("stats").get("evals").object().iter() {
-        let (covered, candidates): (Vec<&Trial>, BTreeSet<_>) = (trials.iter().zip(contenders))
+        let (covered, candidates): (Vec<&Trial>, BTreeSet<_>) = zip(trials, profiles)
             .filter(|(trial, _)| trial.subject.statistics_key == key)
-            .map(|(trial, contender)| (trial, &contender.candidate))
+            .map(|(trial, profile)| (trial, &profile.candidate))
             .unzip();
         let has_several = reward_keys(covered.iter().copied()).len() > 1;
         let key =
-            covered.iter().find_map(|trial| reward_key(out.options().scorer.as_deref(), &trial.reward_keys));
+            covered.iter().find_map(|trial| reward_key(out.options.scorer.as_deref(), &trial.reward_keys));
         let metric = key.filter(|_| has_several).unwrap_or("mean");
         let value = statistics.get("metrics").items().find_map(|metrics| metrics.get(metric).number());
         let Some(value) = value.filter(is_score) else { continue };

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use crate::base::{entries, head_of, key_paths};
+use crate::base::{entries, has_keys, head_of, key_paths};
 
 pub(super) const RESULT: &str = "result.json";
 pub(super) const CONFIG: &str = "config.json";
@@ -26,8 +26,8 @@ pub(super) fn kind_of_result(head: &[u8]) -> Option<Kind> {
 pub(super) fn kind_of_folder(folder: &Path) -> Option<Kind> {
     own_kind(folder).or_else(|| {
         // A job's configuration may also lie among other files, as the input of a run.
-        let keys = key_paths(&head_of(&folder.join(CONFIG)));
-        let is_of_job = ["agents", "jobs_dir", "n_attempts"].iter().any(|key| keys.contains(*key));
+        let is_of_job =
+            has_keys(&head_of(&folder.join(CONFIG)), &[&["agents"], &["jobs_dir"], &["n_attempts"]]);
         let has_trial = || entries(folder).is_ok_and(|entries| entries.iter().any(|entry| is_trial(entry)));
         (is_of_job && has_trial()).then_some(Kind::Job)
     })
@@ -36,10 +36,10 @@ pub(super) fn kind_of_folder(folder: &Path) -> Option<Kind> {
 /// Where a trial's result is damaged or not yet written, its configuration or its layout tells.
 fn own_kind(folder: &Path) -> Option<Kind> {
     kind_of_result(&head_of(&folder.join(RESULT))).or_else(|| {
-        let keys = key_paths(&head_of(&folder.join(CONFIG)));
+        let has_config = has_keys(&head_of(&folder.join(CONFIG)), &[&["trial_name", "task"]]);
         let has_name = folder.file_name().is_some_and(|name| name.to_string_lossy().contains("__"));
         let has_layout = has_name && folder.join("agent").is_dir() && folder.join("verifier").is_dir();
-        (keys.contains("trial_name") && keys.contains("task") || has_layout).then_some(Kind::Trial)
+        (has_config || has_layout).then_some(Kind::Trial)
     })
 }
 

@@ -15,33 +15,21 @@ use std::path::Path;
 use self::layout::{Kind, RESULT, kind_of_folder, kind_of_result};
 use crate::base::{Claim, Format, Probe, Source, Unreadable, head_of};
 
-pub(crate) struct Harbor;
+pub(super) const FORMAT: Format = Format { name: "Harbor", claims_folder, claims_file, read };
 
-impl Format for Harbor {
-    fn name(&self) -> &'static str {
-        "Harbor"
-    }
+fn claims_folder(folder: &Path) -> bool {
+    kind_of_folder(folder).is_some()
+}
 
-    fn claims_folder(&self, folder: &Path) -> bool {
-        kind_of_folder(folder).is_some()
-    }
+fn claims_file(file: &Probe<'_>) -> Claim {
+    if file.extension == "json" && kind_of_result(file.head).is_some() { Claim::Source } else { Claim::No }
+}
 
-    fn claims_file(&self, file: &Probe<'_>) -> Claim {
-        if file.extension == "json" && kind_of_result(file.head).is_some() {
-            Claim::Source
-        } else {
-            Claim::No
-        }
-    }
-
-    fn read(&self, path: &Path, source: &mut Source<'_>) -> Result<(), Unreadable> {
-        let (kind, result) = match path.is_dir() {
-            true => (kind_of_folder(path), path.join(RESULT)),
-            false => (kind_of_result(&head_of(path)), path.to_owned()),
-        };
-        match kind {
-            Some(Kind::Job) => job::read(&result, source),
-            _ => job::read_lone_trial(&result, source),
-        }
+fn read(path: &Path, source: &mut Source<'_>) -> Result<(), Unreadable> {
+    let kind = if path.is_dir() { kind_of_folder(path) } else { kind_of_result(&head_of(path)) };
+    let result = if path.is_dir() { path.join(RESULT) } else { path.to_owned() };
+    match kind {
+        Some(Kind::Job) => job::read(&result, source),
+        _ => job::read_lone_trial(&result, source),
     }
 }

@@ -4,11 +4,12 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
+use itertools::Itertools;
 use scorestone::record::Environment;
 
 use super::subject::{Configured, Task};
 use super::trial::Trial;
-use crate::base::{Contender, Json, Object, Out, Unreadable, check_plan};
+use crate::base::{Json, Object, Out, Profile, Unreadable, check_plan};
 
 /// An agent, as the index of its first trial, with a task.
 type Pair = (usize, Task);
@@ -71,11 +72,9 @@ impl<'a> Plan<'a> {
     /// A lock file spells some settings otherwise than a trial does, so a sole likeness is a match too.
     fn configured(&self, trial: &Object<'_>) -> Option<Pair> {
         let agent = Configured::of(trial);
-        let mut alike =
-            self.agents.iter().filter(|(known, _)| known.resembles(&agent)).map(|(_, index)| *index);
-        let index =
-            self.agents.get(&agent).copied().or_else(|| alike.next().filter(|_| alike.next().is_none()));
-        Some((index?, Task::configured(trial.get("task"))?))
+        let alike = self.agents.iter().filter(|(known, _)| known.resembles(&agent)).map(|(_, index)| index);
+        let index = self.agents.get(&agent).or_else(|| alike.exactly_one().ok())?;
+        Some((*index, Task::configured(trial.get("task"))?))
     }
 
     /// The trials that the job's statistics name, and whose folders are gone.
@@ -92,12 +91,9 @@ impl<'a> Plan<'a> {
                 continue;
             };
             let (agent, Task { dataset, .. }) = self.pair_of(first);
-            let lists = statistics
-                .get("reward_stats")
-                .values()
-                .into_iter()
-                .chain([statistics.get("exception_stats")]);
-            let named = lists.flat_map(Json::values).flat_map(Json::items).filter_map(Json::name);
+            let mut lists = statistics.get("reward_stats").values();
+            lists.push(statistics.get("exception_stats"));
+            let named = lists.into_iter().flat_map(Json::values).flat_map(Json::items).filter_map(Json::name);
             for stem in named.filter(|name| known.insert(name.clone())).map(|name| stem(&name)) {
                 let seen = tasks.get(&stem).map(|&task| task.clone());
                 let whole = stem.filter(|stem| stem.chars().count() < NAME_IN_TRIAL - 1);
@@ -109,11 +105,8 @@ impl<'a> Plan<'a> {
     }
 
     /// Tells `out` of the pairs that lack trials, and returns how many they lack.
-    pub(super) fn tell_missing(&self, contenders: &[Contender], out: &mut Out<'_>) -> u64 {
-        let mut held: BTreeMap<Pair, Vec<usize>> = BTreeMap::new();
-        (0..)
-            .zip(self.trials)
-            .for_each(|(index, trial)| held.entry(self.pair_of(trial)).or_default().push(index));
+    pub(super) fn tell_missing(&self, profiles: &[Profile], out: &mut Out<'_>) -> u64 {
+        let held = (0..self.trials.len()).into_group_map_by(|&index| self.pair_of(&self.trials[index]));
         let environments: BTreeMap<_, _> =
             self.trials.iter().map(|trial| (&trial.subject.task, &trial.subject.environment)).collect();
         let mut missing = 0;
@@ -121,9 +114,9 @@ impl<'a> Plan<'a> {
             let held = held.get(pair).map_or(&[][..], Vec::as_slice);
             let lacking = planned.saturating_sub(held.len() as u32);
             if lacking > 0 {
-                let candidate = &contenders[*held.first().unwrap_or(agent)].candidate;
+                let candidate = &profiles[*held.first().unwrap_or(agent)].candidate;
                 let own =
-                    held.iter().filter(|index| contenders[**index].candidate == *candidate).count() as u32;
+                    held.iter().filter(|index| profiles[**index].candidate == *candidate).count() as u32;
                 let environment =
                     environments.get(task).map_or_else(|| self.unseen(task), |&seen| seen.clone());
                 out.at_least(candidate.clone(), environment, own + lacking);

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use scorestone::Digest;
 use scorestone::record::Environment;
 
-use crate::base::{Contender, Json, Object, Setup, Unreadable};
+use crate::base::{Json, Object, Profile, Setup, Unreadable};
 
 pub(super) const TOOL: &str = "harbor";
 
@@ -33,7 +33,9 @@ pub(super) struct Configured {
 
 impl Configured {
     pub(super) fn of(trial: &Object<'_>) -> Self {
-        let (agent, mut setup) = (trial.get("agent").object(), Setup::default());
+        let [agent, verifier, environment] =
+            ["agent", "verifier", "environment"].map(|key| trial.get(key).object());
+        let mut setup = Setup::default();
         let overall = trial.get("timeout_multiplier");
         if overall.number() != Some(1.0) {
             setup.set("timeout_multiplier", overall);
@@ -43,7 +45,7 @@ impl Configured {
                 setup.set(key, trial.get(key));
             }
         }
-        let (verifier, environment) = (trial.get("verifier").object(), trial.get("environment").object());
+
         for key in ["override_timeout_sec", "max_timeout_sec"] {
             setup.set(key, agent.get(key));
             setup.set(&format!("verifier.{key}"), verifier.get(key));
@@ -85,7 +87,7 @@ impl Configured {
 }
 
 /// A task as a job or a trial configures it. Its own name is known only once it has run.
-#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(super) struct Task {
     pub(super) dataset: Option<String>,
     /// Its folder, or else its package.
@@ -115,11 +117,12 @@ pub(super) struct Subject {
 
 impl Subject {
     pub(super) fn of(result: &Object<'_>) -> Result<Self, Unreadable> {
-        let (config, info) = (result.get("config").object(), result.get("agent_info"));
+        let config = result.get("config").object();
+        let info = result.get("agent_info");
         let agent = info.get("name").name().ok_or("it names no agent")?;
         let name = result.get("task_name").name().ok_or("it names no task")?;
         let [provider, model] = ["provider", "name"].map(|key| info.get("model_info").get(key).name());
-        let (benchmark, checksum) = (result.get("source").name(), result.get("task_checksum").name());
+        let [benchmark, checksum] = ["source", "task_checksum"].map(|key| result.get(key).name());
         let key = [Some(&*agent), model.as_deref(), Some(benchmark.as_deref().unwrap_or("adhoc"))];
         let statistics_key = key.into_iter().flatten().collect::<Vec<_>>().join("__");
         let qualified =
@@ -140,10 +143,10 @@ impl Subject {
         })
     }
 
-    pub(super) fn contender(&self) -> Contender {
+    pub(super) fn profile(&self) -> Profile {
         let version = self.version.iter().map(|version| format!(" {version}"));
         let model = self.model.iter().map(|model| format!(" + {model}"));
         let subject: String = [self.agent.clone()].into_iter().chain(version).chain(model).collect();
-        self.configured.setup.contender(TOOL, &subject)
+        self.configured.setup.profile(TOOL, &subject)
     }
 }

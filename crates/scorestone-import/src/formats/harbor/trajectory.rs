@@ -14,7 +14,8 @@ pub(super) struct Trajectory {
 impl Trajectory {
     /// Steps that are marked as copied repeat earlier ones, and are left out.
     pub(super) fn parse(json: &[u8]) -> Result<Self, Unreadable> {
-        let (trajectory, mut messages) = (Object::parse(json)?, Vec::new());
+        let trajectory = Object::parse(json)?;
+        let mut messages = Vec::new();
         if !trajectory.get("steps").is_array() {
             return Err("it has no steps".into());
         }
@@ -29,6 +30,7 @@ impl Trajectory {
 
 fn add_step(step: &Object<'_>, messages: &mut Vec<Message>) {
     let source = step.get("source").text();
+    let role = if source == "agent" { "assistant" } else { &source };
     let call = |call: Json<'_>| ToolCall {
         id: call.get("tool_call_id").text().into_owned(),
         name: call.get("function_name").text().into_owned(),
@@ -37,10 +39,7 @@ fn add_step(step: &Object<'_>, messages: &mut Vec<Message>) {
     messages.push(Message {
         reasoning: step.get("reasoning_content").text().into_owned(),
         tool_calls: step.get("tool_calls").items().map(call).collect(),
-        ..Message::new(
-            if source == "agent" { "assistant" } else { &source },
-            content_text(step.get("message")),
-        )
+        ..Message::new(role, content_text(step.get("message")))
     });
     let result = |result: Json<'_>| ToolResult {
         call: result.get("source_call_id").text().into_owned(),

@@ -5,15 +5,15 @@ use std::sync::Arc;
 
 use jiff::civil::DateTime;
 use jiff::tz::TimeZone;
-use scorestone::record::{Facts, Grader, Position, Provenance, Spend, Timing, Usage};
+use scorestone::record::{Facts, Grader, Position, Slot, Spend, Timing, Usage};
 use scorestone::{Digest, Draft, NewAttachment};
 
 use super::evidence::Evidence;
 use super::outcome::{exceptions, outcome, reward_key, rewards};
 use super::subject::{Subject, TOOL};
 use crate::base::{
-    Contender, ERROR_TEXT, Json, Object, Out, Place, Source, Unreadable, instant, is_score, json_attachment,
-    nanodollars, read_file,
+    ERROR_TEXT, Execution, Json, Object, Out, Place, Profile, Source, Unreadable, instant, is_score,
+    nanodollars, pack_revision, read_file,
 };
 
 /// Where a trial's result is.
@@ -50,6 +50,7 @@ impl Trial {
     pub(super) fn open(stored: Stored) -> Result<Self, Unreadable> {
         let json = stored.read()?;
         let result = Object::parse(&json)?;
+        let steps = result.get("step_results").items().filter_map(|step| step.get("step_name").name());
         let reward_keys: Vec<_> = rewards(&result).keys().map(str::to_owned).collect();
         Ok(Self {
             stored,
@@ -58,11 +59,7 @@ impl Trial {
             version_is_borrowed: false,
             is_voided: !reward_keys.is_empty() && outcome(&result, Some(0.0)).fault().is_some(),
             reward_keys,
-            steps: result
-                .get("step_results")
-                .items()
-                .filter_map(|step| step.get("step_name").name())
-                .collect(),
+            steps: steps.collect(),
             bytes: json.len(),
         })
     }
@@ -70,7 +67,7 @@ impl Trial {
     /// Queues its reading. `release` is Harbor's version, where the job states it.
     pub(super) fn queue(
         self,
-        contender: Contender,
+        profile: Profile,
         release: Option<String>,
         source: &mut Source<'_>,
     ) -> Result<(), Unreadable> {
@@ -79,26 +76,20 @@ impl Trial {
             Stored::InJob(_) => (Place::Part(self.name.as_str().into()), Vec::new()),
         };
         let bytes = self.bytes + evidence.iter().map(|evidence| evidence.bytes as usize).sum::<usize>();
-        source.work(place, bytes, move |out| {
-            let context = usize::from(self.version_is_borrowed) + usize::from(release.is_some());
-            let mut draft = self.draft(&contender, release, out)?;
-            evidence.iter().for_each(|evidence| evidence.add_to(&mut draft, out));
-            // Of two copies of one trial, the one with more of its files and of its job wins.
-            draft.facts.provenance.revision += (draft.attachments.len() + context).min(4095) as i64;
-            out.attempt(draft)
-        })
+        source.work(place, bytes, move |out| self.read(&profile, release, &evidence, out))
     }
 
-    fn draft(
+    fn read(
         self,
-        contender: &Contender,
+        profile: &Profile,
         release: Option<String>,
+        evidence: &[Evidence],
         out: &mut Out<'_>,
-    ) -> Result<Draft, Unreadable> {
+    ) -> Result<(), Unreadable> {
         let json = self.stored.read()?;
         let result = Object::parse(&json)?;
-        let (rewards, key) =
-            (rewards(&result), reward_key(out.options().scorer.as_deref(), &self.reward_keys));
+        let rewards = rewards(&result);
+        let key = reward_key(out.options.scorer.as_deref(), &self.reward_keys);
         let others = rewards.iter().filter(|(name, _)| Some(*name) != key);
         let scores =
             others.filter_map(|(name, value)| Some((name.to_owned(), value.figure().filter(is_score)?)));
@@ -107,6 +98,12 @@ impl Trial {
         let id = result.get("config").get("source_trial").get("trial_id").or(result.get("id")).name();
         let id = id.unwrap_or_else(|| format!("{} {}", self.name, result.get("started_at").text()));
         let outcome = outcome(&result, key.and_then(|key| rewards.get(key).figure()));
+        let position = Position { series: started.unwrap_or(0), ordinal: 0 };
+        let slot = Slot { origin: Digest::of([TOOL, &id]), position };
+        let execution =
+            Execution { candidate: profile.candidate.clone(), environment: self.subject.environment, slot };
+        let known_of_job = usize::from(self.version_is_borrowed) + usize::from(release.is_some());
+        let grader = Grader::Tool { name: TOOL.into(), version: release, scorer: key.map(str::to_owned) };
         let mut draft = Draft::new(Facts {
             scores: scores.collect(),
             spend: spend(&result, self.subject.model.as_deref()),
@@ -114,20 +111,31 @@ impl Trial {
                 started_us: instant(result.get("started_at")),
                 duration_us: finished.zip(started).and_then(|(end, start)| (end - start).try_into().ok()),
             },
-            grader: Grader::Tool { name: TOOL.into(), version: release, scorer: key.map(str::to_owned) },
-            provenance: Provenance {
-                origin: Digest::of([TOOL, &id]),
-                revision: (finished.or(started).unwrap_or(0) / 1000) << 12,
-                position: Position { series: started.unwrap_or(0), ordinal: 0 },
-            },
-            ..Facts::new(contender.candidate.clone(), self.subject.environment, outcome)
+            ..execution.facts(outcome, grader, 0)
         });
         let errors: Vec<_> = exceptions(&result).map(error_text).collect();
-        draft
-            .attachments
-            .extend((!errors.is_empty()).then(|| NewAttachment::bytes(ERROR_TEXT, errors.join("\n\n"))));
-        draft.attachments.extend([contender.attachment(), json_attachment(out, "source.json", json)]);
-        Ok(draft)
+        if !errors.is_empty() {
+            draft.attachments.push(NewAttachment::bytes(ERROR_TEXT, errors.join("\n\n")));
+        }
+        draft.attachments.extend([profile.attachment(), out.json_attachment("source.json", json)]);
+        evidence.iter().for_each(|evidence| evidence.add_to(&mut draft, out));
+        let ended_ms = finished.or(started).unwrap_or(0) / 1000;
+        let completeness = (draft.attachments.len() + known_of_job) as i64;
+        draft.facts.provenance.revision = Revision { ended_ms, completeness }.packed();
+        out.attempt(draft)
+    }
+}
+
+/// Orders the copies and regrades of one trial, by each field in turn.
+struct Revision {
+    ended_ms: i64,
+    /// How much it has of its files and of its job.
+    completeness: i64,
+}
+
+impl Revision {
+    fn packed(self) -> i64 {
+        pack_revision(self.ended_ms, &[(self.completeness, 12)])
     }
 }
 
@@ -156,7 +164,8 @@ fn spend(result: &Object<'_>, model: Option<&str>) -> Spend {
 
 /// An agent's usage by model where the parts add up to the whole, and otherwise all under its own `model`.
 fn by_model(context: &Object<'_>, model: &str) -> Vec<(String, Usage)> {
-    let (whole, stated) = (usage(context), context.get("model_usage").object());
+    let whole = usage(context);
+    let stated = context.get("model_usage").object();
     let parts: Vec<_> = stated.iter().map(|(name, part)| (name.to_owned(), usage(&part.object()))).collect();
     let sum = |measure: fn(&Usage) -> Option<u64>| {
         parts.iter().try_fold(0_u64, |sum, (_, part)| sum.checked_add(measure(part)?))

@@ -5,7 +5,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::archive::{Archive, Packed};
-use super::header::{Cell, Log};
+use super::header::{Log, SampleKey};
 use super::sample::{self, Form};
 use crate::base::{Json, MAX_RESULT_BYTES, Object, Source, Unreadable, compact, push_field, too_large};
 
@@ -19,6 +19,8 @@ enum Part {
     Metadata,
     /// The items of a sequence from an index on.
     Chunk(&'static str, u64),
+    /// It only lists what the other parts hold.
+    Index,
 }
 
 pub(super) fn read(path: &Path, source: &mut Source<'_>) -> Result<(), Unreadable> {
@@ -28,15 +30,16 @@ pub(super) fn read(path: &Path, source: &mut Source<'_>) -> Result<(), Unreadabl
         header.ok_or("it has neither header.json nor _journal/start.json, so it is no Inspect log")?;
     let log = Arc::new(Log::parse(&archive.packed(header)?.unpack()?, source)?);
 
-    let mut samples: BTreeMap<Cell, Vec<(Part, usize)>> = BTreeMap::new();
+    let mut samples: BTreeMap<SampleKey, Vec<(Part, usize)>> = BTreeMap::new();
     for (index, name) in archive.names() {
         match classify(name) {
-            Some((cell, Some(part))) => samples.entry(cell).or_default().push((part, index)),
+            Some((_, Part::Index)) => {}
+            Some((cell, part)) => samples.entry(cell).or_default().push((part, index)),
             None if name.starts_with("samples/") && name.ends_with(".json") => {
-                let cell = Cell { id: name.into(), epoch: 0 };
+                let cell = SampleKey { id: name.into(), epoch: 0 };
                 samples.insert(cell, vec![(Part::Whole, index)]);
             }
-            _ => {}
+            None => {}
         }
     }
     log.plan(samples.len(), |cell| samples.contains_key(cell), source)?;
@@ -63,18 +66,19 @@ pub(super) fn read(path: &Path, source: &mut Source<'_>) -> Result<(), Unreadabl
     Ok(())
 }
 
-/// The sample that a member belongs to, and the part unless it is only an index of the others.
-fn classify(name: &str) -> Option<(Cell, Option<Part>)> {
+/// The sample that a member belongs to, and what it is to that sample.
+fn classify(name: &str) -> Option<(SampleKey, Part)> {
     let (id, rest) = name.strip_prefix("samples/")?.strip_suffix(".json")?.rsplit_once("_epoch_")?;
     let mut path = rest.split('/');
-    let cell = Cell { id: id.into(), epoch: path.next()?.parse().ok()? };
+    let cell = SampleKey { id: id.into(), epoch: path.next()?.parse().ok()? };
     let part = match (path.next(), path.next()) {
-        (None, _) => Some(Part::Whole),
-        (Some("sample"), None) => Some(Part::Shell),
-        (Some("metadata"), None) => Some(Part::Metadata),
+        (None, _) => Part::Whole,
+        (Some("sample"), None) => Part::Shell,
+        (Some("metadata"), None) => Part::Metadata,
         (Some(sequence), start) => {
             let sequence = SEQUENCES.into_iter().find(|known| *known == sequence);
-            sequence.zip(start.and_then(|start| start.parse().ok())).map(|(name, at)| Part::Chunk(name, at))
+            let start = start.and_then(|start| start.parse().ok());
+            sequence.zip(start).map_or(Part::Index, |(name, at)| Part::Chunk(name, at))
         }
     };
     Some((cell, part))
@@ -96,13 +100,16 @@ fn assemble(parts: Vec<(Part, Packed)>) -> Result<Vec<u8>, Unreadable> {
             continue;
         };
         push_field(&mut record, sequence, b"[");
-        let (mut next, mut count) = (Some((part, packed)), 0);
+        let mut next = Some((part, packed));
+        let mut count = 0;
         while let Some((part, packed)) = next {
             if part != Part::Chunk(sequence, count) {
                 return Err(format!("a chunk of its {sequence} is missing").into());
             }
             for item in Json::parse(&packed.unpack()?)?.items() {
-                record.extend((count > 0).then_some(b','));
+                if count > 0 {
+                    record.push(b',');
+                }
                 record.extend_from_slice(item.bytes());
                 count += 1;
             }
@@ -115,15 +122,14 @@ fn assemble(parts: Vec<(Part, Packed)>) -> Result<Vec<u8>, Unreadable> {
 }
 
 /// The log's summary of a sample that is too large to read. It has the scores, the usage and the times.
-fn summary_of(archive: &mut Archive, cell: &Cell) -> Result<Vec<u8>, Unreadable> {
+fn summary_of(archive: &mut Archive, cell: &SampleKey) -> Result<Vec<u8>, Unreadable> {
+    let is_wanted = |summary: &Json<'_>| SampleKey::of(&summary.object()).as_ref() == Some(cell);
     let lists =
         archive.names().filter(|(_, name)| *name == "summaries.json" || name.starts_with("_journal/summ"));
     for index in lists.map(|(index, _)| index).collect::<Vec<_>>().into_iter().rev() {
         let list = archive.packed(index)?.unpack()?;
         let summaries = Json::parse(&list)?.items();
-        if let Some(summary) =
-            summaries.filter(|summary| Cell::of(&summary.object()).as_ref() == Some(cell)).last()
-        {
+        if let Some(summary) = summaries.filter(is_wanted).last() {
             return Ok(summary.bytes().to_vec());
         }
     }

@@ -7,8 +7,8 @@ use scorestone::record::{Environment, Position, Slot};
 
 use super::scores::Scorer;
 use crate::base::{
-    Contender, Json, Object, Out, Place, RUN_WIDE, Setup, Stated, Unreadable, check_plan, instant, is_score,
-    leading_bits,
+    Execution, Json, Object, Out, Place, Profile, RUN_WIDE, Setup, Stated, Unreadable, check_plan, instant,
+    is_score, leading_bits,
 };
 
 pub(super) const TOOL: &str = "inspect";
@@ -28,12 +28,12 @@ const LIMITS: &[&str] = &[
 
 /// One sample in one epoch.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub(super) struct Cell {
+pub(super) struct SampleKey {
     pub(super) epoch: u32,
     pub(super) id: String,
 }
 
-impl Cell {
+impl SampleKey {
     pub(super) fn of(sample: &Object<'_>) -> Option<Self> {
         let epoch = sample.get("epoch");
         let epoch = if epoch.is_null() { 1 } else { epoch.count()?.try_into().ok()? };
@@ -41,14 +41,14 @@ impl Cell {
     }
 }
 
-impl From<&Cell> for Place {
-    fn from(cell: &Cell) -> Self {
+impl From<&SampleKey> for Place {
+    fn from(cell: &SampleKey) -> Self {
         Self::Part(format!("sample {}, epoch {}", cell.id, cell.epoch).into())
     }
 }
 
 pub(super) struct Log {
-    pub(super) contender: Contender,
+    pub(super) profile: Profile,
     pub(super) version: Option<String>,
     pub(super) scorer: Option<Scorer>,
     pub(super) created: Option<i64>,
@@ -63,20 +63,21 @@ pub(super) struct Log {
 impl Log {
     /// Reads a header, and tells `out` its headline.
     pub(super) fn parse(header: &[u8], out: &mut Out<'_>) -> Result<Self, Unreadable> {
-        let header = out.without_credentials(header);
+        let header = out.redactor.configuration(header);
         let header = Object::parse(&header)?;
-        let (eval, results) = (header.get("eval").object(), header.get("results").object());
+        let [eval, results] = ["eval", "results"].map(|key| header.get(key).object());
         let named = |key| eval.get(key).name().ok_or_else(|| format!("its header names no {key}"));
-        let (task, model) = (named("task")?, named("model")?);
+        let task = named("task")?;
+        let model = named("model")?;
         let task_id = eval.get("task_id").text();
         // Inspect draws a task id at random. Other writers derive it from the task, so that runs share it.
         let is_drawn = !task_id.bytes().all(|byte| byte.is_ascii_hexdigit()) || !eval.get("shards").is_null();
         let run = ["run_id", "created"].map(|key| if is_drawn { "".into() } else { eval.get(key).text() });
         let log = Self {
-            contender: setup(&eval, header.get("plan")).contender(TOOL, &model),
+            profile: setup(&eval, header.get("plan")).profile(TOOL, &model),
             version: eval.get("packages").get("inspect_ai").name(),
             scorer: Scorer::choose(
-                out.options().scorer.as_deref(),
+                out.options.scorer.as_deref(),
                 eval.get("scorers"),
                 results.get("scores"),
             )?,
@@ -100,37 +101,38 @@ impl Log {
         numbers.map_while(|number| number.parse::<u32>().ok()).ge([0, 3, patch])
     }
 
-    pub(super) fn environment(&self, cell: &Cell, digest: Option<Digest>) -> Environment {
-        Environment { benchmark: Some(self.task.clone()), name: cell.id.as_str().into(), digest }
-    }
-
-    pub(super) fn slot(&self, cell: &Cell) -> Slot {
-        Slot {
-            origin: Digest::of([self.run.as_ref(), cell.id.as_bytes(), &cell.epoch.to_le_bytes()]),
-            // A retry's log has a later start than the samples that it copies, so time cannot order runs.
-            position: Position { series: leading_bits(self.run, 48), ordinal: cell.epoch.into() },
+    pub(super) fn execution(&self, cell: &SampleKey, digest: Option<Digest>) -> Execution {
+        let origin = Digest::of([self.run.as_ref(), cell.id.as_bytes(), &cell.epoch.to_le_bytes()]);
+        // A retry's log has a later start than the samples that it copies, so time cannot order runs.
+        let position = Position { series: leading_bits(self.run, 48), ordinal: cell.epoch.into() };
+        Execution {
+            candidate: self.profile.candidate.clone(),
+            environment: Environment {
+                benchmark: Some(self.task.clone()),
+                name: cell.id.as_str().into(),
+                digest,
+            },
+            slot: Slot { origin, position },
         }
-    }
-
-    pub(super) fn plan_cell(&self, cell: &Cell, out: &mut Out<'_>) {
-        out.planned(self.contender.candidate.clone(), self.environment(cell, None), self.slot(cell));
     }
 
     /// Tells `out` the cells that were planned and are not among the `count` that the log holds.
     pub(super) fn plan<'a>(
         &'a self,
         count: usize,
-        holds: impl Fn(&Cell) -> bool,
+        holds: impl Fn(&SampleKey) -> bool,
         out: &mut Out<'_>,
     ) -> Result<(), Unreadable> {
         check_plan(self.sample_ids.len() as u64 * u64::from(self.epochs))?;
         let planned = || {
-            let epochs = |id: &'a String| (1..=self.epochs).map(|epoch| Cell { id: id.clone(), epoch });
+            let epochs = |id: &'a String| (1..=self.epochs).map(|epoch| SampleKey { id: id.clone(), epoch });
             self.sample_ids.iter().flat_map(epochs)
         };
         // The R package vitals lists positions here, and not the ids of its samples.
         let is_named = !self.sample_ids.is_empty() && (count == 0 || planned().any(|cell| holds(&cell)));
-        planned().filter(|cell| is_named && !holds(cell)).for_each(|cell| self.plan_cell(&cell, out));
+        planned()
+            .filter(|cell| is_named && !holds(cell))
+            .for_each(|cell| out.planned(self.execution(&cell, None)));
         match self.total_samples {
             Some(1..) if count == 0 => out.warn("the log holds no samples, as with --no-log-samples"),
             Some(total) if !is_named && total > count as u64 => {
@@ -171,7 +173,7 @@ impl Log {
             _ => None,
         };
         Some(Stated {
-            candidate: self.contender.candidate.clone(),
+            candidate: self.profile.candidate.clone(),
             benchmark: Some(self.task.clone()),
             metric: metric.into(),
             value,
@@ -192,7 +194,8 @@ fn setup(eval: &Object<'_>, plan: Json<'_>) -> Setup {
     setup.set("task", eval.get("task_args_passed").or(eval.get("task_args")));
     setup.set_unnamed("task", eval.get("task_args"));
     for (role, models) in eval.get("model_roles").object().iter() {
-        for (index, model) in models.items().chain(models.is_object().then_some(models)).enumerate() {
+        let models = if models.is_object() { vec![models] } else { models.items().collect() };
+        for (index, model) in models.into_iter().enumerate() {
             let role = if index == 0 { role.into() } else { format!("{role}{}", index + 1) };
             setup.set(&role, model.get("model"));
             setup.set_all(&role, model.get("config"), &["timeout", "cache"]);

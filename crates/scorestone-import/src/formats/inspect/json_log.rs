@@ -3,9 +3,9 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use super::header::{Cell, Log};
+use super::header::{Log, SampleKey};
 use super::sample::{self, Form};
-use crate::base::{FileScanner, Object, Source, Unreadable, compact, push_field, too_large};
+use crate::base::{FileScanner, Object, Source, Unreadable, compact, too_large};
 
 /// What a sample says of itself apart from its transcript.
 const SUMMARY: &[&str] = &[
@@ -21,17 +21,18 @@ const SUMMARY: &[&str] = &[
 ];
 
 pub(super) fn read(path: &Path, source: &mut Source<'_>) -> Result<(), Unreadable> {
-    let (mut header, mut cells) = (b"{".to_vec(), Vec::new());
+    let mut header = b"{".to_vec();
+    let mut cells = Vec::new();
     let mut json = FileScanner::open(path)?;
     json.fields(|json, key| match key {
         "samples" => json.items(|json| {
-            let cell = Cell::of(&Object::parse(&json.fields_among(&["id", "epoch"])?)?);
-            cells.push(cell.unwrap_or_else(|| Cell { id: format!("number {}", cells.len() + 1), epoch: 0 }));
+            let cell = SampleKey::of(&Object::parse(&json.fields_among(&["id", "epoch"])?)?);
+            cells.push(
+                cell.unwrap_or_else(|| SampleKey { id: format!("number {}", cells.len() + 1), epoch: 0 }),
+            );
             Ok(())
         }),
-        "eval" | "plan" | "results" | "invalidated" => {
-            json.take().map(|value| push_field(&mut header, key, &value))
-        }
+        "eval" | "plan" | "results" | "invalidated" => json.take_into(&mut header, key),
         _ => json.skip(),
     })?;
     json.finish()?;
@@ -39,7 +40,7 @@ pub(super) fn read(path: &Path, source: &mut Source<'_>) -> Result<(), Unreadabl
     let log = Arc::new(Log::parse(&header, source)?);
 
     // Of a sample that was logged twice the last counts.
-    let last: foldhash::HashMap<&Cell, usize> = cells.iter().zip(0..).collect();
+    let last: foldhash::HashMap<&SampleKey, usize> = cells.iter().zip(0..).collect();
     log.plan(last.len(), |cell| last.contains_key(cell), source)?;
     source.expect(last.len() as u64);
     let mut oversized = Vec::new();
@@ -67,8 +68,8 @@ pub(super) fn read(path: &Path, source: &mut Source<'_>) -> Result<(), Unreadabl
 
 fn each_sample(
     path: &Path,
-    cells: &[Cell],
-    mut visit: impl FnMut(&mut FileScanner, usize, &Cell) -> Result<(), Unreadable>,
+    cells: &[SampleKey],
+    mut visit: impl FnMut(&mut FileScanner, usize, &SampleKey) -> Result<(), Unreadable>,
 ) -> Result<(), Unreadable> {
     let mut cells = cells.iter().enumerate();
     FileScanner::open(path)?.fields(|json, key| match key {

@@ -10,47 +10,33 @@ mod transcript;
 
 use std::path::Path;
 
-use crate::base::{Claim, Format, Probe, Source, Unreadable, key_paths};
+use crate::base::{Claim, Format, Probe, Source, Unreadable, extension_of, has_keys};
 
 /// Files that list the logs beside them.
 const INDEXES: &[&str] = &["logs.json", "listing.json", "eval-set.json"];
 
-pub(crate) struct Inspect;
+/// The keys that mark a `.json` log. A long list of sample ids can push the task or the model out of the head.
+const JSON_LOG: &[&[&str]] = &[&["eval/task", "eval/model"], &["eval/created", "eval/dataset"]];
 
-impl Format for Inspect {
-    fn name(&self) -> &'static str {
-        "Inspect"
-    }
+pub(super) const FORMAT: Format = Format { name: "Inspect", claims_folder: |_| false, claims_file, read };
 
-    fn claims_file(&self, file: &Probe<'_>) -> Claim {
-        let is_log = match file.extension {
-            "eval" => true,
-            "json" => is_json_log(file.head),
-            _ => file.named && archive::starts_like_a_log(file.head),
-        };
-        let is_index = || INDEXES.iter().any(|name| file.path.ends_with(name));
-        match is_log {
-            true if !file.named && is_merged_shard(file.path) => Claim::Companion,
-            true => Claim::Source,
-            false if !file.named && is_index() && !file.head.starts_with(b"[") => Claim::Companion,
-            false => Claim::No,
-        }
-    }
-
-    fn read(&self, path: &Path, source: &mut Source<'_>) -> Result<(), Unreadable> {
-        if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("json")) {
-            json_log::read(path, source)
-        } else {
-            eval_log::read(path, source)
-        }
+fn claims_file(file: &Probe<'_>) -> Claim {
+    let is_log = match file.extension {
+        "eval" => true,
+        "json" => has_keys(file.head, JSON_LOG),
+        _ => file.named && archive::starts_like_a_log(file.head),
+    };
+    let is_index = || INDEXES.iter().any(|name| file.path.ends_with(name));
+    match is_log {
+        true if !file.named && is_merged_shard(file.path) => Claim::Companion,
+        true => Claim::Source,
+        false if !file.named && is_index() && !file.head.starts_with(b"[") => Claim::Companion,
+        false => Claim::No,
     }
 }
 
-fn is_json_log(head: &[u8]) -> bool {
-    let keys = key_paths(head);
-    let has = |key: &str| keys.contains(&format!("eval/{key}"));
-    // A long list of sample ids can push the task or the model out of the head.
-    (has("task") && has("model")) || (has("created") && has("dataset"))
+fn read(path: &Path, source: &mut Source<'_>) -> Result<(), Unreadable> {
+    if extension_of(path) == "json" { json_log::read(path, source) } else { eval_log::read(path, source) }
 }
 
 /// Whether this is `NAME.shards/K/FILE` beside `NAME.eval`, which holds its samples under another task id.

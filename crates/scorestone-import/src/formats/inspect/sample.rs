@@ -2,20 +2,25 @@
 
 use std::sync::Arc;
 
-use scorestone::record::{Facts, Fault, Grader, Outcome, Provenance, Retries, Spend, Timing, Usage};
+use scorestone::record::{Facts, Fault, Grader, Outcome, Retries, Spend, Timing, Usage};
 use scorestone::{Digest, Draft, NewAttachment};
 
-use super::header::{Cell, Log, TOOL};
+use super::header::{Log, SampleKey, TOOL};
 use super::scores::Scores;
 use super::transcript::Transcript;
 use crate::base::{
-    Counted, ERROR_TEXT, Json, Object, Out, Source, Unreadable, instant, json_attachment, leading_bits,
-    microseconds,
+    Counted, ERROR_TEXT, Json, Object, Out, Source, Unreadable, instant, leading_bits, microseconds,
+    pack_revision,
 };
 
 /// From these releases on, input tokens leave the cache out, and the score of an errored sample counts.
 const CACHE_APART_SINCE: u32 = 184;
 const SCORED_ERRORS_SINCE: u32 = 248;
+
+/// Scoring again and editing a score add events at the end of a sample, or just before its spans close.
+const EVENTS_OF_SCORING: usize = 8;
+
+const YEAR_2023: i64 = 1_672_531_200_000_000;
 
 /// The form in which a sample is read. Of two copies of one state, the later form here wins.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -31,7 +36,7 @@ pub(super) enum Form {
 pub(super) fn queue(
     source: &mut Source<'_>,
     log: &Arc<Log>,
-    cell: Cell,
+    cell: SampleKey,
     bytes: usize,
     form: Form,
     record: impl FnOnce() -> Result<Vec<u8>, Unreadable> + Send + 'static,
@@ -43,7 +48,7 @@ pub(super) fn queue(
             Ok(()) if form == Form::Summary => {
                 out.warn("a sample is over the size limit, so only its scores are kept")
             }
-            Err(_) if cell.epoch > 0 => log.plan_cell(&cell, out),
+            Err(_) if cell.epoch > 0 => out.planned(log.execution(&cell, None)),
             _ => {}
         }
         read
@@ -52,31 +57,26 @@ pub(super) fn queue(
 
 fn read(log: &Log, record: Vec<u8>, form: Form, out: &mut Out<'_>) -> Result<(), Unreadable> {
     let sample = Object::parse(&record)?;
-    let cell = Cell::of(&sample).ok_or("it has no id, or its epoch is not a count")?;
-    let (scores, error) = (sample.get("scores").object(), sample.get("error"));
+    let cell = SampleKey::of(&sample).ok_or("it has no id, or its epoch is not a count")?;
+    let scores = sample.get("scores").object();
+    let error = sample.get("error");
     let Scores { outcome, scorer, checks, others } = Scores::read(&scores, log.scorer.as_ref(), out);
-    let (transcript, slot) = (Transcript::of(&sample), log.slot(&cell));
+    let outcome = final_outcome(log, &sample, outcome);
+    let transcript = Transcript::of(&sample);
     let retries = sample.get("error_retries").items().count() as u32;
+    let grader = Grader::Tool { name: TOOL.into(), version: log.version.clone(), scorer };
+    let revision = Revision::of(log, &sample, &scores, form).packed();
     let facts = Facts {
-        candidate: log.contender.candidate.clone(),
-        environment: log.environment(&cell, transcript.task_digest()),
-        outcome: final_outcome(log, &sample, outcome),
         checks,
         scores: others,
         spend: spend(log, sample.get("model_usage")),
-        prices: None,
+
         retries: (retries > 0).then_some(Retries { count: retries, nanodollars: None }),
         timing: Timing {
             started_us: instant(sample.get("started_at")),
             duration_us: sample.get("total_time").number().and_then(microseconds),
         },
-        grader: Grader::Tool { name: TOOL.into(), version: log.version.clone(), scorer },
-        provenance: Provenance {
-            origin: slot.origin,
-            revision: revision(log, &sample, &scores, form),
-            position: slot.position,
-        },
-        value: None,
+        ..log.execution(&cell, transcript.task_digest()).facts(outcome, grader, revision)
     };
     let mut draft = Draft { messages: transcript.messages(), ..Draft::new(facts) };
     if !error.is_null() {
@@ -90,7 +90,7 @@ fn read(log: &Log, record: Vec<u8>, form: Form, out: &mut Out<'_>) -> Result<(),
         draft.attachments.push(NewAttachment::bytes("verifier/explanations.txt", explanations));
     }
     drop(transcript);
-    draft.attachments.extend([log.contender.attachment(), json_attachment(out, "source.json", record)]);
+    draft.attachments.extend([log.profile.attachment(), out.json_attachment("source.json", record)]);
     out.attempt(draft)
 }
 
@@ -129,36 +129,44 @@ fn spend(log: &Log, by_model: Json<'_>) -> Spend {
     by_model.object().iter().map(|(model, counts)| (model, usage(model, &counts.object()))).collect()
 }
 
-/// Orders the states of one sample: by when it last changed, in sixteenths of a second, and then by how often
-/// it was edited. The low bits tell apart the copies that retries and conversions make, which differ in
-/// spelling alone, so that one of them wins. They leave out the scores: two copies that differ in nothing but
-/// a score, with no record of an edit, have one revision and are refused.
-fn revision(log: &Log, sample: &Object<'_>, scores: &Object<'_>, form: Form) -> i64 {
-    const YEAR_2023: i64 = 1_672_531_200_000_000;
-    let edits: Vec<_> = scores.iter().flat_map(|(_, score)| score.get("history").items()).collect();
-    let events: Vec<_> = sample.get("events").items().collect();
-    let is_scoring = |event: &&Json<'_>| event.get("event").text().starts_with("score");
-    let scorings = events.iter().rev().take(EVENTS_OF_SCORING).filter(is_scoring);
-    let stamped = edits.iter().map(|edit| edit.get("provenance")).chain([sample.get("invalidation")]);
-    let stamps = stamped.chain(scorings.chain(events.last()).copied()).map(|it| it.get("timestamp"));
-    let changed = stamps.chain([sample.get("completed_at")]).filter_map(instant).max().or(log.created);
-    let ticks = ((changed.unwrap_or(0) - YEAR_2023) / 62_500).clamp(0, (1 << 35) - 1);
-
-    let version = log.version.as_deref().unwrap_or_default();
-    let header = [
-        log.contender.candidate.digest.as_ref(),
-        log.contender.candidate.name.as_bytes(),
-        version.as_bytes(),
-    ];
-    let mut spelling = blake3::Hasher::new();
-    spelling.update(Digest::of(header).as_ref());
-    sample
-        .iter()
-        .filter(|(key, _)| *key != "scores")
-        .for_each(|(_, value)| _ = spelling.update(value.bytes()));
-    let spelling = leading_bits(Digest::of([spelling.finalize().as_bytes()]), 23);
-    ticks << 28 | (edits.len().min(7) as i64) << 25 | (form as i64) << 23 | spelling
+/// Orders the states of one sample, by each field in turn.
+struct Revision {
+    /// When it last changed, in sixteenths of a second since 2023.
+    changed: i64,
+    edits: i64,
+    form: Form,
+    /// Lets one win of the copies that retries and conversions make, which differ in spelling alone. It leaves
+    /// out the scores: two copies that differ in nothing but a score, with no record of an edit, are refused.
+    tie_break: i64,
 }
 
-/// Scoring again and editing a score add events at the end of a sample, or just before its spans close.
-const EVENTS_OF_SCORING: usize = 8;
+impl Revision {
+    fn of(log: &Log, sample: &Object<'_>, scores: &Object<'_>, form: Form) -> Self {
+        let edits: Vec<_> = scores.iter().flat_map(|(_, score)| score.get("history").items()).collect();
+        let events: Vec<_> = sample.get("events").items().collect();
+        let is_scoring = |event: &&Json<'_>| event.get("event").text().starts_with("score");
+        let scorings = events.iter().rev().take(EVENTS_OF_SCORING).filter(is_scoring);
+        let stamped = edits.iter().map(|edit| edit.get("provenance")).chain([sample.get("invalidation")]);
+        let stamps = stamped.chain(scorings.chain(events.last()).copied()).map(|it| it.get("timestamp"));
+        let changed = stamps.chain([sample.get("completed_at")]).filter_map(instant).max().or(log.created);
+
+        let candidate = &log.profile.candidate;
+        let version = log.version.as_deref().unwrap_or_default();
+        let header = Digest::of([candidate.digest.as_ref(), candidate.name.as_bytes(), version.as_bytes()]);
+        let mut spelling = blake3::Hasher::new();
+        spelling.update(header.as_ref());
+        for (_, value) in sample.iter().filter(|(key, _)| *key != "scores") {
+            spelling.update(value.bytes());
+        }
+        Self {
+            changed: ((changed.unwrap_or(0) - YEAR_2023) / 62_500).clamp(0, (1 << 35) - 1),
+            edits: edits.len() as i64,
+            form,
+            tie_break: leading_bits(Digest::of([spelling.finalize().as_bytes()]), 23),
+        }
+    }
+
+    fn packed(self) -> i64 {
+        pack_revision(self.changed, &[(self.edits, 3), (self.form as i64, 2), (self.tie_break, 23)])
+    }
+}

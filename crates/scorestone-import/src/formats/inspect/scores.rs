@@ -1,6 +1,6 @@
 //! A sample's scores: which gives the reward, and what their values mean.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use scorestone::record::{Fault, Outcome};
 
@@ -24,8 +24,11 @@ impl Scorer {
         let mut known: Vec<Self> = reported.items().filter_map(Self::reported_by).collect();
         let declared: Vec<_> = declared.items().filter_map(Self::declared_by).collect();
         // The declared order is there before the run ends too, so it keeps the choice the same throughout.
-        let first = declared.first().and_then(|first| known.iter().position(|it| it.name == first.name));
-        known[..first.map_or(0, |first| first + 1)].rotate_right(first.map_or(0, |_| 1));
+        if let Some(first) =
+            declared.first().and_then(|first| known.iter().position(|it| it.name == first.name))
+        {
+            known[..=first].rotate_right(1);
+        }
         known.extend(declared);
         let Some(wanted) = wanted else { return Ok(known.into_iter().next()) };
 
@@ -39,10 +42,7 @@ impl Scorer {
         };
         match whole.or_else(by_key).cloned().or_else(unreported) {
             None if known.is_empty() => Ok(Some(Self { name: wanted.into(), key: None })),
-            None => {
-                let names: std::collections::BTreeSet<_> = known.iter().map(Self::to_string).collect();
-                Err(no_such_scorer(wanted, names.iter().map(String::as_str)))
-            }
+            None => Err(no_such_scorer(wanted, known.iter().map(Self::to_string).collect::<BTreeSet<_>>())),
             found => Ok(found),
         }
     }
@@ -84,7 +84,8 @@ impl Scores {
         let first = || scores.keys().next().map(|name| Scorer { name: name.into(), key: None });
         let mut chosen = chosen.cloned().or_else(first);
         let mut outcome = Outcome::Fault(Fault::Unscored);
-        let (mut checks, mut others) = (BTreeMap::new(), BTreeMap::new());
+        let mut checks = BTreeMap::new();
+        let mut others = BTreeMap::new();
         for (name, score) in scores.iter() {
             let value = score.get("value");
             if let Some(chosen) = chosen.as_mut().filter(|chosen| chosen.name == name) {
@@ -96,11 +97,12 @@ impl Scores {
                 outcome = reward(value, score, out);
             }
             for (key, entry) in value.object().iter() {
-                let (name, figure) = (format!("{name}.{key}"), figure(entry).filter(is_score));
-                if let Some(figure @ (0.0 | 1.0)) = figure.filter(|_| entry.text().parse::<f64>().is_err()) {
+                let name = format!("{name}.{key}");
+                let Some(figure) = figure(entry).filter(is_score) else { continue };
+                if matches!(figure, 0.0 | 1.0) && entry.text().parse::<f64>().is_err() {
                     checks.insert(name.clone(), figure == 1.0);
                 }
-                others.extend(figure.map(|figure| (name, figure)));
+                others.insert(name, figure);
             }
             others.extend(figure(value).filter(is_score).map(|figure| (name.to_owned(), figure)));
         }
@@ -111,12 +113,11 @@ impl Scores {
 }
 
 fn reward(value: Json<'_>, score: Json<'_>, out: &mut Out<'_>) -> Outcome {
-    let reward = figure(value).or_else(|| {
-        (!value.is_null()).then(|| {
-            out.warn("a score is no number, grade or yes or no, and counts as 0, as it does in Inspect");
-            0.0
-        })
-    });
+    let mut reward = figure(value);
+    if reward.is_none() && !value.is_null() {
+        out.warn("a score is no number, grade or yes or no, and counts as 0, as it does in Inspect");
+        reward = Some(0.0);
+    }
     match (outcome_of(None, reward), &*score.get("reason").text()) {
         (Outcome::Fault(_), "excluded") => Outcome::Fault(Fault::Excluded),
         (Outcome::Fault(_), "grader_failed" | "scoring_failed") => Outcome::Fault(Fault::Verifier),

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::cell::OnceCell;
 
 use foldhash::HashMap;
+use itertools::Itertools;
 use scorestone::Digest;
 use scorestone::record::{Message, ToolCall, ToolResult};
 
@@ -20,7 +21,8 @@ impl<'s, 'j> Transcript<'s, 'j> {
     }
 
     pub(super) fn messages(&self) -> Vec<Message> {
-        let (stored, ranges) = (self.sample.get("messages").items(), self.sample.get("message_refs"));
+        let stored = self.sample.get("messages").items();
+        let ranges = self.sample.get("message_refs");
         if ranges.is_null() {
             return stored.map(|message| self.message(message)).collect();
         }
@@ -59,7 +61,8 @@ impl<'s, 'j> Transcript<'s, 'j> {
 
     fn message(&self, json: Json<'j>) -> Message {
         let fields = json.object();
-        let (mut message, content) = (Message::new(fields.get("role").text(), ""), fields.get("content"));
+        let mut message = Message::new(fields.get("role").text(), "");
+        let content = fields.get("content");
         if content.is_array() {
             content.items().for_each(|part| self.add_part(&mut message, &part.object()));
         } else {
@@ -71,7 +74,8 @@ impl<'s, 'j> Transcript<'s, 'j> {
             arguments: self.arguments(call.get("arguments")),
         }));
         if message.role == "tool" {
-            let (mut text, error) = (std::mem::take(&mut message.text), fields.get("error"));
+            let mut text = std::mem::take(&mut message.text);
+            let error = fields.get("error");
             add_line(&mut text, &error.get("message").or(error).text());
             let call = fields.get("tool_call_id").text().into_owned();
             message.tool_results.push(ToolResult { call, text, failed: !error.is_null() });
@@ -85,11 +89,10 @@ impl<'s, 'j> Transcript<'s, 'j> {
         if memchr::memmem::find(json.bytes(), b"\"attachment://").is_none() {
             String::from_utf8_lossy(json.bytes()).into_owned()
         } else if json.is_object() {
-            let fields = json.object();
-            let fields = fields.iter().map(|(key, value)| format!("{}:{}", quoted(key), inner(value)));
-            format!("{{{}}}", fields.collect::<Vec<_>>().join(","))
+            let field = |(key, value)| format!("{}:{}", quoted(key), inner(value));
+            format!("{{{}}}", json.object().iter().map(field).join(","))
         } else if json.is_array() {
-            format!("[{}]", json.items().map(inner).collect::<Vec<_>>().join(","))
+            format!("[{}]", json.items().map(inner).join(","))
         } else {
             quoted(&self.text(json))
         }
@@ -104,18 +107,11 @@ impl<'s, 'j> Transcript<'s, 'j> {
                 add_line(&mut message.reasoning, &text(if hidden { "summary" } else { "reasoning" }));
             }
             "tool_use" => {
-                let (mut result, error) = (text("result"), text("error"));
+                let [id, name, arguments, mut result, error] =
+                    ["id", "name", "arguments", "result", "error"].map(text);
                 add_line(&mut result, &error);
-                message.tool_calls.push(ToolCall {
-                    id: text("id"),
-                    name: text("name"),
-                    arguments: text("arguments"),
-                });
-                message.tool_results.push(ToolResult {
-                    call: text("id"),
-                    text: result,
-                    failed: !error.is_empty(),
-                });
+                message.tool_calls.push(ToolCall { id: id.clone(), name, arguments });
+                message.tool_results.push(ToolResult { call: id, text: result, failed: !error.is_empty() });
             }
             other => add_line(&mut message.text, &format!("[{other}]")),
         }

@@ -1,14 +1,13 @@
-//! One document as an Attempt. Its lines are the readings of one response by each filter.
+//! One document as an Attempt. It has a line for each filter of its one response.
 
 use std::collections::BTreeMap;
 
-use scorestone::record::{Facts, Grader, Message, Provenance};
+use scorestone::record::{Facts, Grader, Message};
 use scorestone::{Digest, Draft};
 
 use super::task::{TOOL, Task};
 use crate::base::{
-    Json, Object, Out, Unreadable, compact, is_score, json_attachment, mend_surrogates, outcome_of,
-    prompt_messages,
+    Json, Object, Out, Unreadable, compact, is_score, mend_surrogates, outcome_of, prompt_messages,
 };
 
 pub(super) fn read(
@@ -30,10 +29,12 @@ pub(super) fn read(
             return Err(format!("document {id} is in the file twice, with different results").into());
         }
     }
-    let (mut scores, mut checks) = (BTreeMap::new(), BTreeMap::new());
+    let mut scores = BTreeMap::new();
+    let mut checks = BTreeMap::new();
     for (filter, (_, line)) in &by_filter {
         for metric in &task.metrics {
-            let (name, value) = (format!("{metric},{filter}"), line.get(metric));
+            let name = format!("{metric},{filter}");
+            let value = line.get(metric);
             let flags = (1..).zip(value.items()).filter_map(|(number, item)| Some((number, item.flag()?)));
             checks.extend(flags.map(|(number, passed)| (format!("{name} #{number}"), passed)));
             checks.extend(value.flag().map(|passed| (name.clone(), passed)));
@@ -44,28 +45,20 @@ pub(super) fn read(
     let reward = scorer.as_ref().and_then(|scorer| scores.remove(scorer));
     let (_, first) = by_filter.values().next().ok_or("it has no line")?;
     let digest = first.get("doc_hash").name().map(|hash| Digest::of([hash]));
-    let (contender, slot) = (&task.run.contender, task.slot(id));
-    let facts = Facts {
-        checks,
-        scores,
-        grader: Grader::Tool { name: TOOL.into(), version: task.run.version.clone(), scorer },
-        // A file that was cut lacks later filters, and the whole file wins over it.
-        provenance: Provenance {
-            origin: slot.origin,
-            revision: by_filter.len() as i64,
-            position: slot.position,
-        },
-        ..Facts::new(contender.candidate.clone(), task.environment(id, digest), outcome_of(None, reward))
-    };
-    let mut draft = Draft { messages: messages(first), ..Draft::new(facts) };
+    let grader = Grader::Tool { name: TOOL.into(), version: task.run.version.clone(), scorer };
+    // A file that was cut lacks later filters, and the whole file wins over it.
+    let revision = by_filter.len() as i64;
+    let facts = task.execution(id, digest).facts(outcome_of(None, reward), grader, revision);
+    let mut draft = Draft { messages: messages(first), ..Draft::new(Facts { checks, scores, ..facts }) };
     let record = by_filter.values().flat_map(|(bytes, _)| [*bytes, b"\n"]).collect::<Vec<_>>().concat();
-    draft.attachments.extend([contender.attachment(), json_attachment(out, "source.jsonl", record)]);
+    draft.attachments.extend([task.run.profile.attachment(), out.json_attachment("source.jsonl", record)]);
     out.attempt(draft)
 }
 
 /// The prompt, and then each generated text, or each continuation with its log-likelihood.
 fn messages(line: &Object<'_>) -> Vec<Message> {
-    let (mut messages, mut asked) = (Vec::new(), None);
+    let mut messages = Vec::new();
+    let mut asked = None;
     for (request, responses) in line.get("arguments").values().into_iter().zip(line.get("resps").items()) {
         let arguments = request.values();
         let [prompt, continuation] = [0, 1].map(|index| arguments.get(index).copied().unwrap_or(Json::NULL));

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use crate::base::{Unreadable, entries, head_of, key_paths};
+use crate::base::{Unreadable, entries, extension_of, has_keys, head_of, key_paths};
 
 /// A file's name without its extension, as what comes before the time of its run, and that time. What a file
 /// manager adds to the name of a copy is ignored.
@@ -19,12 +19,8 @@ fn split(path: &Path) -> Option<(&str, Option<&str>)> {
 
 /// The task and the time in the name of a samples file.
 pub(super) fn samples_name(path: &Path) -> Option<(&str, Option<&str>)> {
-    let (start, time) = split(path).filter(|_| has_extension(path, "jsonl"))?;
+    let (start, time) = split(path).filter(|_| extension_of(path) == "jsonl")?;
     Some((start.strip_prefix("samples_")?, time))
-}
-
-pub(super) fn has_extension(path: &Path, wanted: &str) -> bool {
-    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(wanted))
 }
 
 /// The results file beside a samples file: that of its time, or else the only one whose name has no time.
@@ -35,7 +31,7 @@ pub(super) fn results_of(samples: &Path) -> Option<PathBuf> {
         let beside = entries(samples.parent()?).ok()?;
         let with_time = |time| -> Vec<_> {
             let named = |path: &&PathBuf| {
-                has_extension(path, "json") && split(path).is_some_and(|name| name.1 == time)
+                extension_of(path) == "json" && split(path).is_some_and(|name| name.1 == time)
             };
             beside.iter().filter(named).filter(|path| is_results(&head_of(path))).collect()
         };
@@ -47,7 +43,7 @@ pub(super) fn results_of(samples: &Path) -> Option<PathBuf> {
 
 /// Whether all the samples files that have no results file of their time are of the run at `time`.
 fn only_run(beside: &[PathBuf], time: Option<&str>) -> bool {
-    let results = beside.iter().filter(|path| has_extension(path, "json"));
+    let results = beside.iter().filter(|path| extension_of(path) == "json");
     let paired: Vec<_> = results.filter_map(|path| split(path)?.1).collect();
     let times = beside.iter().filter_map(|path| samples_name(path)).map(|(_, time)| time);
     times.filter(|time| time.is_none_or(|time| !paired.contains(&time))).all(|other| other == time)
@@ -57,7 +53,8 @@ fn only_run(beside: &[PathBuf], time: Option<&str>) -> bool {
 pub(super) fn samples_of(results: &Path) -> Result<BTreeMap<String, PathBuf>, Unreadable> {
     let time = split(results).and_then(|(_, time)| time);
     let beside = entries(results.parent().ok_or("it is in no folder")?)?;
-    let (mut found, mut pairings) = (BTreeMap::new(), BTreeMap::new());
+    let mut found = BTreeMap::new();
+    let mut pairings = BTreeMap::new();
     for file in &beside {
         let Some((task, own_time)) = samples_name(file) else { continue };
         let pairs = || results_of(file).is_some_and(|paired| paired.file_name() == results.file_name());
@@ -79,6 +76,5 @@ pub(super) fn is_results(head: &[u8]) -> bool {
 }
 
 pub(super) fn is_samples(head: &[u8]) -> bool {
-    let keys = key_paths(head);
-    keys.contains("doc_id") && (keys.contains("filtered_resps") || keys.contains("arguments/gen_args_0"))
+    has_keys(head, &[&["doc_id", "filtered_resps"], &["doc_id", "arguments/gen_args_0"]])
 }

@@ -8,48 +8,39 @@ mod task;
 
 use std::path::Path;
 
-use crate::base::{Claim, Format, Place, Probe, Source, Unreadable};
+use crate::base::{Claim, Format, Place, Probe, Source, Unreadable, extension_of};
 
-pub(crate) struct LmEval;
+pub(super) const FORMAT: Format = Format { name: task::TOOL, claims_folder: |_| false, claims_file, read };
 
-impl Format for LmEval {
-    fn name(&self) -> &'static str {
-        task::TOOL
+fn claims_file(file: &Probe<'_>) -> Claim {
+    match file.extension {
+        "json" if files::is_results(file.head) => Claim::Source,
+        "jsonl" => match files::results_of(file.path) {
+            Some(_) if !file.named => Claim::Companion,
+            None if !files::is_samples(file.head) || !file.options.columns.is_empty() => Claim::No,
+            _ => Claim::Source,
+        },
+        _ => Claim::No,
     }
+}
 
-    fn claims_file(&self, file: &Probe<'_>) -> Claim {
-        match file.extension {
-            "json" if files::is_results(file.head) => Claim::Source,
-            "jsonl" => match files::results_of(file.path) {
-                Some(_) if !file.named => Claim::Companion,
-                None if !files::is_samples(file.head) || !file.options.columns.is_empty() => Claim::No,
-                _ => Claim::Source,
-            },
-            _ => Claim::No,
-        }
+fn read(path: &Path, source: &mut Source<'_>) -> Result<(), Unreadable> {
+    let is_samples = extension_of(path) == "jsonl";
+    let results = if is_samples { files::results_of(path) } else { Some(path.to_owned()) };
+    let results = results.ok_or("the results file of its run, which names the model, is not beside it")?;
+    let mut samples = files::samples_of(&results)?;
+    if samples.is_empty() {
+        return Err("no samples file of its run is beside it; lm-eval writes them with --log_samples".into());
     }
-
-    fn read(&self, path: &Path, source: &mut Source<'_>) -> Result<(), Unreadable> {
-        let is_samples = files::has_extension(path, "jsonl");
-        let results = if is_samples { files::results_of(path) } else { Some(path.to_owned()) };
-        let results =
-            results.ok_or("the results file of its run, which names the model, is not beside it")?;
-        let mut samples = files::samples_of(&results)?;
-        if samples.is_empty() {
-            return Err(
-                "no samples file of its run is beside it; lm-eval writes them with --log_samples".into()
-            );
-        }
-        let only = files::samples_name(path).map(|(task, _)| task);
-        samples.retain(|task, _| only.is_none_or(|only| only == task));
-        let run = results::Run::read(&results, only, source)?;
-        run.headlines().into_iter().for_each(|headline| source.stated(headline));
-        for task in &run.tasks {
-            samples::read(task, samples.remove(&task.name), source)?;
-        }
-        for file in samples.into_values() {
-            source.unreadable(Place::File(file.into(), None), "the results file of its run has no such task");
-        }
-        Ok(())
+    let only = files::samples_name(path).map(|(task, _)| task);
+    samples.retain(|task, _| only.is_none_or(|only| only == task));
+    let run = results::Run::read(&results, only, source)?;
+    run.headlines().into_iter().for_each(|headline| source.stated(headline));
+    for task in &run.tasks {
+        samples::read(task, samples.remove(&task.name), source)?;
     }
+    for file in samples.into_values() {
+        source.unreadable(Place::File(file.into(), None), "the results file of its run has no such task");
+    }
+    Ok(())
 }

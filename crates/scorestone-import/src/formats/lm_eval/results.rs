@@ -5,12 +5,13 @@ use std::path::Path;
 use std::sync::Arc;
 
 use foldhash::HashMap;
+use itertools::Itertools;
 use scorestone::Digest;
 
-use super::task::{Shared, TOOL, Task};
+use super::task::{RunHeader, TOOL, Task, filters};
 use crate::base::{
-    Contender, FileScanner, Json, Object, Out, RUN_WIDE, Setup, Stated, Unreadable, check_plan, is_score,
-    push_field, quoted,
+    FileScanner, Json, Object, Out, Profile, RUN_WIDE, Setup, Stated, Unreadable, check_plan, is_score,
+    object_of, quoted,
 };
 
 const WANTED: &[&str] = &[
@@ -49,19 +50,15 @@ impl Run {
         let mut json = FileScanner::open(path)?;
         let file = json.fields_among(WANTED)?;
         json.finish()?;
-        let file = out.without_credentials(&file);
+        let file = out.redactor.configuration(&file);
         let file = Object::parse(&file)?;
         let when = file.get("date").or(file.get("results")).canonical();
-        let shared = Arc::new(Shared {
-            id: Digest::of([
-                TOOL,
-                &file.get("model_name").text(),
-                &when,
-                &file.get("start_time").canonical(),
-            ]),
+        let started = file.get("start_time").canonical();
+        let header = Arc::new(RunHeader {
+            id: Digest::of([TOOL, &file.get("model_name").text(), &when, &started]),
             series: file.get("date").number().map_or(0, |seconds| (seconds * 1e6) as i64),
             version: file.get("lm_eval_version").name(),
-            contender: contender(&file)?,
+            profile: profile(&file)?,
         });
 
         let members = file.get("group_subtasks").object();
@@ -81,7 +78,15 @@ impl Run {
             }
             let ancestors = std::iter::successors(Some(name), |name| parents.get(*name).copied());
             let benchmark = ancestors.take(32).last().unwrap_or(name);
-            let mut task = Task::new(name, benchmark, shared.clone(), of(&configs), of(&sizes));
+            let mut task = Task {
+                run: header.clone(),
+                name: name.into(),
+                benchmark: benchmark.into(),
+                size: of(&sizes).get("effective").count(),
+                filters: filters(of(&configs)),
+                metrics: Vec::new(),
+                metric: None,
+            };
             task.choose_metric(&figures(of(&results)), of(&configs), of(&directions), out)?;
             run.tasks.push(Arc::new(task));
         }
@@ -99,7 +104,8 @@ impl Run {
     /// A benchmark's own figure, or else that of its tasks, weighted by their sizes.
     fn headline(&self, tasks: &[&Task]) -> Option<Stated> {
         let metrics: Vec<_> = tasks.iter().map(|task| task.metric.as_ref()).collect::<Option<_>>()?;
-        let (first, benchmark) = (metrics[0], &tasks[0].benchmark);
+        let first = metrics[0];
+        let benchmark = &tasks[0].benchmark;
         let is_common = metrics.iter().all(|metric| metric.name == first.name);
         let own = self.groups.get(&**benchmark).into_iter().flatten().find(|(name, _)| *name == first.name);
         let sizes = tasks.iter().map(|task| task.size.unwrap_or(1) as f64);
@@ -117,7 +123,7 @@ impl Run {
             ((value - weighted).abs() > 1e-9).then_some("lm-eval does not weight this group's tasks by size")
         };
         is_score(&value).then(|| Stated {
-            candidate: tasks[0].run.contender.candidate.clone(),
+            candidate: tasks[0].run.profile.candidate.clone(),
             benchmark: Some(benchmark.clone()),
             metric,
             value,
@@ -134,7 +140,7 @@ fn figures(results: Json<'_>) -> Vec<(String, f64)> {
     named.map(|(name, figure)| (name.to_owned(), figure.number().unwrap_or(f64::NAN))).collect()
 }
 
-fn contender(file: &Object<'_>) -> Result<Contender, Unreadable> {
+fn profile(file: &Object<'_>) -> Result<Profile, Unreadable> {
     let config = file.get("config").object();
     let [arguments, generation] = ["model_args", "gen_kwargs"].map(|key| settings(config.get(key)));
     let arguments = Json::parse(&arguments)?;
@@ -147,7 +153,7 @@ fn contender(file: &Object<'_>) -> Result<Contender, Unreadable> {
         file.get("n-shot").object().iter().filter_map(|(_, shots)| shots.count()).collect();
     let has_shots = shots.iter().any(|shots| *shots > 0);
     if has_shots {
-        setup.set_text("shots", &shots.iter().map(u64::to_string).collect::<Vec<_>>().join("/"));
+        setup.set_text("shots", &shots.iter().join("/"));
     }
     setup.set_all("", Json::parse(&generation)?, &[]);
     let mut ignored = vec!["timeout", "parallelize", "tensor_parallel_size", "data_parallel_size"];
@@ -163,7 +169,7 @@ fn contender(file: &Object<'_>) -> Result<Contender, Unreadable> {
         setup.set(seed, config.get(seed));
     }
     setup.set_unnamed("backend", config.get("model"));
-    Ok(setup.contender(TOOL, &model))
+    Ok(setup.profile(TOOL, &model))
 }
 
 /// Arguments as an object, whether they were given as one or as `name=value,name=value`.
@@ -177,12 +183,9 @@ fn settings(arguments: Json<'_>) -> Vec<u8> {
             (None, None) => pairs.push(("arguments", piece.into())),
         }
     }
-    let mut object = b"{".to_vec();
-    for (name, value) in pairs {
+    object_of(pairs.into_iter().map(|(name, value)| {
         let literal = value.to_lowercase();
         let is_figure = Json::parse(literal.as_bytes()).is_ok_and(|json| json.figure().is_some());
-        push_field(&mut object, name, if is_figure { literal } else { quoted(&value) }.as_bytes());
-    }
-    object.push(b'}');
-    object
+        (name, if is_figure { literal } else { quoted(&value) })
+    }))
 }

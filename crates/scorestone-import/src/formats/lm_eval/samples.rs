@@ -35,7 +35,8 @@ pub(super) fn read(
     plan_missing(task, &index, source);
     source.expect(index.len() as u64);
     for (id, lines) in index {
-        let (task, place) = (task.clone(), Place::File(path.clone(), Some(lines[0].number)));
+        let task = task.clone();
+        let place = Place::File(path.clone(), Some(lines[0].number));
         let size = lines.iter().map(|line| line.length).sum();
         let read_line = |line: &Line| {
             let mut bytes = vec![0; line.length];
@@ -45,14 +46,16 @@ pub(super) fn read(
         let lines =
             if size > MAX_RESULT_BYTES { Err(too_large()) } else { lines.iter().map(read_line).collect() };
         source.work(place, size, move |out| {
-            lines.and_then(|lines| document::read(&task, id, lines, out)).inspect_err(|_| task.plan(id, out))
+            let read = lines.and_then(|lines| document::read(&task, id, lines, out));
+            read.inspect_err(|_| out.planned(task.execution(id, None)))
         })?;
     }
     Ok(())
 }
 
 fn index(file: &File, path: &Arc<PathBuf>, out: &mut Out<'_>) -> Result<Index, Unreadable> {
-    let (mut text, mut index) = (BufReader::with_capacity(64 << 10, file), Index::new());
+    let mut text = BufReader::with_capacity(64 << 10, file);
+    let mut index = Index::new();
     let mut start = if text.fill_buf()?.starts_with("\u{feff}".as_bytes()) { 3 } else { 0 };
     text.consume(start as usize);
     let mut line = Vec::new();
@@ -64,16 +67,17 @@ fn index(file: &File, path: &Arc<PathBuf>, out: &mut Out<'_>) -> Result<Index, U
         }
         let id = if length == MAX_RESULT_BYTES && !line.ends_with(b"\n") {
             length += text.skip_until(b'\n')?;
-            Some(Err(too_large()))
+            Err(too_large())
+        } else if line.trim_ascii().is_empty() {
+            start += length as u64;
+            continue;
         } else {
             mend_surrogates(&mut line);
-            let id = |line: Object<'_>| line.get("doc_id").count().ok_or_else(|| "it has no doc_id".into());
-            (!line.trim_ascii().is_empty()).then(|| Object::parse(&line).and_then(id))
+            Object::parse(&line).and_then(|line| Ok(line.get("doc_id").count().ok_or("it has no doc_id")?))
         };
         match id {
-            Some(Ok(id)) => index.entry(id).or_default().push(Line { number, start, length }),
-            Some(Err(cause)) => out.unreadable(Place::File(path.clone(), Some(number)), cause),
-            None => {}
+            Ok(id) => index.entry(id).or_default().push(Line { number, start, length }),
+            Err(cause) => out.unreadable(Place::File(path.clone(), Some(number)), cause),
         }
         start += length as u64;
     }
@@ -84,11 +88,9 @@ fn index(file: &File, path: &Arc<PathBuf>, out: &mut Out<'_>) -> Result<Index, U
 fn plan_missing(task: &Task, index: &Index, out: &mut Out<'_>) {
     let Some(size) = task.size.filter(|size| *size > index.len() as u64) else { return };
     if index.range(size..).next().is_some() {
-        let (name, held) = (&task.name, index.len());
-        out.warn(format!(
-            "task {name} has samples for {held} of {size} documents, and does not name the others"
-        ));
+        let held = format!("task {} has samples for {} of {size} documents", task.name, index.len());
+        out.warn(format!("{held}, and does not name the others"));
         return;
     }
-    (0..size).filter(|id| !index.contains_key(id)).for_each(|id| task.plan(id, out));
+    (0..size).filter(|id| !index.contains_key(id)).for_each(|id| out.planned(task.execution(id, None)));
 }

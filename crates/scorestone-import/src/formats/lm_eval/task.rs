@@ -5,7 +5,7 @@ use std::sync::Arc;
 use scorestone::Digest;
 use scorestone::record::{Environment, Position, Slot};
 
-use crate::base::{Contender, Json, Out, Unreadable, no_such_scorer};
+use crate::base::{Execution, Json, Out, Profile, Unreadable, no_such_scorer};
 
 pub(super) const TOOL: &str = "lm-eval";
 
@@ -28,13 +28,14 @@ const OF_THE_CORPUS: &[&str] = &[
 ];
 
 /// What all the tasks of a run share.
-pub(super) struct Shared {
+pub(super) struct RunHeader {
     pub(super) id: Digest,
     pub(super) series: i64,
     pub(super) version: Option<String>,
-    pub(super) contender: Contender,
+    pub(super) profile: Profile,
 }
 
+#[derive(Clone)]
 pub(super) struct Metric {
     /// `metric,filter`.
     pub(super) name: String,
@@ -44,7 +45,7 @@ pub(super) struct Metric {
 }
 
 pub(super) struct Task {
-    pub(super) run: Arc<Shared>,
+    pub(super) run: Arc<RunHeader>,
     pub(super) name: String,
     /// Its outermost group, or itself.
     pub(super) benchmark: Arc<str>,
@@ -59,30 +60,6 @@ pub(super) struct Task {
 }
 
 impl Task {
-    pub(super) fn new(
-        name: &str,
-        benchmark: &str,
-        run: Arc<Shared>,
-        config: Json<'_>,
-        sizes: Json<'_>,
-    ) -> Self {
-        let mut filters: Vec<_> =
-            config.get("filter_list").items().filter_map(|it| it.get("name").name()).collect();
-        if filters.is_empty() {
-            filters.push("none".into());
-        }
-        let size = sizes.get("effective").count();
-        Self {
-            run,
-            name: name.into(),
-            benchmark: benchmark.into(),
-            size,
-            filters,
-            metrics: Vec::new(),
-            metric: None,
-        }
-    }
-
     /// Takes the metric that the user named, or else the first mean in which more is better.
     pub(super) fn choose_metric(
         &mut self,
@@ -106,24 +83,15 @@ impl Task {
                 aggregation.is_none_or(|aggregation| aggregation == "mean" || aggregation == "nanmean");
             usable.push((metric, filter, Metric { name: name.clone(), figure: *figure, is_mean }));
         }
-        let index = match out.options().scorer.as_deref() {
-            Some(wanted) => {
-                let found = usable
-                    .iter()
-                    .position(|(metric, filter, it)| [*metric, filter, &it.name].contains(&wanted));
-                Some(found.ok_or_else(|| {
-                    let cause =
-                        no_such_scorer(wanted, usable.iter().map(|(.., metric)| metric.name.as_str()));
-                    format!("task {}: {}", self.name, cause.0)
-                })?)
-            }
-            None => {
-                let rises = |metric| higher_is_better.get(metric).flag() != Some(false);
-                let rising = usable.iter().enumerate().filter(|(_, (metric, ..))| rises(metric));
-                rising.min_by_key(|(_, (.., metric))| !metric.is_mean).map(|(index, _)| index)
-            }
+        self.metric = if let Some(wanted) = out.options.scorer.as_deref() {
+            let found =
+                usable.iter().find(|(metric, filter, it)| [*metric, filter, &it.name].contains(&wanted));
+            let absent = || no_such_scorer(wanted, usable.iter().map(|(.., metric)| &metric.name));
+            Some(found.ok_or_else(|| format!("task {}: {}", self.name, absent().0))?.2.clone())
+        } else {
+            usable.retain(|(metric, ..)| higher_is_better.get(metric).flag() != Some(false));
+            usable.into_iter().map(|(.., metric)| metric).min_by_key(|metric| !metric.is_mean)
         };
-        self.metric = index.map(|index| usable.swap_remove(index).2);
         if self.metric.is_none() {
             out.warn(format!(
                 "task {} has no metric that rewards single documents, so they are unscored",
@@ -133,27 +101,20 @@ impl Task {
         Ok(())
     }
 
-    pub(super) fn environment(&self, document: u64, digest: Option<Digest>) -> Environment {
-        let name = if *self.benchmark == self.name {
-            document.to_string()
-        } else {
-            format!("{}/{document}", self.name)
-        };
-        Environment { benchmark: Some(self.benchmark.clone()), name: name.into(), digest }
-    }
-
-    pub(super) fn slot(&self, document: u64) -> Slot {
-        Slot {
-            origin: Digest::of([self.run.id.as_ref(), self.name.as_bytes(), &document.to_le_bytes()]),
-            position: Position { series: self.run.series, ordinal: 0 },
+    pub(super) fn execution(&self, document: u64, digest: Option<Digest>) -> Execution {
+        let is_alone = *self.benchmark == self.name;
+        let name = if is_alone { document.to_string() } else { format!("{}/{document}", self.name) };
+        let origin = Digest::of([self.run.id.as_ref(), self.name.as_bytes(), &document.to_le_bytes()]);
+        Execution {
+            candidate: self.run.profile.candidate.clone(),
+            environment: Environment { benchmark: Some(self.benchmark.clone()), name: name.into(), digest },
+            slot: Slot { origin, position: Position { series: self.run.series, ordinal: 0 } },
         }
     }
+}
 
-    pub(super) fn plan(&self, document: u64, out: &mut Out<'_>) {
-        out.planned(
-            self.run.contender.candidate.clone(),
-            self.environment(document, None),
-            self.slot(document),
-        );
-    }
+/// The filters of the task that has this configuration.
+pub(super) fn filters(config: Json<'_>) -> Vec<String> {
+    let filters: Vec<_> = config.get("filter_list").items().filter_map(|it| it.get("name").name()).collect();
+    if filters.is_empty() { vec!["none".into()] } else { filters }
 }

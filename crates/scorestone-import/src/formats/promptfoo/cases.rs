@@ -3,16 +3,17 @@
 use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
+use itertools::Itertools;
 use scorestone::Digest;
 use scorestone::secrets::Redactor;
 
-use crate::base::{Object, excerpt, leading_bits, quoted};
+use crate::base::{Object, canonical_object, excerpt, leading_bits};
 
 /// The most characters of variables that a name shows.
 const LONGEST_VARIABLES: usize = 60;
 
 /// One run of one test: a row of promptfoo's table.
-pub(super) struct Run {
+pub(super) struct TestRun {
     /// Names the run within its evaluation.
     pub(super) key: Digest,
     pub(super) ordinal: i64,
@@ -28,16 +29,16 @@ pub(super) struct Run {
 
 /// The runs of the rows so far.
 #[derive(Default)]
-pub(super) struct Cases {
-    runs: Vec<Run>,
+pub(super) struct TestRuns {
+    runs: Vec<TestRun>,
     by_key: HashMap<Digest, usize>,
     /// For version 2, whose rows have no numbers: how often each column has run each test.
     seen: HashMap<(usize, Digest), i64>,
 }
 
-impl Cases {
+impl TestRuns {
     pub(super) fn of_row(&mut self, row: &Object<'_>, column: usize) -> usize {
-        let mut run = Run::of(row);
+        let mut run = TestRun::of(row);
         if let Some(index) = row.get("testIdx").count() {
             run.ordinal = index.cast_signed();
             run.key = Digest::of([index.to_le_bytes()]);
@@ -56,13 +57,13 @@ impl Cases {
     }
 
     /// The runs, where different tests that share a name are told apart by a digest.
-    pub(super) fn finish(mut self) -> Vec<Run> {
-        let by: [fn(&Run) -> Digest; 2] = [|run| run.variables, |run| run.digest];
+    pub(super) fn finish(mut self) -> Vec<TestRun> {
+        let by: [fn(&TestRun) -> Digest; 2] = [|run| run.variables, |run| run.digest];
         for telling in by {
             let mut namesakes: HashMap<Arc<str>, HashSet<Digest>> = HashMap::default();
-            self.runs
-                .iter()
-                .for_each(|run| _ = namesakes.entry(run.name.clone()).or_default().insert(telling(run)));
+            for run in &self.runs {
+                namesakes.entry(run.name.clone()).or_default().insert(telling(run));
+            }
             for run in self.runs.iter_mut().filter(|run| namesakes[&run.name].len() > 1) {
                 run.name = with_digest(&run.name, telling(run)).into();
             }
@@ -71,27 +72,23 @@ impl Cases {
     }
 }
 
-impl Run {
+impl TestRun {
     fn of(row: &Object<'_>) -> Self {
-        let (test, redactor) = (row.get("testCase").object(), Redactor::default());
+        let test = row.get("testCase").object();
+        let redactor = Redactor::default();
         let clean = |json: &str| redactor.configuration(json.as_bytes()).into_owned();
         let variables = test.get("vars").or(row.get("vars")).object();
         let own = variables.iter().filter(|(name, _)| !name.starts_with('_') && *name != "sessionId");
-        let mut own: Vec<_> =
-            own.map(|(name, value)| format!("{}:{}", quoted(name), value.canonical())).collect();
-        own.sort_unstable();
-        let variables = clean(&format!("{{{}}}", own.join(",")));
+        let variables = clean(&canonical_object(own));
         let by_variables = Digest::of([&variables]);
         let rest = ["description", "assert", "threshold"].map(|key| clean(&test.get(key).canonical()));
 
         let description = Some(excerpt(&test.get("description").text(), 100)).filter(|text| !text.is_empty());
         let name = description.unwrap_or_else(|| {
             let variables = Object::parse(&variables).unwrap_or_default();
-            let listed: Vec<_> =
-                variables.iter().map(|(name, value)| format!("{name}={}", value.text())).collect();
-            let is_short = |text: &String| text.chars().nth(LONGEST_VARIABLES).is_none() && !text.is_empty();
-            let listed = Some(listed.join(", ")).filter(is_short);
-            listed.map_or_else(|| with_digest("test", by_variables), |text| excerpt(&text, LONGEST_VARIABLES))
+            let listed = variables.iter().map(|(name, value)| format!("{name}={}", value.text())).join(", ");
+            let is_short = !listed.is_empty() && listed.chars().nth(LONGEST_VARIABLES).is_none();
+            if is_short { excerpt(&listed, LONGEST_VARIABLES) } else { with_digest("test", by_variables) }
         });
         let digest = Digest::of([by_variables, Digest::of(rest)]);
         Self {

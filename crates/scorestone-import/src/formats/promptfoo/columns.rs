@@ -1,28 +1,30 @@
 //! Candidates: each column of promptfoo's table is one provider with one prompt.
 
 use foldhash::HashMap;
+use itertools::Itertools;
 use scorestone::Digest;
 
-use crate::base::{Contender, Json, Object, Setup, Stated, excerpt};
+use crate::base::{Json, Object, Profile, Setup, Stated, excerpt};
 
 pub(super) const TOOL: &str = "promptfoo";
 
 /// A provider's settings that change no answer.
 const BOOKKEEPING: &[&str] = &["maxRetries", "apiKeyEnvar", "cost", "inputCost", "outputCost", "basePath"];
 
-pub(super) struct Column {
+/// One provider with one prompt.
+pub(super) struct Pairing {
     /// Names the column within its run.
     pub(super) key: Digest,
-    pub(super) contender: Contender,
+    pub(super) profile: Profile,
     /// The provider's id, as the name of a model.
     pub(super) model: String,
     pass_rate: Option<f64>,
 }
 
-impl Column {
+impl Pairing {
     pub(super) fn headline(&self) -> Option<Stated> {
         Some(Stated {
-            candidate: self.contender.candidate.clone(),
+            candidate: self.profile.candidate.clone(),
             benchmark: None,
             metric: "pass rate".into(),
             value: self.pass_rate?,
@@ -45,7 +47,7 @@ struct Named {
 
 /// The columns of the rows so far.
 #[derive(Default)]
-pub(super) struct Columns {
+pub(super) struct Pairings {
     named: Vec<Named>,
     known: HashMap<Named, usize>,
 }
@@ -54,9 +56,10 @@ fn label(prompt: Json<'_>) -> String {
     prompt.get("label").or(prompt.get("display")).text().into_owned()
 }
 
-impl Columns {
+impl Pairings {
     pub(super) fn of_row(&mut self, row: &Object<'_>) -> usize {
-        let (provider, index) = (row.get("provider"), row.get("promptIdx").count());
+        let provider = row.get("provider");
+        let index = row.get("promptIdx").count();
         let id = provider.string().unwrap_or_else(|| provider.get("id").text()).into_owned();
         let provider = provider.get("label").name().unwrap_or_else(|| id.clone());
         let named = Named { index, id, provider, prompt: label(row.get("prompt")) };
@@ -69,7 +72,7 @@ impl Columns {
     }
 
     /// The columns of the rows in their order, and then those that have no row.
-    pub(super) fn finish(mut self, outline: &Object<'_>) -> Vec<Column> {
+    pub(super) fn finish(mut self, outline: &Object<'_>) -> Vec<Pairing> {
         let heads: Vec<_> = outline.get("prompts").items().collect();
         let titles: Vec<_> = heads.iter().map(|head| (head.get("provider").text(), label(*head))).collect();
         if self.named.iter().all(|named| named.index.is_some()) {
@@ -105,7 +108,7 @@ fn column(
     prompt: &str,
     head: Json<'_>,
     provider: Option<&Provider<'_>>,
-) -> Column {
+) -> Pairing {
     let own_id = Some(&*named.id).filter(|_| named.provider == title);
     let id = without_query(own_id.or(provider.map(|provider| &*provider.id)).unwrap_or(title));
     let mut setup = Setup::default();
@@ -117,14 +120,14 @@ fn column(
     setup.set_unnamed_text("provider", &id);
     setup.set_unnamed_text("prompt", head.get("raw").string().as_deref().unwrap_or(prompt));
     let subject = [excerpt(&without_query(title), 100), excerpt(prompt, 48)];
-    let subject: Vec<_> = subject.into_iter().filter(|part| !part.is_empty()).collect();
-    let subject = if subject.is_empty() { "unnamed".into() } else { subject.join(" + ") };
+    let subject = subject.iter().filter(|part| !part.is_empty()).join(" + ");
+    let subject = if subject.is_empty() { "unnamed".into() } else { subject };
     let [passed, failed, errors] = ["testPassCount", "testFailCount", "testErrorCount"]
         .map(|key| head.get("metrics").get(key).count().unwrap_or(0));
     let place = named.index.map_or_else(|| [&*id, &subject, prompt].join("\0"), |index| index.to_string());
-    Column {
+    Pairing {
         key: Digest::of([place]),
-        contender: setup.contender(TOOL, &subject),
+        profile: setup.profile(TOOL, &subject),
         model: excerpt(&id, 200),
         pass_rate: Some(passed as f64 / (passed + failed + errors) as f64).filter(|rate| rate.is_finite()),
     }

@@ -7,17 +7,19 @@ use std::sync::Arc;
 use scorestone::Digest;
 use scorestone::record::{Environment, Position, Slot};
 
-use super::cases::{Cases, Run};
-use super::columns::{Column, Columns, TOOL};
-use super::file::{Outline, each_row};
-use crate::base::{Object, Out, RUN_WIDE, Unreadable, check_plan, compact, excerpt, instant, no_such_scorer};
+use super::cases::{TestRun, TestRuns};
+use super::columns::{Pairing, Pairings, TOOL};
+use super::file::each_row;
+use crate::base::{
+    Execution, Object, Out, RUN_WIDE, Unreadable, check_plan, compact, excerpt, instant, no_such_scorer,
+};
 
 /// The name of a row's own score, as against its named ones.
 pub(super) const OVERALL: &str = "score";
 
 /// One column with one run of one test.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) struct Cell {
+pub(super) struct RowKey {
     pub(super) column: usize,
     pub(super) run: usize,
 }
@@ -27,35 +29,37 @@ pub(super) struct Eval {
     started: Option<i64>,
     pub(super) version: Option<String>,
     pub(super) benchmark: Option<Arc<str>>,
-    pub(super) columns: Vec<Column>,
-    pub(super) runs: Vec<Run>,
+    pub(super) columns: Vec<Pairing>,
+    pub(super) runs: Vec<TestRun>,
     /// The cell of each row that can be read.
-    pub(super) cells: Vec<Option<Cell>>,
+    pub(super) cells: Vec<Option<RowKey>>,
 }
 
 impl Eval {
     pub(super) fn survey(path: &Path, out: &mut Out<'_>) -> Result<Self, Unreadable> {
-        let (mut columns, mut cases) = (Columns::default(), Cases::default());
-        let (mut cells, mut scorers, mut first_row) =
-            (Vec::new(), BTreeSet::from([OVERALL.to_owned()]), None);
-        let Outline(outline) = each_row(path, |record| {
+        let mut columns = Pairings::default();
+        let mut cases = TestRuns::default();
+        let mut cells = Vec::new();
+        let mut scorers = BTreeSet::from([OVERALL.to_owned()]);
+        let mut first_row = None;
+        let outline = each_row(path, &mut |record| {
             let record = record.unwrap_or_default();
             first_row.get_or_insert_with(|| Digest::of([compact(&record)]));
             let row = Object::parse(&record).ok().filter(|row| row.get("success").flag().is_some());
             cells.push(row.map(|row| {
                 scorers.extend(row.get("namedScores").object().keys().map(str::to_owned));
                 let column = columns.of_row(&row);
-                Cell { column, run: cases.of_row(&row, column) }
+                RowKey { column, run: cases.of_row(&row, column) }
             }));
             Ok(())
         })?;
-        let outline = out.without_credentials(&outline);
+        let outline = out.redactor.configuration(&outline);
         let outline = Object::parse(&outline)?;
         if let Some(version) = outline.get("version").count().filter(|version| *version > 3) {
             return Err(format!("its results have version {version}, and only 2 and 3 can be read").into());
         }
-        if let Some(wanted) = out.options().scorer.as_deref().filter(|wanted| !scorers.contains(*wanted)) {
-            return Err(no_such_scorer(wanted, scorers.iter().map(String::as_str)));
+        if let Some(wanted) = out.options.scorer.as_deref().filter(|wanted| !scorers.contains(*wanted)) {
+            return Err(no_such_scorer(wanted, scorers));
         }
         let id = outline.get("evalId").or(outline.get("timestamp")).name();
         let description = excerpt(&outline.get("config").get("description").text(), 150);
@@ -78,8 +82,9 @@ impl Eval {
         check_plan((self.columns.len() as u64).saturating_mul(self.runs.len() as u64))?;
         let held: foldhash::HashSet<_> = self.cells.iter().flatten().collect();
         let runs = (0..self.runs.len()).filter(|run| self.runs[*run].is_for_all);
-        let cells = runs.flat_map(|run| (0..self.columns.len()).map(move |column| Cell { column, run }));
-        let missing = cells.filter(|cell| !held.contains(cell)).map(|cell| self.plan(cell, out)).count();
+        let cells = runs.flat_map(|run| (0..self.columns.len()).map(move |column| RowKey { column, run }));
+        let missing =
+            cells.filter(|cell| !held.contains(cell)).map(|cell| out.planned(self.execution(cell))).count();
         let counts = ["successes", "failures", "errors"].map(|key| outline.get("stats").get(key).count());
         let stated: u64 = counts.into_iter().flatten().sum();
         if stated > (self.cells.len() + missing) as u64 {
@@ -87,30 +92,24 @@ impl Eval {
         } else if self.cells.is_empty() {
             out.warn("the file holds no results");
         }
-        if out.options().scorer.as_deref().is_none_or(|scorer| scorer == OVERALL) {
-            self.columns.iter().filter_map(Column::headline).for_each(|headline| out.stated(headline));
+        if out.options.scorer.as_deref().is_none_or(|scorer| scorer == OVERALL) {
+            self.columns.iter().filter_map(Pairing::headline).for_each(|headline| out.stated(headline));
         }
         Ok(())
     }
 
-    pub(super) fn environment(&self, cell: Cell) -> Environment {
+    pub(super) fn execution(&self, cell: RowKey) -> Execution {
+        let column = &self.columns[cell.column];
         let run = &self.runs[cell.run];
-        Environment { benchmark: self.benchmark.clone(), name: run.name.clone(), digest: Some(run.digest) }
-    }
-
-    pub(super) fn slot(&self, cell: Cell) -> Slot {
-        let run = &self.runs[cell.run];
-        Slot {
-            origin: Digest::of([self.id, self.columns[cell.column].key, run.key]),
-            position: Position { series: self.started.unwrap_or(0), ordinal: run.ordinal },
+        let position = Position { series: self.started.unwrap_or(0), ordinal: run.ordinal };
+        Execution {
+            candidate: column.profile.candidate.clone(),
+            environment: Environment {
+                benchmark: self.benchmark.clone(),
+                name: run.name.clone(),
+                digest: Some(run.digest),
+            },
+            slot: Slot { origin: Digest::of([self.id, column.key, run.key]), position },
         }
-    }
-
-    pub(super) fn plan(&self, cell: Cell, out: &mut Out<'_>) {
-        out.planned(
-            self.columns[cell.column].contender.candidate.clone(),
-            self.environment(cell),
-            self.slot(cell),
-        );
     }
 }

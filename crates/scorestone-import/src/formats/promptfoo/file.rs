@@ -4,27 +4,23 @@ use std::path::Path;
 
 use crate::base::{FileScanner, Unreadable, push_field, too_large};
 
-type Visit<'a> = dyn FnMut(Result<Vec<u8>, Unreadable>) -> Result<(), Unreadable> + 'a;
+type Visit<'a> = &'a mut dyn FnMut(Result<Vec<u8>, Unreadable>) -> Result<(), Unreadable>;
 
-/// One object with what the wrapper, the results and the head of a version 2 table say, without the rows.
-pub(super) struct Outline(pub(super) Vec<u8>);
-
-pub(super) fn each_row(
-    path: &Path,
-    mut visit: impl FnMut(Result<Vec<u8>, Unreadable>) -> Result<(), Unreadable>,
-) -> Result<Outline, Unreadable> {
-    let (mut json, mut outline) = (FileScanner::open(path)?, b"{".to_vec());
-    go_through(&mut json, 0, &mut outline, &mut visit)?;
+/// Returns one object with what the wrapper, the results and the head of a version 2 table say apart from rows.
+pub(super) fn each_row(path: &Path, visit: Visit<'_>) -> Result<Vec<u8>, Unreadable> {
+    let mut json = FileScanner::open(path)?;
+    let mut outline = b"{".to_vec();
+    go_through(&mut json, 0, &mut outline, visit)?;
     json.finish()?;
     outline.push(b'}');
-    Ok(Outline(outline))
+    Ok(outline)
 }
 
 fn go_through(
     json: &mut FileScanner,
     depth: u8,
     outline: &mut Vec<u8>,
-    visit: &mut Visit<'_>,
+    visit: Visit<'_>,
 ) -> Result<(), Unreadable> {
     json.fields(|json, key| match (key, json.peek()?) {
         ("results", b'[') => json.items(|json| visit(json.take_within_limit()?.ok_or_else(too_large))),
@@ -34,7 +30,7 @@ fn go_through(
             json.fields_among(&["description", "providers"]).map(|config| push_field(outline, key, &config))
         }
         ("evalId" | "version" | "timestamp" | "prompts" | "stats" | "metadata", _) => {
-            json.take().map(|value| push_field(outline, key, &value))
+            json.take_into(outline, key)
         }
         _ => json.skip(),
     })

@@ -2,14 +2,14 @@
 
 use std::collections::BTreeMap;
 
-use scorestone::record::{Facts, Fault, Grader, Message, Outcome, Provenance, Spend, Timing, Usage};
+use scorestone::record::{Facts, Fault, Grader, Message, Outcome, Spend, Timing, Usage};
 use scorestone::{Digest, Draft, NewAttachment};
 
 use super::columns::TOOL;
-use super::eval::{Cell, Eval, OVERALL};
+use super::eval::{Eval, OVERALL, RowKey};
 use crate::base::{
-    Counted, ERROR_TEXT, Json, Object, Out, Unreadable, excerpt, is_score, json_attachment, leading_bits,
-    microseconds, nanodollars, outcome_of, prompt_messages, reply,
+    Counted, ERROR_TEXT, Json, Object, Out, Unreadable, excerpt, is_score, leading_bits, microseconds,
+    nanodollars, outcome_of, pack_revision, prompt_messages, reply, spend_of,
 };
 
 /// The `failureReason` of an error, as against a failed assertion.
@@ -17,14 +17,16 @@ const ERRORED: u64 = 2;
 
 pub(super) fn read(
     eval: &Eval,
-    cell: Option<Cell>,
+    cell: Option<RowKey>,
     record: Vec<u8>,
     out: &mut Out<'_>,
 ) -> Result<(), Unreadable> {
     let row = Object::parse(&record)?;
     let cell = cell.ok_or("it does not say whether it succeeded")?;
-    let (column, slot) = (&eval.columns[cell.column], eval.slot(cell));
-    let (response, grading, error) = (row.get("response").object(), row.get("gradingResult"), error(&row));
+    let column = &eval.columns[cell.column];
+    let response = row.get("response").object();
+    let grading = row.get("gradingResult");
+    let error = error(&row);
     let is_replay = response.get("cached").flag() == Some(true);
     if is_replay {
         out.warn("a result is a replay from promptfoo's cache, and no fresh attempt");
@@ -34,7 +36,7 @@ pub(super) fn read(
     let all = named.iter().chain([(OVERALL, row.get(OVERALL))]).filter(|_| error.is_none());
     let mut scores: BTreeMap<_, _> =
         all.filter_map(|(name, score)| Some((name.to_owned(), score.figure().filter(is_score)?))).collect();
-    let scorer = out.options().scorer.as_deref().unwrap_or(OVERALL);
+    let scorer = out.options.scorer.as_deref().unwrap_or(OVERALL);
     let outcome = match &error {
         Some(error) => Outcome::Fault(Fault::of_error(error)),
         None => outcome_of(row.get("success").flag().filter(|_| scorer == OVERALL), scores.remove(scorer)),
@@ -42,25 +44,20 @@ pub(super) fn read(
     let mut assertions = Assertions::default();
     assertions.add(grading, "");
 
-    // A retry replaces an error, and a person's rating replaces the assertions' verdict.
-    let stage = if assertions.is_rated { 2 } else { i64::from(error.is_none()) };
+    let stage = match error {
+        _ if assertions.is_rated => Stage::Rated,
+        Some(_) => Stage::Errored,
+        None => Stage::Graded,
+    };
+    let grader =
+        Grader::Tool { name: TOOL.into(), version: eval.version.clone(), scorer: Some(scorer.into()) };
     let latency = row.get("latencyMs").number().filter(|_| !is_replay);
     let facts = Facts {
         checks: assertions.checks,
         scores,
         spend: spend(&row, &response, &column.model, is_replay),
         timing: Timing { started_us: None, duration_us: latency.and_then(|ms| microseconds(ms / 1e3)) },
-        grader: Grader::Tool {
-            name: TOOL.into(),
-            version: eval.version.clone(),
-            scorer: Some(scorer.into()),
-        },
-        provenance: Provenance {
-            origin: slot.origin,
-            revision: stage << 34 | export(eval, cell, &row),
-            position: slot.position,
-        },
-        ..Facts::new(column.contender.candidate.clone(), eval.environment(cell), outcome)
+        ..eval.execution(cell).facts(outcome, grader, Revision::of(eval, cell, &row, stage).packed())
     };
     let mut draft = Draft { messages: messages(&row, &response), ..Draft::new(facts) };
     draft.attachments.extend(error.map(|error| NewAttachment::bytes(ERROR_TEXT, error)));
@@ -70,17 +67,37 @@ pub(super) fn read(
     if grading.get("tokensUsed").get("total").count() > Some(0) {
         out.left_behind("the tokens of promptfoo's graders, which only the source records have");
     }
-    draft.attachments.extend([column.contender.attachment(), json_attachment(out, "source.json", record)]);
+    draft.attachments.extend([column.profile.attachment(), out.json_attachment("source.json", record)]);
     out.attempt(draft)
 }
 
-/// 34 bits that let one of two exports of a row win: the one that knows more of the run, or else either.
-fn export(eval: &Eval, cell: Cell, row: &Object<'_>) -> i64 {
-    let knowledge = i64::from(eval.version.is_some()) + i64::from(eval.benchmark.is_some());
-    let names =
-        [eval.version.as_deref().unwrap_or_default(), &row.get("id").text(), &eval.runs[cell.run].name];
-    let candidate = eval.columns[cell.column].contender.candidate.digest;
-    knowledge << 32 | leading_bits(Digest::of([Digest::of(names), candidate]), 32)
+/// A retry replaces an error, and a person's rating replaces the assertions' verdict.
+enum Stage {
+    Errored,
+    Graded,
+    Rated,
+}
+
+/// Orders the exports of one row, by each field in turn.
+struct Revision {
+    stage: Stage,
+    /// How much the export knows of the run.
+    completeness: i64,
+    tie_break: i64,
+}
+
+impl Revision {
+    fn of(eval: &Eval, cell: RowKey, row: &Object<'_>, stage: Stage) -> Self {
+        let completeness = i64::from(eval.version.is_some()) + i64::from(eval.benchmark.is_some());
+        let version = eval.version.as_deref().unwrap_or_default();
+        let names = Digest::of([version, &row.get("id").text(), &eval.runs[cell.run].name]);
+        let candidate = eval.columns[cell.column].profile.candidate.digest;
+        Self { stage, completeness, tie_break: leading_bits(Digest::of([names, candidate]), 32) }
+    }
+
+    fn packed(self) -> i64 {
+        pack_revision(self.stage as i64, &[(self.completeness, 2), (self.tie_break, 32)])
+    }
 }
 
 /// The text of the error, if the row is one. A failed assertion and an empty response fill `error` too.
@@ -96,22 +113,18 @@ fn error(row: &Object<'_>) -> Option<String> {
 fn spend(row: &Object<'_>, response: &Object<'_>, model: &str, is_replay: bool) -> Spend {
     let tokens = response.get("tokenUsage").object();
     let details = tokens.get("completionDetails").object();
+    let cached = details.get("cacheReadInputTokens").or(tokens.get("cached"));
     let fresh = |count: Json<'_>| count.count().filter(|count| !is_replay || *count > 0);
     let usage = Usage {
         nanodollars: nanodollars(row.get("cost")).or_else(|| nanodollars(response.get("cost"))),
         input: fresh(tokens.get("prompt")),
         output: fresh(tokens.get("completion")),
         // In a replay, `cached` counts what promptfoo's own cache saved.
-        cache_read: details
-            .get("cacheReadInputTokens")
-            .or(tokens.get("cached"))
-            .count()
-            .filter(|_| !is_replay),
+        cache_read: cached.count().filter(|_| !is_replay),
         cache_write: fresh(details.get("cacheCreationInputTokens")),
         reasoning: fresh(details.get("reasoning")),
     };
-    let usage = Counted { usage, total: tokens.get("total").count(), cache_is_apart: None }.inclusive();
-    if usage == Usage::default() { Spend::default() } else { Spend::of(Some(model), usage) }
+    spend_of(model, Counted { usage, total: tokens.get("total").count(), cache_is_apart: None }.inclusive())
 }
 
 fn messages(row: &Object<'_>, response: &Object<'_>) -> Vec<Message> {

@@ -3,23 +3,20 @@
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 
-use scorestone::record::{Facts, Fault, Grader, Message, Outcome, Spend, Usage};
+use scorestone::record::{Fault, Grader, Outcome, Spend, Usage};
 use scorestone::{Draft, NewAttachment};
 use strum::VariantArray;
 
 use super::cell::{Mark, is_blank};
-use super::identity::Identity;
+
 use super::row::{Row, Syntax};
 
 use crate::Field;
 use crate::base::{
-    ERROR_TEXT, Json, Out, Unreadable, compact, json_attachment, push_field, quoted, read_messages,
+    ERROR_TEXT, Execution, Json, Out, Unreadable, compact, object_of, quoted, read_messages, spend_of,
 };
 
 pub(crate) const NAME: &str = "table";
-
-/// The Attachment with every cell that the Attempt does not state in full.
-const OTHER_COLUMNS: &str = "columns.json";
 
 fn spend(row: &Row) -> Result<Spend, Unreadable> {
     let usage = Usage {
@@ -30,92 +27,69 @@ fn spend(row: &Row) -> Result<Spend, Unreadable> {
         cache_write: row.value(Field::CacheWriteTokens, Mark::count)?,
         reasoning: row.value(Field::ReasoningTokens, Mark::count)?,
     };
-    Ok(if usage == Usage::default() {
-        Spend::default()
-    } else {
-        Spend::of(Some(&row.text(Field::Model)?), usage)
-    })
+    Ok(spend_of(&row.text(Field::Model)?, usage))
 }
 
-pub(super) fn read(row: &Row, identity: Identity, out: &mut Out<'_>) -> Result<(), Unreadable> {
-    let Evidence { checks, messages, mut attachments } = Evidence::of(row, out);
-    let mut outcome =
-        Outcome::from_scores(row.value(Field::Passed, Mark::truth)?, row.value(Field::Reward, Mark::reward)?);
+pub(super) fn read(row: &Row, execution: Execution, out: &mut Out<'_>) -> Result<(), Unreadable> {
+    let grader = Grader::Tool { name: NAME.into(), version: None, scorer: row.columns.scorer.clone() };
+    let mut draft = Draft::new(execution.facts(Outcome::Fault(Fault::Unscored), grader, 0));
+    add_evidence(row, &mut draft, out);
+    let passed = row.value(Field::Passed, Mark::truth)?;
+    draft.facts.outcome = Outcome::from_scores(passed, row.value(Field::Reward, Mark::reward)?);
     let error = row.any_text(Field::Error)?;
     if !is_blank(&error) && Mark::Point.truth(&error) != Ok(false) && !["{}", "[]"].contains(&&*error) {
-        match outcome {
-            Outcome::Fault(_) => outcome = Outcome::Fault(Fault::of_error(&error)),
+        match draft.facts.outcome {
+            Outcome::Fault(_) => draft.facts.outcome = Outcome::Fault(Fault::of_error(&error)),
             _ => out.warn("a row with both an error and a score counts as a verdict"),
         }
-        let text = out.redactor().error(&error.replace("\r\n", "\n"));
-        attachments.push(NewAttachment::bytes(ERROR_TEXT, text));
+        let text = out.redactor.error(&error.replace("\r\n", "\n"));
+        draft.attachments.push(NewAttachment::bytes(ERROR_TEXT, text));
     }
-    let facts = Facts {
-        checks,
-        spend: spend(row)?,
-        grader: Grader::Tool { name: NAME.into(), version: None, scorer: row.columns.scorer.clone() },
-        provenance: identity.provenance,
-        ..Facts::new(identity.candidate, identity.environment, outcome)
-    };
-    out.attempt(Draft { messages, attachments, ..Draft::new(facts) })
+    draft.facts.spend = spend(row)?;
+    out.attempt(draft)
 }
 
-#[derive(Default)]
-pub(super) struct Evidence {
-    pub(super) checks: BTreeMap<String, bool>,
-    pub(super) messages: Vec<Message>,
-    pub(super) attachments: Vec<NewAttachment>,
-}
-
-impl Evidence {
-    pub(super) fn of(row: &Row, out: &mut Out<'_>) -> Self {
-        let (mut evidence, mut others) = (Self::default(), Vec::new());
-        let columns = &row.columns;
-        for (index, header) in columns.headers.iter().enumerate() {
-            let raw = row.raw(index);
-            let is_stated = match Field::VARIANTS.iter().find(|&&field| columns.index(field) == Some(index)) {
-                _ if matches!((row.syntax, raw), (_, "") | (Syntax::Json, "null" | "\"\"")) => true,
-                Some(Field::Checks) => {
-                    Json::parse(raw.as_bytes()).is_ok_and(|json| checks(json, &mut evidence.checks))
-                }
-                Some(Field::Messages) => {
-                    let (messages, is_whole) = read_messages(raw.as_bytes());
-                    evidence.messages = messages;
-                    is_whole
-                }
-                Some(Field::Agent | Field::Model) => !columns.has(Field::Candidate),
-                Some(_) => true,
-                None => false,
-            };
-            if !is_stated {
-                let value = match row.syntax {
-                    Syntax::Text(_) => {
-                        let text = raw.replace("\r\n", "\n");
-                        quoted(&cleaned(&text, out).unwrap_or(text)).into()
-                    }
-                    Syntax::Json if raw.starts_with('"') => Json::parse(raw.as_bytes())
-                        .ok()
-                        .and_then(|json| cleaned(&json.text(), out))
-                        .map_or_else(|| compact(raw.as_bytes()), |text| quoted(&text).into()),
-                    Syntax::Json => compact(raw.as_bytes()),
-                };
-                others.push((header, value));
+/// Adds the row's checks and Messages, and an Attachment with every cell that the Attempt does not state in full.
+fn add_evidence(row: &Row, draft: &mut Draft, out: &Out<'_>) {
+    let mut others = Vec::new();
+    for (index, header) in row.columns.headers.iter().enumerate() {
+        let raw = row.raw(index);
+        let is_stated = match Field::VARIANTS.iter().find(|&&field| row.columns.index(field) == Some(index)) {
+            _ if matches!((row.syntax, raw), (_, "") | (Syntax::Json, "null" | "\"\"")) => true,
+            Some(Field::Checks) => {
+                Json::parse(raw.as_bytes()).is_ok_and(|json| checks(json, &mut draft.facts.checks))
             }
+            Some(Field::Messages) => {
+                let (messages, is_whole) = read_messages(raw.as_bytes());
+                draft.messages = messages;
+                is_whole
+            }
+            Some(Field::Agent | Field::Model) => !row.columns.has(Field::Candidate),
+            field => field.is_some(),
+        };
+        if !is_stated {
+            others.push((header, as_json(raw, row.syntax, out)));
         }
-        if !others.is_empty() {
-            others.sort();
-            let mut json = vec![b'{'];
-            others.iter().for_each(|(header, value)| push_field(&mut json, header, value));
-            json.push(b'}');
-            evidence.attachments.push(json_attachment(out, OTHER_COLUMNS, json));
-        }
-        evidence
     }
+    if !others.is_empty() {
+        others.sort();
+        draft.attachments.push(out.json_attachment("columns.json", object_of(others)));
+    }
+}
+
+fn as_json(cell: &str, syntax: Syntax, out: &Out<'_>) -> Vec<u8> {
+    if let Syntax::Text(_) = syntax {
+        let text = cell.replace("\r\n", "\n");
+        return quoted(&cleaned(&text, out).unwrap_or(text)).into();
+    }
+    let string = if cell.starts_with('"') { Json::parse(cell.as_bytes()).ok() } else { None };
+    let clean = string.and_then(|json| cleaned(&json.text(), out));
+    clean.map_or_else(|| compact(cell.as_bytes()), |text| quoted(&text).into())
 }
 
 /// A cell's text without credentials, if it had any. Quoting would hide the fields of JSON in it.
-fn cleaned(text: &str, out: &mut Out<'_>) -> Option<String> {
-    match out.without_credentials(text.as_bytes()) {
+fn cleaned(text: &str, out: &Out<'_>) -> Option<String> {
+    match out.redactor.configuration(text.as_bytes()) {
         Cow::Owned(clean) => Some(String::from_utf8_lossy(&clean).into_owned()),
         Cow::Borrowed(_) => None,
     }

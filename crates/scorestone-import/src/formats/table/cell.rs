@@ -87,7 +87,8 @@ impl Mark {
     }
 
     pub(super) fn count(self, text: &str) -> Parsed<u64> {
-        let (bare, group) = (bare(text), self.other().character());
+        let bare = bare(text);
+        let group = self.other().character();
         if is_grouped(&bare, self.character()) && bare.len() <= 7 {
             return Err(AMBIGUOUS);
         }

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use std::sync::Arc;
 
+use itertools::Itertools;
 use strum::{EnumCount, VariantArray};
 
 use crate::base::{Out, Unreadable};
@@ -11,7 +12,7 @@ use crate::field::is_same;
 use crate::{Field, Options};
 
 /// The columns of a table, or the keys of some of its objects.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub(super) struct Columns {
     pub(super) headers: Vec<String>,
     fields: [Option<usize>; Field::COUNT],
@@ -26,16 +27,13 @@ pub(super) struct Columns {
 
 impl Columns {
     pub(super) fn new(headers: Vec<String>, options: &Options) -> Self {
-        let (fields, rivals, notes) = Default::default();
-        let mut columns = Self { headers, fields, rivals, scorer: None, ambiguity: None, notes };
+        let mut columns = Self { headers, ..Self::default() };
         let scorer = options.scorer.as_ref().filter(|_| !options.columns.contains_key(&Field::Reward));
         for (&field, header) in options.columns.iter().chain(scorer.map(|name| (&Field::Reward, name))) {
-            let exact: Vec<usize> = columns.matching(|other| other == header.trim()).collect();
-            let found = if exact.is_empty() {
-                columns.matching(|other| is_same(other, header)).collect()
-            } else {
-                exact
-            };
+            let mut found: Vec<usize> = columns.matching(|other| other == header.trim()).collect();
+            if found.is_empty() {
+                found = columns.matching(|other| is_same(other, header)).collect();
+            }
             columns.take(field, &found);
         }
         columns.scorer = scorer.filter(|_| columns.has(Field::Reward)).cloned();
@@ -51,6 +49,9 @@ impl Columns {
                 columns.take(field, &found);
             }
         }
+        if options.candidate.is_some() && columns.has_candidate() {
+            columns.notes.push("--candidate is not used for rows that name their own".into());
+        }
         columns
     }
 
@@ -62,7 +63,7 @@ impl Columns {
     fn take(&mut self, field: Field, found: &[usize]) {
         self.fields[field as usize] = found.first().copied();
         let [first, second, ..] = *found else { return };
-        let (first, second) = (&self.headers[first], &self.headers[second]);
+        let [first, second] = [first, second].map(|index| &self.headers[index]);
         if is_same(first, second) {
             self.ambiguity = Some(format!("two columns are called {first:?}; rename one"));
         } else if field == Field::Environment {
@@ -105,41 +106,35 @@ impl Columns {
             Field::Reward => ([field.names(), Field::Passed.names()].concat(), ""),
             _ => (field.names().to_vec(), ""),
         };
-        let (usual, listed) = (usual.join(", "), self.listed());
+        let usual = usual.join(", ");
+        let listed = self.listed();
         format!("no column holds the {field} ({usual}); {listed}; name one with --column {field}=HEADER{other_way}").into()
     }
 
     /// The headers, for a message.
     fn listed(&self) -> String {
-        let shown: Vec<String> =
-            self.headers.iter().take(20).map(|header| super::cell::quoted(header)).collect();
-        format!(
-            "the columns are {}{}",
-            shown.join(", "),
-            if self.headers.len() > 20 { " and more" } else { "" }
-        )
+        let shown = self.headers.iter().take(20).map(|header| super::cell::quoted(header)).join(", ");
+        format!("the columns are {shown}{}", if self.headers.len() > 20 { " and more" } else { "" })
     }
 }
 
 /// The columns that a table has had so far. In JSON each row has its own.
 #[derive(Default)]
-pub(super) struct Seen {
+pub(super) struct SeenColumns {
     last: Option<Arc<Columns>>,
     fields: BTreeSet<Field>,
     notes: BTreeSet<String>,
     has_scorer: bool,
 }
 
-impl Seen {
+impl SeenColumns {
     pub(super) fn add(&mut self, columns: &Arc<Columns>, out: &mut Out<'_>) {
         if self.last.as_ref().is_some_and(|last| Arc::ptr_eq(last, columns)) {
             return;
         }
         self.fields.extend(Field::VARIANTS.iter().filter(|&&field| columns.has(field)));
         self.has_scorer |= columns.scorer.is_some();
-        let unused = out.options().candidate.is_some() && columns.has_candidate();
-        let unused = unused.then(|| "--candidate is not used for rows that name their own".to_owned());
-        for note in columns.notes.iter().cloned().chain(unused) {
+        for note in &columns.notes {
             if self.notes.insert(note.clone()) {
                 out.warn(note);
             }
@@ -153,12 +148,9 @@ impl Seen {
             out.warn("no rows were found");
             return Ok(());
         };
-        lacks(columns, out.options(), |field| self.fields.contains(&field))?;
-        match &out.options().scorer {
-            Some(scorer) if !self.has_scorer => {
-                out.warn(format!("--scorer {scorer} chose no column of this table"))
-            }
-            _ => {}
+        lacks(columns, out.options, |field| self.fields.contains(&field))?;
+        if let Some(scorer) = out.options.scorer.as_ref().filter(|_| !self.has_scorer) {
+            out.warn(format!("--scorer {scorer} chose no column of this table"));
         }
         Ok(())
     }

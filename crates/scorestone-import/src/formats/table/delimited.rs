@@ -81,11 +81,13 @@ impl Header {
         options: &Options,
         visit: Visit<'_>,
     ) -> Result<(), Unreadable> {
-        let (mut reader, mut record) = (self.dialect.reader(text.chain(END).take(0)), ByteRecord::new());
+        let mut reader = self.dialect.reader(text.chain(END).take(0));
+        let mut record = ByteRecord::new();
         for index in 0.. {
             reader.get_mut().set_limit(MAX_RESULT_BYTES as u64 + 1);
             let is_over = !reader.read_byte_record(&mut record)?;
-            let (bytes, end) = (record.as_slice(), reader.position());
+            let bytes = record.as_slice();
+            let end = reader.position();
             let inner_lines = memchr::memchr_iter(b'\n', bytes).count() as u64;
             let line = |ended: u64| match self.dialect.line_end {
                 b'\n' => end.line() - inner_lines - ended,
@@ -125,8 +127,8 @@ impl Header {
 
     /// `None` for a blank row, and for the header again where files were joined.
     fn row(&self, record: &ByteRecord) -> Result<Option<Row>, Unreadable> {
-        let (mut text, mut cells) =
-            (String::with_capacity(record.as_slice().len() + record.len()), Vec::new());
+        let mut text = String::with_capacity(record.as_slice().len() + record.len());
+        let mut cells = Vec::new();
         for cell in record {
             let start = text.len();
             text.push_str(str::from_utf8(cell).map_err(|_| NOT_UTF8)?.trim_start_matches('\u{feff}').trim());

@@ -4,25 +4,19 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 use scorestone::Digest;
-use scorestone::record::{Candidate, Environment, MAX_NAME_BYTES, Position, Provenance};
+use scorestone::record::{Candidate, Environment, MAX_NAME_BYTES, Position, Slot};
 use unicode_normalization::UnicodeNormalization;
 
 use super::cell::{is_blank, quoted};
 use super::row::Row;
 use crate::Field;
-use crate::base::{Out, Unreadable, leading_bits};
+use crate::base::{Execution, Out, Unreadable, leading_bits};
 
 /// What spreadsheets call a row that sums up the others.
 const TOTALS: &[&str] = &["total", "totals", "grand total", "overall", "average", "mean"];
 
-pub(super) struct Identity {
-    pub(super) candidate: Candidate,
-    pub(super) environment: Environment,
-    pub(super) provenance: Provenance,
-}
-
 /// An environment's first row.
-struct First {
+struct FirstRow {
     environment: Environment,
     line: u64,
     /// What it has in each column that could also have been the environment.
@@ -34,7 +28,7 @@ pub(super) struct Identities {
     /// The table's content, if its rows are to be further repetitions.
     appended: Option<Digest>,
     candidates: HashMap<String, Candidate>,
-    environments: HashMap<String, First>,
+    environments: HashMap<String, FirstRow>,
     /// The first name of each look.
     looks: HashMap<(Field, String), Arc<str>>,
     /// How many rows without a label each pair has had.
@@ -42,7 +36,7 @@ pub(super) struct Identities {
     /// The line of each origin that has a label.
     lines: HashMap<Digest, u64>,
     /// The latest row's line, if that row looks like one of totals.
-    totals: Option<u64>,
+    pub(super) line_of_totals: Option<u64>,
 }
 
 impl Identities {
@@ -50,14 +44,10 @@ impl Identities {
         Self { appended, ..Self::default() }
     }
 
-    /// The line of the last row, if that seems to sum up the others.
-    pub(super) fn line_of_totals(&self) -> Option<u64> {
-        self.totals
-    }
-
-    pub(super) fn of(&mut self, line: u64, row: &Row, out: &mut Out<'_>) -> Result<Identity, Unreadable> {
-        self.totals = None;
-        let (environment, candidate) = (self.environment(line, row, out)?, self.candidate(row, out)?);
+    pub(super) fn of(&mut self, line: u64, row: &Row, out: &mut Out<'_>) -> Result<Execution, Unreadable> {
+        self.line_of_totals = None;
+        let environment = self.environment(line, row, out)?;
+        let candidate = self.candidate(row, out)?;
         let file = self.appended.as_ref().map_or(&[][..], Digest::as_ref);
         let origin = |kind: &[u8], label: &[u8]| {
             Digest::of([b"table", file, candidate.name.as_bytes(), environment.name.as_bytes(), kind, label])
@@ -81,8 +71,11 @@ impl Identities {
             (origin, number.unwrap_or_else(|| natural_order(&label)))
         };
         let series = self.appended.map_or(0, |file| 1 + leading_bits(file, 48));
-        let provenance = Provenance { origin, revision: 0, position: Position { series, ordinal } };
-        Ok(Identity { candidate, environment, provenance })
+        Ok(Execution {
+            candidate,
+            environment,
+            slot: Slot { origin, position: Position { series, ordinal } },
+        })
     }
 
     fn candidate(&mut self, row: &Row, out: &mut Out<'_>) -> Result<Candidate, Unreadable> {
@@ -92,7 +85,7 @@ impl Identities {
             (agent, model) if model.is_empty() => agent,
             (agent, model) => format!("{agent} ({model})").into(),
         };
-        let given = out.options().candidate.as_deref().filter(|_| written.is_empty());
+        let given = out.options.candidate.as_deref().filter(|_| written.is_empty());
         let written = given.map_or(written, |given| given.trim().into());
         if let Some(known) = self.candidates.get(&*written) {
             return Ok(known.clone());
@@ -113,20 +106,18 @@ impl Identities {
         let Some(first) = self.environments.get(&*written) else {
             let environment = Environment::named(&self.name(&written, Field::Environment, out)?);
             let is_totals = !self.environments.is_empty() && TOTALS.contains(&&*look(&written));
-            self.totals = is_totals.then_some(line);
+            self.line_of_totals = is_totals.then_some(line);
             let rivals = rivals.map(|(header, value)| (header.clone(), value)).collect();
             self.environments
-                .insert(written.into(), First { environment: environment.clone(), line, rivals });
+                .insert(written.into(), FirstRow { environment: environment.clone(), line, rivals });
             return Ok(environment);
         };
         for (header, value) in rivals {
             if first.rivals.iter().any(|(other, theirs)| other == header && *theirs != value) {
                 let cause =
                     format!("{} has another {header:?} than on line {}", quoted(&written), first.line);
-                return Err(format!(
-                    "{cause}; say which is the environment with --column environment=HEADER"
-                )
-                .into());
+                let advice = "say which is the environment with --column environment=HEADER";
+                return Err(format!("{cause}; {advice}").into());
             }
         }
         Ok(first.environment.clone())
@@ -139,14 +130,11 @@ impl Identities {
         } else if written.len() > MAX_NAME_BYTES {
             return Err(format!("the {field}'s name is longer than {MAX_NAME_BYTES} bytes").into());
         }
-        let name: Arc<str> = out.redactor().text(written).nfc().collect::<String>().into();
+        let name: Arc<str> = out.redactor.text(written).nfc().collect::<String>().into();
         let first = self.looks.entry((field, look(&name))).or_insert(name.clone());
         if *first != name {
-            out.warn(format!(
-                "the {field}s {} and {} look alike, and are kept apart",
-                quoted(first),
-                quoted(&name)
-            ));
+            let [first, name] = [&**first, &name].map(quoted);
+            out.warn(format!("the {field}s {first} and {name} look alike, and are kept apart"));
         }
         Ok(name)
     }

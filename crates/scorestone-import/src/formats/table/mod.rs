@@ -15,11 +15,11 @@ use std::path::Path;
 pub(crate) use attempt::NAME;
 use scorestone::Digest;
 
-use self::columns::Seen;
+use self::columns::SeenColumns;
 use self::delimited::Header;
 use self::identity::Identities;
 use self::row::Visit;
-use crate::base::{Claim, Format, Place, Probe, Source, Unreadable, open_text, stem};
+use crate::base::{Claim, Format, Place, Probe, Source, Unreadable, extension_of, open_text, stem};
 use crate::{Mode, Options};
 
 /// How much of a file's start decides what kind of table it is.
@@ -28,48 +28,45 @@ const HEAD_BYTES: u64 = 256 << 10;
 /// After how many rows the number of the rest is estimated.
 const SAMPLE_ROWS: u64 = 16;
 
-pub(crate) struct Table;
+pub(super) const FORMAT: Format = Format { name: NAME, claims_folder: |_| false, claims_file, read };
 
-impl Format for Table {
-    fn name(&self) -> &'static str {
-        NAME
-    }
+fn claims_file(file: &Probe<'_>) -> Claim {
+    let is_table = file.named || Shape::of(file.path, file.options).is_ok_and(|(_, is_table)| is_table);
+    if is_table { Claim::Source } else { Claim::No }
+}
 
-    fn claims_file(&self, file: &Probe<'_>) -> Claim {
-        let is_table = file.named || Shape::of(file.path, file.options).is_ok_and(|(_, is_table)| is_table);
-        if is_table { Claim::Source } else { Claim::No }
-    }
-
-    fn read(&self, path: &Path, source: &mut Source<'_>) -> Result<(), Unreadable> {
-        let options = source.options();
-        source.experiment(stem(path));
-        let appended = (options.mode == Mode::Append).then(|| content(path, options)).transpose()?;
-        let (mut identities, mut seen) = (Identities::new(appended), Seen::default());
-        let (mut count, mut bytes) = (0, 0);
-        each_row(path, options, &mut |line, row| {
-            source.place = Place::Line(line);
-            let identified = row.and_then(|row| {
-                seen.add(&row.columns, source);
-                Ok((identities.of(line, &row, source)?, row))
-            });
-            let size = identified.as_ref().map_or(0, |(_, row)| row.text.len());
-            (count, bytes) = (count + 1, bytes + size as u64 + 1);
-            if count == SAMPLE_ROWS {
-                source.expect(path.metadata()?.len() * count / bytes);
-            }
-            source.work(Place::Line(line), size, move |out| {
-                identified.and_then(|(id, row)| attempt::read(&row, id, out))
-            })
-        })?;
-        // What shows only at the end concerns rows that are under way, so the whole table is taken back.
-        source.place = Place::Whole;
-        if let Some(line) = identities.line_of_totals() {
-            source.discard();
-            let cause = "the last row seems to sum up the others; remove it, or move it up if it is a result";
-            return source.work(Place::Line(line), 0, move |_| Err(cause.into()));
+fn read(path: &Path, source: &mut Source<'_>) -> Result<(), Unreadable> {
+    let options = source.options;
+    source.experiment(stem(path));
+    let appended = (options.mode == Mode::Append).then(|| content(path, options)).transpose()?;
+    let mut identities = Identities::new(appended);
+    let mut seen = SeenColumns::default();
+    let mut count = 0;
+    let mut bytes = 0;
+    each_row(path, options, &mut |line, row| {
+        source.place = Place::Line(line);
+        let identified = row.and_then(|row| {
+            seen.add(&row.columns, source);
+            Ok((identities.of(line, &row, source)?, row))
+        });
+        let size = identified.as_ref().map_or(0, |(_, row)| row.text.len());
+        count += 1;
+        bytes += size as u64 + 1;
+        if count == SAMPLE_ROWS {
+            source.expect(path.metadata()?.len() * count / bytes);
         }
-        seen.check(source).inspect_err(|_| source.discard())
+        source.work(Place::Line(line), size, move |out| {
+            identified.and_then(|(id, row)| attempt::read(&row, id, out))
+        })
+    })?;
+    // What shows only at the end concerns rows that are under way, so the whole table is taken back.
+    source.place = Place::Whole;
+    if let Some(line) = identities.line_of_totals {
+        source.discard();
+        let cause = "the last row seems to sum up the others; remove it, or move it up if it is a result";
+        return source.work(Place::Line(line), 0, move |_| Err(cause.into()));
     }
+    seen.check(source).inspect_err(|_| source.discard())
 }
 
 enum Shape {
@@ -84,7 +81,7 @@ impl Shape {
     fn of(path: &Path, options: &Options) -> Result<(Self, bool), Unreadable> {
         let mut head = Vec::new();
         open_text(path)?.take(HEAD_BYTES).read_to_end(&mut head)?;
-        let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
+
         let shape = match head.trim_ascii_start() {
             [] => Self::Empty,
             [b'P', b'K', 3, 4, ..] | [b'P', b'A', b'R', b'1', ..] | [0x1f, 0x8b, ..] | [0xd0, 0xcf, ..] => {
@@ -93,7 +90,7 @@ impl Shape {
                 );
             }
             [b'[', rest @ ..] if matches!(rest.trim_ascii_start(), [b'{' | b']', ..]) => Self::Array,
-            [first, ..] if *first == b'{' || extension.contains("json") => Self::Lines,
+            [first, ..] if *first == b'{' || extension_of(path).contains("json") => Self::Lines,
             _ => Self::Delimited(Header::find(&head, options)?.into()),
         };
         let is_table = match &shape {

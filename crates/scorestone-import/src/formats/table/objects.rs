@@ -1,7 +1,7 @@
 //! JSON objects as rows: one a line, or the items of an array.
 
 use std::cell::Cell;
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::io::{self, BufRead, Read};
 use std::sync::Arc;
 
@@ -15,11 +15,12 @@ const MOST_LAYOUTS: usize = 256;
 
 /// Whether the first objects, even if damaged or cut short, have the keys of results.
 pub(super) fn look_like_results(head: &[u8], options: &Options) -> bool {
-    let (mut keys, mut is_within) = (Vec::new(), false);
+    let mut keys = BTreeSet::new();
+    let mut is_within = false;
     let mut object = |json: &mut Scanner<&[u8]>| {
         is_within = json.peek()? == b'{';
         json.fields(|json, key| {
-            keys.push(key.to_owned());
+            keys.insert(key.to_owned());
             json.skip()
         })
         .map(|()| is_within = false)
@@ -29,9 +30,7 @@ pub(super) fn look_like_results(head: &[u8], options: &Options) -> bool {
         json.items(&mut object).ok();
     }
     while object(&mut json).is_ok() {}
-    keys.sort_unstable();
-    keys.dedup();
-    let columns = Columns::new(keys, options);
+    let columns = Columns::new(keys.into_iter().collect(), options);
     // The score may come after a long transcript.
     let may_follow = is_within && (columns.has_candidate() || columns.has(Field::Messages));
     columns.has(Field::Environment) && (columns.has_score() || may_follow)
@@ -90,7 +89,8 @@ pub(super) fn each_line(
 }
 
 pub(super) fn each_item(text: impl BufRead, options: &Options, visit: Visit<'_>) -> Result<(), Unreadable> {
-    let (mut layouts, line) = (Layouts { options, known: HashMap::new() }, Cell::new(1));
+    let mut layouts = Layouts { options, known: HashMap::new() };
+    let line = Cell::new(1);
     let mut json = Scanner::new(Counting { text, line: &line });
     let read = json.items(|json| {
         json.peek()?;

@@ -75,8 +75,9 @@ impl Row {
     ) -> Result<Option<T>, Unreadable> {
         let text = self.text(field)?;
         let mark = if let Syntax::Text(mark) = self.syntax { mark } else { Mark::Point };
-        (!is_blank(&text))
-            .then(|| parse(mark, &text).map_err(|why| self.refusal(field, &text, why)))
-            .transpose()
+        if is_blank(&text) {
+            return Ok(None);
+        }
+        parse(mark, &text).map(Some).map_err(|why| self.refusal(field, &text, why))
     }
 }
