@@ -68,7 +68,10 @@ fn after_in_child() {
 /// Closes idle connections. The last one to close folds SQLite's log into the ledger's file.
 #[pyfunction]
 pub(crate) fn close_idle(py: Python<'_>) {
-    crate::calls::short(py, || drop(prepare_fork(Duration::ZERO)));
+    py.detach(|| {
+        let _call = Call::enter();
+        drop(prepare_fork(Duration::ZERO));
+    });
 }
 
 pub(crate) fn register(py: Python<'_>) -> PyResult<()> {
