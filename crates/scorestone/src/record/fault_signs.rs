@@ -3,20 +3,40 @@
 use super::Fault;
 
 /// Phrases that tell a kind, whatever their case, spacing and punctuation. The first kind to match decides.
-const SIGNS: &[(Fault, &str)] = &[
+const SIGNS: &[(Fault, &[&str])] = &[
     (
         Fault::RateLimit,
-        "ratelimit toomanyrequests quota usagelimit resourceexhausted throttling creditbalance",
+        &[
+            "ratelimit",
+            "toomanyrequests",
+            "quota",
+            "usagelimit",
+            "resourceexhausted",
+            "throttling",
+            "creditbalance",
+        ],
     ),
-    (Fault::Authentication, "authentication unauthorized apikey permissiondeniederror"),
-    (Fault::Verifier, "verifier rewardfile addtestsdir regradeerror"),
-    (Fault::Setup, "environmentstart setuptimeout buildfailed healthcheck dockercompose"),
+    (Fault::Authentication, &["authentication", "unauthorized", "apikey", "permissiondeniederror"]),
+    (Fault::Verifier, &["verifier", "rewardfile", "addtestsdir", "regradeerror"]),
+    (Fault::Setup, &["environmentstart", "setuptimeout", "buildfailed", "healthcheck", "dockercompose"]),
     (
         Fault::Api,
-        "apierror apiconnection apiresponse apistatus apitimeout badrequest internalserver modelnotfound
-         networkconnection overloaded serviceunavailable validationexception",
+        &[
+            "apierror",
+            "apiconnection",
+            "apiresponse",
+            "apistatus",
+            "apitimeout",
+            "badrequest",
+            "internalserver",
+            "modelnotfound",
+            "networkconnection",
+            "overloaded",
+            "serviceunavailable",
+            "validationexception",
+        ],
     ),
-    (Fault::Timeout, "timeout timedout"),
+    (Fault::Timeout, &["timeout", "timedout"]),
 ];
 
 /// Further on, an error's text quotes requests and output, whose words say nothing about it.
@@ -27,7 +47,8 @@ impl Fault {
     #[doc(hidden)]
     pub fn of_error(error: &str) -> Self {
         let text = error[..error.floor_char_boundary(TELLING_BYTES)].to_ascii_lowercase();
-        if letters(&text).starts_with("cancelled") { Self::Cancelled } else { by_signs(&text) }
+        let start = text.bytes().filter(u8::is_ascii_alphanumeric).take("cancelled".len());
+        if start.eq(*b"cancelled") { Self::Cancelled } else { by_signs(&text) }
     }
 
     /// The kind of an error that is known to be a provider's, so that vaguer words tell too. Running out of
@@ -55,17 +76,13 @@ impl Fault {
 
 /// `text` is in lower case.
 fn by_signs(text: &str) -> Fault {
-    let letters = letters(text);
-    let matches = |(fault, signs): &&(Fault, &str)| {
-        signs.split_ascii_whitespace().any(|sign| letters.contains(sign))
+    let letters: String = text.bytes().filter(u8::is_ascii_alphanumeric).map(char::from).collect();
+    let matches = |(fault, signs): &&(Fault, &[&str])| {
+        signs.iter().any(|sign| letters.contains(sign))
             || (*fault == Fault::RateLimit && names_status(text, "429"))
             || (*fault == Fault::Authentication && names_status(text, "401"))
     };
     SIGNS.iter().find(matches).map_or(Fault::Error, |(fault, _)| *fault)
-}
-
-fn letters(text: &str) -> String {
-    text.chars().filter(char::is_ascii_alphanumeric).collect()
 }
 
 /// Whether the number stands there as an HTTP status, and not as a count, a line or a part of an id.
