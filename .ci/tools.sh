@@ -1,0 +1,41 @@
+# What several steps build or install. Source it from the root of the checkout.
+
+# The last release. What it stored must open for good, and programs that follow its docs must keep working.
+RELEASE=c9133d53576b266a428e00b5313851e4b055af06
+CACHE=${XDG_CACHE_HOME:-$HOME/.cache}/scorestone
+
+cargo_deny() {
+    local folder=$CACHE/cargo-deny-0.19
+    [ -x "$folder/bin/cargo-deny" ] || micromamba create -y -q -p "$folder" -c conda-forge cargo-deny=0.19 || return
+    "$folder/bin/cargo-deny" "$@"
+}
+
+# Fills the new target folder $1 with the dependencies that `cargo test` compiled, for building another tree.
+# Cargo knows a workspace's own crates by relative path and file time, so it would take one tree's for another's.
+# They are therefore left out, and no other tree is ever built in the checkout's own target folder.
+borrow_dependencies() {
+    mkdir -p "$1/debug"
+    [ -d target/debug/deps ] || return 0
+    # Files without an extension in deps/ are test programs. The POSIX format keeps times to the nanosecond.
+    (cd target/debug && find .fingerprint build deps -mindepth 1 -maxdepth 1 \
+        ! -name '*scorestone*' \( -type d -o -name '*.*' \) | tar --create --format=posix --files-from -) |
+        tar --extract --directory "$1/debug"
+}
+
+# Builds the released command unless that was done before, and prints its path.
+released_command() (
+    set -euo pipefail
+    binary=$CACHE/released/$RELEASE/scorestone
+    if [ ! -x "$binary" ]; then
+        tree=$(mktemp -d)
+        trap 'rm -rf "$tree"' EXIT
+        git archive "$RELEASE" | tar --extract --directory "$tree"
+        borrow_dependencies "$tree/target"
+        cd "$tree"
+        # With an example among the targets, dependencies get the same features as under `cargo test`.
+        cargo build --locked --target-dir target --bin scorestone --example leaderboard >&2
+        install -D target/debug/scorestone "$binary.new"
+        mv "$binary.new" "$binary"
+    fi
+    echo "$binary"
+)
