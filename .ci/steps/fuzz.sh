@@ -1,0 +1,40 @@
+# Lints the fuzz targets, and runs them side by side for half a minute, with coverage but no sanitizer.
+set -euo pipefail
+
+host=$(rustc --print host-tuple)
+coverage=(-Cllvm-args=-sanitizer-coverage-{level=4,inline-8bit-counters,pc-table,trace-compares})
+# The workspace's versions, and libFuzzer besides.
+cp Cargo.lock fuzz/
+# Clippy compiles the targets as it lints them. With --target, build scripts are left without the flags.
+RUSTC_WORKSPACE_WRAPPER=clippy-driver RUSTFLAGS="-Dwarnings --cfg fuzzing -Cpasses=sancov-module ${coverage[*]}" \
+    cargo build --quiet --manifest-path fuzz/Cargo.toml --target "$host" --target-dir target/fuzz \
+    --config profile.dev.debug=false
+
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+cp -R crates/scorestone/tests/payloads "$scratch/payload"
+mkdir "$scratch/json"
+printf '%s' '{"samples": [{"id": -1.5e3, "text": "\"]}\\ é\ud83d\ude00"}, [], null], "done": true}' > "$scratch/json/1"
+printf '%s' '[{"score": NaN, "most": -Infinity}, "\ud83d", {"a": {"a": [0]}}]' > "$scratch/json/2"
+if [ -n "$SHARED" ]; then
+    find "$SHARED/corpus" -name '*.json' ! -name expected.json -size -5k -print0 |
+        xargs -0 cp --backup=numbered --no-preserve=mode --target-directory "$scratch/json"
+fi
+
+# An input that fails is left in fuzz/artifacts, and shown in Base64 if it is short.
+fuzz() {
+    mkdir -p "fuzz/artifacts/$1"
+    if "target/fuzz/$host/debug/$1" -max_total_time=30 -timeout=20 -artifact_prefix="fuzz/artifacts/$1/" \
+        "$scratch/$1" 2> "$scratch/$1.log"; then
+        echo "$1: $(tail -1 "$scratch/$1.log")"
+    else
+        tail -40 "$scratch/$1.log"
+        return 1
+    fi
+}
+
+fuzz payload &
+status=0
+fuzz json || status=1
+wait $! || status=1
+exit $status
