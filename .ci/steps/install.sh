@@ -1,15 +1,16 @@
 # Installs Scorestone in each way that the README offers, and runs the main job with each, away from the checkout.
 # The two installs from git take the last commit.
 set -euo pipefail
+. .ci/tools.sh
 
 checkout="$PWD"
 scratch="$(mktemp -d)"
 trap 'rm -rf "$scratch"' EXIT
 unset SCORESTONE_LEDGER SCORESTONE_ARTIFACTS PYTHONPATH
 
-# These builds test packaging, so they skip the optimiser. They share a folder of their own: cargo goes by
-# file times, and would later take what is built from a clone for the checkout's own.
-export CARGO_TARGET_DIR="$scratch/target" CARGO_PROFILE_RELEASE_OPT_LEVEL=0 CARGO_PROFILE_RELEASE_LTO=off
+# These builds test packaging, so they skip the optimiser.
+export CARGO_TARGET_DIR="$scratch/target" MATURIN_PEP517_ARGS="--profile dev"
+borrow_dependencies "$CARGO_TARGET_DIR"
 
 # Moves to a new folder that holds the examples and nothing else.
 enter() {
@@ -57,21 +58,23 @@ enter pip-git
 with_python "git+file://$checkout"
 
 enter cargo-git
-cargo install --quiet --git "file://$checkout" --root . scorestone-cli
+cargo install --quiet --debug --git "file://$checkout" --root . scorestone-cli
 with_command bin/scorestone
 
 enter crates
-mkdir src
-cp "$checkout/.ci/consumer.rs" src/main.rs
+mkdir -p src/bin
+cp "$checkout/.ci/consumer.rs" src/bin/
+git -C "$checkout" show "$RELEASE:crates/scorestone/examples/leaderboard.rs" > src/bin/leaderboard.rs
 cat > Cargo.toml << 'END'
 [package]
 name = "consumer"
 edition = "2024"
 
 [dependencies]
-scorestone = "*"
+scorestone = { version = "*", features = ["conformance"] }
 scorestone-import = "*"
 scorestone-run = "*"
+tempfile = "3"
 
 [patch.crates-io]
 END
@@ -80,4 +83,8 @@ for name in scorestone scorestone-edn scorestone-import scorestone-run; do
     tar -xzf "$scratch/packaged/package/$name"-[0-9]*.crate -C "$scratch/$name" --strip-components 1
     echo "$name = { path = \"../$name\" }" >> Cargo.toml
 done
-cargo run --quiet --release
+# With the checkout's profiles, the borrowed dependencies fit.
+sed -n '/^\[profile/,$p' "$checkout/Cargo.toml" >> Cargo.toml
+cargo run --quiet --bin consumer
+cargo run --quiet --bin leaderboard | grep "sound: true"
+cargo test --quiet --bin consumer records::

@@ -3,7 +3,7 @@
 set -euo pipefail
 
 if [ -n "$SHARED" ]; then
-    SCORESTONE_EDN_VECTORS="$SHARED/vectors/edn.jsonl" cargo test --locked -p scorestone-edn --test edn -- --ignored
+    SCORESTONE_EDN_VECTORS="$SHARED/vectors/edn.jsonl" cargo test --locked --test edn -- --ignored
 fi
 "$(dirname "$SCORESTONE")/scorestone-bench" worst > /dev/null
 cargo run --locked --quiet --example leaderboard
