@@ -87,4 +87,4 @@ done
 sed -n '/^\[profile/,$p' "$checkout/Cargo.toml" >> Cargo.toml
 cargo run --quiet --bin consumer
 cargo run --quiet --bin leaderboard | grep "sound: true"
-cargo test --quiet --bin consumer records::
+cargo test --quiet --bin consumer read_back | grep "ok\. [1-9]"
