@@ -3,7 +3,7 @@
 use std::fmt::Display;
 use std::io;
 
-use scorestone::{Error, ErrorKind, LedgerFault, StorageFault, Withheld};
+use scorestone::{Classify, Error, ErrorClass, ErrorKind, LedgerFault, StorageFault, Withheld};
 use serde::Serialize;
 
 use crate::output::{self, style};
@@ -43,9 +43,10 @@ impl Failure {
         Self { kind, tag: None, detail: None, message, hints: Vec::new(), is_closed_pipe: false }
     }
 
-    /// The library's error without its usual hint, for a caller that knows a better one.
-    pub(crate) fn bare(error: Error) -> Self {
-        Self { tag: Some(error.tag()), detail: error.detail(), ..Self::new(error.kind().into(), error) }
+    /// A library's error without any hint.
+    pub(crate) fn bare(error: &impl Classify) -> Self {
+        let ErrorClass { kind, tag, detail } = error.class();
+        Self { tag: Some(tag), detail, ..Self::new(kind.into(), error) }
     }
 
     /// Names the file or record that the failure is about.
@@ -89,7 +90,7 @@ impl From<ErrorKind> for Exit {
 
 impl From<Error> for Failure {
     fn from(error: Error) -> Self {
-        Self { hints: usual_hint(error).map(String::from).into_iter().collect(), ..Self::bare(error) }
+        Self { hints: usual_hint(error).map(String::from).into_iter().collect(), ..Self::bare(&error) }
     }
 }
 

@@ -52,7 +52,7 @@ impl<L> LimitFlags<L> {
         let Error::Over(limit) = error else { return error.into() };
         let ceiling = limit.ceiling();
         let lowered = self.lowered.iter().find(|(other, value)| *other == limit && *value < ceiling);
-        Failure::bare(error).hint(match lowered {
+        Failure::bare(&error).hint(match lowered {
             Some((_, value)) => {
                 format!("--{} is {value}; raise it, to at most {ceiling}, or leave it out", flag(limit))
             }

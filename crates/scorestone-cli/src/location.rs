@@ -8,7 +8,7 @@ use clap::builder::{PathBufValueParser, TypedValueParser, ValueParserFactory};
 use scorestone::Ledger;
 use scorestone_remote::OpenError;
 
-use crate::failure::{Exit, Failure, Result};
+use crate::failure::{Failure, Result};
 
 /// The place of a ledger, as the user gave it. What it displays is safe to print.
 #[derive(Clone)]
@@ -34,9 +34,9 @@ impl Location {
 
     fn failure(&self, error: OpenError) -> Failure {
         let failure = match error {
-            OpenError::Invalid(message) => Failure::new(Exit::Usage, message),
+            OpenError::Invalid(_) => Failure::bare(&error),
             OpenError::Store { error, detail: None } => error.into(),
-            OpenError::Store { error, detail: Some(detail) } => Failure::bare(error).hint(detail),
+            OpenError::Store { error, detail: Some(detail) } => Failure::bare(&error).hint(detail),
         };
         failure.about(self)
     }

@@ -6,6 +6,7 @@ use itertools::Itertools;
 use scorestone::{AttemptId, Name};
 
 use crate::{Location, Problem, Report};
+use scorestone::{Classify, ErrorClass, ErrorKind};
 
 /// The most cells that `repetitions` may plan for one experiment.
 pub(crate) const MAX_PLANNED_CELLS: u64 = 1 << 24;
@@ -32,6 +33,18 @@ pub enum Error {
     /// The ledger refused or failed, or the Room's watcher asked to stop.
     #[error(transparent)]
     Ledger(#[from] scorestone::Error),
+}
+
+impl Classify for Error {
+    fn class(&self) -> ErrorClass {
+        match self {
+            Self::Ledger(error) => error.class(),
+            Self::PlanTooLarge => ErrorKind::Usage.tagged("invalid_argument"),
+            Self::Nothing(_) => ErrorKind::Failed.tagged("no_results"),
+            Self::Conflict(_) => ErrorKind::Failed.tagged("conflict"),
+            Self::Path(_) | Self::Unreadable(_) => ErrorKind::Failed.tagged("unreadable"),
+        }
+    }
 }
 
 /// Two different results for one execution.

@@ -34,7 +34,7 @@ pub(crate) fn limits<L: Limits>(keywords: Option<&Bound<'_, PyDict>>) -> Result<
         limits.with(&name.to_string(), integer(&value).unwrap_or(0)).map_err(|error| match error {
             Error::UnknownLimit => {
                 let known: Vec<_> = L::LOWERABLE.iter().map(|limit| limit.name()).collect();
-                Failure::worded(error, format!("{error}; it has {}", known.join(", ")))
+                Failure::worded(&error, format!("{error}; it has {}", known.join(", ")))
             }
             _ => error.into(),
         })

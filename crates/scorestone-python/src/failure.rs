@@ -5,7 +5,7 @@ use std::fmt::Display;
 use pyo3::import_exception;
 use pyo3::prelude::*;
 use scorestone::compare::CompareError;
-use scorestone::{Error, ErrorKind};
+use scorestone::{Classify, Error, ErrorClass, ErrorKind};
 
 import_exception!(scorestone._errors, CorruptError);
 import_exception!(scorestone._errors, InputError);
@@ -18,23 +18,18 @@ pub(crate) type Result<T = ()> = std::result::Result<T, Failure>;
 
 /// One of our exceptions, which can be made without the GIL, or one that Python code raised.
 pub(crate) enum Failure {
-    Ours { kind: ErrorKind, tag: &'static str, detail: Option<&'static str>, message: String },
+    Ours { class: ErrorClass, message: String },
     Raised(PyErr),
 }
 
 impl Failure {
     pub(crate) fn new(kind: ErrorKind, tag: &'static str, message: impl Display) -> Self {
-        Self::Ours { kind, tag, detail: None, message: message.to_string() }
+        Self::Ours { class: kind.tagged(tag), message: message.to_string() }
     }
 
-    /// The library's error, in other words.
-    pub(crate) fn worded(error: Error, message: impl Display) -> Self {
-        Self::Ours {
-            kind: error.kind(),
-            tag: error.tag(),
-            detail: error.detail(),
-            message: message.to_string(),
-        }
+    /// A library's error, in other words.
+    pub(crate) fn worded(error: &impl Classify, message: impl Display) -> Self {
+        Self::Ours { class: error.class(), message: message.to_string() }
     }
 
     pub(crate) fn usage(message: impl Display) -> Self {
@@ -58,7 +53,7 @@ impl Failure {
 impl From<Failure> for PyErr {
     fn from(failure: Failure) -> Self {
         let (kind, arguments) = match failure {
-            Failure::Ours { kind, tag, detail, message } => (kind, (message, tag, detail)),
+            Failure::Ours { class, message } => (class.kind, (message, class.tag, class.detail)),
             Failure::Raised(raised) => return raised,
         };
         match (kind, arguments.1) {
@@ -78,17 +73,14 @@ impl From<PyErr> for Failure {
     }
 }
 
-impl From<Error> for Failure {
-    fn from(error: Error) -> Self {
-        Self::worded(error, error)
-    }
+macro_rules! in_their_own_words {
+    ($($error:ty),*) => {$(
+        impl From<$error> for Failure {
+            fn from(error: $error) -> Self {
+                Self::worded(&error, &error)
+            }
+        }
+    )*};
 }
 
-impl From<CompareError> for Failure {
-    fn from(error: CompareError) -> Self {
-        match error {
-            CompareError::Read(error) => error.into(),
-            error => Self::new(error.kind(), "compare", error),
-        }
-    }
-}
+in_their_own_words!(Error, CompareError, scorestone_run::Error, scorestone_remote::OpenError);

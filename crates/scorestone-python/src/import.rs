@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use pyo3::prelude::*;
-use scorestone::{ErrorKind, Room};
+use scorestone::Room;
 use scorestone_import::{Error, Field, Options, Report};
 
 use crate::failure::{Failure, Result};
@@ -53,19 +53,14 @@ pub(crate) fn warn(py: Python<'_>, warnings: impl IntoIterator<Item = String>) -
 
 impl From<Error> for Failure {
     fn from(error: Error) -> Self {
-        let failed = |tag, message: String| Self::new(ErrorKind::Failed, tag, message);
-        match &error {
-            Error::Ledger(error) => (*error).into(),
-            Error::PlanTooLarge => Self::usage(error),
-            Error::Nothing(report) => {
-                failed("no_results", [vec![error.to_string()], warnings(report)].concat().join("\n"))
+        let message = match &error {
+            Error::Nothing(report) => [vec![error.to_string()], warnings(report)].concat().join("\n"),
+            Error::Conflict(_) => {
+                format!("{error}; replace=True takes a correction, and append=True adds another run's rows")
             }
-            Error::Conflict(_) => failed(
-                "conflict",
-                format!("{error}; replace=True takes a correction, and append=True adds another run's rows"),
-            ),
-            _ => failed("unreadable", error.to_string()),
-        }
+            _ => error.to_string(),
+        };
+        Self::worded(&error, message)
     }
 }
 

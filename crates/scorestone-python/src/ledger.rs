@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use pyo3::prelude::*;
 use pyo3::types::PyTuple;
-use scorestone_remote::{Location, OpenError};
+use scorestone_remote::Location;
 
 use crate::calls;
 use crate::failure::{Failure, Result};
@@ -37,11 +37,11 @@ pub(crate) fn open(py: Python<'_>, location: Option<PathBuf>, artifacts: Option<
     let places = (absolute(location.clone())?, artifacts.map(absolute).transpose()?);
     let artifacts = places.1.as_ref().map(Location::from);
     let ledger = calls::short(py, || scorestone_remote::open(&(&places.0).into(), artifacts.as_ref()));
-    let failure = |error: OpenError| match error.error() {
-        Some(fixed) => Failure::worded(fixed, error),
-        None => Failure::usage(error),
-    };
-    Ok(Ledger { ledger: ledger.map_err(|error| failure(error).about(Location::from(location)))?, places })
+
+    Ok(Ledger {
+        ledger: ledger.map_err(|error| Failure::from(error).about(Location::from(location)))?,
+        places,
+    })
 }
 
 fn variable(name: &str) -> Option<PathBuf> {

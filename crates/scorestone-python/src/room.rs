@@ -125,8 +125,8 @@ impl Room {
     ///
     /// `prices` is the path of LiteLLM's price table, for Attempts that have tokens and no cost.
     #[pyo3(signature = (name, prices = None))]
-    fn experiment(this: Py<Self>, py: Python<'_>, name: &str, prices: Option<PathBuf>) -> Result<Experiment> {
-        Experiment::new(py, this, name, prices)
+    fn experiment(this: &Bound<'_, Self>, name: &str, prices: Option<PathBuf>) -> Result<Experiment> {
+        Experiment::new(this.as_any(), this.get().room.clone(), name, prices)
     }
 
     /// Certifies the results in files and folders and adds them to experiments: all of them, or none.

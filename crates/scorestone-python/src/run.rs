@@ -3,10 +3,10 @@
 use std::path::PathBuf;
 
 use pyo3::prelude::*;
-use scorestone::{ErrorKind, Room};
-use scorestone_run::{Error, Event, Options, Report, Stopped, Suite};
+use scorestone::Room;
+use scorestone_run::{Event, Options, Report, Stopped, Suite};
 
-use crate::failure::{Failure, Result};
+use crate::failure::Result;
 use crate::import::warn;
 use crate::views::{Summary, repr};
 use crate::{calls, json};
@@ -34,17 +34,6 @@ pub(crate) fn run(py: Python<'_>, room: &Room, file: PathBuf, options: Options<'
     let budget = over_budget.then(|| "the budget is reached, and some cells did not start".into());
     warn(py, stopped.iter().map(why).chain(budget))?;
     Ok(finished)
-}
-
-impl From<Error> for Failure {
-    fn from(error: Error) -> Self {
-        match error {
-            Error::Ledger(error) => error.into(),
-            Error::Uncertified { error: cause, .. } => Self::worded(cause, error),
-            Error::Unconfined(_) => Self::new(ErrorKind::Refused, "unconfined", error),
-            _ => Self::new(ErrorKind::Failed, "experiment", error),
-        }
-    }
 }
 
 /// What a run did. It prints as the experiment's leaderboard.

@@ -89,7 +89,8 @@ fn measure(room: &Room) -> Result<(Value, AttemptId)> {
 
     // Sealing, certifying, merging into an experiment and a durable commit, as an import does them.
     let certify = median([first, second, third].into_iter().enumerate(), |(number, drafts)| {
-        let (name, sealed) = (format!("board-{number}").parse()?, Draft::seal_all(drafts)?);
+        let (name, sealed) =
+            (format!("board-{number}").parse()?, scorestone::Sealer::default().seal_all(drafts)?);
         Ok(room.writing(|batch| batch.merge(&name, batch.certify(sealed)?, MergeOptions::default()))?)
     })?;
     let experiment = room.experiment("recorded")?;

@@ -2,7 +2,7 @@
 
 use std::error::Error as StdError;
 
-use scorestone::Error;
+use scorestone::{Classify, Error, ErrorClass, ErrorKind};
 
 /// Why a ledger could not be opened. No message holds a password or a key.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -32,6 +32,12 @@ impl OpenError {
 
     pub(crate) fn explained(error: Error, detail: impl ToString) -> Self {
         Self::Store { error, detail: Some(detail.to_string().replace(char::is_control, " ")) }
+    }
+}
+
+impl Classify for OpenError {
+    fn class(&self) -> ErrorClass {
+        self.error().map_or(ErrorKind::Usage.tagged("invalid_argument"), |error| error.class())
     }
 }
 

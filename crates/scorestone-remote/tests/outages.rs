@@ -2,7 +2,7 @@
 
 use std::net::TcpListener;
 
-use scorestone::{Draft, StorageFault};
+use scorestone::StorageFault;
 
 use crate::support::*;
 
@@ -13,7 +13,9 @@ fn a_stalled_database_times_out_and_the_ledger_recovers() {
     let id = publish(&room(&ledger, None), matrix(1, 2, 5)).unwrap();
     let room = room(&format!("{}&timeout=3", proxy.ledger(&ledger)), None);
     let batch = room.begin().unwrap();
-    batch.record(&"board".parse().unwrap(), Draft::seal_all(matrix(2, 2, 5)).unwrap()).unwrap();
+    batch
+        .record(&"board".parse().unwrap(), scorestone::Sealer::default().seal_all(matrix(2, 2, 5)).unwrap())
+        .unwrap();
     assert_eq!(current(&room), Ok(id));
 
     proxy.stall(true);
@@ -53,7 +55,9 @@ fn an_idle_connection_is_replaced_but_a_write_in_progress_is_not_resumed() {
     assert_eq!(current(&room), Ok(id));
 
     let batch = room.begin().unwrap();
-    batch.record(&"board".parse().unwrap(), Draft::seal_all(matrix(2, 2, 5)).unwrap()).unwrap();
+    batch
+        .record(&"board".parse().unwrap(), scorestone::Sealer::default().seal_all(matrix(2, 2, 5)).unwrap())
+        .unwrap();
     proxy.cut();
     assert_eq!(batch.commit(), fault(StorageFault::Connection));
     assert_eq!(publish(&room, Vec::new()), Ok(id));

@@ -71,7 +71,7 @@ fn a_changed_or_foreign_schema_is_refused() {
     use LedgerFault::{ChangedSchema, NewerFormat, NotALedger};
     for (change, refusal) in [
         ("CREATE INDEX ON attempts (candidate); CREATE VIEW mine AS SELECT 1", None),
-        ("UPDATE scorestone_format SET version = 2", Some(NewerFormat)),
+        ("UPDATE scorestone_format SET version = 99", Some(NewerFormat)),
         ("DELETE FROM scorestone_format", Some(ChangedSchema)),
         ("DROP TABLE scorestone_format", Some(NotALedger)),
         ("DROP TABLE tiles", Some(ChangedSchema)),

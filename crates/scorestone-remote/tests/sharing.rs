@@ -26,8 +26,12 @@ fn gc_beside_writers_frees_nothing_that_they_need() {
                 for environment in 0..8 {
                     // Nothing keeps this copy, so the next write may find its payloads there or being deleted.
                     let cell = || draft(candidate, environment, 50);
-                    room.writing(|batch| batch.certify(vec![cell().seal()?])).unwrap();
-                    room.writing(|batch| batch.certify(vec![draft(9, environment, 50).seal()?])).unwrap();
+                    room.writing(|batch| batch.certify(vec![scorestone::Sealer::default().seal(cell())?]))
+                        .unwrap();
+                    room.writing(|batch| {
+                        batch.certify(vec![scorestone::Sealer::default().seal(draft(9, environment, 50))?])
+                    })
+                    .unwrap();
                     publish(&room, vec![cell()]).unwrap();
                 }
             })

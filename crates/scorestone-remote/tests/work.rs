@@ -64,7 +64,10 @@ fn work_of(preparation: &str, environments: usize) -> u64 {
             experiment.record((0..4).map(|candidate| draft(candidate, environment, 1))).unwrap();
         }
         assert!(room.verify(publish(&room, Vec::new()).unwrap()).unwrap().is_sound());
-        room.writing(|batch| batch.certify(Draft::seal_all(matrix(5, environments, 1))?)).unwrap();
+        room.writing(|batch| {
+            batch.certify(scorestone::Sealer::default().seal_all(matrix(5, environments, 1))?)
+        })
+        .unwrap();
         assert_eq!(room.gc(false).unwrap().attempts, environments as u64);
     };
     exercise(client());

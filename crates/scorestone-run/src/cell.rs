@@ -1,12 +1,11 @@
-//! One cell, from an empty world to a draft.
+//! One cell, from an empty world to a sealed Attempt.
 
 use std::fs;
 use std::path::Path;
 use std::time::{Instant, UNIX_EPOCH};
 
-use scorestone::prices::Prices;
 use scorestone::record::{Facts, Fault, Grader, Outcome, Provenance, Run, RunStatus, Slot, Timing, World};
-use scorestone::{Draft, Watcher};
+use scorestone::{Draft, Sealed, Sealer, Watcher};
 
 use crate::capture::{Capture, Untrusted};
 use crate::certify::UsedWorld;
@@ -18,7 +17,7 @@ use crate::{Cell, Faulted, Suite, Verdict, worlds};
 
 /// A cell that has ended.
 pub(crate) struct Ended {
-    pub(crate) draft: Draft,
+    pub(crate) sealed: Sealed,
     pub(crate) world: UsedWorld,
     /// Why it is a fault, and the end of its error output.
     pub(crate) errors: String,
@@ -28,7 +27,7 @@ pub(crate) struct Ended {
 pub(crate) struct Worker<'r> {
     pub(crate) suite: &'r Suite,
     pub(crate) matrix: &'r Matrix,
-    pub(crate) prices: Option<&'r Prices>,
+    pub(crate) sealer: &'r Sealer,
     pub(crate) watcher: &'r dyn Watcher,
     pub(crate) shell: Shell<'r>,
 }
@@ -59,7 +58,7 @@ impl Worker<'_> {
         let candidate = self.matrix.candidates[work.place.candidate].clone();
         let environment = self.matrix.environments[work.place.environment].clone();
         let Slot { origin, position } = self.matrix.slot(work.place);
-        let mut facts = Facts {
+        let facts = Facts {
             checks: verdict.checks,
             scores: verdict.scores,
             spend: trace.storable_spend(self.suite.candidates[work.place.candidate].model.as_deref()),
@@ -73,7 +72,6 @@ impl Worker<'_> {
             value: Some(trace.value()?),
             ..Facts::new(candidate, environment, outcome)
         };
-        self.prices.iter().for_each(|prices| prices.apply(&mut facts, None));
 
         let why = trace.notes.first().map_or("", String::as_str);
         let errors = redactor.text(format!("{why}\n{}", trace.stderr).trim()).into_owned();
@@ -85,16 +83,14 @@ impl Worker<'_> {
         };
         let root = Run { status, world: World::Live, ..root };
         let world = UsedWorld { root, path: if is_parked { parked } else { world } };
-        let mut draft = Draft {
+        let draft = Draft {
             root: Some(root),
             runs: trace.runs(root.id),
             messages: trace.messages,
             attachments: trace.attachments,
             ..Draft::new(facts)
         };
-        redactor.draft(&mut draft)?;
-        draft.attachments.append(&mut trace.captured);
-        Ok(Ended { draft: draft.fit(), world, errors })
+        Ok(Ended { sealed: self.sealer.seal_with(draft, trace.captured)?, world, errors })
     }
 
     /// Makes the world, runs the candidate in it, captures its files and grades it.

@@ -4,6 +4,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use scorestone::record::Fault;
+use scorestone::{Classify, ErrorClass, ErrorKind};
 
 /// The result of anything in this crate.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -37,6 +38,16 @@ pub enum Error {
         /// The folder that holds their worlds.
         folder: PathBuf,
     },
+}
+
+impl Classify for Error {
+    fn class(&self) -> ErrorClass {
+        match self {
+            Self::Ledger(error) | Self::Uncertified { error, .. } => error.class(),
+            Self::Unconfined(_) => ErrorKind::Refused.tagged("unconfined"),
+            Self::Invalid(_) | Self::Io { .. } => ErrorKind::Failed.tagged("experiment"),
+        }
+    }
 }
 
 /// Names the path that an I/O error is about.

@@ -18,6 +18,7 @@ use crate::shell::{Host, Shell};
 use crate::tally::Tally;
 use crate::worlds::{self, Worlds};
 use crate::{Error, Event, Options, Plan, Report, Result, Stopped, Suite, lock, variables};
+use scorestone::Sealer;
 
 const DEFAULT_JOBS: usize = 4;
 
@@ -60,11 +61,13 @@ impl Suite {
         variables::set(&mut variables, "SCORESTONE_PROJECT", &self.project);
         let Self { timeout, max_output, .. } = *self;
         let folder = &worlds.folder;
-        let host = Host { folder, sandbox, redactor: self.redactor(), variables, timeout, max_output, note };
+        let sealer = &Sealer::new(self.redactor(), options.prices.clone());
+        let host =
+            Host { folder, sandbox, redactor: sealer.redactor(), variables, timeout, max_output, note };
         let allowance = options.budget.map(|budget| budget - plan.spent_usd);
         let tally = Mutex::new(Tally::new(work, self.candidates.len(), allowance));
         let certifier = Certifier { room, experiment: &self.name, options, worlds, note };
-        let settled = Runner { suite: self, room, options, matrix, host, tally: &tally }
+        let settled = Runner { suite: self, room, options, matrix, sealer, host, tally: &tally }
             .run(jobs, &certifier)
             .map_err(|error| Error::Uncertified { error, folder: folder.clone() })?;
 
@@ -100,6 +103,7 @@ struct Runner<'r> {
     room: &'r Room,
     options: &'r Options<'r>,
     matrix: Matrix,
+    sealer: &'r Sealer,
     host: Host<'r>,
     tally: &'r Mutex<Tally>,
 }
@@ -125,19 +129,18 @@ impl Runner<'_> {
     }
 
     fn work(&self, queue: SyncSender<(Sealed, UsedWorld)>) -> scorestone::Result<()> {
-        let Self { suite, room, options, matrix, host, tally } = self;
-        let prices = options.prices.as_ref();
-        let mut worker = Worker { suite, matrix, prices, watcher: room.watcher(), shell: Shell::new(host) };
+        let Self { suite, room, options, matrix, sealer, host, tally } = self;
+        let mut worker = Worker { suite, matrix, sealer, watcher: room.watcher(), shell: Shell::new(host) };
         while let Some(work) = self.next() {
             let ended = worker.run(&work)?;
-            let facts = &ended.draft.facts;
-            let failed_redo = facts.outcome.fault().filter(|_| work.replaces_verdict);
+            let scored = ended.sealed.scored();
+            let failed_redo = scored.outcome.fault().filter(|_| work.replaces_verdict);
             if failed_redo == Some(Fault::Cancelled) {
                 continue;
             }
             let (reason, progress) = {
                 let mut tally = locked(tally);
-                (tally.count(work.place.candidate, facts), tally.progress)
+                (tally.count(work.place.candidate, scored), tally.progress)
             };
             if let Some(reason) = reason {
                 self.stop(work.place.candidate, reason, &ended.errors);
@@ -153,7 +156,7 @@ impl Runner<'_> {
                 }
                 continue;
             }
-            queue.send((ended.draft.seal()?, ended.world)).map_err(|_| scorestone::Error::Interrupted)?;
+            queue.send((ended.sealed, ended.world)).map_err(|_| scorestone::Error::Interrupted)?;
         }
         Ok(())
     }

@@ -37,7 +37,7 @@ pub(crate) struct Host<'r> {
     /// The run's folder.
     pub(crate) folder: &'r Path,
     pub(crate) sandbox: Sandbox,
-    pub(crate) redactor: Redactor,
+    pub(crate) redactor: &'r Redactor,
     pub(crate) variables: Variables,
     pub(crate) timeout: Duration,
     pub(crate) max_output: usize,
@@ -215,7 +215,7 @@ impl<'r> Shell<'r> {
 
     /// A supervisor that has failed is not used again.
     fn supervised<T>(&mut self, work: impl FnOnce(&mut Supervisor<'r>) -> io::Result<T>) -> io::Result<T> {
-        let start = || Supervisor::start(&self.host.redactor, self.host.max_output);
+        let start = || Supervisor::start(self.host.redactor, self.host.max_output);
         let mut supervisor = self.supervisor.take().map_or_else(start, Ok)?;
         let done = work(&mut supervisor)?;
         self.supervisor = Some(supervisor);

@@ -2,7 +2,7 @@
 
 use std::vec;
 
-use scorestone::record::{Facts, Fault};
+use scorestone::record::{Fault, Scored};
 
 use crate::plan::{Work, known_dollars};
 use crate::{Progress, Stopped};
@@ -44,15 +44,15 @@ impl Tally {
     }
 
     /// Counts a cell that has ended. Returns why its candidate must stop, if it must.
-    pub(crate) fn count(&mut self, candidate: usize, facts: &Facts) -> Option<String> {
-        let fault = facts.outcome.fault();
-        let is_priced = facts.spend.nanodollars().is_some();
+    pub(crate) fn count(&mut self, candidate: usize, scored: &Scored) -> Option<String> {
+        let fault = scored.outcome.fault();
+        let is_priced = scored.spend.nanodollars().is_some();
         let Progress { ran, passed, faults, priced, usd } = &mut self.progress;
         *ran += 1;
-        *passed += u64::from(facts.outcome.verdict().is_some_and(|(passed, _)| passed));
+        *passed += u64::from(scored.outcome.verdict().is_some_and(|(passed, _)| passed));
         *faults += u64::from(fault.is_some());
         *priced += u64::from(is_priced);
-        *usd += known_dollars(&facts.spend);
+        *usd += known_dollars(&scored.spend);
         let in_a_row = &mut self.faults_in_a_row[candidate];
         *in_a_row = if fault.is_some() { *in_a_row + 1 } else { 0 };
         match fault {

@@ -1,8 +1,11 @@
-//! Errors. They are `Copy`, which leaves no room for stored text or an underlying cause.
+//! Errors: fixed tags, and outside the bounded readers the words of a cause that has no tag.
 
-use strum::{Display, IntoStaticStr};
+use std::fmt::Display;
+use std::sync::{Mutex, PoisonError};
 
-use crate::{AttemptId, Limit};
+use strum::IntoStaticStr;
+
+use crate::{AttemptId, Damage, Field, LedgerFault, Limit, StorageFault, Unsupported, Withheld};
 
 /// The result of anything in this crate.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -30,6 +33,9 @@ pub enum Error {
     /// Several records start with the prefix.
     #[error("several ids start with that prefix")]
     AmbiguousId,
+    /// Several candidates have the name, and one was wanted.
+    #[error("several candidates have that name; add the #digest that the summary shows")]
+    AmbiguousCandidate,
     /// What was to be changed or copied is not in the Room.
     #[error("not found")]
     NotFound,
@@ -71,6 +77,11 @@ pub enum Error {
     /// The store could not do its work.
     #[error("{0}")]
     Storage(StorageFault),
+    /// The store failed in a way that has no tag, and these are its words. A bounded read gives
+    /// [`StorageFault::Io`] in its place.
+    #[error("{}: {}", StorageFault::Io, .0)]
+    #[strum(serialize = "storage")]
+    Underlying(&'static str),
     /// The [`Watcher`](crate::Watcher) asked to stop.
     #[error("interrupted")]
     Interrupted,
@@ -91,7 +102,56 @@ pub enum ErrorKind {
     Corrupt,
 }
 
+/// What every front end reports of an error besides its words.
+#[doc(hidden)]
+pub struct ErrorClass {
+    pub kind: ErrorKind,
+    pub tag: &'static str,
+    pub detail: Option<&'static str>,
+}
+
+impl ErrorKind {
+    #[doc(hidden)]
+    pub fn tagged(self, tag: &'static str) -> ErrorClass {
+        ErrorClass { kind: self, tag, detail: None }
+    }
+}
+
+/// An error of any of our crates.
+#[doc(hidden)]
+pub trait Classify: Display {
+    fn class(&self) -> ErrorClass;
+}
+
+impl Classify for Error {
+    fn class(&self) -> ErrorClass {
+        ErrorClass { kind: self.kind(), tag: self.tag(), detail: self.detail() }
+    }
+}
+
+/// An error is `Copy`, so the words of a cause last as long as the process. These two bound them.
+const MOST_CAUSES: usize = 1024;
+const LONGEST_CAUSE: usize = 512;
+
 impl Error {
+    /// A store's failure that has no tag of its own. `cause` must hold no credential.
+    pub fn underlying(cause: impl Display) -> Self {
+        static CAUSES: Mutex<Vec<&str>> = Mutex::new(Vec::new());
+        let words = cause.to_string().replace(char::is_control, " ");
+        let words = &words[..words.floor_char_boundary(LONGEST_CAUSE)];
+        let mut causes = CAUSES.lock().unwrap_or_else(PoisonError::into_inner);
+        if !causes.contains(&words) && causes.len() < MOST_CAUSES {
+            causes.push(words.to_owned().leak());
+        }
+        let kept = causes.iter().find(|kept| **kept == words);
+        kept.map_or(Self::Storage(StorageFault::Io), |kept| Self::Underlying(kept))
+    }
+
+    /// What a bounded read may say: a cause can quote what is stored.
+    pub(crate) fn without_cause(self) -> Self {
+        if let Self::Underlying(_) = self { Self::Storage(StorageFault::Io) } else { self }
+    }
+
     /// The fixed tag of the variant, such as `over` or `corrupt`.
     pub fn tag(self) -> &'static str {
         self.into()
@@ -107,6 +167,7 @@ impl Error {
             Self::Corrupt(damage) => damage.into(),
             Self::Ledger(fault) => fault.into(),
             Self::Storage(fault) => fault.into(),
+            Self::Underlying(_) => StorageFault::Io.into(),
             _ => return None,
         })
     }
@@ -116,7 +177,9 @@ impl Error {
         use LedgerFault::{Absent, ChangedSchema, NewerFormat, Truncated};
         match self {
             Self::UnknownLimit | Self::InvalidLimit(_) => ErrorKind::Usage,
-            Self::InvalidId | Self::InvalidName | Self::AmbiguousId => ErrorKind::Usage,
+            Self::InvalidId | Self::InvalidName | Self::AmbiguousId | Self::AmbiguousCandidate => {
+                ErrorKind::Usage
+            }
             Self::NotFound | Self::Ledger(Absent) => ErrorKind::NotFound,
             Self::Over(_) | Self::Unsupported(_) | Self::Withheld(_) => ErrorKind::Refused,
             Self::Ledger(NewerFormat) => ErrorKind::Refused,
@@ -124,150 +187,6 @@ impl Error {
             _ => ErrorKind::Failed,
         }
     }
-}
-
-/// The only parts of a record that an error may name.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Display, IntoStaticStr)]
-#[strum(serialize_all = "snake_case")]
-#[expect(missing_docs, reason = "each is the field of that name")]
-#[non_exhaustive]
-pub enum Field {
-    Attachments,
-    Candidate,
-    Checks,
-    Entries,
-    Environment,
-    Header,
-    Id,
-    Kind,
-    Members,
-    Messages,
-    Outcome,
-    Provenance,
-    Repetitions,
-    Retries,
-    Reward,
-    RootRun,
-    Runs,
-    Scores,
-    Spend,
-    Tallies,
-    Tiles,
-    Timing,
-    Value,
-}
-
-/// What is wrong with something stored.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, IntoStaticStr, thiserror::Error)]
-#[strum(serialize_all = "snake_case")]
-#[expect(missing_docs, reason = "the messages say it")]
-#[non_exhaustive]
-pub enum Damage {
-    #[error("the database is damaged")]
-    Database,
-    #[error("a stored row holds a value of the wrong type or size")]
-    Row,
-    #[error("the payload reference is not a content id")]
-    Reference,
-    #[error("a payload is missing")]
-    PayloadMissing,
-    #[error("a record that another depends on is missing")]
-    RecordMissing,
-    #[error("a payload does not decompress")]
-    Compression,
-    #[error("a payload does not hash to its content id")]
-    ContentId,
-    #[error("a payload is not one well-formed record: {0}")]
-    Encoding(scorestone_edn::Error),
-    #[error("a payload is not canonical")]
-    NotCanonical,
-    #[error("a payload has invalid {0}")]
-    Invalid(Field),
-    #[error("the stored rows and the payload disagree on {0}")]
-    Projection(Field),
-    #[error("a member of {0} is not in this Room")]
-    ForeignChild(Field),
-    #[error("a Scorecard's entry differs from its Attempt")]
-    Entry,
-}
-
-/// What a store or a record would have needed.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, IntoStaticStr, thiserror::Error)]
-#[strum(serialize_all = "snake_case")]
-#[expect(missing_docs, reason = "the messages say it")]
-#[non_exhaustive]
-pub enum Unsupported {
-    #[error("this store offers no bounded read of that record")]
-    Capability,
-    #[error("the payload's codec is unknown")]
-    Codec,
-    #[error("the store lent neither a stream nor a blob")]
-    Handle,
-    #[error("the record has a format that this release does not know")]
-    Format,
-    #[error("the Room has no store to write to")]
-    NoStore,
-}
-
-/// How evidence came to be absent on purpose.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Display, IntoStaticStr, serde::Serialize)]
-#[strum(serialize_all = "snake_case")]
-#[serde(rename_all = "snake_case")]
-pub enum Withheld {
-    /// Left out of an import or a copy. A later one fills it in.
-    Omitted,
-    /// Removed. It never comes back unasked.
-    Purged,
-}
-
-/// Why a ledger cannot be used at all.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, IntoStaticStr, thiserror::Error)]
-#[strum(serialize_all = "snake_case")]
-#[expect(missing_docs, reason = "the messages say it")]
-#[non_exhaustive]
-pub enum LedgerFault {
-    #[error("there is no ledger there")]
-    Absent,
-    #[error("that is not a Scorestone ledger")]
-    NotALedger,
-    #[error("the ledger is truncated or its first pages are damaged")]
-    Truncated,
-    #[error("the ledger has a newer format than this release reads")]
-    NewerFormat,
-    #[error("the ledger's schema has been changed")]
-    ChangedSchema,
-    #[error("the ledger keeps its payloads in an artifact store, and none was given")]
-    ArtifactStoreNeeded,
-    #[error("that artifact store does not carry this ledger's store id")]
-    WrongArtifactStore,
-}
-
-/// Why a store could not do its work.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, IntoStaticStr, thiserror::Error)]
-#[strum(serialize_all = "snake_case")]
-#[expect(missing_docs, reason = "the messages say it")]
-#[non_exhaustive]
-pub enum StorageFault {
-    #[error("the disk is full")]
-    Full,
-    #[error("the ledger is read-only, or permission was denied")]
-    Denied,
-    #[error("the ledger cannot be opened; its folder may be missing or closed to this user")]
-    CannotOpen,
-    #[error("another process holds the ledger")]
-    Busy,
-    #[error("reading or writing failed")]
-    Io,
-    #[error("the ledger was open when this process was forked")]
-    Forked,
-    #[error("the server cannot be reached, or the connection was lost")]
-    Connection,
-    #[error("the server did not answer in time")]
-    Timeout,
-    #[error("the server refused the credentials")]
-    Authentication,
-    #[error("a TLS connection could not be made, or the server's certificate was refused")]
-    Tls,
 }
 
 impl From<Damage> for Error {
@@ -295,7 +214,7 @@ impl From<std::io::Error> for Error {
             StorageFull | QuotaExceeded | FileTooLarge => StorageFault::Full,
             PermissionDenied | ReadOnlyFilesystem => StorageFault::Denied,
             TimedOut => StorageFault::Timeout,
-            _ => StorageFault::Io,
+            _ => return Self::underlying(error),
         })
     }
 }
@@ -303,5 +222,16 @@ impl From<std::io::Error> for Error {
 impl From<Error> for std::io::Error {
     fn from(error: Error) -> Self {
         Self::other(error)
+    }
+}
+
+/// Separates damage to one record, which the caller deals with, from any other error, which ends the work.
+pub(crate) fn separate_damage<T>(result: Result<T>) -> Result<Result<T, Error>> {
+    let is_damage = |error: Error| {
+        matches!(error.kind(), ErrorKind::Corrupt | ErrorKind::Refused) && !matches!(error, Error::Ledger(_))
+    };
+    match result {
+        Err(error) if !is_damage(error) => Err(error),
+        result => Ok(result),
     }
 }

@@ -1,12 +1,8 @@
 //! Identifiers. All are UUIDs, but each is its own type so that they cannot be mixed up.
 
 use std::fmt;
-use std::ops::RangeInclusive;
-use std::str::FromStr;
 
 use uuid::Uuid;
-
-use crate::{Error, Result};
 
 macro_rules! identifier {
     ($(#[$doc:meta])* $name:ident) => {
@@ -20,13 +16,6 @@ macro_rules! identifier {
             }
         }
 
-        impl FromStr for $name {
-            type Err = Error;
-
-            fn from_str(text: &str) -> Result<Self> {
-                Uuid::try_parse(text).map(Self).map_err(|_| Error::InvalidId)
-            }
-        }
     };
 }
 
@@ -98,44 +87,5 @@ impl RunId {
     /// A new id.
     pub fn random() -> Self {
         Self(Uuid::new_v4())
-    }
-}
-
-/// An id, or at least four of its first hex digits.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct IdPrefix {
-    lowest: u128,
-    highest: u128,
-}
-
-impl IdPrefix {
-    pub(crate) fn range(self) -> RangeInclusive<Uuid> {
-        Uuid::from_u128(self.lowest)..=Uuid::from_u128(self.highest)
-    }
-
-    pub(crate) fn whole(self) -> Option<Uuid> {
-        (self.lowest == self.highest).then(|| Uuid::from_u128(self.lowest))
-    }
-}
-
-impl From<Uuid> for IdPrefix {
-    fn from(id: Uuid) -> Self {
-        Self { lowest: id.as_u128(), highest: id.as_u128() }
-    }
-}
-
-impl FromStr for IdPrefix {
-    type Err = Error;
-
-    fn from_str(text: &str) -> Result<Self> {
-        if let Ok(id) = Uuid::try_parse(text) {
-            return Ok(id.into());
-        }
-        let completed = |bound: Uuid| {
-            let tail = bound.to_string().get(text.len()..).filter(|_| text.len() >= 4)?.to_owned();
-            Uuid::try_parse(&format!("{text}{tail}")).ok().map(|id| id.as_u128())
-        };
-        let (lowest, highest) = completed(Uuid::nil()).zip(completed(Uuid::max())).ok_or(Error::InvalidId)?;
-        Ok(Self { lowest, highest })
     }
 }

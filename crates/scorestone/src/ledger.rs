@@ -6,8 +6,8 @@ use std::sync::Arc;
 
 use crate::store::artifacts::Artifacts;
 use crate::store::sql::SqlStore;
-use crate::store::sqlite::Sqlite;
-use crate::store::{ArtifactStore, Snapshot, Store};
+
+use crate::store::{ArtifactStore, Snapshot, Sqlite, Store};
 use crate::{Error, LedgerFault, Name, Result};
 
 /// A store of Rooms. Clones share it, and so can threads.
@@ -134,7 +134,10 @@ impl Room {
     }
 
     /// Runs `read` on one ordinary snapshot. A Room that does not exist gives the default: nothing.
-    pub(crate) fn reading<T: Default>(&self, read: impl FnOnce(&dyn Snapshot) -> Result<T>) -> Result<T> {
+    pub(crate) fn with_snapshot<T: Default>(
+        &self,
+        read: impl FnOnce(&dyn Snapshot) -> Result<T>,
+    ) -> Result<T> {
         match self.store().map(|store| store.snapshot(&self.name)).transpose()?.flatten() {
             Some(rows) => read(&*rows),
             None => Ok(T::default()),

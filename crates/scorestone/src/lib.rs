@@ -17,19 +17,25 @@
 //! ```
 
 mod care;
+mod codec;
 pub mod compare;
 #[cfg(any(test, feature = "conformance"))]
 pub mod conformance;
 mod error;
+mod error_tags;
 mod id;
 mod ledger;
+mod limit;
 mod limits;
 mod name;
-mod parallel;
+#[doc(hidden)]
+pub mod parallel;
 pub mod prices;
 mod projection;
 mod read;
 pub mod record;
+mod reference;
+#[doc(hidden)]
 pub mod secrets;
 pub mod stats;
 pub mod store;
@@ -39,14 +45,17 @@ mod tests;
 mod write;
 
 pub use care::{Collected, Copied, CopyOptions, Damaged, Purged, RecordKind, Verification};
-pub use error::{Damage, Error, ErrorKind, Field, LedgerFault, Result, StorageFault, Unsupported, Withheld};
-pub use id::{AttemptId, ContentId, Digest, IdPrefix, RunId};
+pub use error::{Classify, Error, ErrorClass, ErrorKind, Result};
+pub use error_tags::{Damage, Field, LedgerFault, StorageFault, Unsupported, Withheld};
+pub use id::{AttemptId, ContentId, Digest, RunId};
 pub use ledger::{Ledger, Room, Watcher};
-pub use limits::{AttemptLimits, Limit, Limits, ScorebookLimits, ScorecardLimits};
-pub use name::{Name, Reference};
+pub use limit::Limit;
+pub use limits::{AttemptLimits, Limits, ScorebookLimits, ScorecardLimits};
+pub use name::Name;
 pub use read::{AttemptFilter, Cell, Content, Listed, Scorebook, Transcript, Verified};
+pub use reference::{IdPrefix, Reference};
 pub use scorestone_edn as edn;
-pub use write::{
-    AttachmentData, Batch, Draft, Experiment, MergeOptions, Merged, NewAttachment, Offer, OnConflict,
-    Recalled, Sealed,
-};
+pub use write::{AttachmentData, Draft, Experiment, Merged, NewAttachment, OnConflict};
+// What importers and runners are built from.
+#[doc(hidden)]
+pub use write::{Batch, MergeOptions, Offer, Recalled, Sealed, Sealer};

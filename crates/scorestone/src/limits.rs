@@ -1,66 +1,26 @@
 //! The ceilings of the bounded readers. A value of these types is always valid.
 
-use strum::{Display, EnumCount, IntoStaticStr, VariantArray};
+use strum::{EnumCount, VariantArray};
 
-use crate::store::Prefix;
-use crate::{Error, Result};
+use crate::{Error, Limit, Result};
 
-/// Something that a bounded read counts. It displays as the limit's name.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Display, EnumCount, IntoStaticStr, VariantArray)]
-#[strum(serialize_all = "snake_case", prefix = "max_")]
-#[non_exhaustive]
-pub enum Limit {
-    /// Bytes of one Attempt's or Scorecard's payload.
-    Bytes,
-    /// Candidates of a Scorecard.
-    Candidates,
-    /// Environments of a Scorecard.
-    Environments,
-    /// Repetitions of one pair.
-    Repetitions,
-    /// Candidates times environments times repetitions of a Scorecard.
-    Cells,
-    /// Checks of an Attempt.
-    Checks,
-    /// Evidence Runs of an Attempt.
-    EvidenceRuns,
-    /// Messages of an Attempt.
-    EvidenceMessages,
-    /// Attachments of an Attempt. It cannot be changed.
-    Attachments,
-    /// Nesting of a payload. It cannot be changed.
-    Depth,
-    /// Bytes of a Scorebook's list.
-    ListBytes,
-    /// Scorecards of a Scorebook.
-    Scorecards,
-    /// Candidates of a Scorebook.
-    BookCandidates,
-    /// Distinct models in a Scorebook's spend.
-    Models,
-    /// Bytes of a Scorebook's list and all its Scorecards.
-    TotalBytes,
-}
+/// How many rows or bytes may be taken: a cap plus one. Only this crate makes one, from valid limits, so a
+/// capability that is called directly cannot be asked for more.
+///
+/// ```compile_fail
+/// let everything = scorestone::store::Prefix(u64::MAX);
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Prefix(u64);
 
-impl Limit {
-    /// The ceiling, which is also the default.
-    pub const fn ceiling(self) -> u64 {
-        match self {
-            Self::Bytes | Self::ListBytes => 4 << 20,
-            Self::Candidates => 32,
-            Self::Environments | Self::Repetitions => 128,
-            Self::Checks => 1024,
-            Self::Cells | Self::EvidenceRuns | Self::EvidenceMessages | Self::Attachments => 4096,
-            Self::BookCandidates | Self::Models => 4096,
-            Self::Depth => scorestone_edn::MAX_DEPTH as u64,
-            Self::Scorecards => 65_536,
-            Self::TotalBytes => 4 << 30,
-        }
+impl Prefix {
+    pub(crate) fn one_past(cap: u64) -> Self {
+        Self(cap + 1)
     }
 
-    /// The name in maps, keywords and errors, such as `max_bytes`.
-    pub fn name(self) -> &'static str {
-        self.into()
+    /// The number, which fits an `i64`.
+    pub fn get(self) -> u64 {
+        self.0
     }
 }
 
@@ -73,7 +33,8 @@ impl Caps {
     pub(crate) const LARGEST_PAYLOAD: u64 = 512 << 20;
 
     pub(crate) const CEILINGS: Self = {
-        let (mut caps, mut index) = ([0; Limit::COUNT], 0);
+        let mut caps = [0; Limit::COUNT];
+        let mut index = 0;
         while index < Limit::COUNT {
             caps[index] = Limit::VARIANTS[index].ceiling();
             index += 1;

@@ -84,34 +84,22 @@ impl Prices {
         self.digest
     }
 
-    /// Whether it has rates for `model`.
-    pub fn knows(&self, model: &str) -> bool {
-        self.rates(model).is_some()
-    }
-
-    /// What `usage` costs in nanodollars, if the model and its input and output tokens are known.
-    pub fn cost(&self, model: &str, usage: &Usage) -> Option<u64> {
-        let (rates, input, output) = (self.rates(model)?, usage.input?, usage.output?);
-        let [read, written, reasoning] =
-            [usage.cache_read, usage.cache_write, usage.reasoning].map(Option::unwrap_or_default);
-        let parts = [
-            (input.saturating_sub(read).saturating_sub(written), rates.input),
-            (read, rates.cache_read),
-            (written, rates.cache_write),
-            (output.saturating_sub(reasoning), rates.output),
-            (reasoning, rates.reasoning),
-        ];
-        Usage::nanodollars_from(parts.iter().map(|&(tokens, rate)| tokens as f64 * rate).sum())
-    }
-
-    /// Prices each model that has tokens and no cost, and records the table's digest if any was priced. Usage
-    /// whose model was not stated is priced as `unstated`.
-    pub fn apply(&self, facts: &mut Facts, unstated: Option<&str>) {
+    /// Prices each model that has tokens and no cost, and records the table's digest if any was priced. Tokens of
+    /// no stated model are priced by the candidate's name. Returns the models that it lacks.
+    pub(crate) fn apply(&self, facts: &mut Facts) -> Vec<String> {
+        let mut unknown = Vec::new();
         for (model, usage) in facts.spend.iter_mut().filter(|(_, usage)| usage.nanodollars.is_none()) {
-            let model = if model == Spend::UNSTATED { unstated } else { Some(model) };
-            usage.nanodollars = model.and_then(|model| self.cost(model, usage));
-            facts.prices = usage.nanodollars.map(|_| self.digest).or(facts.prices);
+            let model = if model == Spend::UNSTATED { &facts.candidate.name } else { model };
+            match self.rates(model) {
+                Some(rates) => usage.nanodollars = rates.cost(usage),
+                None if usage.input.is_some() => unknown.push(model.into()),
+                None => {}
+            }
+            if usage.nanodollars.is_some() {
+                facts.prices = Some(self.digest);
+            }
         }
+        unknown
     }
 
     /// Tools write `provider/model` or `provider:model` where the table may have the bare model. That is
@@ -139,6 +127,21 @@ impl Prices {
 }
 
 impl Rates {
+    /// What `usage` costs in nanodollars, if its input and output tokens are known.
+    fn cost(&self, usage: &Usage) -> Option<u64> {
+        let (input, output) = usage.input.zip(usage.output)?;
+        let [read, written, reasoning] =
+            [usage.cache_read, usage.cache_write, usage.reasoning].map(Option::unwrap_or_default);
+        let parts = [
+            (input.saturating_sub(read).saturating_sub(written), self.input),
+            (read, self.cache_read),
+            (written, self.cache_write),
+            (output.saturating_sub(reasoning), self.output),
+            (reasoning, self.reasoning),
+        ];
+        Usage::nanodollars_from(parts.iter().map(|&(tokens, rate)| tokens as f64 * rate).sum())
+    }
+
     fn read(model: &str, entry: &Value) -> Result<Option<Self>, PricesError> {
         let rate = |field: &'static str| match &entry[field] {
             Value::Null => Ok(None),
@@ -180,9 +183,9 @@ mod tests {
             output: Some(50),
             ..Usage::default()
         };
-        let mut facts = Facts::new(Candidate::named("a"), Environment::named("t"), Outcome::passed(true));
+        let mut facts = Facts::new(Candidate::named("big"), Environment::named("t"), Outcome::passed(true));
         facts.spend = Spend::of(model, usage);
-        Prices::parse(TABLE.as_bytes()).unwrap().apply(&mut facts, Some("big"));
+        Prices::parse(TABLE.as_bytes()).unwrap().apply(&mut facts);
         (facts.spend.nanodollars(), facts.prices.is_some())
     }
 

@@ -1,8 +1,7 @@
 //! Each record's typed projection: what the writer stores beside a payload, and what readers compare with it.
 
-use scorestone_edn::Writer;
-
-use crate::record::{Attempt, Candidate, Environment, Provenance, Scorecard, Scored, Tiling};
+use crate::codec::fingerprint;
+use crate::record::{Attempt, Scorecard, Tiling};
 use crate::store::{AttemptHeader, AttemptProjection, Codec, Link, MatrixHeader, MatrixKind};
 use crate::{ContentId, Digest};
 
@@ -10,26 +9,9 @@ pub(crate) fn name_hash(name: &str) -> i64 {
     Digest::of([name]).short()
 }
 
-/// Hashes all that a Scorecard's entry and a merge take from an Attempt, so that a header of fixed size can
-/// vouch for them.
-pub(crate) fn fingerprint(
-    (candidate, environment): (&Candidate, &Environment),
-    scored: &Scored,
-    provenance: Provenance,
-    reading: i64,
-) -> Digest {
-    let text = Writer::encode(|writer| {
-        candidate.write(writer);
-        environment.write(writer);
-        scored.write(writer);
-        provenance.write(writer);
-        writer.int(reading);
-    });
-    Digest(ContentId::of(text.expect("an entry nests three deep at most").as_bytes()).0)
-}
-
 pub(crate) fn attempt_header(attempt: &Attempt, content_id: ContentId) -> AttemptHeader {
-    let (facts, reading) = (&attempt.facts, attempt.facts.reading());
+    let facts = &attempt.facts;
+    let reading = facts.reading();
     let pair = (&facts.candidate, &facts.environment);
     AttemptHeader {
         id: attempt.id,
@@ -55,7 +37,7 @@ pub(crate) fn attempt(attempt: &Attempt, content_id: ContentId) -> AttemptProjec
         evidence.messages.iter().map(|part| link(part.id.0, part.count.into())).collect(),
         evidence.attachments.iter().map(|attachment| link(attachment.id.0, attachment.size)).collect(),
     ];
-    AttemptProjection { header: attempt_header(attempt, content_id), links }
+    AttemptProjection { header: attempt_header(attempt, content_id), links, import_rules: None }
 }
 
 fn matrix(id: ContentId, kind: MatrixKind, sizes: [usize; 3]) -> MatrixHeader {

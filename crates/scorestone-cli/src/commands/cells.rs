@@ -15,6 +15,7 @@ use crate::failure::{Exit, Failure, Result};
 use crate::limits::BookFlags;
 use crate::output::{self, JsonArray};
 use crate::print;
+use scorestone::record::OutcomeFields;
 
 const TABLE_ROWS: usize = 500;
 
@@ -87,13 +88,11 @@ impl<'a> Selection<'a> {
         let absent = |what, name| Failure::new(Exit::NotFound, format!("it has no {what} \"{name}\""));
         let mut candidates = vec![filter.candidate.is_empty(); book.labels().len()];
         for name in &filter.candidate {
-            let called =
-                |&index: &usize| book.labels()[index] == *name || *book.candidates()[index].name == **name;
-            let found: Vec<usize> = (0..candidates.len()).filter(called).collect();
+            let found = book.candidates_called(name);
             if found.is_empty() {
                 return Err(absent("candidate", name.as_str()).hint("`scorestone summary REF` lists them"));
             }
-            found.into_iter().for_each(|index| candidates[index] = true);
+            candidates[found].fill(true);
         }
         let mut unseen: BTreeSet<&str> = filter.environment.iter().map(String::as_str).collect();
         if !unseen.is_empty() {
@@ -160,7 +159,9 @@ fn write_csv(selection: &Selection<'_>, out: &mut impl Write) -> Result {
     selection.each(|cell| {
         let candidate = inert(cell.candidate);
         let environment = inert(cell.environment);
-        csv.serialize(Cell { candidate: &candidate, environment: &environment, ..cell }).map_err(failure)
+        let attempt = cell.attempt.map(|scored| scored.id);
+        let outcome = cell.attempt.map(|scored| OutcomeFields::from(scored.outcome)).unwrap_or_default();
+        csv.serialize((candidate, environment, cell.repetition, attempt, outcome)).map_err(failure)
     })?;
     Ok(csv.flush()?)
 }

@@ -110,7 +110,7 @@ fn between(old: &Scorebook, new: &Scorebook, args: &Args, context: &Context) -> 
 
 impl From<CompareError> for Failure {
     fn from(error: CompareError) -> Self {
-        let failure = Self::new(error.kind().into(), &error);
+        let failure = Self::bare(&error);
         match error {
             CompareError::Read(error) => error.into(),
             CompareError::UnknownCandidate(_) => {

@@ -89,13 +89,13 @@ fn explain(error: Error, source: &Room, args: &Args) -> Failure {
         Error::Storage(StorageFault::CannotOpen | StorageFault::Denied) => {
             Failure::from(error).about(&args.to)
         }
-        Error::NameTaken => Failure::bare(error)
+        Error::NameTaken => Failure::bare(&error)
             .about(&args.to)
             .hint("--merge adds these results to it, and --as NAME copies them under another name"),
         Error::InvalidName => {
             Failure::new(Exit::Usage, "an id has no name to merge into").hint("give one with --as NAME")
         }
-        Error::Conflict { held, .. } => Failure::bare(error)
+        Error::Conflict { held, .. } => Failure::bare(&error)
             .about(format!("Attempt {held} of the target"))
             .hint("--replace takes the copied result, and --as NAME without --merge keeps the two apart"),
         _ => error.into(),

@@ -92,10 +92,10 @@ pub(crate) fn run(args: Args, context: &Context) -> Result {
 
 impl From<Error> for Failure {
     fn from(error: Error) -> Self {
-        let failure = Self::new(Exit::Failed, &error);
+        let failure = Self::bare(&error);
         match error {
             Error::Ledger(error) => error.into(),
-            Error::PlanTooLarge => Self::new(Exit::Usage, error),
+
             Error::Unreadable(_) => {
                 failure.hint("nothing was imported; --skip-unreadable imports what can be read")
             }
@@ -103,12 +103,8 @@ impl From<Error> for Failure {
                 .fold(failure, Self::hint),
             Error::Conflict(conflict) => {
                 let failure = failure.hint("nothing was imported; if it is a correction, --replace takes it");
-                match conflict.is_row {
-                    true => {
-                        failure.hint("if it is another run, --append adds every row as a further repetition")
-                    }
-                    false => failure,
-                }
+                let append = "if it is another run, --append adds every row as a further repetition";
+                if conflict.is_row { failure.hint(append) } else { failure }
             }
             _ => failure,
         }

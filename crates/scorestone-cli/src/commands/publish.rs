@@ -28,7 +28,7 @@ pub(crate) fn run(args: Args, context: &Context) -> Result {
     for name in experiments.into_iter().map(|listed| listed.name) {
         let experiment = room.experiment(name.as_str())?;
         let published = experiment.publish(on_conflict).map_err(|error| match error {
-            Error::Conflict { held, .. } => Failure::bare(error)
+            Error::Conflict { held, .. } => Failure::bare(&error)
                 .about(format!("\"{name}\", Attempt {held}"))
                 .hint("--replace takes the pending result"),
             _ => error.into(),

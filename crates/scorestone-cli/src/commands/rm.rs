@@ -92,9 +92,9 @@ impl Removal {
         self.consent.require(&format!("remove {what}"))?;
         let id = remove().map_err(|error| match error {
             Error::CurrentVersion => {
-                Failure::bare(error).hint("`scorestone rm NAME` removes the whole experiment")
+                Failure::bare(&error).hint("`scorestone rm NAME` removes the whole experiment")
             }
-            Error::NotFound => Failure::bare(error).about(&what),
+            Error::NotFound => Failure::bare(&error).about(&what),
             Error::Invalid(Field::Entries) => {
                 Failure::new(Exit::Failed, "that is the experiment's only candidate")
                     .hint("`scorestone rm NAME` removes the whole experiment")

@@ -188,10 +188,9 @@ fn conclude(report: &Report, suite: &Suite, room: &Room, json: bool) -> Result {
 impl From<Error> for Failure {
     fn from(error: Error) -> Self {
         match error {
-            Error::Ledger(error @ scorestone::Error::Interrupted) => Self::bare(error).hint(RESUME),
+            Error::Ledger(error @ scorestone::Error::Interrupted) => Self::bare(&error).hint(RESUME),
             Error::Ledger(error) => error.into(),
-            Error::Unconfined(_) => Self::new(Exit::Refused, error),
-            _ => Self::new(Exit::Failed, error),
+            _ => Self::bare(&error),
         }
     }
 }

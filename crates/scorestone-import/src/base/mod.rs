@@ -5,6 +5,7 @@ mod files;
 mod format;
 mod json;
 mod out;
+mod rules;
 mod setup;
 mod source;
 mod tokens;
@@ -20,6 +21,7 @@ pub(crate) use json::{
     object_of, open_text, push_field, quoted, read_file,
 };
 pub(crate) use out::{ERROR_TEXT, Execution, Found, Out, Place, RUN_WIDE, Stated};
+pub(crate) use rules::RULES;
 pub(crate) use setup::{Profile, Setup, excerpt};
 pub(crate) use source::{Job, Queue, Source, Stopped, Ticket};
 pub(crate) use tokens::{Counted, nanodollars, spend_of};

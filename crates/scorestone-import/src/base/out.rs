@@ -5,11 +5,11 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use scorestone::record::{Candidate, Environment, Facts, Grader, Outcome, Provenance, Slot, Spend};
+use scorestone::record::{Candidate, Environment, Facts, Grader, ImportRules, Outcome, Provenance, Slot};
 use scorestone::secrets::Redactor;
-use scorestone::{Draft, NewAttachment, Offer, Sealed};
+use scorestone::{Draft, NewAttachment, Offer, Sealed, Sealer};
 
-use super::Unreadable;
+use super::{RULES, Unreadable, shown};
 use crate::{Location, Options};
 
 /// The name of the Attachment that holds an error's text.
@@ -84,7 +84,7 @@ pub(crate) struct Found {
     pub(crate) unreadable: Vec<(Place, Unreadable)>,
     pub(crate) warnings: Vec<(Place, String)>,
     pub(crate) left_behind: BTreeSet<&'static str>,
-    pub(crate) unpriced: BTreeSet<String>,
+
     pub(crate) scorers: BTreeSet<String>,
     pub(crate) stated: Vec<Stated>,
     pub(crate) experiment: Option<String>,
@@ -97,11 +97,21 @@ pub(crate) struct Out<'a> {
     pub(crate) redactor: &'a Redactor,
     pub(crate) place: Place,
     pub(crate) found: Found,
+    sealer: &'a Sealer,
+    /// Shared by the Attempts that have the same.
+    latest_rules: Arc<ImportRules>,
 }
 
 impl<'a> Out<'a> {
-    pub(crate) fn new(options: &'a Options, redactor: &'a Redactor) -> Self {
-        Self { options, redactor, place: Place::Whole, found: Found::default() }
+    pub(crate) fn new(options: &'a Options, sealer: &'a Sealer) -> Self {
+        Self {
+            options,
+            redactor: sealer.redactor(),
+            place: Place::Whole,
+            found: Found::default(),
+            sealer,
+            latest_rules: RULES.into(),
+        }
     }
 
     /// Takes back everything that this source has given.
@@ -109,35 +119,24 @@ impl<'a> Out<'a> {
         self.found.discards = true;
     }
 
-    /// Removes key shapes, prices, fits and seals an Attempt. It must hold no path and no time of import.
-    pub(crate) fn attempt(&mut self, mut draft: Draft) -> Result<(), Unreadable> {
-        self.redactor.draft(&mut draft)?;
-        self.price(&mut draft.facts);
+    /// Seals an Attempt that was read by `rules`. It must hold no path and no time of import.
+    pub(crate) fn attempt(&mut self, mut draft: Draft, rules: ImportRules) -> Result<(), Unreadable> {
         if let Grader::Tool { scorer: Some(scorer), .. } = &draft.facts.grader {
-            self.found.scorers.insert(scorer.clone());
+            self.found.scorers.insert(shown(scorer));
         }
         draft.scores_only = self.options.scores_only;
-        self.found.attempts.push((self.place.clone(), draft.fit().seal()?));
-        Ok(())
-    }
-
-    /// Tokens of no stated model are priced if the candidate is named after one.
-    fn price(&mut self, facts: &mut Facts) {
-        let Some(prices) = &self.options.prices else { return };
-        let candidate = facts.candidate.name.clone();
-        prices.apply(facts, Some(&candidate));
-        for (model, usage) in facts.spend.by_model() {
-            let model = if **model == *Spend::UNSTATED { &candidate } else { model };
-            if usage.nanodollars.is_none() && usage.input.is_some() && !prices.knows(model) {
-                self.found.unpriced.insert(model.to_string());
-            }
+        if *self.latest_rules != rules {
+            self.latest_rules = rules.into();
         }
+        let sealed = self.sealer.seal(draft)?.imported_by(self.latest_rules.clone());
+        self.found.attempts.push((self.place.clone(), sealed));
+        Ok(())
     }
 
     /// A cell that the source planned. It is missing unless an Attempt of the slot's origin arrives.
     pub(crate) fn planned(&mut self, Execution { mut candidate, mut environment, slot }: Execution) {
         self.redactor.pair(&mut candidate, &mut environment);
-        self.found.planned.push(Offer::planned(candidate, environment, slot));
+        self.found.planned.push(Offer::planned(candidate, environment, slot).imported_by(RULES.into()));
     }
 
     /// A plan that names no cells: the pair has at least `repetitions` entries.

@@ -62,7 +62,6 @@ impl<'a> Intake<'a> {
         )?;
         found.warnings.into_iter().for_each(|(place, message)| self.warn(path, &place, message));
         self.report.left_behind.extend(found.left_behind);
-        self.report.unpriced_models.extend(found.unpriced);
 
         let given = &mut self.gathered[source];
         given.offers.extend(found.planned.into_iter().map(|offer| (Place::Whole, offer)));

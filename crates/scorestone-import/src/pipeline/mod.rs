@@ -9,8 +9,8 @@ mod threads;
 
 use std::path::Path;
 
-use scorestone::Room;
 use scorestone::secrets::Redactor;
+use scorestone::{Room, Sealer};
 
 use self::intake::Intake;
 use self::search::Search;
@@ -21,16 +21,16 @@ use crate::{Error, Imported, Options, Report};
 /// Room's watcher follows the work and can stop it.
 pub fn import(room: &Room, paths: &[impl AsRef<Path>], options: &Options) -> Result<Report, Error> {
     let Search { sources, ignored, unreadable, .. } = Search::of(room, paths, options)?;
-    let redactor = Redactor::default();
+    let sealer = Sealer::new(Redactor::default(), options.prices.clone());
     let mut intake = Intake::new(room, options, &sources);
     intake.unreadable(unreadable)?;
-    Threads { room, options, redactor: &redactor }
-        .run(&sources, |source, found| intake.take(source, found))?;
+    Threads { room, options, sealer: &sealer }.run(&sources, |source, found| intake.take(source, found))?;
 
     let (mut report, gathered, batch) = intake.finish()?;
     sources.iter().for_each(|source| *report.sources.entry(source.format.name).or_default() += 1);
     report.ignored = ignored;
-    report.secrets_removed = redactor.removed();
+    report.secrets_removed = sealer.redactor().removed();
+    report.unpriced_models = sealer.unpriced_models().clone();
     let Some(batch) = batch else { return Err(Error::Nothing(report.into())) };
 
     let mut merges = Vec::new();

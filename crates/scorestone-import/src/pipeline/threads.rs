@@ -9,7 +9,7 @@ use std::thread;
 use std::time::Duration;
 
 use scorestone::Room;
-use scorestone::secrets::Redactor;
+use scorestone::Sealer;
 
 use super::search::Claimed;
 use crate::base::{Found, Job, Out, Place, Queue, Source, Stopped, Ticket};
@@ -22,7 +22,7 @@ const PATIENCE: Duration = Duration::from_millis(50);
 pub(crate) struct Threads<'a> {
     pub(crate) room: &'a Room,
     pub(crate) options: &'a Options,
-    pub(crate) redactor: &'a Redactor,
+    pub(crate) sealer: &'a Sealer,
 }
 
 impl Threads<'_> {
@@ -51,7 +51,7 @@ impl Threads<'_> {
 
     fn split(&self, sources: &[Claimed], queue: &Queue<'_>) -> Result<(), Stopped> {
         for (index, Claimed { path, format }) in sources.iter().enumerate() {
-            let mut source = Source::new(index, Out::new(self.options, self.redactor), queue);
+            let mut source = Source::new(index, Out::new(self.options, self.sealer), queue);
             if let Err(cause) = (format.read)(path, &mut source) {
                 source.send()?;
                 source.unreadable(Place::Whole, cause);
@@ -64,7 +64,7 @@ impl Threads<'_> {
     fn parse(&self, waiting: &Mutex<Receiver<(Job, Sender<Found>)>>, stopped: &AtomicBool) {
         let next = || waiting.lock().ok()?.recv().ok();
         while let Some((job, done)) = next() {
-            let mut out = Out::new(self.options, self.redactor);
+            let mut out = Out::new(self.options, self.sealer);
             out.found = job.found;
             for (place, unit) in job.units.into_iter().take_while(|_| !stopped.load(Ordering::Relaxed)) {
                 out.place = place;

@@ -8,13 +8,11 @@ use std::path::PathBuf;
 
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyTuple};
-use rayon::prelude::*;
-use scorestone::prices::Prices;
-use scorestone::{Error, Field, Name, OnConflict, Sealed, StorageFault};
+use scorestone::secrets::Redactor;
+use scorestone::{Error, Field, Name, OnConflict, Sealed, Sealer, parallel};
 
 use self::row::Row;
 use crate::failure::{Failure, Result};
-use crate::room::Room;
 use crate::{arguments, calls, json};
 
 /// Rows are sealed, which compresses them, once they hold this much.
@@ -26,30 +24,37 @@ const SMALL_BYTES: usize = 256 << 10;
 /// A name with a log of Scorebooks. As a context manager, it publishes when the block ends.
 #[pyclass(module = "scorestone", frozen)]
 pub(crate) struct Experiment {
-    room: Py<Room>,
+    room: scorestone::Room,
+    /// The object whose `experiment` method makes it again when it is unpickled.
+    parent: Py<PyAny>,
     name: Name,
-    prices: Option<Prices>,
+    sealer: Sealer,
     prices_file: Option<PathBuf>,
 }
 
 impl Experiment {
-    pub(crate) fn new(py: Python<'_>, room: Py<Room>, name: &str, prices: Option<PathBuf>) -> Result<Self> {
+    pub(crate) fn new(
+        parent: &Bound<'_, PyAny>,
+        room: scorestone::Room,
+        name: &str,
+        prices: Option<PathBuf>,
+    ) -> Result<Self> {
         Ok(Self {
             room,
+            parent: parent.clone().unbind(),
             name: name.parse()?,
-            prices: calls::short(py, || arguments::prices(prices.as_deref()))?,
+            sealer: Sealer::new(
+                Redactor::default(),
+                calls::short(parent.py(), || arguments::prices(prices.as_deref()))?,
+            ),
             prices_file: prices.map(std::path::absolute).transpose().map_err(Error::from)?,
         })
-    }
-
-    fn room(&self) -> &scorestone::Room {
-        &self.room.get().room
     }
 
     fn commit(&self, room: &scorestone::Room, sealed: &[Sealed]) -> Result {
         room.writing(|batch| batch.record(&self.name, sealed)).map_err(|error| match error {
             Error::Invalid(Field::Attachments) => {
-                Failure::worded(error, "an attached file changed before it was stored")
+                Failure::worded(&error, "an attached file changed before it was stored")
             }
             _ => error.into(),
         })
@@ -60,14 +65,13 @@ impl Experiment {
         let first = sealed.len();
         let seal = |(index, row): (usize, Row)| {
             room.check_interrupt()?;
-            row.seal(self.prices.as_ref()).map_err(|failure| in_row(failure, first + index))
+            row.seal(&self.sealer).map_err(|failure| in_row(failure, first + index))
         };
         let results: Vec<_> = if rows.iter().map(Row::bytes).sum::<usize>() < SMALL_BYTES {
             rows.into_iter().enumerate().map(seal).collect()
         } else {
-            let pool =
-                rayon::ThreadPoolBuilder::new().build().map_err(|_| Error::Storage(StorageFault::Io))?;
-            pool.install(|| rows.into_par_iter().enumerate().map(seal).collect())
+            // Every row is sealed, so that a failure names the first bad one.
+            parallel::map(rows.into_iter().enumerate().collect(), |row| Ok(seal(row)))?
         };
         results.into_iter().try_for_each(|result| result.map(|one| sealed.push(one)))
     }
@@ -96,10 +100,10 @@ impl Experiment {
         let row = keywords::read(&fields.unwrap_or_else(|| PyDict::new(py)))?;
         let is_small = row.bytes() < BATCH_BYTES && !row.has_files();
         let record = |room: &scorestone::Room| {
-            let sealed = [row.seal(self.prices.as_ref())?];
+            let sealed = [row.seal(&self.sealer)?];
             self.commit(room, &sealed).map(|()| sealed[0].id().to_string())
         };
-        if is_small { calls::writing(py, self.room(), record) } else { calls::long(py, self.room(), record) }
+        if is_small { calls::writing(py, &self.room, record) } else { calls::long(py, &self.room, record) }
     }
 
     /// Certifies an Attempt for each dict of `record`'s keywords, and returns their ids.
@@ -121,14 +125,14 @@ impl Experiment {
             let is_due = bytes >= BATCH_BYTES || row.has_files();
             batch.push(row);
             if is_due {
-                calls::long(py, self.room(), |room| {
+                calls::long(py, &self.room, |room| {
                     self.seal_all(room, std::mem::take(&mut batch), &mut sealed)
                 })?;
                 bytes = 0;
             }
             py.check_signals()?;
         }
-        calls::long(py, self.room(), move |room| {
+        calls::long(py, &self.room, move |room| {
             self.seal_all(room, batch, &mut sealed)?;
             if !sealed.is_empty() {
                 self.commit(room, &sealed)?;
@@ -139,7 +143,7 @@ impl Experiment {
 
     /// Folds in what is pending, and returns the id of the new version. Returns None if nothing was.
     fn publish(&self, py: Python<'_>) -> Result<Option<String>> {
-        calls::long(py, self.room(), |room| {
+        calls::long(py, &self.room, |room| {
             // Publishing is a write, which would create the ledger.
             if !room.experiments()?.iter().any(|listed| listed.name == self.name) {
                 return Ok(None);
@@ -150,12 +154,12 @@ impl Experiment {
 
     /// Its log, newest first.
     fn versions<'py>(&self, py: Python<'py>) -> Result<Bound<'py, PyAny>> {
-        Ok(json::to_python(py, &calls::short(py, || self.room().experiment(self.name())?.versions())?)?)
+        Ok(json::to_python(py, &calls::short(py, || self.room.experiment(self.name())?.versions())?)?)
     }
 
     /// Removes the name, with all its versions and pending Attempts. `Room.gc` frees the space.
     fn remove(&self, py: Python<'_>) -> Result {
-        calls::long(py, self.room(), |room| Ok(room.experiment(self.name())?.remove()?))
+        calls::long(py, &self.room, |room| Ok(room.experiment(self.name())?.remove()?))
     }
 
     fn __enter__(this: Py<Self>) -> Py<Self> {
@@ -172,6 +176,6 @@ impl Experiment {
     }
 
     fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyTuple>> {
-        (self.room.getattr(py, "experiment")?, (self.name(), self.prices_file.as_deref())).into_pyobject(py)
+        (self.parent.getattr(py, "experiment")?, (self.name(), self.prices_file.as_deref())).into_pyobject(py)
     }
 }

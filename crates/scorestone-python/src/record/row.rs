@@ -4,14 +4,13 @@ use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
 
-use scorestone::prices::Prices;
 use scorestone::record::Facts;
-use scorestone::secrets::Redactor;
-use scorestone::{AttachmentData, Digest, Draft, Limit, NewAttachment, Sealed};
+
+use scorestone::{AttachmentData, Digest, Draft, Limit, NewAttachment, Sealed, Sealer};
 
 use crate::failure::{Failure, Result};
 
-/// `Draft::fit` may add four Attachments.
+/// Sealing may add four Attachments.
 const MAX_ATTACHMENTS: usize = Limit::Attachments.ceiling() as usize - 4;
 
 /// A larger file is streamed, which keeps it open until the commit.
@@ -46,13 +45,16 @@ impl Row {
         !self.evidence.files.is_empty()
     }
 
-    pub(super) fn seal(self, prices: Option<&Prices>) -> Result<Sealed> {
+    pub(super) fn seal(self, sealer: &Sealer) -> Result<Sealed> {
         let Evidence { messages, config, metadata, mut contents, files } = self.evidence;
-        let (mut draft, redactor) = (Draft::new(self.facts), Redactor::default());
+        let mut draft = Draft::new(self.facts);
+        let redactor = sealer.redactor();
         if let Some(json) = messages {
-            let is_whole;
-            (draft.messages, is_whole) = scorestone_import::read_messages(&json);
-            contents.extend((!is_whole).then(|| ("messages.json".into(), json)));
+            let (messages, is_whole) = scorestone_import::read_messages(&json);
+            draft.messages = messages;
+            if !is_whole {
+                contents.push(("messages.json".into(), json));
+            }
         }
         contents.extend(metadata.map(|json| ("metadata.json".into(), redactor.configuration(&json).into())));
         if let Some(json) = config {
@@ -70,14 +72,11 @@ impl Row {
             let data = open(&path).map_err(|error| Failure::invalid(error).about(path.display()))?;
             draft.attachments.push(NewAttachment { name, data });
         }
-        redactor.draft(&mut draft)?;
         if let Some(repetition) = self.repetition {
+            redactor.pair(&mut draft.facts.candidate, &mut draft.facts.environment);
             identify(&mut draft.facts, repetition);
         }
-        if let Some(prices) = prices {
-            prices.apply(&mut draft.facts, None);
-        }
-        Ok(draft.fit().seal()?)
+        Ok(sealer.seal(draft)?)
     }
 }
 

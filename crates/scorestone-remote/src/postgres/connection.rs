@@ -43,8 +43,8 @@ pub(super) struct Connection {
     statements: RefCell<HashMap<String, Option<Statement>>>,
     unanswered_bytes: Cell<usize>,
     timeout: Duration,
-    /// Whether this connection has found the ledger's schema, and found it right.
-    pub(super) has_schema: Cell<bool>,
+    /// The ledger's format, once this connection has found its schema, and found it right.
+    pub(super) format: Cell<Option<i64>>,
     // Last, because it ends only once the rest is dropped.
     link: Link,
 }
@@ -88,7 +88,7 @@ impl Connection {
             unanswered: RefCell::default(),
             unanswered_bytes: Cell::new(0),
             timeout,
-            has_schema: Cell::new(false),
+            format: Cell::new(None),
             link: Link { task: driver.spawn(task), driver },
         }
     }

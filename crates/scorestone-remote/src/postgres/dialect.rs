@@ -3,7 +3,7 @@
 //! Each is written for one plan: lookups in one index. A young or fast-growing table has no statistics worth
 //! the name, so the planner is left no other choice, here and by [`PLANNER`].
 
-use scorestone::store::sql::{Table, Value};
+use scorestone::store::sql::{Statement, Table, Value};
 
 use super::connection::Request;
 use super::value::{Parameter, with_bytes};
@@ -16,46 +16,50 @@ pub(super) const PLANNER: &str = "SET LOCAL plan_cache_mode = force_generic_plan
 const ELEMENTS_AT_ONCE: usize = 8192;
 const BYTES_AT_ONCE: usize = 1 << 20;
 
-pub(super) fn returns_rows(sql: &str) -> bool {
-    sql.starts_with("SELECT") || sql.contains(" RETURNING ")
+pub(super) fn returns_rows(statement: Statement) -> bool {
+    !matches!(statement, Statement::Command(_) | Statement::DeleteEach { .. })
 }
 
-/// The requests that together do what a shared statement does.
-pub(super) fn statement<'a>(sql: &str, values: &'a [Value<'a>]) -> impl Iterator<Item = Request> + 'a {
-    // `OFFSET 0` keeps a subquery whole, so that it runs once for each outer row.
-    let lookup = "CROSS JOIN LATERAL (SELECT * FROM attempts WHERE key = attempt OFFSET 0) AS attempts";
-    let sql = sql.replace('?', "$").replace("CROSS JOIN attempts", lookup);
-    let list = values.iter().enumerate().find_map(|(index, value)| match value {
-        Value::Ids(ids) => Some((index, ids.chunks(ELEMENTS_AT_ONCE).map(Value::Ids).collect())),
-        Value::Ints(ints) => Some((index, ints.chunks(ELEMENTS_AT_ONCE).map(Value::Ints).collect())),
-        _ => None,
-    });
-    let (sql, place, pieces) = match list {
-        Some((index, pieces)) => (for_each_element(&sql, index + 1), Some(index), pieces),
-        None => (sql, None, vec![Value::Null]),
+/// `OFFSET 0` keeps a subquery whole, so that it runs once for each outer row. With `= ANY` in its place, the
+/// planner may walk all of a Room's rows and test each against the list.
+fn text(statement: Statement, parameters: usize) -> String {
+    let each = |select: &str, order: &str| {
+        let rows = format!("{select} = element {order} OFFSET 0");
+        format!("SELECT found.* FROM unnest(${parameters}) AS element, LATERAL ({rows}) AS found")
     };
-    pieces.into_iter().map(move |piece| {
-        let value = |(index, value): (usize, &Value<'a>)| if place == Some(index) { piece } else { *value };
-        Request {
-            sql: sql.clone(),
-            parameters: values.iter().enumerate().map(value).map(Parameter::of).collect(),
-        }
-    })
-}
-
-/// With `= ANY`, the planner may walk all of a Room's rows and test each against the list.
-fn for_each_element(sql: &str, number: usize) -> String {
-    let each = |select: &str| {
-        format!("SELECT found.* FROM unnest(${number}) AS element, LATERAL ({select} OFFSET 0) AS found")
-    };
-    let sql = sql.replace(&format!("IN (${number})"), "= element");
-    match sql.strip_prefix("DELETE FROM ").and_then(|rest| rest.split_once(" WHERE ")) {
-        Some((table, condition)) => {
-            let rows = each(&format!("SELECT ctid FROM {table} WHERE {condition}"));
+    match statement {
+        Statement::Query(text) | Statement::Command(text) => text.into(),
+        Statement::QueryEach { select, order } => each(select, order),
+        Statement::DeleteEach { table, condition } => {
+            let rows = each(&format!("SELECT ctid FROM {table} WHERE {condition}"), "");
             format!("DELETE FROM {table} WHERE ctid = ANY (ARRAY({rows}))")
         }
-        None => each(&sql),
+        Statement::QueryWithAttempts { select, rest } => {
+            let attempt = "SELECT * FROM attempts WHERE key = attempt OFFSET 0";
+            format!("{select} CROSS JOIN LATERAL ({attempt}) AS attempts WHERE {rest}")
+        }
     }
+}
+
+/// The requests that together do what a statement does: one for each piece of its list.
+pub(super) fn requests<'a>(
+    statement: Statement,
+    values: &'a [Value<'a>],
+) -> impl Iterator<Item = Request> + 'a {
+    let sql = text(statement, values.len());
+    let (fixed, pieces): (_, Vec<Option<Value<'a>>>) = match values {
+        [fixed @ .., Value::Ids(ids)] => {
+            (fixed, ids.chunks(ELEMENTS_AT_ONCE).map(Value::Ids).map(Some).collect())
+        }
+        [fixed @ .., Value::Ints(ints)] => {
+            (fixed, ints.chunks(ELEMENTS_AT_ONCE).map(Value::Ints).map(Some).collect())
+        }
+        _ => (values, vec![None]),
+    };
+    pieces.into_iter().map(move |piece| Request {
+        sql: sql.clone(),
+        parameters: fixed.iter().copied().chain(piece).map(Parameter::of).collect(),
+    })
 }
 
 /// The requests that add rows, with an array for each column.

@@ -23,8 +23,12 @@ pub(super) fn tag_of(error: &tokio_postgres::Error) -> Error {
         (_, "28") => StorageFault::Authentication,
         ("3D000", _) => return Error::Ledger(LedgerFault::Absent),
         ("42P01" | "42703" | "3F000", _) => return CHANGED_SCHEMA,
-        ("XX001" | "XX002", _) | (_, "23") => return Damage::Database.into(),
-        _ => StorageFault::Io,
+        ("XX001" | "XX002", _) => return Damage::Database.into(),
+        // The message alone: its detail may quote a row.
+        (code, _) => {
+            let message = error.as_db_error().map_or("", |error| error.message());
+            return Error::underlying(format_args!("PostgreSQL: {message} ({code})"));
+        }
     })
 }
 

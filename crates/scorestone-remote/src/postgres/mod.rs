@@ -4,8 +4,10 @@ mod connect;
 mod connection;
 mod dialect;
 mod fault;
+mod migration;
 mod passfile;
 mod schema;
+mod server;
 mod session;
 mod settings;
 mod tls;
@@ -14,9 +16,9 @@ mod value;
 use std::sync::Arc;
 
 use scorestone::store::sql::{Database, Session, TABLES};
-use scorestone::{Error, Name, Result, StorageFault};
+use scorestone::{Name, Result};
 
-use self::connection::Connection;
+use self::server::Server;
 use self::session::{Purpose, Transaction};
 use self::settings::Settings;
 use crate::OpenError;
@@ -29,11 +31,6 @@ const VACUUM_PATIENCE: u32 = 120;
 #[derive(Clone)]
 pub struct Postgres(Arc<Server>);
 
-struct Server {
-    settings: Settings,
-    idle: Pool<Connection>,
-}
-
 impl Postgres {
     /// Connects to a `postgres://` URL, which the `PG` variables and the password file complete. A schema
     /// that is there must be a sound ledger; otherwise the first write makes one.
@@ -44,13 +41,6 @@ impl Postgres {
         let idle = Pool::new();
         idle.give(Owned::new(connection));
         Ok(Self(Arc::new(Server { settings, idle })))
-    }
-}
-
-impl Server {
-    fn connect(&self) -> Result<Owned<Connection>> {
-        let tag = |failure: OpenError| failure.error().unwrap_or(Error::Storage(StorageFault::Connection));
-        connect::connect(&self.settings).map(Owned::new).map_err(tag)
     }
 }
 
@@ -70,8 +60,11 @@ impl Database for Postgres {
     fn compact(&self) -> Result<bool> {
         let Settings { schema, timeout, .. } = &self.0.settings;
         let connection = self.0.connect()?;
-        if schema::is_present(connection.get()?, schema)? {
-            let tables = TABLES.map(|table| format!("\"{schema}\".{}", table.name)).join(", ");
+        schema::is_present(connection.get()?, schema)?;
+        if let Some(format) = connection.get()?.format.get() {
+            let tables = TABLES.iter().filter(|table| table.since <= format);
+            let tables =
+                tables.map(|table| format!("\"{schema}\".{}", table.name)).collect::<Vec<_>>().join(", ");
             let vacuum = format!("VACUUM (SKIP_LOCKED) {tables}");
             connection.get()?.run_within(*timeout * VACUUM_PATIENCE, vacuum)?;
         }

@@ -10,10 +10,11 @@ use super::fault::CHANGED_SCHEMA;
 use super::value::{Columns, Parameter};
 
 /// Its one row is the version of the stored format. A schema that has this table claims to be a ledger.
-static MARKER: Table = Table {
+pub(super) static MARKER: Table = Table {
     name: "scorestone_format",
     columns: &[Column { name: "version", kind: Type::Int, nullable: false }],
     primary_key: "version",
+    since: 1,
 };
 
 /// The advisory lock that creators of a schema take in turn: "ScSt".
@@ -38,8 +39,12 @@ const DESCRIBE: &str = r#"
     WHERE relnamespace = (SELECT oid FROM pg_catalog.pg_namespace WHERE nspname = $1)
 "#;
 
-fn tables() -> impl Iterator<Item = &'static Table> {
-    TABLES.into_iter().chain([&MARKER])
+fn tables(format: i64) -> impl Iterator<Item = &'static Table> {
+    TABLES.into_iter().chain([&MARKER]).filter(move |table| table.since <= format)
+}
+
+pub(super) fn create_table(table: &Table) -> String {
+    format!("CREATE TABLE {} ({}, PRIMARY KEY ({}))", table.name, columns(table), table.primary_key)
 }
 
 /// The columns as the server itself spells them.
@@ -58,12 +63,12 @@ fn columns(table: &Table) -> String {
 }
 
 /// What [`DESCRIBE`] must find. An administrator may add to it.
-fn expected() -> BTreeSet<(String, String)> {
-    let keys = tables().map(|table| (format!("{}_pkey", table.name), "UNIQUE INDEX".into()));
+fn expected(format: i64) -> BTreeSet<(String, String)> {
+    let keys = tables(format).map(|table| (format!("{}_pkey", table.name), "UNIQUE INDEX".into()));
     let indexes =
         INDEXES.iter().filter_map(|sql| sql.strip_prefix("CREATE ")?.split(" ON ").next()?.rsplit_once(' '));
     let indexes = indexes.map(|(kind, name)| (name.into(), kind.into()));
-    tables().map(|table| (table.name.into(), columns(table))).chain(keys).chain(indexes).collect()
+    tables(format).map(|table| (table.name.into(), columns(table))).chain(keys).chain(indexes).collect()
 }
 
 fn describe(connection: &Connection, schema: &str) -> Result<BTreeSet<(String, String)>> {
@@ -76,24 +81,45 @@ fn describe(connection: &Connection, schema: &str) -> Result<BTreeSet<(String, S
     Ok(found)
 }
 
+/// The one number that a query gives.
+pub(super) fn number(connection: &Connection, sql: String) -> Result<i64> {
+    let mut rows = Vec::new();
+    connection.query(Request { sql, parameters: Vec::new() }, &mut |row| rows.push(Columns(row)))?;
+    match rows.iter().map(|row| row.get(0)).collect::<Result<Vec<_>>>()?[..] {
+        [Value::Int(number)] => Ok(number),
+        _ => Err(CHANGED_SCHEMA),
+    }
+}
+
 /// Whether the schema holds a ledger, as against nothing yet. Anything else is refused.
 pub(super) fn is_present(connection: &Connection, schema: &str) -> Result<bool> {
-    if connection.has_schema.get() {
+    if connection.format.get().is_some() {
         return Ok(true);
     }
     let found = describe(connection, schema)?;
     if !found.iter().any(|(name, _)| name == MARKER.name) {
         return if found.len() <= 1 { Ok(false) } else { Err(Error::Ledger(LedgerFault::NotALedger)) };
     }
-    let (sql, mut formats) =
-        (format!("SELECT version::bigint FROM \"{schema}\".{} LIMIT 2", MARKER.name), Vec::new());
-    connection.query(Request { sql, parameters: Vec::new() }, &mut |row| formats.push(Columns(row)))?;
-    match formats.iter().map(|row| row.get(0)).collect::<Result<Vec<_>>>()?[..] {
-        [Value::Int(FORMAT)] if expected().is_subset(&found) => connection.has_schema.set(true),
-        [Value::Int(format)] if format > FORMAT => return Err(Error::Ledger(LedgerFault::NewerFormat)),
-        _ => return Err(CHANGED_SCHEMA),
+    let format =
+        number(connection, format!("SELECT version::bigint FROM \"{schema}\".{} LIMIT 2", MARKER.name))?;
+    if format > FORMAT {
+        return Err(Error::Ledger(LedgerFault::NewerFormat));
     }
+    // The second look finds the tables of a migration that has just committed.
+    let is_whole = |found| expected(format).is_subset(&found);
+    if format < 1 || !(is_whole(found) || is_whole(describe(connection, schema)?)) {
+        return Err(CHANGED_SCHEMA);
+    }
+    connection.format.set(Some(format));
     Ok(true)
+}
+
+/// The format that the open transaction sees. An older one is looked up, since another client may migrate it.
+pub(super) fn format(connection: &Connection) -> Result<i64> {
+    if connection.format.get() == Some(FORMAT) {
+        return Ok(FORMAT);
+    }
+    number(connection, format!("SELECT version FROM {}", MARKER.name))
 }
 
 /// Makes an absent or empty schema a ledger, unless another client has just done so.
@@ -107,9 +133,7 @@ pub(super) fn create(connection: &Connection, schema: &str) -> Result<()> {
         connection.defer_script(format!("CREATE SCHEMA \"{schema}\""));
     }
     if found.len() <= 1 {
-        let tables = tables().map(|table| {
-            format!("CREATE TABLE {} ({}, PRIMARY KEY ({}))", table.name, columns(table), table.primary_key)
-        });
+        let tables = tables(FORMAT).map(create_table);
         let statements: Vec<String> = tables.chain(INDEXES.map(String::from)).collect();
         // Payloads are compressed already, and one that is stored as it is can be cut without being read whole.
         connection.defer_script(format!(

@@ -3,14 +3,15 @@
 use std::cell::{Cell, RefCell};
 use std::sync::Arc;
 
-use scorestone::store::sql::{Session, Table, Value, Visitor};
+use scorestone::store::sql::{Session, Statement, Table, Value, Visitor};
 use scorestone::store::{Borrower, Handle, RowKey, StreamRequest};
 use scorestone::{Damage, Error, Name, Result, StorageFault};
 
 use super::connection::Connection;
 use super::fault::{CHANGED_SCHEMA, LOST};
+use super::server::Server;
 use super::value::Columns;
-use super::{Server, dialect, schema};
+use super::{dialect, migration, schema};
 use crate::process::Owned;
 
 /// A writer reads what the last one committed, and waits a moment before its caller gets the chance to stop.
@@ -21,8 +22,8 @@ const BEGIN_READ: &str = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY";
 
 /// A new Room takes the first free key from a hash of its name. The first writes to two Rooms then do not
 /// wait for each other, and objects left by a first write that failed are where a later `gc` looks.
-const CREATE_ROOM: &str = "INSERT INTO rooms SELECT free, ?1 FROM generate_series(?2, ?2 + 1023) AS free \
-    WHERE NOT EXISTS (SELECT FROM rooms WHERE name = ?1) AND NOT EXISTS (SELECT FROM rooms WHERE key = free) \
+const CREATE_ROOM: &str = "INSERT INTO rooms SELECT free, $1 FROM generate_series($2, $2 + 1023) AS free \
+    WHERE NOT EXISTS (SELECT FROM rooms WHERE name = $1) AND NOT EXISTS (SELECT FROM rooms WHERE key = free) \
     LIMIT 1 ON CONFLICT DO NOTHING";
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -52,7 +53,7 @@ impl Transaction {
     /// BEGIN travels with the first statement. `None` if there is no ledger to read.
     pub(super) fn begin(server: &Arc<Server>, purpose: Purpose) -> Result<Option<Self>> {
         let (connection, state) = match server.idle.take() {
-            Some(idle) if idle.get()?.has_schema.get() => (idle, State::Unproven),
+            Some(idle) if idle.get()?.format.get().is_some() => (idle, State::Unproven),
             idle => match Self::with_schema(server, idle, purpose)? {
                 Some(connection) => (connection, State::Open),
                 None => return Ok(None),
@@ -96,16 +97,20 @@ impl Transaction {
         Ok(())
     }
 
-    /// Takes the Room's turn to write, by locking its row.
+    /// Takes the Room's turn to write, by locking its row, and migrates an older ledger.
     pub(super) fn lock(&self, room: &Name) -> Result<()> {
         let hash = blake3::hash(room.as_str().as_bytes());
         let hash = hash.as_bytes()[..4].iter().fold(0, |number, &byte| number << 8 | i64::from(byte));
         let mut is_locked = false;
         self.using(|connection| {
-            dialect::statement(CREATE_ROOM, &[room.into(), (1 + (hash >> 6)).into()])
+            dialect::requests(Statement::Command(CREATE_ROOM), &[room.into(), (1 + (hash >> 6)).into()])
                 .try_for_each(|request| connection.defer(request))?;
-            dialect::statement("SELECT key FROM rooms WHERE name = ?1 FOR UPDATE", &[room.into()])
-                .try_for_each(|request| connection.query(request, &mut |_| is_locked = true))?;
+            dialect::requests(
+                Statement::Query("SELECT key FROM rooms WHERE name = $1 FOR UPDATE"),
+                &[room.into()],
+            )
+            .try_for_each(|request| connection.query(request, &mut |_| is_locked = true))?;
+            migration::migrate(connection)?;
             connection.defer_script("SET LOCAL lock_timeout = 0".into());
             Ok(())
         })?;
@@ -153,18 +158,29 @@ impl Transaction {
 }
 
 impl Session for Transaction {
-    fn query(&self, sql: &'static str, parameters: &[Value<'_>], visit: Visitor<'_>) -> Result<()> {
+    fn format(&self) -> Result<i64> {
+        let mut format = 0;
+        self.using(|connection| schema::format(connection).map(|found| format = found))?;
+        Ok(format)
+    }
+
+    fn query(&self, statement: Statement, parameters: &[Value<'_>], visit: Visitor<'_>) -> Result<()> {
         // Rows that follow a refused one are still taken, to leave the connection ready.
-        let (mut visited, mut has_rows) = (Ok(()), false);
+        let mut visited = Ok(());
+        let mut has_rows = false;
         self.using(|connection| {
             if has_rows {
                 return Err(LOST);
             }
-            dialect::statement(sql, parameters).try_for_each(|request| match dialect::returns_rows(sql) {
-                true => connection.query(request, &mut |row| {
-                    (visited, has_rows) = (visited.and_then(|()| visit(&Columns(row))), true);
-                }),
-                false => connection.defer(request),
+            let mut requests = dialect::requests(statement, parameters);
+            if !dialect::returns_rows(statement) {
+                return requests.try_for_each(|request| connection.defer(request));
+            }
+            requests.try_for_each(|request| {
+                connection.query(request, &mut |row| {
+                    visited = visited.and_then(|()| visit(&Columns(row)));
+                    has_rows = true;
+                })
             })
         })?;
         visited
@@ -182,14 +198,14 @@ impl Session for Transaction {
     }
 
     fn lend_each(&self, payloads: &[RowKey], request: StreamRequest, borrower: Borrower<'_>) -> Result<()> {
-        let sql = "SELECT key, substring(bytes FROM 1 FOR ?2::integer) FROM payloads WHERE key IN (?1)";
+        let select = "SELECT key, substring(bytes FROM 1 FOR $1::integer) FROM payloads WHERE key";
         // No value in PostgreSQL is longer than a gigabyte.
         let at_most = request.at_most.get().min(1 << 30);
         let keys: Vec<i64> = payloads.iter().map(|key| key.0).collect();
         let mut awaited = keys.iter();
         self.query(
-            sql,
-            &[Value::Ints(&keys), at_most.into()],
+            Statement::QueryEach { select, order: "" },
+            &[at_most.into(), Value::Ints(&keys)],
             &mut |row| match (row.get(0)?, row.get(1)?) {
                 (Value::Int(key), Value::Bytes(mut bytes)) if awaited.next() == Some(&key) => {
                     borrower(Handle::Stream(&mut bytes))

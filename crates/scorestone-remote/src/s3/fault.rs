@@ -34,7 +34,11 @@ fn tag_of(error: &object_store::Error) -> Error {
         _ => match transport(error) {
             Some(HttpErrorKind::Timeout) => StorageFault::Timeout,
             Some(_) => StorageFault::Connection,
-            None => StorageFault::Io,
+            None => {
+                return code(error).map_or(Error::Storage(StorageFault::Io), |code| {
+                    Error::underlying(format_args!("the bucket: {code}"))
+                });
+            }
         },
     })
 }

@@ -67,8 +67,10 @@ impl<'a> Map<'a> {
         let summary = matrix.book().summary();
         let rows = parts::listed(&summary.candidates);
         let all = || rows.iter().flat_map(|row| matrix.squares(row.index));
-        let shows_reward =
-            has_rewards(rows) && all().filter_map(Square::reward).all(|reward| (0.0..=1.0).contains(&reward));
+        let shows_reward = has_rewards(rows)
+            && all()
+                .filter_map(|square| square.tally.mean_reward())
+                .all(|reward| (0.0..=1.0).contains(&reward));
         let mut map = Self { rows, columns: Vec::new(), squares: Vec::new(), side: 0, shows_reward };
 
         let mut totals = vec![(0.0, 0.0_f64); summary.environments as usize];
@@ -96,8 +98,8 @@ impl<'a> Map<'a> {
 
     /// How full a square is, if it has a verdict.
     fn level(&self, square: &Square) -> Option<f64> {
-        let share = f64::from(square.passed) / f64::from(square.verdicts);
-        square.reward().map(|reward| if self.shows_reward { reward } else { share })
+        let share = f64::from(square.tally.passed) / f64::from(square.tally.verdicts);
+        square.tally.mean_reward().map(|reward| if self.shows_reward { reward } else { share })
     }
 
     /// Explains the kinds of square that there are.
@@ -106,7 +108,7 @@ impl<'a> Map<'a> {
             Some(1.0) => "full",
             Some(0.0) => "none",
             Some(_) => "part",
-            None if square.is_some_and(|square| square.faults > 0) => "fault",
+            None if square.is_some_and(|square| square.tally.faults > 0) => "fault",
             None => "unrun",
         };
         let present: BTreeSet<&str> = self.squares.iter().flatten().map(kind).collect();
@@ -143,7 +145,8 @@ impl<'a> Map<'a> {
         let column_gaps: String =
             (0..=self.columns.len()).map(|column| format!("M{} 0V{height}", column * self.side)).collect();
         let graded = |square: &Square| self.level(square).map_or(0, |_| self.side);
-        let faulted = |square: &Square| if square.verdicts == 0 && square.faults > 0 { 6 } else { 0 };
+        let faulted =
+            |square: &Square| if square.tally.verdicts == 0 && square.tally.faults > 0 { 6 } else { 0 };
         html! {
             div.heat.scroll tabindex="0" {
                 (self.names())
@@ -209,10 +212,13 @@ fn pixels(level: f64, side: usize) -> usize {
 }
 
 fn figures(square: &Square) -> String {
-    let mut parts = counts(&[(square.faults.into(), "fault"), (square.missing.into(), "missing cell")]);
-    if let Some(reward) = square.reward() {
-        parts
-            .insert(0, format!("{} of {} passed, reward {}", square.passed, square.verdicts, figure(reward)));
+    let mut parts =
+        counts(&[(square.tally.faults.into(), "fault"), (square.tally.missing.into(), "missing cell")]);
+    if let Some(reward) = square.tally.mean_reward() {
+        parts.insert(
+            0,
+            format!("{} of {} passed, reward {}", square.tally.passed, square.tally.verdicts, figure(reward)),
+        );
     }
     parts.join(", ")
 }

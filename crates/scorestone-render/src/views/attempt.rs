@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use scorestone::record::{Attachment, Attempt, Fault, Grader, Outcome, Timing};
+use scorestone::record::{Attachment, Attempt, Grader, Outcome, Timing};
 use scorestone::summary::{Measure, RetrySummary, SpendSummary};
 use scorestone::{AttemptId, ContentId, Digest, Error, Room, RunId, Verified, Withheld};
 use serde::Serialize;
@@ -28,9 +28,8 @@ pub struct AttemptView<'a> {
     environment: &'a str,
     benchmark: Option<&'a str>,
     environment_digest: Option<Digest>,
-    passed: Option<bool>,
-    reward: Option<f64>,
-    fault: Option<Fault>,
+    #[serde(flatten)]
+    outcome: Outcome,
     checks: &'a BTreeMap<String, bool>,
     scores: &'a BTreeMap<String, f64>,
     spend: SpendSummary,
@@ -43,8 +42,6 @@ pub struct AttemptView<'a> {
     attachments: Vec<AttachmentView<'a>>,
     /// The inline value, as EDN.
     value: Option<&'a str>,
-    #[serde(skip)]
-    outcome: Outcome,
 }
 
 #[derive(Debug, Serialize)]
@@ -57,8 +54,8 @@ struct AttachmentView<'a> {
 impl<'a> AttemptView<'a> {
     /// Describes `attempt`, asking `room` only which of its evidence is withheld.
     pub fn new(room: &Room, attempt: &'a Verified<Attempt>) -> Result<Self, Error> {
-        let Attempt { id, facts, evidence } = &**attempt;
-        let (passed, reward) = facts.outcome.verdict().unzip();
+        let Attempt { id, facts, evidence, .. } = &**attempt;
+
         let attachments = evidence.attachments.iter().zip(room.withheld(&evidence.attachments)?);
         let mut retries = RetrySummary::default();
         if let Some(earlier) = facts.retries {
@@ -76,9 +73,7 @@ impl<'a> AttemptView<'a> {
             environment: &facts.environment.name,
             benchmark: facts.environment.benchmark.as_deref(),
             environment_digest: facts.environment.digest,
-            passed,
-            reward,
-            fault: facts.outcome.fault(),
+            outcome: facts.outcome,
             checks: &facts.checks,
             scores: &facts.scores,
             spend: (&facts.spend).into(),
@@ -92,7 +87,6 @@ impl<'a> AttemptView<'a> {
                 .map(|(attachment, withheld)| AttachmentView { attachment, withheld })
                 .collect(),
             value: facts.value.as_ref().map(|value| value.as_str()),
-            outcome: facts.outcome,
         })
     }
 

@@ -3,7 +3,7 @@
 use scorestone::record::{Spend, Usage};
 use serde_json::Value;
 
-use super::{Stated, count, members, provider_fault, text};
+use super::stated::{Stated, count, members, provider_fault, text};
 
 pub(super) fn read(events: impl Iterator<Item = Value>) -> Stated {
     let Some(result) = events.filter(|event| event["type"] == "result").last() else {

@@ -3,7 +3,7 @@
 use scorestone::record::{Spend, Usage};
 use serde_json::Value;
 
-use super::{Stated, count, provider_fault, text};
+use super::stated::{Stated, count, provider_fault, text};
 
 pub(super) fn read(events: impl Iterator<Item = Value>) -> Stated {
     let mut stated = Stated::default();

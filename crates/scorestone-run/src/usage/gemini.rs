@@ -3,7 +3,7 @@
 use scorestone::record::{Spend, Usage};
 use serde_json::Value;
 
-use super::{Stated, count, members, provider_fault, text};
+use super::stated::{Stated, count, members, provider_fault, text};
 
 /// The errors, with their exit codes, that the agent brings on itself.
 const OWN_ERRORS: [(&str, u64); 2] = [("FatalTurnLimitedError", 53), ("FatalToolExecutionError", 54)];

@@ -4,10 +4,11 @@ mod claude_code;
 mod codex;
 mod gemini;
 pub(crate) mod own;
+mod stated;
 
-use scorestone::record::{Fault, Spend};
 use serde::Deserialize;
 use serde_json::Value;
+pub(crate) use stated::Stated;
 
 /// An agent whose JSON output is understood.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
@@ -16,16 +17,6 @@ pub(crate) enum Agent {
     ClaudeCode,
     Codex,
     Gemini,
-}
-
-/// What an agent's output states.
-#[derive(Debug, Default, PartialEq)]
-pub(crate) struct Stated {
-    pub(crate) spend: Spend,
-    /// Its last answer to the user.
-    pub(crate) answer: Option<String>,
-    /// The provider's failure, with its message.
-    pub(crate) fault: Option<(Fault, String)>,
 }
 
 impl Agent {
@@ -62,24 +53,6 @@ fn events(mut rest: &[u8]) -> impl Iterator<Item = Value> {
         None
     });
     values.flat_map(|value| if let Value::Array(values) = value { values } else { vec![value] })
-}
-
-/// The fault that a provider's error is, if any, with its message.
-fn provider_fault(status: Option<u64>, message: &str) -> Option<(Fault, String)> {
-    Some((Fault::of_provider_error(status, message)?, message.into()))
-}
-
-/// A count that can be stored.
-fn count(value: &Value) -> Option<u64> {
-    value.as_u64().filter(|count| *count < 1 << 48)
-}
-
-fn text(value: &Value) -> &str {
-    value.as_str().unwrap_or_default()
-}
-
-fn members(value: &Value) -> impl Iterator<Item = (&String, &Value)> {
-    value.as_object().into_iter().flatten()
 }
 
 #[cfg(test)]

@@ -3,6 +3,7 @@
 use scorestone::record::Usage;
 
 use super::*;
+use scorestone::record::{Fault, Spend};
 
 fn used(nanodollars: Option<u64>, tokens: [Option<u64>; 5]) -> Usage {
     let [input, output, cache_read, cache_write, reasoning] = tokens;

@@ -4,17 +4,16 @@ use serde::Serialize;
 
 use super::audit::Audit;
 use super::reseal::reseal;
-use crate::read::Reading;
-use crate::read::scorecard::vouchers;
-use crate::record::{Tiling, codec};
-use crate::store::{Hold, MatrixKind, Snapshot, Version};
-use crate::write::layout::Encoded;
-use crate::write::matrices::Before;
+use super::source::Source;
+use super::walk::{AttemptEdge, Node, Step, Walk};
+use crate::codec::{Encoded, Record};
+use crate::record::Annex;
+use crate::store::Hold;
 use crate::write::payload::Body;
-use crate::write::uuids;
+use crate::write::{Before, uuids};
 use crate::{
-    AttemptId, Batch, ContentId, Damage, Error, MergeOptions, Merged, Name, OnConflict, Reference, Result,
-    Room, Sealed, parallel,
+    AttemptId, Batch, ContentId, Damage, Error, Merged, Name, Offer, OnConflict, Reference, Result, Room,
+    Sealed, parallel,
 };
 
 /// How many Attempts are claimed at a time, and how many bytes of them are written in one commit. Each commit
@@ -72,12 +71,12 @@ impl Room {
         target: &Self,
         options: &CopyOptions,
     ) -> Result<Copied> {
-        let source = self.reading(|rows| Source::find(&self.ordinary(rows), &reference.into()))?;
+        let source = self.with_snapshot(|rows| Source::find(&self.ordinary(rows), &reference.into()))?;
         let source = source.ok_or(Error::NotFound)?;
         let name = options.name.clone().or_else(|| source.name.clone());
         match (&name, options.merge) {
             (None, Some(_)) => return Err(Error::InvalidName),
-            (Some(name), None) => drop(target.reading(|rows| source.may_move(rows, name))?),
+            (Some(name), None) => drop(target.with_snapshot(|rows| source.may_move(rows, name))?),
             _ => {}
         }
         let id = source.id;
@@ -85,7 +84,7 @@ impl Room {
             Copied { id, name, merged: None, copied: 0, present: 0, repaired: 0, filled: 0, unrepaired: 0 };
         let carries_purges = target.experiments()?.is_empty();
         let mut copy = Copy { from: self, to: target, options, source, copied, carries_purges };
-        let copied = copy.attempts().and_then(|()| copy.finish());
+        let copied = copy.attempts().and_then(|records| copy.finish(&records));
         // Repeating a refused copy would only be refused again, so there is nothing to keep for it.
         if let Err(Error::Conflict { .. } | Error::NameTaken | Error::AttemptExists) = copied {
             target.writing(|batch| batch.rows().release(&Hold::Copying(id), None))?;
@@ -94,56 +93,16 @@ impl Room {
     }
 }
 
-struct Source {
-    id: ContentId,
-    name: Option<Name>,
-    kind: MatrixKind,
-    list: Tiling,
-    attempts: u64,
-    /// The versions before it. A target that is at one of them holds the same work.
-    earlier: Vec<Version>,
-}
-
-impl Source {
-    /// Reads all its Scorecards, so that nothing is written from a damaged one.
-    fn find(reading: &Reading<'_, dyn Snapshot + '_>, reference: &Reference) -> Result<Option<Self>> {
-        let Some((id, name)) = reading.resolve(reference)? else { return Ok(None) };
-        let Some((mut walk, header)) = reading.walk(id)?.zip(reading.rows.matrix_header(id)?) else {
-            return if name.is_some() { Err(Damage::RecordMissing.into()) } else { Ok(None) };
-        };
-        let mut attempts = 0;
-        while let Some((_, card)) = walk.next(reading)? {
-            for voucher in vouchers(reading.rows, &card)? {
-                attempts += voucher.map(|_| 1)?;
-            }
-        }
-        let log =
-            name.as_ref().map(|name| reading.rows.versions(Some(name))).transpose()?.unwrap_or_default();
-        let earlier =
-            log.into_iter().map(|(_, version)| version).skip_while(|version| version.id != id).collect();
-        Ok(Some(Self { id, name, kind: header.row.kind, list: walk.list, attempts, earlier }))
-    }
-
-    /// Whether the target's `name` is to move here. It stays if it has already moved past.
-    fn may_move(&self, target: &dyn Snapshot, name: &Name) -> Result<bool> {
-        let log = target.versions(Some(name))?;
-        let has_had_it = log.iter().any(|(_, version)| version.id == self.id);
-        let is_ancestor = |current: &Version| self.earlier.iter().any(|version| version.id == current.id);
-        // Removing a candidate can bring an earlier id back, on either side. The later move stands.
-        let is_later =
-            |current: &Version| self.earlier.first().is_some_and(|own| current.time_ms >= own.time_ms);
-        match log.first() {
-            Some((_, current)) if is_ancestor(current) => Ok(!(has_had_it && is_later(current))),
-            Some(_) if has_had_it => Ok(false),
-            Some(_) => Err(Error::NameTaken),
-            None if target.held(&Hold::Pending(name.clone()))?.is_empty() => Ok(true),
-            None => Err(Error::NameTaken),
-        }
-    }
-}
-
 /// An Attempt to be written, with what the target has of it.
 type Wanted = (AttemptId, Option<Audit>);
+
+/// The records beneath a reference, other than its Attempts.
+#[derive(Default)]
+struct Records {
+    scorecards: Vec<ContentId>,
+    scorebooks: Vec<ContentId>,
+    annexes: Vec<ContentId>,
+}
 
 struct Copy<'a> {
     from: &'a Room,
@@ -157,26 +116,35 @@ struct Copy<'a> {
 }
 
 impl Copy<'_> {
-    fn card(&self, index: usize) -> Result<Encoded> {
-        let tile = &self.source.list.tiles[index];
-        let card = self.from.reading(|rows| self.from.ordinary(rows).tile(tile, u64::MAX).map(Some))?;
-        let card = card.ok_or(Damage::RecordMissing)?.into_record();
-        Ok(Encoded { bytes: codec::encode(&card)?, id: tile.scorecard, card })
+    /// Records as the source stores them.
+    fn read<T: Record>(&self, ids: &[ContentId]) -> Result<Vec<Encoded<T>>> {
+        self.from.with_snapshot(|rows| ids.iter().map(|&id| self.from.ordinary(rows).encoded(id)).collect())
     }
 
-    fn attempts(&mut self) -> Result<()> {
+    /// Copies the Attempts, and returns the other records, which can only follow them.
+    fn attempts(&mut self) -> Result<Records> {
         self.from.watcher().expect(self.source.attempts);
+        let walk =
+            self.from.with_snapshot(|rows| Walk::new(rows, vec![Node::Matrix(self.source.id)]).map(Some))?;
+        let mut walk = walk.ok_or(Damage::RecordMissing)?;
+        let mut records = Records::default();
         let mut queue = Vec::new();
-        for index in 0..self.source.list.tiles.len() {
-            queue.extend(self.card(index)?.card.members().map(|scored| (scored.id, scored.content_id)));
+        while let Some(step) = self.from.with_snapshot(|rows| walk.next(&self.from.ordinary(rows)))? {
+            match step {
+                Step::Scorebook(list) => records.scorebooks.push(list.content_id()),
+                Step::Scorecard(card) => records.scorecards.push(card.content_id()),
+                Step::Attempts(attempts) => queue.extend(attempts),
+                Step::Annex(annex) => records.annexes.push(annex.content_id()),
+                Step::Damaged(damaged) => return Err(damaged.error),
+            }
             if queue.len() >= CLAIM {
                 self.transfer(&std::mem::take(&mut queue))?;
             }
         }
-        self.transfer(&queue)
+        self.transfer(&queue).map(|()| records)
     }
 
-    fn transfer(&mut self, attempts: &[(AttemptId, ContentId)]) -> Result<()> {
+    fn transfer(&mut self, attempts: &[AttemptEdge]) -> Result<()> {
         // Claimed before they are looked at, so that no collection can take one that was found present.
         let ids: Vec<AttemptId> = attempts.iter().map(|(id, _)| *id).collect();
         self.to.writing(|batch| batch.rows().hold(&Hold::Copying(self.source.id), &uuids(&ids)))?;
@@ -186,7 +154,9 @@ impl Copy<'_> {
             self.copied.copied += u64::from(audit.is_none());
             self.copied.present += u64::from(audit.is_some());
             match audit {
-                Some(Audit { content_id: Some(other), .. }) if other != content_id => {
+                Some(Audit { content_id: Some(other), .. })
+                    if content_id.is_some_and(|wanted| wanted != other) =>
+                {
                     return Err(Error::AttemptExists);
                 }
                 Some(audit) if !self.would_improve(&audit) => {}
@@ -215,8 +185,9 @@ impl Copy<'_> {
 
     /// Reads the first of `attempts`, and as many more as fit `budget` bytes.
     fn read_some(&self, attempts: &[Wanted], budget: usize) -> Result<Vec<Sealed>> {
-        let sealed = self.from.reading(|rows| {
-            let (mut sealed, mut weight) = (Vec::new(), 0);
+        let sealed = self.from.with_snapshot(|rows| {
+            let mut sealed = Vec::new();
+            let mut weight = 0;
             for (id, _) in attempts {
                 self.from.check_interrupt()?;
                 let attempt =
@@ -228,6 +199,10 @@ impl Copy<'_> {
                     break;
                 }
             }
+            Offer::load_rules(rows, sealed.iter_mut().map(|attempt| &mut attempt.offer))?;
+            sealed
+                .iter_mut()
+                .for_each(|attempt| attempt.projection.import_rules = attempt.offer.rules.clone());
             Ok(Some(sealed))
         })?;
         sealed.ok_or(Damage::RecordMissing.into())
@@ -246,7 +221,7 @@ impl Copy<'_> {
         }
         batch.certify(sound)?;
         for (id, before) in before.iter().filter_map(|(id, audit)| Some((*id, audit.as_ref()?))) {
-            let after = batch.reading().audit(id)?.unwrap_or_else(|| Audit::absent(id));
+            let after = batch.reader().audit(id)?.unwrap_or_else(|| Audit::absent(id));
             self.copied.unrepaired += u64::from(!after.damaged.is_empty());
             self.copied.repaired += u64::from(after.damaged.is_empty() && !before.damaged.is_empty());
             self.copied.filled += u64::from(after.omitted + after.purged < before.omitted + before.purged);
@@ -256,26 +231,27 @@ impl Copy<'_> {
         Ok(())
     }
 
-    fn finish(mut self) -> Result<Copied> {
+    fn finish(mut self, records: &Records) -> Result<Copied> {
         let id = self.source.id;
         // The source is read first: in memory, it could not be while the same ledger is being written.
+        let annexes = self.read::<Annex>(&records.annexes)?;
         let batch = match (self.copied.name.clone(), self.options.merge) {
             (Some(name), Some(on_conflict)) => {
                 let mut offers = Vec::new();
-                self.from.reading(|rows| {
+                self.from.with_snapshot(|rows| {
                     self.from.ordinary(rows).each_offer(id, |offer| {
                         offers.push(offer);
                         Ok(())
-                    })
+                    })?;
+                    Offer::load_rules(rows, offers.iter_mut())
                 })?;
                 let batch = self.to.begin()?;
                 self.copied.repaired += batch.relink(&name)?;
-                self.copied.merged =
-                    Some(batch.merge(&name, offers, MergeOptions { fresh: false, on_conflict })?);
+                self.copied.merged = Some(batch.merge_copied(&name, offers, on_conflict)?);
                 batch
             }
             (name, _) => {
-                let batch = self.matrices()?;
+                let batch = self.matrices(records)?;
                 match name {
                     Some(name) if self.source.may_move(batch.rows(), &name)? => batch.move_name(&name, id)?,
                     Some(name) => self.copied.repaired += batch.relink(&name)?,
@@ -284,26 +260,31 @@ impl Copy<'_> {
                 batch
             }
         };
+        for annex in &annexes {
+            // A merge leaves the source's Scorebook behind, and with it what was said of that.
+            if batch.has_record(annex.record.subject)? {
+                batch.put_annex(annex)?;
+            }
+        }
         batch.rows().release(&Hold::Copying(id), None)?;
         batch.commit().map(|()| self.copied)
     }
 
-    /// Stores the Scorecards and the list, and returns the batch that has the list.
-    fn matrices(&mut self) -> Result<Batch> {
+    /// Stores the Scorecards and the lists, and returns the batch that has the lists.
+    fn matrices(&mut self, records: &Records) -> Result<Batch> {
         let repairs_of = |before| u64::from(before == Before::Damaged);
-        let tiles = &self.source.list.tiles;
-        let claim: Vec<_> = tiles.iter().map(|tile| tile.scorecard.0).collect();
+        let claim: Vec<_> = records.scorecards.iter().map(|id| id.0).collect();
         self.to.writing(|batch| batch.rows().hold(&Hold::Copying(self.source.id), &claim))?;
-        let indices: Vec<usize> = (0..tiles.len()).collect();
-        for indices in indices.chunks(16) {
-            let cards = indices.iter().map(|&index| self.card(index)).collect::<Result<Vec<_>>>()?;
+        for ids in records.scorecards.chunks(16) {
+            let cards = self.read(ids)?;
             let repairs =
                 |batch: &Batch| cards.iter().map(|card| batch.put_scorecard(card).map(repairs_of)).sum();
             self.copied.repaired += self.to.writing::<u64>(repairs)?;
         }
+        let lists = self.read(&records.scorebooks)?;
         let batch = self.to.begin()?;
-        if self.source.kind == MatrixKind::Scorebook {
-            self.copied.repaired += repairs_of(batch.put_list(&self.source.list)?.1);
+        for list in &lists {
+            self.copied.repaired += repairs_of(batch.put_list(list)?);
         }
         Ok(batch)
     }

@@ -4,9 +4,10 @@ use foldhash::HashSet;
 use serde::Serialize;
 use strum::VariantArray;
 
-use super::sound;
+use super::walk::{Step, Walk, each_page_of_attempts, evidence, roots};
+use crate::error::separate_damage;
 use crate::store::artifacts::Artifacts;
-use crate::store::{Class, Hold, Prefix, Relation, RowKey, Uuid};
+use crate::store::{Class, Prefix, Relation, RowKey, Snapshot, Uuid};
 use crate::{AttemptId, Batch, ContentId, Damage, Error, Result, Room, RunId, Withheld};
 
 /// What a collection freed, or would free.
@@ -29,7 +30,6 @@ pub struct Collected {
 
 #[derive(Default)]
 struct Marks {
-    matrices: HashSet<ContentId>,
     attempts: HashSet<AttemptId>,
     runs: HashSet<RunId>,
     payloads: HashSet<(Class, ContentId)>,
@@ -40,7 +40,7 @@ impl Room {
     /// It takes the writer's turn, so no write is half done, and it marks through verified reads: if anything
     /// reachable is damaged, it fails and deletes nothing.
     pub fn gc(&self, dry_run: bool) -> Result<Collected> {
-        if !self.reading(|_| Ok(true))? {
+        if !self.with_snapshot(|_| Ok(true))? {
             return Ok(Collected { erased: !dry_run, ..Collected::default() });
         }
         let batch = self.begin()?;
@@ -56,47 +56,21 @@ impl Room {
 
 impl Batch {
     fn mark(&self) -> Result<Marks> {
-        let (rows, mut marks) = (self.rows(), Marks::default());
+        let rows: &dyn Snapshot = self.rows();
         self.room().watcher().expect(rows.count_attempts()?);
-        for (_, version) in rows.versions(None)? {
-            self.mark_matrix(version.id, &mut marks)?;
-        }
-        for (hold, _) in rows.holds()? {
-            let mut attempts = Vec::new();
-            for id in rows.held(&hold)? {
-                let (is_matrix, is_attempt) = match hold {
-                    Hold::Matrices | Hold::Plan(_) => (true, false),
-                    Hold::Attempts | Hold::Pending(_) => (false, true),
-                    Hold::Copying(_) => (
-                        rows.matrix_header(ContentId(id))?.is_some(),
-                        rows.attempt_key(AttemptId(id))?.is_some(),
-                    ),
-                };
-                if is_matrix {
-                    self.mark_matrix(ContentId(id), &mut marks)?;
+        let mut marks = Marks::default();
+        let mut walk = Walk::new(rows, roots(rows)?)?;
+        while let Some(step) = walk.next(&self.room().ordinary(rows))? {
+            match step {
+                Step::Attempts(attempts) => {
+                    self.mark_attempts(attempts.iter().map(|(id, _)| *id).collect(), &mut marks)?
                 }
-                attempts.extend(is_attempt.then_some(AttemptId(id)));
+                Step::Damaged(damaged) => return Err(damaged.error),
+                _ => {}
             }
-            self.mark_attempts(attempts, &mut marks)?;
         }
+        marks.payloads.extend(walk.reached.into_iter().map(|(_, id)| (Class::Record, id)));
         Ok(marks)
-    }
-
-    fn mark_matrix(&self, id: ContentId, marks: &mut Marks) -> Result<()> {
-        if marks.matrices.contains(&id) {
-            return Ok(());
-        }
-        let reading = self.reading();
-        for tile in reading.walk(id)?.ok_or(Damage::RecordMissing)?.list.tiles {
-            if marks.matrices.insert(tile.scorecard) {
-                marks.payloads.insert((Class::Record, tile.scorecard));
-                let card = reading.tile(&tile, u64::MAX)?;
-                self.mark_attempts(card.members().map(|scored| scored.id).collect(), marks)?;
-            }
-        }
-        marks.matrices.insert(id);
-        marks.payloads.insert((Class::Record, id));
-        Ok(())
     }
 
     fn mark_attempts(&self, mut ids: Vec<AttemptId>, marks: &mut Marks) -> Result<()> {
@@ -104,9 +78,9 @@ impl Batch {
         for ids in ids.chunks(1024) {
             self.room().check_interrupt()?;
             let mut runs = Vec::new();
-            self.reading().each_whole_attempt(ids, |attempt| {
+            self.reader().each_whole_attempt(ids, |attempt| {
                 marks.payloads.insert((Class::Record, attempt.content_id()));
-                marks.payloads.extend(super::purge::evidence_payloads(&attempt));
+                marks.payloads.extend(evidence(&attempt));
                 runs.extend(&attempt.evidence.runs);
             })?;
             while !runs.is_empty() {
@@ -119,32 +93,36 @@ impl Batch {
     }
 
     fn sweep(&self, marks: &Marks) -> Result<Collected> {
-        let (rows, mut collected) = (self.rows(), Collected::default());
-        for id in rows.matrix_ids()?.into_iter().filter(|id| !marks.matrices.contains(id)) {
+        let rows = self.rows();
+        let mut collected = Collected::default();
+        let is_unreached = |id: ContentId| !marks.payloads.contains(&(Class::Record, id));
+        for annex in rows.annexes()?.into_iter().filter(|annex| is_unreached(annex.id)) {
+            rows.delete_annex(annex)?;
+        }
+        for id in rows.matrix_ids()?.into_iter().filter(|&id| is_unreached(id)) {
             rows.delete_matrix(id)?;
             collected.scorecards_and_books += 1;
         }
-        let mut after = None;
-        loop {
+        each_page_of_attempts(rows, |mut page| {
             self.room().check_interrupt()?;
-            let mut page = rows.attempt_ids(after, 4096)?;
-            match page.last().map(|last| last.row) {
-                last if last > after => after = last,
-                _ => break,
-            }
             page.retain(|attempt| !marks.attempts.contains(&attempt.row));
             let mut runs = Vec::new();
             for attempt in &page {
-                let links = sound(rows.links(attempt.key, Relation::Runs, Prefix::one_past(1 << 62)))?;
+                let links =
+                    separate_damage(rows.links(attempt.key, Relation::Runs, Prefix::one_past(1 << 62)))?;
                 runs.extend(links.iter().flatten().map(|link| link.target).chain([attempt.row.0]).map(RunId));
             }
             runs.retain(|run| !marks.runs.contains(run) && !marks.attempts.contains(&AttemptId(run.0)));
-            let finished =
-                sound(rows.runs(&runs))?.into_iter().flatten().flatten().filter(|run| run.is_finished());
+            let finished = separate_damage(rows.runs(&runs))?
+                .into_iter()
+                .flatten()
+                .flatten()
+                .filter(|run| run.is_finished());
             rows.delete_runs(&finished.map(|run| run.id).collect::<Vec<_>>())?;
             rows.delete_attempts(&page.iter().map(|attempt| attempt.key).collect::<Vec<RowKey>>())?;
             collected.attempts += page.len() as u64;
-        }
+            Ok(())
+        })?;
 
         let mut unreached = Vec::new();
         rows.each_payload(&mut |key, found| {
@@ -152,7 +130,9 @@ impl Batch {
             if !marks.payloads.contains(&(key.class, key.id))
                 && found.row.withheld() != Some(Withheld::Purged)
             {
-                unreached.extend((key.part == 0).then_some(key));
+                if key.part == 0 {
+                    unreached.push(key);
+                }
                 collected.bytes = collected.bytes.saturating_add(found.row.size);
             }
         })?;
@@ -168,11 +148,12 @@ impl Batch {
     /// The keys of the Room's objects that no row names. No other write is in progress and keys are never
     /// reused, so none ever will.
     pub(super) fn unnamed_objects(&self) -> Result<Vec<String>> {
-        let Some(shelf) = Artifacts::shelf(self.room().artifacts(), self.rows())? else {
+        let Some(outside) = Artifacts::of_room(self.room().artifacts(), self.rows())? else {
             return Ok(Vec::new());
         };
-        let listed: HashSet<Uuid> = shelf.objects()?.into_iter().collect();
-        let (mut objects, mut is_lost) = (listed.clone(), false);
+        let listed: HashSet<Uuid> = outside.objects()?.into_iter().collect();
+        let mut objects = listed.clone();
+        let mut is_lost = false;
         self.rows().each_payload(&mut |_, found| {
             if let Some(object) = found.row.object {
                 objects.remove(&object);
@@ -183,7 +164,7 @@ impl Batch {
         if is_lost {
             return Err(Damage::PayloadMissing.into());
         }
-        Ok(objects.into_iter().map(|object| shelf.key(object)).collect())
+        Ok(objects.into_iter().map(|object| outside.key(object)).collect())
     }
 
     /// Commits, and only then deletes `objects`. Returns whether the deleted bytes have left the store.

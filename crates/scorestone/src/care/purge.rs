@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 
 use foldhash::HashSet;
 
-use super::sound;
-use crate::record::Attempt;
+use super::walk::evidence;
+use crate::error::separate_damage;
 use crate::store::artifacts::Artifacts;
 use crate::store::{Class, PayloadKey, PayloadRow, Relation};
 use crate::{AttemptId, ContentId, Error, Result, Room, Withheld};
@@ -22,26 +22,22 @@ pub struct Purged {
     pub erased: bool,
 }
 
-pub(super) fn evidence_payloads(attempt: &Attempt) -> impl Iterator<Item = (Class, ContentId)> {
-    let messages = attempt.evidence.messages.iter().map(|part| (Class::Messages, part.id));
-    messages.chain(attempt.evidence.attachments.iter().map(|attachment| (Class::Attachment, attachment.id)))
-}
-
 impl Room {
     /// Removes an Attempt's Messages and Attachments from this Room. Every id stays as it is.
     pub fn purge(&self, id: AttemptId) -> Result<Purged> {
         let attempt = self.attempt(id)?.ok_or(Error::NotFound)?;
-        let payloads: HashSet<(Class, ContentId)> = evidence_payloads(&attempt).collect();
+        let payloads: HashSet<(Class, ContentId)> = evidence(&attempt).collect();
         let batch = self.begin()?;
-        let shelf = Artifacts::shelf(self.artifacts(), batch.rows())?;
-        let (mut tombstones, mut objects) = (Vec::new(), Vec::new());
+        let outside = Artifacts::of_room(self.artifacts(), batch.rows())?;
+        let mut tombstones = Vec::new();
+        let mut objects = Vec::new();
         for &(class, id) in &payloads {
             for part in 0.. {
-                let Some((shelf, found)) = shelf.as_ref().zip(batch.reading().locate(class, id, part)?)
+                let Some((outside, found)) = outside.as_ref().zip(batch.reader().locate(class, id, part)?)
                 else {
                     break;
                 };
-                objects.extend(found.row.object.map(|object| shelf.key(object)));
+                objects.extend(found.row.object.map(|object| outside.key(object)));
             }
             batch.rows().delete_payloads(class, &[id])?;
             tombstones.push((
@@ -55,10 +51,13 @@ impl Room {
         let mut sharers = BTreeSet::new();
         batch.rows().each_evidence(&mut |attempt, relation, target| {
             let class = if relation == Relation::Messages { Class::Messages } else { Class::Attachment };
-            sharers.extend((attempt != id && payloads.contains(&(class, target))).then_some(attempt));
+            if attempt != id && payloads.contains(&(class, target)) {
+                sharers.insert(attempt);
+            }
         })?;
         // Any other object that no row names could be an earlier copy. Only a collection may take it.
-        let is_all = sound(batch.unnamed_objects())?.is_ok_and(|unnamed| unnamed.len() <= objects.len());
+        let is_all =
+            separate_damage(batch.unnamed_objects())?.is_ok_and(|unnamed| unnamed.len() <= objects.len());
         let erased = batch.commit_and_erase(&objects)? && is_all;
         Ok(Purged { payloads: payloads.len() as u64, shared_with: sharers.into_iter().collect(), erased })
     }

@@ -1,13 +1,13 @@
 //! Taking names and holds away. Only a collection frees what they kept.
 
-use crate::record::labels;
+use crate::record::called;
 use crate::store::{Hold, Uuid};
 use crate::{Batch, ContentId, Damage, Error, Experiment, MergeOptions, Name, OnConflict, Result, Room};
 
 impl Room {
     /// Like [`writing`](Self::writing), without creating a ledger or a Room just to find it empty.
     fn changing<T>(&self, change: impl FnOnce(&Batch) -> Result<T>) -> Result<T> {
-        if self.reading(|_| Ok(true))? { self.writing(change) } else { Err(Error::NotFound) }
+        if self.with_snapshot(|_| Ok(true))? { self.writing(change) } else { Err(Error::NotFound) }
     }
 
     /// Removes every old version that is this Scorebook, or else a record that was stored outside any
@@ -81,11 +81,16 @@ impl Experiment {
         self.room.changing(|batch| {
             batch.publish(&self.name, OnConflict::Refuse)?;
             let current = batch.rows().version(&self.name, 0)?.ok_or(Error::NotFound)?.id;
-            let candidates = batch.reading().walk(current)?.ok_or(Damage::RecordMissing)?.list.candidates;
-            let index = labels(&candidates).iter().position(|other| other == label).ok_or(Error::NotFound)?;
+            let candidates = batch.reader().open_book(current)?.ok_or(Damage::RecordMissing)?.list.candidates;
+            let found = called(&candidates, label);
+            let [candidate] = &candidates[found.clone()] else {
+                return Err(if found.is_empty() { Error::NotFound } else { Error::AmbiguousCandidate });
+            };
             let mut kept = Vec::new();
-            batch.reading().each_offer(current, |offer| {
-                kept.extend((offer.candidate != candidates[index]).then_some(offer));
+            batch.reader().each_offer(current, |offer| {
+                if offer.candidate != *candidate {
+                    kept.push(offer);
+                }
                 Ok(())
             })?;
             let options = MergeOptions { fresh: true, on_conflict: OnConflict::Refuse };

@@ -1,12 +1,12 @@
 //! Putting sound copies in the place of damaged records.
 
-use super::sound;
-use crate::read::scorecard::vouchers;
-use crate::record::{Scorecard, codec};
-use crate::store::{Class, RowKey};
-use crate::write::layout::Encoded;
+use crate::error::separate_damage;
+use crate::read::member_headers;
+
+use crate::store::RowKey;
+
 use crate::write::payload::Overwrite;
-use crate::{Batch, Limit, Name, Result, Sealed};
+use crate::{Batch, Name, Result, Sealed};
 
 impl Batch {
     /// Rewrites an Attempt whose record is damaged, under the key that its Scorecards know it by.
@@ -24,19 +24,17 @@ impl Batch {
     /// Rebuilds the rows of those Scorecards of an experiment's current version that are damaged while their
     /// payloads and Attempts are sound, as when a lost Attempt has come back under a new key. Returns how many.
     pub(super) fn relink(&self, experiment: &Name) -> Result<u64> {
-        let reading = self.reading();
+        let reader = self.reader();
         let Some(current) = self.rows().version(experiment, 0)? else { return Ok(0) };
-        let Ok(Some(walk)) = sound(reading.walk(current.id))? else { return Ok(0) };
+        let Ok(Some(book)) = separate_damage(reader.open_book(current.id))? else { return Ok(0) };
         let mut repaired = 0;
-        for tile in &walk.list.tiles {
-            let id = tile.scorecard;
-            if sound(reading.tile(tile, u64::MAX))?.is_err()
-                && let Ok(card) =
-                    sound(reading.record::<Scorecard>(Class::Record, id, reading.byte_cap(Limit::Bytes)))?
-                && sound(vouchers(self.rows(), &card))?.is_ok_and(|headers| headers.iter().all(Result::is_ok))
+        for tile in &book.list.tiles {
+            if separate_damage(reader.tile(tile, u64::MAX))?.is_err()
+                && let Ok(card) = separate_damage(reader.encoded(tile.scorecard))?
+                && separate_damage(member_headers(self.rows(), &card.record))?
+                    .is_ok_and(|headers| headers.iter().all(Result::is_ok))
             {
-                let card = card.into_record();
-                self.put_scorecard(&Encoded { bytes: codec::encode(&card)?, id, card })?;
+                self.put_scorecard(&card)?;
                 repaired += 1;
             }
         }

@@ -2,8 +2,9 @@
 
 use std::io::Write;
 
-use crate::read::Reading;
-use crate::read::content::PART_BYTES;
+use crate::codec::Encoded;
+use crate::read::PART_BYTES;
+use crate::read::RecordReader;
 use crate::record::{Attachment, Run};
 use crate::store::{AttemptRows, Class, Snapshot};
 use crate::write::payload::{Body, Payload};
@@ -11,12 +12,12 @@ use crate::{AttemptId, Damage, Error, Result, RunId, Sealed, Withheld};
 
 /// Reads and verifies an Attempt with its evidence, ready to be certified elsewhere.
 pub(super) fn reseal(
-    reading: &Reading<'_, dyn Snapshot + '_>,
+    reader: &RecordReader<'_, dyn Snapshot + '_>,
     id: AttemptId,
     scores_only: bool,
     carries_purges: bool,
 ) -> Result<Sealed> {
-    let (attempt, bytes) = reading.attempt_with_bytes(id)?.ok_or(Damage::RecordMissing)?;
+    let (attempt, bytes) = reader.attempt_with_bytes(id)?.ok_or(Damage::RecordMissing)?;
     let carry = |class, id, read: &dyn Fn() -> Result<Payload>| match (!scores_only).then(read) {
         None => Ok(Payload::withheld(class, id, Withheld::Omitted)),
         Some(Err(Error::Withheld(how))) => {
@@ -25,23 +26,25 @@ pub(super) fn reseal(
         Some(payload) => payload,
     };
     let messages = attempt.evidence.messages.iter().map(|&part| {
-        let read = || reading.messages(part).map(|(_, bytes)| Payload::new(Class::Messages, part.id, &bytes));
+        let read = || reader.messages(part).map(|(_, bytes)| Payload::new(Class::Messages, part.id, &bytes));
         carry(Class::Messages, part.id, &read)
     });
     let attachments = attempt.evidence.attachments.iter();
     let attachments =
-        attachments.map(|one| carry(Class::Attachment, one.id, &|| read_attachment(reading, one)));
+        attachments.map(|one| carry(Class::Attachment, one.id, &|| read_attachment(reader, one)));
     let payloads = messages.chain(attachments).collect::<Result<_>>()?;
-    let runs = runs_with_ancestors(reading.rows, [&[RunId(id.0)], &attempt.evidence.runs[..]].concat())?;
-    Ok(Sealed::assemble(&attempt, &bytes, runs, payloads))
+    let runs = runs_with_ancestors(reader.rows, [&[RunId(id.0)], &attempt.evidence.runs[..]].concat())?;
+    let attempt = Encoded { id: attempt.content_id(), record: attempt.into_record(), bytes };
+    Ok(Sealed::assemble(&attempt, runs, payloads))
 }
 
 /// One part stays in memory; more are spooled to a file that has no name.
-fn read_attachment(reading: &Reading<'_, dyn Snapshot + '_>, attachment: &Attachment) -> Result<Payload> {
-    let (class, Attachment { id, size, .. }) = (Class::Attachment, attachment);
+fn read_attachment(reader: &RecordReader<'_, dyn Snapshot + '_>, attachment: &Attachment) -> Result<Payload> {
+    let class = Class::Attachment;
+    let Attachment { id, size, .. } = attachment;
     let mut spool = (*size > PART_BYTES).then(tempfile::tempfile).transpose()?;
     let mut bytes = Vec::new();
-    reading.each_part(*id, Some(*size), |part, _| {
+    reader.each_part(*id, Some(*size), |part, _| {
         match &mut spool {
             Some(file) => file.write_all(&part)?,
             None => bytes = part,

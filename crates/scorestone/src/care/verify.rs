@@ -2,58 +2,21 @@
 
 use std::collections::BTreeMap;
 
-use foldhash::HashSet;
+use foldhash::HashMap;
 use serde::Serialize;
 
 use super::audit::Audit;
-use super::sound;
-use crate::read::scorebook::Columns;
-use crate::read::scorecard::vouchers;
-use crate::read::{Reading, Verified};
-use crate::record::{Scorecard, Tile, Tiling};
-use crate::store::{Class, Hold, MatrixKind, Snapshot, Uuid};
-use crate::{AttemptId, ContentId, Damage, Error, Limit, Reference, Result, Room, parallel};
+use super::walk::{AttemptEdge, Node, Step, Walk, each_page_of_attempts, has_attempt, roots};
+use super::{Damaged, RecordKind};
+use crate::error::separate_damage;
+use crate::read::{RecordReader, Verified, member_headers};
+use crate::record::{Scorecard, Tiling};
+use crate::store::{Class, Snapshot, Uuid};
+use crate::summary::EnvironmentCheck;
+use crate::{AttemptId, ContentId, Damage, Error, Limit, Reference, Result, Room};
 
-/// How many Attempts wait before all cores are set to them, and how many each takes at a time.
+/// How many Attempts wait before all cores are set to them.
 const QUEUE: usize = 8192;
-const SHARE: usize = 128;
-
-/// What a damaged record is.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, strum::Display)]
-#[serde(rename_all = "snake_case")]
-#[expect(missing_docs, reason = "each is the record of that name")]
-pub enum RecordKind {
-    Scorebook,
-    Scorecard,
-    Attempt,
-    Messages,
-    Attachment,
-}
-
-/// A record that a read would refuse, or could not find.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[non_exhaustive]
-pub struct Damaged {
-    /// What it is.
-    pub kind: RecordKind,
-    /// Its id.
-    pub id: Uuid,
-    /// The Attempt that it is evidence of, or whose entry in it is wrong.
-    pub attempt: Option<AttemptId>,
-    /// What is wrong.
-    #[serde(serialize_with = "as_message")]
-    pub error: Error,
-}
-
-fn as_message<S: serde::Serializer>(error: &Error, serializer: S) -> Result<S::Ok, S::Error> {
-    serializer.collect_str(error)
-}
-
-impl Damaged {
-    pub(super) fn new(kind: RecordKind, id: Uuid, error: Error) -> Self {
-        Self { kind, id, attempt: None, error }
-    }
-}
 
 /// What was verified, and what was found.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
@@ -97,186 +60,132 @@ impl Room {
     /// Rehashes every payload beneath `reference`, compares every projection, and checks each entry against
     /// its Attempt. Damage is reported and not an error.
     pub fn verify(&self, reference: impl Into<Reference>) -> Result<Verification> {
-        let verified = self.reading(|rows| {
-            let mut verifier = Verifier::new(self, rows, true);
-            let Some((id, name)) = verifier.reading.resolve(&reference.into())? else { return Ok(None) };
-            if name.is_none() && sound(rows.matrix_header(id))? == Ok(None) {
+        let verified = self.with_snapshot(|rows| {
+            let mut verifier = Verifier::new(self, rows, Scope::Reference);
+            let Some((id, name)) = verifier.reader.resolve(&reference.into())? else { return Ok(None) };
+            if name.is_none() && separate_damage(rows.matrix_header(id))? == Ok(None) {
                 return Ok(None);
             }
             verifier.found.id = Some(id);
-            verifier.found.missing = verifier.matrix(id)?;
-            verifier.finish().map(Some)
+            verifier.walk(vec![Node::Matrix(id)])?;
+            verifier.finish([id]).map(Some)
         })?;
         verified.ok_or(Error::NotFound)
     }
 
     /// Verifies every record in the Room, and that all which is named or pending is there.
     pub fn verify_all(&self) -> Result<Verification> {
-        self.reading(|rows| {
-            let mut verifier = Verifier::new(self, rows, false);
+        self.with_snapshot(|rows| {
+            let mut verifier = Verifier::new(self, rows, Scope::Room);
             self.watcher().expect(rows.count_attempts()?);
-            verifier.roots()?;
-            for id in rows.matrix_ids()? {
-                verifier.matrix_once(id)?;
-            }
-            let mut after = None;
-            loop {
-                let page = rows.attempt_ids(after, QUEUE as u32)?;
+            let mut starts = roots(rows)?;
+            starts.extend(rows.matrix_ids()?.into_iter().map(Node::Matrix));
+            starts.extend(rows.annexes()?.into_iter().map(Node::Annex));
+            verifier.walk(starts)?;
+            each_page_of_attempts(rows, |page| {
                 verifier.queue.extend(page.iter().map(|attempt| attempt.row));
-                verifier.drain()?;
-                match page.last().map(|last| last.row) {
-                    last if last > after => after = last,
-                    _ => return verifier.finish(),
-                }
-            }
+                verifier.drain()
+            })?;
+            let mut current = rows.versions(None)?;
+            current.dedup_by(|older, newer| older.0 == newer.0);
+            verifier.finish(current.iter().map(|(_, version)| version.id))
         })
     }
+}
 
-    /// Checks Attempts on all cores, each share on a snapshot of its own.
-    pub(super) fn audit_all(&self, ids: &[AttemptId]) -> Result<Vec<Option<Audit>>> {
-        let audit = |id| self.reading(|rows| self.ordinary(rows).audit(id));
-        let shares = parallel::map(ids.chunks(SHARE).collect(), |ids| {
-            let mut audits: Vec<Option<Audit>> = self.reading(|rows| {
-                ids.iter()
-                    .map(|&id| self.check_interrupt().and_then(|()| self.ordinary(rows).audit(id)))
-                    .collect()
-            })?;
-            audits.resize_with(ids.len(), || None);
-            // A snapshot is no lease: what was purged or collected meanwhile only looks damaged.
-            for (found, &id) in audits.iter_mut().zip(ids) {
-                if found.as_ref().is_some_and(|found| !found.damaged.is_empty()) {
-                    *found = audit(id)?;
-                }
-            }
-            Ok(audits)
-        })?;
-        Ok(shares.into_iter().flatten().collect())
-    }
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Scope {
+    /// Attempts are checked as the walk reaches them.
+    Reference,
+    /// Attempts are listed afterwards, so that each is checked once.
+    Room,
 }
 
 struct Verifier<'a> {
     room: &'a Room,
-    reading: Reading<'a, dyn Snapshot + 'a>,
-    /// Whether Attempts are reached through Scorecards. A whole Room lists them instead, to see each once.
-    descends: bool,
-    seen: HashSet<ContentId>,
+    reader: RecordReader<'a, dyn Snapshot + 'a>,
+    scope: Scope,
     queue: Vec<AttemptId>,
+    /// The missing cells of each Scorebook and Scorecard.
+    missing: HashMap<ContentId, u64>,
     damaged: BTreeMap<(RecordKind, Uuid, Option<AttemptId>), Damaged>,
     found: Verification,
 }
 
 impl<'a> Verifier<'a> {
-    fn new(room: &'a Room, rows: &'a dyn Snapshot, descends: bool) -> Self {
-        let (seen, queue, damaged, found) = Default::default();
-        Self { room, reading: room.ordinary(rows), descends, seen, queue, damaged, found }
+    fn new(room: &'a Room, rows: &'a dyn Snapshot, scope: Scope) -> Self {
+        let (queue, missing, damaged, found) = Default::default();
+        Self { room, reader: room.ordinary(rows), scope, queue, missing, damaged, found }
     }
 
     fn note(&mut self, damaged: Damaged) {
         self.damaged.entry((damaged.kind, damaged.id, damaged.attempt)).or_insert(damaged);
     }
 
-    /// The value, or `None` once its damage is noted.
-    fn noting<T>(&mut self, kind: RecordKind, id: ContentId, result: Result<T>) -> Result<Option<T>> {
-        Ok(sound(result)?.map_err(|error| self.note(Damaged::new(kind, id.0, error))).ok())
-    }
-
-    fn roots(&mut self) -> Result<()> {
-        let (rows, mut newest) = (self.reading.rows, None);
-        for (name, version) in rows.versions(None)? {
-            if newest.replace(name.clone()) == Some(name) {
-                self.matrix_once(version.id)?;
-            } else {
-                self.found.missing += self.matrix(version.id)?;
+    fn walk(&mut self, starts: Vec<Node>) -> Result<()> {
+        let mut walk = Walk::new(self.reader.rows, starts)?;
+        while let Some(step) = walk.next(&self.reader)? {
+            self.room.check_interrupt()?;
+            match step {
+                Step::Scorebook(list) => self.check_tiling(&list)?,
+                Step::Scorecard(card) => self.check_entries(&card)?,
+                Step::Attempts(attempts) => self.reach(&attempts)?,
+                Step::Annex(_) => {}
+                Step::Damaged(damaged) => self.note(damaged),
             }
         }
-        for (hold, _) in rows.holds()? {
-            for id in rows.held(&hold)? {
-                match hold {
-                    Hold::Matrices | Hold::Plan(_) => self.matrix_once(ContentId(id))?,
-                    Hold::Attempts | Hold::Pending(_)
-                        if sound(rows.attempt_headers(&[AttemptId(id)]))? == Ok(vec![None]) =>
-                    {
-                        self.note(Damaged::new(RecordKind::Attempt, id, Damage::RecordMissing.into()));
-                    }
-                    _ => {}
-                }
+        let count = |wanted| walk.reached.iter().filter(|(kind, _)| *kind == wanted).count() as u64;
+        self.found.scorebooks = count(RecordKind::Scorebook);
+        self.found.scorecards = count(RecordKind::Scorecard);
+        Ok(())
+    }
+
+    /// The check ends at a Scorecard that does not fit, or that is lost, which the walk reports.
+    fn check_tiling(&mut self, list: &Verified<Tiling>) -> Result<()> {
+        let mut check = Some(EnvironmentCheck::default());
+        let mut missing = 0;
+        for tile in &list.tiles {
+            self.room.check_interrupt()?;
+            let card = self.reader.record(Class::Record, tile.scorecard, self.reader.byte_cap(Limit::Bytes));
+            let Ok(card) = separate_damage(card)? else {
+                check = None;
+                continue;
+            };
+            missing += missing_cells(&card);
+            if let Some(Err(error)) = check.as_mut().map(|check| check.fit(list, tile, &card)) {
+                self.note(Damaged::new(RecordKind::Scorebook, list.content_id().0, error));
+                check = None;
+            }
+        }
+        self.missing.insert(list.content_id(), missing);
+        Ok(())
+    }
+
+    fn check_entries(&mut self, card: &Verified<Scorecard>) -> Result<()> {
+        self.missing.insert(card.content_id(), missing_cells(card));
+        let damaged = |error| Damaged::new(RecordKind::Scorecard, card.content_id().0, error);
+        let headers = separate_damage(member_headers(self.reader.rows, card))?;
+        let headers = headers.inspect_err(|error| self.note(damaged(*error))).unwrap_or_default();
+        for (scored, header) in card.members().zip(headers) {
+            match header {
+                Ok(_) => {}
+                Err(Damage::RecordMissing) => self.record(Audit::absent(scored.id)),
+                Err(damage) => self.note(Damaged { attempt: Some(scored.id), ..damaged(damage.into()) }),
             }
         }
         Ok(())
     }
 
-    fn matrix_once(&mut self, id: ContentId) -> Result<()> {
-        if self.seen.contains(&id) { Ok(()) } else { self.matrix(id).map(drop) }
-    }
-
-    /// Checks a Scorebook or a Scorecard, and counts its missing cells.
-    fn matrix(&mut self, id: ContentId) -> Result<u64> {
-        let header =
-            self.reading.rows.matrix_header(id).and_then(|header| Ok(header.ok_or(Damage::RecordMissing)?));
-        let header = self.noting(RecordKind::Scorebook, id, header)?;
-        if header.is_some_and(|header| header.row.kind == MatrixKind::Scorecard) {
-            return Ok(self.scorecard(id)?.map_or(0, |card| missing_cells(&card)));
+    fn reach(&mut self, attempts: &[AttemptEdge]) -> Result<()> {
+        if self.scope == Scope::Reference {
+            self.queue.extend(attempts.iter().map(|(id, _)| id));
+            self.room.watcher().expect(attempts.len() as u64);
         }
-        self.found.scorebooks += u64::from(self.seen.insert(id));
-        let cap = self.reading.byte_cap(Limit::ListBytes);
-        let list = header.map(|header| self.reading.list_under(header, cap));
-        let list = list.map(|list| self.noting(RecordKind::Scorebook, id, list)).transpose()?.flatten();
-        // A sound payload still leads to what is beneath it when the rows beside it are damaged.
-        let Some(list) = list.or_else(|| self.reading.record::<Tiling>(Class::Record, id, cap).ok()) else {
-            return Ok(0);
-        };
-        let (mut columns, mut missing) = (Some(Columns::default()), 0);
-        for tile in &list.tiles {
-            let card = self.scorecard(tile.scorecard)?;
-            missing += card.as_ref().map_or(0, |card| missing_cells(card));
-            columns = self.fit(columns, &list, tile, card)?;
-        }
-        Ok(missing)
-    }
-
-    /// Goes on checking the tiling until a Scorecard is lost or does not fit.
-    fn fit(
-        &mut self,
-        columns: Option<Columns>,
-        list: &Verified<Tiling>,
-        tile: &Tile,
-        card: Option<Verified<Scorecard>>,
-    ) -> Result<Option<Columns>> {
-        let Some((mut columns, card)) = columns.zip(card) else { return Ok(None) };
-        let fitted = columns.fit(list, tile, &card);
-        Ok(self.noting(RecordKind::Scorebook, list.content_id(), fitted)?.map(|()| columns))
-    }
-
-    fn scorecard(&mut self, id: ContentId) -> Result<Option<Verified<Scorecard>>> {
-        self.room.check_interrupt()?;
-        let card = self.reading.scorecard(id).and_then(|card| Ok(card.ok_or(Damage::RecordMissing)?));
-        let card = self.noting(RecordKind::Scorecard, id, card)?;
-        let card =
-            card.or_else(|| self.reading.record(Class::Record, id, self.reading.byte_cap(Limit::Bytes)).ok());
-        let is_new = self.seen.insert(id);
-        self.found.scorecards += u64::from(is_new);
-        if let Some(card) = card.as_ref().filter(|_| is_new) {
-            self.entries(card)?;
-        }
-        Ok(card)
-    }
-
-    fn entries(&mut self, card: &Verified<Scorecard>) -> Result<()> {
-        let id = card.content_id();
-        let vouchers = self.noting(RecordKind::Scorecard, id, vouchers(self.reading.rows, card))?;
-        for (scored, voucher) in card.members().zip(vouchers.into_iter().flatten()) {
-            match voucher {
-                Ok(_) => {}
-                Err(Damage::RecordMissing) => self.record(Audit::absent(scored.id)),
-                Err(damage) => self.note(Damaged {
-                    attempt: Some(scored.id),
-                    ..Damaged::new(RecordKind::Scorecard, id.0, damage.into())
-                }),
+        // No Scorecard has checked that those under a hold are there.
+        for &(id, _) in attempts.iter().filter(|(_, content_id)| content_id.is_none()) {
+            if !has_attempt(self.reader.rows, id)? {
+                self.record(Audit::absent(id));
             }
-        }
-        if self.descends {
-            self.queue.extend(card.members().map(|scored| scored.id));
-            self.room.watcher().expect(card.members().count() as u64);
         }
         if self.queue.len() >= QUEUE { self.drain() } else { Ok(()) }
     }
@@ -285,7 +194,8 @@ impl<'a> Verifier<'a> {
         let ids = std::mem::take(&mut self.queue);
         for (audit, &id) in self.room.audit_all(&ids)?.into_iter().zip(&ids) {
             // In a listing, one that is gone now was collected; had anything named it, that was checked.
-            if let Some(audit) = audit.or_else(|| self.descends.then(|| Audit::absent(id))) {
+            if let Some(audit) = audit.or_else(|| (self.scope == Scope::Reference).then(|| Audit::absent(id)))
+            {
                 self.found.attempts += 1;
                 self.record(audit);
             }
@@ -302,9 +212,11 @@ impl<'a> Verifier<'a> {
         audit.damaged.into_iter().for_each(|damaged| self.note(damaged));
     }
 
-    fn finish(mut self) -> Result<Verification> {
+    /// Missing cells are counted in `matrices`.
+    fn finish(mut self, matrices: impl IntoIterator<Item = ContentId>) -> Result<Verification> {
         self.drain()?;
-        Ok(Verification { damaged: self.damaged.into_values().collect(), ..self.found })
+        let missing = matrices.into_iter().filter_map(|id| self.missing.get(&id)).sum();
+        Ok(Verification { missing, damaged: self.damaged.into_values().collect(), ..self.found })
     }
 }
 

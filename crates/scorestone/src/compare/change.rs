@@ -4,13 +4,12 @@ use std::sync::Arc;
 
 use foldhash::HashSet;
 use serde::Serialize;
-use serde::ser::{SerializeStruct, Serializer};
 
 use super::environments::Environments;
-use super::history::{Entries, History};
+use super::history::{Entries, History, Trial};
 use super::pair::{Rewards, TIE};
-use super::{Gate, Matching, Pair, Result, Source, Square};
-use crate::record::{Grader, Outcome};
+use super::{CompareError, Gate, GateFailure, GateReason, Matching, Pair, Result, Source, Square};
+use crate::record::Grader;
 use crate::stats::Holm;
 use crate::{AttemptId, Scorebook, summary};
 
@@ -101,28 +100,6 @@ pub struct Side {
     pub attempts: Vec<Trial>,
 }
 
-/// An Attempt and how it ended.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Trial {
-    /// The Attempt.
-    pub attempt: AttemptId,
-    /// How it ended.
-    pub outcome: Outcome,
-}
-
-impl Serialize for Trial {
-    fn serialize<S: Serializer>(&self, serializer: S) -> std::result::Result<S::Ok, S::Error> {
-        let verdict = self.outcome.verdict();
-        let mut trial = serializer.serialize_struct("Trial", 4)?;
-        trial.serialize_field("attempt", &self.attempt)?;
-        trial.serialize_field("passed", &verdict.map(|(passed, _)| passed))?;
-        trial.serialize_field("reward", &verdict.map(|(_, reward)| reward))?;
-        trial.serialize_field("fault", &self.outcome.fault())?;
-        trial.end()
-    }
-}
-
 /// A matched candidate, until the tests of all of them are known.
 struct Match<'a> {
     old: &'a History,
@@ -142,7 +119,9 @@ impl Change {
         let of_old = environments.names.len();
         let after = History::read(new, &selection.new, |cell| environments.of_new(cell))?;
 
-        let (mut matches, mut only_old, mut matched) = (Vec::new(), Vec::new(), HashSet::default());
+        let mut matches = Vec::new();
+        let mut only_old = Vec::new();
+        let mut matched = HashSet::default();
         let ranked = old.summary().candidates.iter();
         for row in ranked.filter(|row| selection.old.binary_search(&row.index).is_ok()) {
             old.room().check_interrupt()?;
@@ -187,6 +166,19 @@ impl Change {
             gate: None,
         })
     }
+
+    /// Fills in [`gate`](Self::gate), allowing each strict reward mean to fall by `max_drop`.
+    pub fn gated(self, max_drop: f64) -> Result<Self> {
+        if !(0.0..f64::INFINITY).contains(&max_drop) {
+            return Err(CompareError::InvalidDrop);
+        }
+        let failure = |candidate: &str, reason| GateFailure { candidate: candidate.into(), reason };
+        let matched =
+            self.pairs.iter().filter_map(|one| Some(failure(&one.pair.b, one.objection(max_drop)?)));
+        let absent = self.only_old.iter().map(|label| failure(label, GateReason::Absent));
+        let failures: Vec<GateFailure> = matched.chain(absent).collect();
+        Ok(Self { gate: Some(Gate { max_drop, passed: failures.is_empty(), failures }), ..self })
+    }
 }
 
 /// Whether the Attempts that `after` shares with `before`, which has the `known` ones, are the same
@@ -212,6 +204,19 @@ impl Changed {
     pub fn is_rerun(&self) -> bool {
         self.new_verdicts + self.new_faults > 0
     }
+
+    fn objection(&self, max_drop: f64) -> Option<GateReason> {
+        let ungraded = self.new_faults + self.new_missing + self.not_rerun;
+        if !self.is_rerun() {
+            Some(GateReason::NothingNew)
+        } else if ungraded > self.new_verdicts {
+            Some(GateReason::MostlyUngraded { ungraded, cells: ungraded + self.new_verdicts })
+        } else if self.pair.environments == 0 {
+            Some(GateReason::NothingInCommon)
+        } else {
+            (self.drop > max_drop + TIE).then_some(GateReason::Dropped { drop: self.drop })
+        }
+    }
 }
 
 impl Match<'_> {
@@ -221,9 +226,10 @@ impl Match<'_> {
         let total = |count: fn(&Square) -> u32| squares.iter().map(|square| u64::from(count(square))).sum();
         let comparable = squares.iter().filter(|square| (square.environment as usize) < of_old);
         let new_strict_reward_mean =
-            comparable.map(Square::strict_reward).sum::<f64>() / of_old.max(1) as f64 + 0.0;
+            comparable.map(|square| square.tally.strict_reward()).sum::<f64>() / of_old.max(1) as f64 + 0.0;
 
-        let (mut flips, mut not_rerun) = (Vec::new(), 0);
+        let mut flips = Vec::new();
+        let mut not_rerun = 0;
         for (number, before) in self.old.0.iter().filter(|(_, before)| !before.trials.is_empty()) {
             match self.new.0.get(number) {
                 Some(after) => flips.extend(Flip::between(&environments[*number as usize], before, after)),
@@ -237,9 +243,9 @@ impl Match<'_> {
         Changed {
             pair: Pair::new(&self.new_rewards, &self.old_rewards, environments.len() as u64, family),
             shared: self.shared,
-            new_verdicts: total(|square| square.verdicts),
-            new_faults: total(|square| square.faults),
-            new_missing: total(|square| square.missing),
+            new_verdicts: total(|square| square.tally.verdicts),
+            new_faults: total(|square| square.tally.faults),
+            new_missing: total(|square| square.tally.missing),
             not_rerun,
             old_strict_reward_mean: self.old_strict_reward_mean,
             new_strict_reward_mean,
@@ -251,7 +257,8 @@ impl Match<'_> {
 
 impl Flip {
     fn between(environment: &Arc<str>, old: &Entries, new: &Entries) -> Option<Self> {
-        let (before, after) = (old.square(0).reward()?, new.square(0).reward());
+        let before = old.square(0).tally.mean_reward()?;
+        let after = new.square(0).tally.mean_reward();
         let direction = match after {
             Some(after) if after - before < -TIE => Direction::Worse,
             Some(after) if after - before > TIE => Direction::Better,

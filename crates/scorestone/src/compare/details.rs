@@ -97,8 +97,9 @@ impl Matrix<'_> {
         let summary = self.book.summary();
         let mut gathered = gather(self.book, reads)?;
         let candidates = summary.candidates.iter().map(|row| {
-            let graded = self.squares(row.index).iter().filter(|square| square.verdicts > 0);
-            let mut known = pass_k(graded.map(|square| (square.passed, square.verdicts))).into_iter();
+            let graded = self.squares(row.index).iter().filter(|square| square.tally.verdicts > 0);
+            let mut known =
+                pass_k(graded.map(|square| (square.tally.passed, square.tally.verdicts))).into_iter();
             let pass_k = (1..=summary.repetitions).map(|k| {
                 let (pass_at_k, pass_hat_k) = known.next().unzip();
                 PassK { k, pass_at_k, pass_hat_k }

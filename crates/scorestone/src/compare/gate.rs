@@ -2,9 +2,6 @@
 
 use serde::Serialize;
 
-use super::pair::TIE;
-use super::{Change, Changed, CompareError, Result};
-
 /// Whether every candidate of OLD held its ground in NEW.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
@@ -44,34 +41,4 @@ pub enum GateReason {
     NothingInCommon,
     #[error("its strict reward mean fell by {drop:.4}")]
     Dropped { drop: f64 },
-}
-
-impl Change {
-    /// Fills in [`gate`](Self::gate), allowing each strict reward mean to fall by `max_drop`.
-    pub fn gated(self, max_drop: f64) -> Result<Self> {
-        if !(0.0..f64::INFINITY).contains(&max_drop) {
-            return Err(CompareError::InvalidDrop);
-        }
-        let failure = |candidate: &str, reason| GateFailure { candidate: candidate.into(), reason };
-        let matched =
-            self.pairs.iter().filter_map(|one| Some(failure(&one.pair.b, one.objection(max_drop)?)));
-        let absent = self.only_old.iter().map(|label| failure(label, GateReason::Absent));
-        let failures: Vec<GateFailure> = matched.chain(absent).collect();
-        Ok(Self { gate: Some(Gate { max_drop, passed: failures.is_empty(), failures }), ..self })
-    }
-}
-
-impl Changed {
-    fn objection(&self, max_drop: f64) -> Option<GateReason> {
-        let ungraded = self.new_faults + self.new_missing + self.not_rerun;
-        Some(match () {
-            () if !self.is_rerun() => GateReason::NothingNew,
-            () if ungraded > self.new_verdicts => {
-                GateReason::MostlyUngraded { ungraded, cells: ungraded + self.new_verdicts }
-            }
-            () if self.pair.environments == 0 => GateReason::NothingInCommon,
-            () if self.drop > max_drop + TIE => GateReason::Dropped { drop: self.drop },
-            () => return None,
-        })
-    }
 }

@@ -5,8 +5,20 @@ use std::collections::BTreeMap;
 use foldhash::HashSet;
 
 use super::matrix::each_cell;
-use super::{Result, Square, Trial};
+use super::{Result, Square};
+use crate::record::Outcome;
 use crate::{AttemptId, Cell, Scorebook};
+
+/// An Attempt and how it ended.
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize)]
+#[non_exhaustive]
+pub struct Trial {
+    /// The Attempt.
+    pub attempt: AttemptId,
+    /// How it ended.
+    #[serde(flatten)]
+    pub outcome: Outcome,
+}
 
 /// One candidate's entries in one environment.
 #[derive(Clone, Default)]
@@ -83,7 +95,7 @@ impl Entries {
     pub(super) fn square(&self, environment: u32) -> Square {
         let mut square = Square::of(environment);
         self.trials.iter().for_each(|trial| square.add(Some(trial.outcome)));
-        square.missing = self.missing;
+        square.tally.missing = self.missing;
         square
     }
 }

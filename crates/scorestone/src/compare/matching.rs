@@ -1,11 +1,10 @@
 //! Which candidate of NEW stands for which of OLD.
 
-use std::ops::Range;
-
 use super::{Result, candidate_called, candidates_called};
 use crate::Scorebook;
+use crate::record::namesakes;
 
-/// The candidates that a [`Change`](super::Change) is about.
+/// The candidates that a [`Change`](crate::compare::Change) is about.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Matching<'a> {
     /// All of them, matched by name.
@@ -40,7 +39,9 @@ impl Matching<'_> {
                 let found: Result<Vec<_>> =
                     labels.iter().map(|label| candidates_called(old, label)).collect();
                 let before = distinct(found?.into_iter().flatten());
-                let after = before.iter().flat_map(|&index| namesakes(new, &old.candidates()[index].name));
+                let after = before
+                    .iter()
+                    .flat_map(|&index| namesakes(new.candidates(), &old.candidates()[index].name));
                 let after = distinct(after);
                 (before, after)
             }
@@ -63,16 +64,11 @@ impl Selection {
         }
         let candidate = &old.candidates()[index];
         let same = new.candidates().binary_search(candidate).ok();
-        let mut arrivals = namesakes(new, &candidate.name)
+        let mut arrivals = namesakes(new.candidates(), &candidate.name)
             .filter(|&namesake| old.candidates().binary_search(&new.candidates()[namesake]).is_err());
         let arrival = arrivals.next().filter(|_| arrivals.next().is_none());
         same.filter(|&same| has_new_attempts(same)).or(arrival).or(same)
     }
-}
-
-pub(super) fn namesakes(book: &Scorebook, name: &str) -> Range<usize> {
-    let candidates = book.candidates();
-    candidates.partition_point(|one| &*one.name < name)..candidates.partition_point(|one| &*one.name <= name)
 }
 
 fn distinct(indexes: impl Iterator<Item = usize>) -> Vec<usize> {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{CompareError, MAX_ATTEMPTS, Result};
-use crate::record::Outcome;
+use crate::record::{Outcome, Tally};
 use crate::{Cell, Scorebook};
 
 /// What one candidate did in one environment, over all repetitions.
@@ -12,48 +12,19 @@ use crate::{Cell, Scorebook};
 pub struct Square {
     /// Its place among the environments, for [`Matrix::environment`].
     pub environment: u32,
-    /// Attempts that were graded.
-    pub verdicts: u32,
-    /// Verdicts that passed.
-    pub passed: u32,
-    /// Attempts that say nothing about the candidate.
-    pub faults: u32,
-    /// Entries without an Attempt.
-    pub missing: u32,
-    leaves_unit_range: bool,
-    reward_sum: f64,
+    /// Its entries, counted.
+    pub tally: Tally,
+    pub(super) leaves_unit_range: bool,
 }
 
 impl Square {
-    /// The mean reward of the verdicts, if there are any.
-    pub fn reward(&self) -> Option<f64> {
-        (self.verdicts > 0).then(|| self.reward_sum / f64::from(self.verdicts))
-    }
-
-    /// The mean reward with faults and missing entries as 0.
-    pub(super) fn strict_reward(&self) -> f64 {
-        self.reward_sum / f64::from((self.verdicts + self.faults + self.missing).max(1))
-    }
-
-    pub(super) fn leaves_unit_range(&self) -> bool {
-        self.leaves_unit_range
-    }
-
     pub(super) fn of(environment: u32) -> Self {
         Self { environment, ..Self::default() }
     }
 
     pub(super) fn add(&mut self, outcome: Option<Outcome>) {
-        match outcome {
-            None => self.missing += 1,
-            Some(Outcome::Fault(_)) => self.faults += 1,
-            Some(Outcome::Verdict { passed, reward }) => {
-                self.verdicts += 1;
-                self.passed += u32::from(passed);
-                self.reward_sum += reward;
-                self.leaves_unit_range |= !(0.0..=1.0).contains(&reward);
-            }
-        }
+        self.tally.add(outcome);
+        self.leaves_unit_range |= outcome.is_some_and(Outcome::leaves_unit_range);
     }
 }
 

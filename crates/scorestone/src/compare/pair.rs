@@ -71,8 +71,11 @@ impl Rewards {
     pub(super) fn new(label: &str, squares: &[Square]) -> Self {
         Self {
             label: label.into(),
-            means: squares.iter().filter_map(|square| Some((square.environment, square.reward()?))).collect(),
-            leaves_unit_range: squares.iter().any(Square::leaves_unit_range),
+            means: squares
+                .iter()
+                .filter_map(|square| Some((square.environment, square.tally.mean_reward()?)))
+                .collect(),
+            leaves_unit_range: squares.iter().any(|square| square.leaves_unit_range),
         }
     }
 

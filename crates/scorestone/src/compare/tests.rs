@@ -1,6 +1,7 @@
 use super::*;
 use crate::record::{Candidate, Environment, Facts, Fault, Outcome};
 use crate::{AttemptLimits, Digest, Draft, Ledger, MergeOptions, Offer, OnConflict, Room, ScorebookLimits};
+use crate::{Error, Scorebook};
 
 fn room() -> Room {
     Ledger::in_memory().unwrap().room("default").unwrap()

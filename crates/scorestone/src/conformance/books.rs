@@ -5,13 +5,13 @@ use std::ops::Range;
 use super::Fixture;
 use super::ceilings::assert_exact;
 use super::samples::*;
-use crate::record::codec::Record as _;
+
 use crate::record::{Spend, Tile, Tiling, Usage};
 use crate::store::Class;
 use crate::write::layout::Layout;
 use crate::write::payload::{Overwrite, Payload};
 use crate::{
-    AttemptId, ContentId, Damage, Draft, Error, Field, Limit, Room, ScorebookLimits, edn, projection,
+    AttemptId, ContentId, Damage, Draft, Error, Field, Limit, Room, ScorebookLimits, codec, projection,
 };
 
 type Cut = (Range<usize>, Range<usize>);
@@ -21,7 +21,7 @@ fn store_tiled(room: &Room, attempts: &[AttemptId], cuts: &[Cut], alter: fn(&mut
     let stored = room.writing(|batch| {
         let layout = Layout::new(batch.offers_of_attempts(attempts)?)?;
         let whole = layout.whole()?;
-        let mut list = Tiling { tiles: Vec::new(), ..Tiling::of_one(whole.id, &whole.card) };
+        let mut list = Tiling { tiles: Vec::new(), ..Tiling::of_one(whole.id, &whole.record) };
         for (candidates, environments) in cuts.iter().cloned() {
             let encoded = layout.card(candidates.clone(), environments.clone())?;
             batch.put_scorecard(&encoded)?;
@@ -29,17 +29,10 @@ fn store_tiled(room: &Room, attempts: &[AttemptId], cuts: &[Cut], alter: fn(&mut
         }
         list.tiles.sort_by_key(Tile::order);
         alter(&mut list);
-        let text = edn::Writer::encode(|writer| {
-            writer.within(edn::Collection::Vector, |writer| {
-                writer.word(Tiling::KIND).int(1);
-                list.write(writer);
-            });
-        })?;
-        let (id, tiles) = (ContentId::of(text.as_bytes()), list.tiles.iter().map(|tile| tile.scorecard));
-        batch.put_payloads(
-            [&Payload::new(Class::Record, id, text.as_bytes())].into_iter(),
-            Overwrite::default(),
-        )?;
+        let bytes = codec::write(&list)?;
+        let id = ContentId::of(&bytes);
+        let tiles = list.tiles.iter().map(|tile| tile.scorecard);
+        batch.put_payloads([&Payload::new(Class::Record, id, &bytes)].into_iter(), Overwrite::default())?;
         batch.rows().delete_matrix(id)?;
         batch
             .rows()

@@ -14,7 +14,7 @@ fn board(room: &Room) -> ContentId {
 }
 
 fn id_of(draft: Draft) -> AttemptId {
-    draft.seal().unwrap().id()
+    draft.encode().unwrap().id()
 }
 
 pub fn a_copy_keeps_ids_fills_in_and_repairs(fixture: &Fixture) {
@@ -92,7 +92,7 @@ pub fn damage_harms_only_what_depends_on_it(fixture: &Fixture) {
         [full(), with_evidence(1, 0)].map(|draft| room.attempt(id_of(draft)).unwrap().unwrap());
     let log = second.evidence.attachments[0].id;
     fixture.tamper(
-        "UPDATE payloads SET packing = 1 WHERE id = ?1 OR id = ?2",
+        "UPDATE payloads SET packing = 1 WHERE id = $1 OR id = $2",
         &[first.content_id().0.into(), log.0.into()],
     );
 
@@ -203,7 +203,7 @@ pub fn a_copy_mends_a_merged_board_and_leaves_the_targets_choices(fixture: &Fixt
 
     import(&target, "board", vec![plain(3, 0, 0)]);
     for merge in [None, Some(OnConflict::Refuse)] {
-        fixture.tamper("DELETE FROM attempts WHERE id = ?1", &[id_of(with_evidence(0, 0)).0.into()]);
+        fixture.tamper("DELETE FROM attempts WHERE id = $1", &[id_of(with_evidence(0, 0)).0.into()]);
         copy(merge).unwrap();
         assert!(target.verify(named("board")).unwrap().is_sound());
     }
@@ -227,10 +227,10 @@ pub fn care_takes_nothing_that_damaged_rows_hide(fixture: &Fixture) {
 
     let (stray, log) = (crate::store::Uuid::new_v4(), ContentId::of(&[0, 255, 128]));
     if fixture.artifacts.is_some() {
-        fixture.tamper("UPDATE payloads SET object = ?1 WHERE id = ?2", &[stray.into(), log.0.into()]);
+        fixture.tamper("UPDATE payloads SET object = $1 WHERE id = $2", &[stray.into(), log.0.into()]);
         assert_eq!(room.gc(false), Err(Damage::PayloadMissing.into()));
     }
-    fixture.tamper("UPDATE runs SET parent = ?1 WHERE parent IS NOT NULL", &[stray.into()]);
+    fixture.tamper("UPDATE runs SET parent = $1 WHERE parent IS NOT NULL", &[stray.into()]);
     assert_eq!(room.verify(id).unwrap().damaged[0].id, id_of(full()).0);
     fixture.tamper("UPDATE links SET relation = 7 WHERE relation = 2", &[]);
     let purged = room.purge(id_of(with_evidence(1, 0))).unwrap();

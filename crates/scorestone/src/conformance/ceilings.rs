@@ -109,7 +109,7 @@ pub fn a_fitted_draft_stays_below_the_ceilings_and_loses_nothing(fixture: &Fixtu
     draft.messages[1].text = "é".repeat(2 << 20);
     let (checks, messages) = (serde_json::json!(draft.facts.checks), serde_json::json!(draft.messages));
 
-    let id = room.certify(draft.fit()).unwrap();
+    let id = room.experiment("board").unwrap().record([draft]).unwrap()[0];
     let attempt = room.attempt_bounded(id, &AttemptLimits::default()).unwrap().unwrap();
     let lines = |index: usize| {
         let bytes = bytes_of(&room, attempt.evidence.attachments[index].id).unwrap();

@@ -1,16 +1,17 @@
 //! What must hold for any bytes at all. The fuzzer and a seeded test both check it.
 
 use crate::ContentId;
+use crate::codec::{self, Encoded, Record};
 use crate::edn::{Reader, Spelling, Value};
 use crate::limits::Caps;
-use crate::record::codec::{self, Record};
-use crate::record::{Attempt, Messages, Scorecard, Tiling};
+use crate::record::{Annex, Attempt, Messages, Scorecard, Tiling};
 use crate::summary::Summary;
 
 fn decoded<R: Record>(bytes: &[u8]) -> Option<R> {
     let record: R = codec::decode(bytes, &Caps::CEILINGS).ok()?;
-    assert_eq!(codec::encode(&record).as_deref(), Ok(bytes));
-    Some(record)
+    let encoded = Encoded::new(record).unwrap();
+    assert_eq!(encoded.bytes, bytes);
+    Some(encoded.record)
 }
 
 /// Decodes `bytes` as a value and as each kind of record. Whatever is accepted as canonical must encode back to
@@ -21,7 +22,8 @@ pub fn assert_decoding_is_exact(bytes: &[u8]) {
     assert_eq!(is_canonical, rewritten.is_ok_and(|text| text.as_bytes() == bytes));
 
     decoded::<Attempt>(bytes);
-    decoded::<Messages<'_>>(bytes);
+    decoded::<Messages>(bytes);
+    decoded::<Annex>(bytes);
     decoded::<Tiling>(bytes);
     if let Some(card) = decoded::<Scorecard>(bytes) {
         card.entries.iter().for_each(|entry| drop(card.environment_of(entry)));

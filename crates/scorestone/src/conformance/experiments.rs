@@ -34,7 +34,7 @@ pub fn the_merge_keeps_one_entry_for_each_origin(fixture: &Fixture) {
             .map(counts)
     };
     let scored = |reward| edited(|facts| facts.outcome = Outcome::Verdict { passed: false, reward });
-    let first = scored(0.1).seal().unwrap().id();
+    let first = scored(0.1).encode().unwrap().id();
     use OnConflict::*;
 
     assert_eq!(merge(scored(0.1), Refuse), Ok([2, 0, 0, 0]));

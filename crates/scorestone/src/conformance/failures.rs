@@ -63,3 +63,30 @@ pub fn gc_survives_a_failure_at_every_call(fixture: &Fixture) {
     };
     fail_at_every_call(fixture, prepare, |room| room.gc(false).map(drop));
 }
+
+pub fn a_cause_is_kept_by_all_but_the_bounded_readers(fixture: &Fixture) {
+    let room = fixture.room();
+    let (card, attempts) = scorecard(&room, vec![full()]);
+    let book = room.scorebook_bounded(card, &Default::default()).unwrap().unwrap();
+    let attempt = room.attempt(attempts[0]).unwrap().unwrap();
+    let failure = Error::underlying("no column \"secret\"");
+    let (ordinary, bounded) = fixture.probe.intercept(
+        move |_| Err(failure),
+        || {
+            let ordinary =
+                [room.attempt(attempt.id).err(), room.verify(card).err(), room.certify(full()).err()];
+            let bounded = [
+                room.attempt_bounded(attempt.id, &Default::default()).err(),
+                room.scorecard_bounded(card, &Default::default()).err(),
+                room.scorebook_bounded(card, &Default::default()).err(),
+                room.annexes_bounded(card.0).err(),
+                room.transcript(&attempt).err(),
+                book.for_each_cell(|_| Ok::<_, Error>(())).err(),
+            ];
+            (ordinary, bounded)
+        },
+    );
+    assert_eq!(ordinary, [Some(failure); 3]);
+    assert_eq!(bounded, [Some(Error::Storage(StorageFault::Io)); 6]);
+    assert_eq!((failure.tag(), failure.detail()), ("storage", Some("io")));
+}

@@ -3,7 +3,7 @@ use std::sync::Arc;
 
 use super::probe::{Probe, Probed};
 use crate::record::Scorecard;
-use crate::store::sql::{Database, SqlStore, Value};
+use crate::store::sql::{Database, SqlStore, Statement, Value};
 use crate::store::{ArtifactStore, Class, Codec, MatrixHeader, MatrixKind};
 use crate::write::payload::{Overwrite, Payload};
 use crate::{ContentId, Ledger, Result, Room, ScorecardLimits, Verified};
@@ -64,7 +64,7 @@ impl Fixture {
     /// Edits rows behind the library's back.
     pub(super) fn tamper(&self, sql: &str, parameters: &[Value<'_>]) {
         let session = self.database.write(&"main".parse().unwrap()).unwrap();
-        session.query(String::from(sql).leak(), parameters, &mut |_| Ok(())).unwrap();
+        session.query(Statement::Command(String::from(sql).leak()), parameters, &mut |_| Ok(())).unwrap();
         session.commit().unwrap();
     }
 
@@ -77,7 +77,7 @@ impl Fixture {
             }
             Ok(())
         };
-        session.query(sql, parameters, &mut visit).unwrap();
+        session.query(Statement::Query(sql), parameters, &mut visit).unwrap();
         count
     }
 

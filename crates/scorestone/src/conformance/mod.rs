@@ -2,6 +2,7 @@
 //! each case, and each case takes a fresh [`Fixture`].
 #![allow(missing_docs, clippy::unwrap_used, reason = "these are tests, named for what they show")]
 
+pub mod annexes;
 pub mod books;
 pub mod care;
 pub mod ceilings;
@@ -14,6 +15,7 @@ pub mod payloads;
 mod probe;
 pub mod projection;
 pub mod records;
+pub mod rules;
 pub(crate) mod samples;
 
 pub use decoding::assert_decoding_is_exact;
@@ -68,6 +70,11 @@ macro_rules! conformance_suite {
                 experiments::a_declared_plan_survives_a_crash_and_recalls_old_work,
                 experiments::environments_are_qualified_and_namesakes_told_apart,
                 experiments::concurrent_writers_end_with_the_union,
+                rules::newer_rules_replace_a_reading_once_and_explain_no_other_figures,
+                rules::a_reading_under_other_names_counts_once_wherever_it_is_copied,
+                annexes::an_annex_is_copied_and_kept_with_its_subject,
+                annexes::a_damaged_annex_is_refused_listed_and_never_collected,
+                annexes::the_annexes_of_a_record_stay_within_their_ceilings,
                 care::a_copy_keeps_ids_fills_in_and_repairs,
                 care::a_copy_respects_the_names_of_its_target,
                 care::a_copy_mends_a_merged_board_and_leaves_the_targets_choices,
@@ -79,6 +86,7 @@ macro_rules! conformance_suite {
                 failures::an_import_survives_a_failure_at_every_call,
                 failures::a_copy_survives_a_failure_at_every_call,
                 failures::gc_survives_a_failure_at_every_call,
+                failures::a_cause_is_kept_by_all_but_the_bounded_readers,
             );
         }
     };

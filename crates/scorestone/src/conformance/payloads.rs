@@ -58,14 +58,14 @@ pub fn an_unmanaged_reference_or_unknown_codec_refuses_before_io(fixture: &Fixtu
     let (card, attempts) = scorecard(&room, grid(1, 3, 1));
     let unmanaged = Uuid::new_v4();
     fixture.tamper(
-        "UPDATE payloads SET id = ?1 WHERE id IN (SELECT content_id FROM attempts WHERE id = ?2)",
+        "UPDATE payloads SET id = $1 WHERE id IN (SELECT content_id FROM attempts WHERE id = $2)",
         &[unmanaged.into(), attempts[0].0.into()],
     );
     fixture.tamper(
-        "UPDATE attempts SET content_id = ?1 WHERE id = ?2",
+        "UPDATE attempts SET content_id = $1 WHERE id = $2",
         &[unmanaged.into(), attempts[0].0.into()],
     );
-    fixture.tamper("UPDATE attempts SET codec = 2 WHERE id = ?1", &[attempts[1].0.into()]);
+    fixture.tamper("UPDATE attempts SET codec = 2 WHERE id = $1", &[attempts[1].0.into()]);
     fixture.tamper("UPDATE payloads SET packing = 3", &[]);
     fixture.tamper("UPDATE matrices SET codec = 0", &[]);
     let (errors, calls) = fixture.probe.record(|| {
@@ -81,7 +81,7 @@ pub fn an_endless_stream_is_cut_one_past_the_cap(fixture: &Fixture) {
     assert_cut(fixture, vec![b' ']);
     // A declared size decides nothing, either way.
     for size in [1, i64::MAX] {
-        fixture.tamper("UPDATE payloads SET size = ?1", &[Value::Int(size)]);
+        fixture.tamper("UPDATE payloads SET size = $1", &[Value::Int(size)]);
         assert_cut(fixture, vec![b' ']);
         assert!(fixture.card(scorecard(&fixture.room(), vec![full()]).0).unwrap().is_some());
     }
@@ -198,7 +198,7 @@ pub fn a_vanished_payload_is_an_error(fixture: &Fixture) {
     let room = fixture.room();
     let (card, attempts) = scorecard(&room, grid(1, 2, 1));
     let missing = Some(Damage::PayloadMissing.into());
-    fixture.tamper("DELETE FROM payloads WHERE id = ?1", &[card.0.into()]);
+    fixture.tamper("DELETE FROM payloads WHERE id = $1", &[card.0.into()]);
     assert_eq!(fixture.card(card).err(), missing);
     if fixture.artifacts.is_none() || fixture.takes_turns {
         return;

@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, Mutex};
 
-use crate::store::sql::{Database, Session, Table, Value, Visitor};
+use crate::store::sql::{Database, Session, Statement, Table, Value, Visitor};
 use crate::store::{ArtifactStore, Borrower, RowKey, StreamRequest};
 use crate::{Name, Result};
 
@@ -110,9 +110,18 @@ impl Database for Probed<dyn Database> {
 }
 
 impl Session for ProbedSession {
-    fn query(&self, sql: &'static str, parameters: &[Value<'_>], visit: Visitor<'_>) -> Result<()> {
+    fn format(&self) -> Result<i64> {
+        self.1.format()
+    }
+
+    fn query(&self, statement: Statement, parameters: &[Value<'_>], visit: Visitor<'_>) -> Result<()> {
+        let sql = match statement {
+            Statement::Query(sql) | Statement::Command(sql) => sql,
+            Statement::QueryEach { select, .. } | Statement::QueryWithAttempts { select, .. } => select,
+            Statement::DeleteEach { .. } => "DELETE",
+        };
         if !sql.starts_with("SELECT") {
-            return self.0.note(Call::Change).and_then(|()| self.1.query(sql, parameters, visit));
+            return self.0.note(Call::Change).and_then(|()| self.1.query(statement, parameters, visit));
         }
         let first = sql
             .split("FROM ")
@@ -122,7 +131,7 @@ impl Session for ProbedSession {
         let table = if sql.contains("content_id") { "attempts" } else { first.unwrap_or_default() };
         self.0.ask(&Call::Query(table, 0))?;
         let mut rows = 0;
-        self.1.query(sql, parameters, &mut |row| {
+        self.1.query(statement, parameters, &mut |row| {
             rows += match row.get(0) {
                 Ok(Value::Int(count)) if sql.starts_with("SELECT count") => count as usize,
                 _ => 1,

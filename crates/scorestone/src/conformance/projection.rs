@@ -3,33 +3,32 @@
 use super::Fixture;
 use super::probe::lends;
 use super::samples::*;
-use crate::record::{Outcome, Tally, codec};
+use crate::codec::Encoded;
+use crate::record::{Outcome, Scorecard, Tally};
 use crate::store::sql::{TABLES, Type, Value};
 use crate::store::{RowKey, Uuid};
-use crate::write::layout::Encoded;
 use crate::{AttemptLimits, ContentId, Damage, Error, Field, RecordKind, ScorebookLimits, projection};
 
 /// Ways to alter every row's value of a column, each with the way back.
 fn alterations(table: &str, column: &str, kind: Type) -> Option<[String; 2]> {
     // Keys, orders and hints say nothing of a record, and a Run goes on changing.
     let free = ["key", "place", "size", "object", "world", "status", "parent"];
-    if free.contains(&column) || ["ledger", "rooms", "versions", "holds"].contains(&table) {
+    if free.contains(&column)
+        || ["ledger", "rooms", "versions", "holds", "annexes", "import_rules"].contains(&table)
+    {
         return None;
     }
     let set = |value: String| format!("UPDATE {table} SET {column} = {value}");
     match kind {
         Type::Int | Type::Real => Some([set(format!("{column} + 1024")), set(format!("{column} - 1024"))]),
-        Type::Id => {
-            let swap = |from, to| format!("{} WHERE {column} = ?{from}", set(format!("?{to}")));
-            Some([swap(1, 2), swap(2, 1)])
-        }
+        Type::Id => Some([(); 2].map(|()| format!("{} WHERE {column} = $2", set("$1".into())))),
         Type::Name | Type::Bytes => None,
     }
 }
 
 pub fn every_altered_field_refuses_in_both_readers_and_verify(fixture: &Fixture) {
     let room = fixture.room();
-    let sealed = full().seal().unwrap();
+    let sealed = full().encode().unwrap();
     let header = sealed.projection.header;
     let book = import(&room, "board", vec![full()]).id;
     let card = summary(&room, "board").unwrap().scorecards[0];
@@ -54,11 +53,11 @@ pub fn every_altered_field_refuses_in_both_readers_and_verify(fixture: &Fixture)
         let each_id = ids.iter().map(|&id| vec![Value::Id(id), ContentId::of(b"other").0.into()]);
         for parameters in if column.kind == Type::Id { each_id.collect() } else { vec![Vec::new()] } {
             if let [id, _] = parameters[..]
-                && fixture.count(&format!("{table} WHERE {} = ?1", column.name), &[id]) == 0
+                && fixture.count(&format!("{table} WHERE {} = $1", column.name), &[id]) == 0
             {
                 continue;
             }
-            fixture.tamper(&alter, &parameters);
+            fixture.tamper(&alter, &parameters.iter().rev().copied().collect::<Vec<_>>());
             assert_eq!(reads(), (false, false, false), "{alter}");
             fixture.tamper(&restore, &parameters);
             tried += 1;
@@ -72,21 +71,21 @@ pub fn children_must_be_sound_and_in_the_room(fixture: &Fixture) {
     let (root, child) = (full().root.unwrap().id.0, full().runs[0].id.0);
     let (foreign, unsound) = (Damage::ForeignChild, Damage::Projection);
     let cases = [
-        ("UPDATE runs SET room = room + 1000 WHERE id = ?1", root, foreign(Field::RootRun)),
-        ("UPDATE runs SET room = room + 1000 WHERE id = ?1", child, foreign(Field::Runs)),
-        ("UPDATE runs SET status = 0 WHERE id = ?1", root, unsound(Field::RootRun)),
-        ("UPDATE runs SET parent = ?1", child, unsound(Field::RootRun)),
-        ("UPDATE links SET target = ?1 WHERE relation = 0", child, unsound(Field::RootRun)),
-        ("UPDATE links SET relation = 0, place = 9 WHERE target = ?1", child, unsound(Field::RootRun)),
-        ("DELETE FROM links WHERE target = ?1", root, unsound(Field::RootRun)),
-        ("UPDATE links SET target = ?1 WHERE relation = 1", root, unsound(Field::Checks)),
+        ("UPDATE runs SET room = room + 1000 WHERE id = $1", root, foreign(Field::RootRun)),
+        ("UPDATE runs SET room = room + 1000 WHERE id = $1", child, foreign(Field::Runs)),
+        ("UPDATE runs SET status = 0 WHERE id = $1", root, unsound(Field::RootRun)),
+        ("UPDATE runs SET parent = $1", child, unsound(Field::RootRun)),
+        ("UPDATE links SET target = $1 WHERE relation = 0", child, unsound(Field::RootRun)),
+        ("UPDATE links SET relation = 0, place = 9 WHERE target = $1", child, unsound(Field::RootRun)),
+        ("DELETE FROM links WHERE target = $1", root, unsound(Field::RootRun)),
+        ("UPDATE links SET target = $1 WHERE relation = 1", root, unsound(Field::Checks)),
         (
-            "UPDATE payloads SET room = room + 1000 WHERE class = 2 AND id <> ?1",
+            "UPDATE payloads SET room = room + 1000 WHERE class = 2 AND id <> $1",
             root,
             foreign(Field::Messages),
         ),
         (
-            "UPDATE payloads SET room = room + 1000 WHERE class = 3 AND id <> ?1",
+            "UPDATE payloads SET room = room + 1000 WHERE class = 3 AND id <> $1",
             root,
             foreign(Field::Attachments),
         ),
@@ -119,26 +118,25 @@ pub fn children_must_be_sound_and_in_the_room(fixture: &Fixture) {
 }
 
 /// A stored Scorecard of one Attempt, with its failure turned into a pass and everything recomputed.
-fn improved(fixture: &Fixture) -> Encoded {
+fn improved(fixture: &Fixture) -> Encoded<Scorecard> {
     let mut draft = plain(0, 0, 0);
     draft.facts.outcome = Outcome::passed(false);
     let mut card = fixture.card(scorecard(&fixture.room(), vec![draft]).0).unwrap().unwrap().into_record();
     let crate::record::Filling::Attempt(scored) = &mut card.entries[0].filling else { unreachable!() };
     scored.outcome = Outcome::passed(true);
     card.tallies = Tally::all(1, &card.entries);
-    let bytes = codec::encode(&card).unwrap();
-    Encoded { id: ContentId::of(&bytes), card, bytes }
+    Encoded::new(card).unwrap()
 }
 
 pub fn a_scorecard_is_stored_only_if_its_entries_are_certified(fixture: &Fixture) {
     let forged = improved(fixture);
     assert_eq!(fixture.room().writing(|batch| batch.put_scorecard(&forged)), Err(Damage::Entry.into()));
-    let attempt = forged.card.members().next().unwrap().id;
+    let attempt = forged.record.members().next().unwrap().id;
     assert_eq!(fixture.room_called("other").store_scorecard(&[attempt]), Err(Error::NotFound));
 }
 
 pub fn a_rehashed_scorecard_is_caught_by_verify(fixture: &Fixture) {
-    let (Encoded { card, id, bytes }, room) = (improved(fixture), fixture.room());
+    let (Encoded { record: card, id, bytes }, room) = (improved(fixture), fixture.room());
     let attempt = card.members().next().unwrap().id;
     fixture.forge(&bytes);
     let planted = room.writing(|batch| {

@@ -111,7 +111,7 @@ pub(crate) fn import_with(
     drafts: Vec<Draft>,
     options: MergeOptions,
 ) -> Result<Merged> {
-    let sealed = Draft::seal_all(drafts)?;
+    let sealed = seal_all(drafts)?;
     room.writing(|batch| batch.merge(&name.parse()?, batch.certify(sealed)?, options))
 }
 
@@ -142,4 +142,8 @@ pub(crate) fn noise(length: usize) -> Vec<u8> {
     let mut bytes = vec![0; length];
     blake3::Hasher::new().finalize_xof().fill(&mut bytes);
     bytes
+}
+
+pub(crate) fn seal_all(drafts: impl IntoIterator<Item = Draft>) -> Result<Vec<crate::Sealed>> {
+    crate::parallel::map_many(drafts.into_iter().collect(), Draft::encode)
 }

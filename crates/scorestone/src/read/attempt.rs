@@ -1,8 +1,8 @@
-//! Reading an Attempt: header, relations, children, payload, and then the comparison of the two sides.
+//! RecordReader an Attempt: header, relations, children, payload, and then the comparison of the two sides.
 
 use super::payload::check_reference;
-use super::{Reading, Verified};
-use crate::record::Attempt;
+use super::{RecordReader, Verified};
+use crate::record::{Attempt, require};
 use crate::store::{AttemptHeader, AttemptRows, Class, Keyed, Link, Prefix, Relation, RowKey, Snapshot};
 use crate::{AttemptId, ContentId, Damage, Field, Limit, Result, RunId, projection};
 
@@ -12,7 +12,7 @@ const FIELDS: [Field; 5] = [Field::RootRun, Field::Checks, Field::Runs, Field::M
 /// The links of each [`Relation`].
 type Links = [Vec<Link>; 5];
 
-impl<R: AttemptRows + ?Sized> Reading<'_, R> {
+impl<R: AttemptRows + ?Sized> RecordReader<'_, R> {
     pub(crate) fn attempt(&self, id: AttemptId) -> Result<Option<Verified<Attempt>>> {
         Ok(self.attempt_with_bytes(id)?.map(|(attempt, _)| attempt))
     }
@@ -109,7 +109,7 @@ impl<R: AttemptRows + ?Sized> Reading<'_, R> {
     }
 }
 
-impl<R: Snapshot + ?Sized> Reading<'_, R> {
+impl<R: Snapshot + ?Sized> RecordReader<'_, R> {
     /// Visits distinct Attempts that must be there, with the checks of [`attempt`](Self::attempt) but in a few
     /// queries for them all. What was visited counts for nothing if this fails.
     pub(crate) fn each_whole_attempt(
@@ -143,15 +143,12 @@ fn compare_links(stored: &Links, expected: &Links) -> Result<()> {
     differing.map_or(Ok(()), |relation| Err(Damage::Projection(FIELDS[relation]).into()))
 }
 
-fn compare_headers(asked: AttemptId, stored: &AttemptHeader, expected: &AttemptHeader) -> Result<()> {
-    let field = match () {
-        () if expected.id != asked => Field::Id,
-        () if stored == expected => return Ok(()),
-        () if stored.candidate != expected.candidate => Field::Candidate,
-        () if stored.environment != expected.environment => Field::Environment,
-        () if stored.outcome != expected.outcome => Field::Outcome,
-        () if stored.provenance != expected.provenance => Field::Provenance,
-        () => Field::Header,
-    };
-    Err(Damage::Projection(field).into())
+fn compare_headers(asked: AttemptId, stored: &AttemptHeader, expected: &AttemptHeader) -> Result<(), Damage> {
+    let agree = |holds, field| require(holds, field).map_err(Damage::Projection);
+    agree(expected.id == asked, Field::Id)?;
+    agree(stored.candidate == expected.candidate, Field::Candidate)?;
+    agree(stored.environment == expected.environment, Field::Environment)?;
+    agree(stored.outcome == expected.outcome, Field::Outcome)?;
+    agree(stored.provenance == expected.provenance, Field::Provenance)?;
+    agree(stored == expected, Field::Header)
 }

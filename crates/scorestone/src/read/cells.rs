@@ -1,13 +1,14 @@
 //! A Scorebook's entries, one Scorecard in memory at a time.
 
-use serde::ser::{Serialize, SerializeStruct, Serializer};
+use serde::{Serialize, Serializer};
 
 use super::Scorebook;
-use crate::record::{Definition, Scored, Tile};
-use crate::{Damage, Error, Result};
+use crate::record::{Definition, OutcomeFields, Scored, Tile};
+use crate::{AttemptId, Damage, Error, Result};
 
 /// One entry of a Scorebook, with its names.
 #[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
 pub struct Cell<'a> {
     /// The candidate's label.
     pub candidate: &'a str,
@@ -29,17 +30,19 @@ pub struct Cell<'a> {
 
 impl Serialize for Cell<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let outcome = self.attempt.map(|scored| scored.outcome);
-        let (passed, reward) = outcome.and_then(|outcome| outcome.verdict()).unzip();
-        let mut cell = serializer.serialize_struct("Cell", 7)?;
-        cell.serialize_field("candidate", self.candidate)?;
-        cell.serialize_field("environment", self.environment)?;
-        cell.serialize_field("repetition", &self.repetition)?;
-        cell.serialize_field("attempt", &self.attempt.map(|scored| scored.id))?;
-        cell.serialize_field("passed", &passed)?;
-        cell.serialize_field("reward", &reward)?;
-        cell.serialize_field("fault", &outcome.and_then(|outcome| outcome.fault()))?;
-        cell.end()
+        #[derive(Serialize)]
+        struct Fields<'a> {
+            candidate: &'a str,
+            environment: &'a str,
+            repetition: u32,
+            attempt: Option<AttemptId>,
+            #[serde(flatten)]
+            outcome: OutcomeFields,
+        }
+        let Self { candidate, environment, repetition, attempt, .. } = *self;
+        let outcome = attempt.map(|scored| scored.outcome.into()).unwrap_or_default();
+        Fields { candidate, environment, repetition, attempt: attempt.map(|scored| scored.id), outcome }
+            .serialize(serializer)
     }
 }
 
@@ -53,13 +56,13 @@ impl Scorebook {
     ) -> Result<(), E> {
         let mut tiles: Vec<&Tile> = self.list.tiles.iter().collect();
         tiles.sort_by_key(|tile| (tile.candidates.start, tile.environments.start));
-        let visited = self.room.with_scorecards(&self.access, |reading| -> Result<_, E> {
+        let visited = self.room.with_scorecards(&self.access, |reader| {
             for tile in tiles {
-                let card = reading.tile(tile, u64::MAX)?;
+                let card = reader.tile(tile, u64::MAX)?;
                 for entry in &card.entries {
                     let candidate_index = tile.candidates.start + entry.candidate as usize;
                     let column = &card.environments[entry.environment as usize];
-                    visit(Cell {
+                    let visited = visit(Cell {
                         candidate: &self.labels()[candidate_index],
                         candidate_index,
                         environment: &column.name,
@@ -68,11 +71,14 @@ impl Scorebook {
                         environment_index: tile.environments.start + entry.environment as usize,
                         repetition: entry.repetition,
                         attempt: entry.scored(),
-                    })?;
+                    });
+                    if visited.is_err() {
+                        return Ok(Some(visited));
+                    }
                 }
             }
-            Ok(Some(()))
+            Ok(Some(Ok(())))
         })?;
-        visited.ok_or_else(|| Error::from(Damage::RecordMissing).into())
+        visited.ok_or(Error::from(Damage::RecordMissing))?
     }
 }

@@ -2,7 +2,7 @@
 
 use std::io::{self, BufRead, Read};
 
-use super::Reading;
+use super::RecordReader;
 use super::payload::ByteCap;
 use crate::record::{Attachment, Attempt};
 use crate::store::{Class, PayloadRows};
@@ -28,17 +28,17 @@ pub struct Content {
 impl Room {
     /// The bytes of a record, a payload of Messages or an Attachment. `None` if this Room has none of that id.
     pub fn content(&self, id: ContentId) -> Result<Option<Content>> {
-        self.reading(|rows| {
-            let (reading, mut withheld) = (self.ordinary(rows), None);
+        self.with_snapshot(|rows| {
+            let (reader, mut withheld) = (self.ordinary(rows), None);
             for class in [Class::Record, Class::Messages, Class::Attachment] {
-                match reading.locate(class, id, 0)?.map(|found| found.row.withheld()) {
+                match reader.locate(class, id, 0)?.map(|found| found.row.withheld()) {
                     None => {}
                     Some(Some(how)) if class != Class::Record => withheld = Some(how),
                     Some(_) if class == Class::Attachment => {
-                        return self.verified(&reading, id, None).map(Some);
+                        return self.verified(&reader, id, None).map(Some);
                     }
                     Some(_) => {
-                        let bytes = reading.payload(class, id, reading.byte_cap(Limit::Bytes))?;
+                        let bytes = reader.payload(class, id, reader.byte_cap(Limit::Bytes))?;
                         return Ok(Some(self.stream(id, bytes.len() as u64, bytes, Vec::new())));
                     }
                 }
@@ -50,14 +50,15 @@ impl Room {
     /// The bytes of one of an Attempt's Attachments.
     pub fn attachment(&self, attachment: &Attachment) -> Result<Content> {
         let Attachment { id, size, .. } = *attachment;
-        let content = self.reading(|rows| self.verified(&self.ordinary(rows), id, Some(size)).map(Some))?;
+        let content =
+            self.with_snapshot(|rows| self.verified(&self.ordinary(rows), id, Some(size)).map(Some))?;
         content.ok_or(Damage::PayloadMissing.into())
     }
 
     /// For each of `attachments`, how it is withheld; `None` where it is not.
     pub fn withheld(&self, attachments: &[Attachment]) -> Result<Vec<Option<Withheld>>> {
         let ids: Vec<ContentId> = attachments.iter().map(|attachment| attachment.id).collect();
-        let mut rows = self.reading(|rows| rows.payloads(Class::Attachment, 0, &ids))?;
+        let mut rows = self.with_snapshot(|rows| rows.payloads(Class::Attachment, 0, &ids))?;
         rows.resize(ids.len(), None);
         Ok(rows.into_iter().map(|found| found?.row.withheld()).collect())
     }
@@ -65,18 +66,18 @@ impl Room {
     /// How `attempt`'s Messages are withheld, if any of them are. It reads no payload.
     pub fn messages_withheld(&self, attempt: &Attempt) -> Result<Option<Withheld>> {
         let ids: Vec<ContentId> = attempt.evidence.messages.iter().map(|part| part.id).collect();
-        let rows = self.reading(|rows| rows.payloads(Class::Messages, 0, &ids))?;
+        let rows = self.with_snapshot(|rows| rows.payloads(Class::Messages, 0, &ids))?;
         Ok(rows.into_iter().find_map(|found| found?.row.withheld()))
     }
 
     fn verified<R: PayloadRows + ?Sized>(
         &self,
-        reading: &Reading<'_, R>,
+        reader: &RecordReader<'_, R>,
         id: ContentId,
         size: Option<u64>,
     ) -> Result<Content> {
         let (mut checkpoints, mut last) = (Vec::new(), Vec::new());
-        let size = reading.each_part(id, size, |part, so_far| {
+        let size = reader.each_part(id, size, |part, so_far| {
             checkpoints.push(so_far);
             last = part;
             self.check_interrupt()
@@ -93,7 +94,7 @@ impl Room {
     }
 }
 
-impl<R: PayloadRows + ?Sized> Reading<'_, R> {
+impl<R: PayloadRows + ?Sized> RecordReader<'_, R> {
     fn attachment_part(&self, id: ContentId, part: usize) -> Result<Vec<u8>> {
         let row = self.locate(Class::Attachment, id, part.try_into().map_err(|_| Damage::Row)?)?;
         let cap = ByteCap { limit: Limit::Bytes, bytes: PART_BYTES };
@@ -135,8 +136,9 @@ impl Content {
     }
 
     fn load(&mut self, index: usize, checkpoint: ContentId) -> Result<Vec<u8>> {
-        let part =
-            self.room.reading(|rows| self.room.ordinary(rows).attachment_part(self.id, index).map(Some))?;
+        let part = self
+            .room
+            .with_snapshot(|rows| self.room.ordinary(rows).attachment_part(self.id, index).map(Some))?;
         let part = part.ok_or(Damage::PayloadMissing)?;
         if ContentId::so_far(self.hasher.update(&part)) == checkpoint {
             Ok(part)

@@ -32,6 +32,7 @@ impl AttemptFilter {
 
 /// An experiment, as a listing shows it.
 #[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
+#[non_exhaustive]
 pub struct Listed {
     /// Its name.
     pub name: Name,
@@ -46,7 +47,7 @@ pub struct Listed {
 impl Room {
     /// The experiments, newest first.
     pub fn experiments(&self) -> Result<Vec<Listed>> {
-        self.reading(|rows| {
+        self.with_snapshot(|rows| {
             let mut all = BTreeMap::new();
             fn entry(all: &mut BTreeMap<Name, Listed>, name: Name) -> &mut Listed {
                 all.entry(name.clone()).or_insert(Listed { name, current: None, versions: 0, pending: 0 })
@@ -80,7 +81,7 @@ impl Room {
             candidate: candidate.map(name_hash),
             environment: environment.map(name_hash),
         };
-        self.reading(|rows| {
+        self.with_snapshot(|rows| {
             let mut attempts = Vec::new();
             loop {
                 self.check_interrupt()?;
@@ -101,11 +102,11 @@ impl Room {
 
     /// A Run as it stands now.
     pub fn run(&self, id: RunId) -> Result<Option<Run>> {
-        self.reading(|rows| Ok(rows.runs(&[id])?.pop().flatten()))
+        self.with_snapshot(|rows| Ok(rows.runs(&[id])?.pop().flatten()))
     }
 
     /// The Runs that `parent` started.
     pub fn child_runs(&self, parent: RunId) -> Result<Vec<Run>> {
-        self.reading(|rows| rows.child_runs(parent))
+        self.with_snapshot(|rows| rows.child_runs(parent))
     }
 }

@@ -5,9 +5,9 @@ use std::io::Read;
 
 use zstd::zstd_safe::{self, DCtx, DParameter, InBuffer, OutBuffer, ResetDirective};
 
-use super::{Reading, Verified};
+use super::{RecordReader, Verified};
+use crate::codec::{self, Encoded, Record};
 use crate::id::is_derived;
-use crate::record::codec::{self, Record};
 use crate::store::artifacts::Artifacts;
 use crate::store::{Class, Codec, Handle, Keyed, Packing, PayloadRow, PayloadRows, Prefix, StreamRequest};
 use crate::{ContentId, Damage, Error, Limit, Result, Unsupported};
@@ -43,7 +43,7 @@ pub(crate) fn check_reference(id: ContentId, codec: Codec) -> Result<()> {
     if codec == Codec::EDN { Ok(()) } else { Err(Error::Unsupported(Unsupported::Codec)) }
 }
 
-impl<R: PayloadRows + ?Sized> Reading<'_, R> {
+impl<R: PayloadRows + ?Sized> RecordReader<'_, R> {
     pub(crate) fn byte_cap(&self, limit: Limit) -> ByteCap {
         ByteCap { limit, bytes: self.caps.get(limit) }
     }
@@ -51,6 +51,12 @@ impl<R: PayloadRows + ?Sized> Reading<'_, R> {
     /// Reads a record: length and content id, then UTF-8, depth, shape and counts, then its validator.
     pub(crate) fn record<T: Record>(&self, class: Class, id: ContentId, cap: ByteCap) -> Result<Verified<T>> {
         self.decode(id, &self.payload(class, id, cap)?)
+    }
+
+    /// A record with the bytes that it was stored as, to be stored again. Its rows are not looked at.
+    pub(crate) fn encoded<T: Record>(&self, id: ContentId) -> Result<Encoded<T>> {
+        let bytes = self.payload(Class::Record, id, self.byte_cap(Limit::Bytes))?;
+        Ok(Encoded { record: codec::decode(&bytes, self.caps)?, id, bytes })
     }
 
     pub(super) fn decode<T: Record>(&self, content_id: ContentId, hashed: &[u8]) -> Result<Verified<T>> {
@@ -111,10 +117,10 @@ impl<R: PayloadRows + ?Sized> Reading<'_, R> {
                 let keys: Vec<_> = alike.iter().map(|found| found.key).collect();
                 self.rows.lend_each(&keys, request, &mut borrower)?;
             } else {
-                let shelf = Artifacts::shelf(self.artifacts, self.rows)?.ok_or(Damage::Reference)?;
+                let outside = Artifacts::of_room(self.artifacts, self.rows)?.ok_or(Damage::Reference)?;
                 let keys: Vec<_> =
-                    alike.iter().filter_map(|found| Some(shelf.key(found.row.object?))).collect();
-                shelf.store.lend_each(&keys, request, &mut borrower)?;
+                    alike.iter().filter_map(|found| Some(outside.key(found.row.object?))).collect();
+                outside.store.lend_each(&keys, request, &mut borrower)?;
             }
         }
         awaited.next().map_or(Ok(()), |_| Err(NOT_LENT))
@@ -152,7 +158,8 @@ fn decompress(stored: &[u8], cap: ByteCap) -> Result<Vec<u8>> {
     thread_local!(static DECODER: RefCell<DCtx<'static>> = RefCell::new(DCtx::create()));
     let damaged = |_| Error::from(Damage::Compression);
     let declared = zstd_safe::get_frame_content_size(stored).ok().flatten().unwrap_or(0);
-    let (mut input, mut bytes) = (InBuffer::around(stored), Vec::with_capacity(cap.reservation(declared)));
+    let mut input = InBuffer::around(stored);
+    let mut bytes = Vec::with_capacity(cap.reservation(declared));
     DECODER.with_borrow_mut(|decoder| {
         decoder.reset(ResetDirective::SessionOnly).map_err(damaged)?;
         decoder.set_parameter(DParameter::WindowLogMax(WINDOW_LOG)).map_err(damaged)?;

@@ -1,14 +1,15 @@
-//! Reading a Scorebook: its list, and then each Scorecard in turn.
+//! RecordReader a Scorebook: its list, and then each Scorecard in turn.
 
-use std::collections::VecDeque;
+use std::ops::Range;
 use std::sync::Arc;
 
 use super::payload::{ByteCap, check_reference};
-use super::{Access, Reading, Verified, complete};
-use crate::record::{Candidate, Scorecard, Tile, Tiling, labels};
+use super::reader::{Access, complete};
+use super::{RecordReader, Verified};
+use crate::record::{Candidate, Scorecard, Tile, Tiling, called, labels, require};
 use crate::store::{Class, IdKind, Keyed, MatrixHeader, MatrixKind, Prefix, ScorecardRows};
-use crate::summary::{Summary, Summing};
-use crate::{ContentId, Damage, Digest, Field, Limit, Name, Reference, Result, Room, projection};
+use crate::summary::{EnvironmentCheck, Summary, Summing};
+use crate::{ContentId, Damage, Field, Limit, Name, Reference, Result, Room, projection};
 
 /// Pending Attempts are counted no further than this.
 const MOST_PENDING: u64 = 1 << 22;
@@ -44,6 +45,11 @@ impl Scorebook {
         &self.labels
     }
 
+    /// Where among them is the one that has `text` as its label, or else all that have it as their name.
+    pub fn candidates_called(&self, text: &str) -> Range<usize> {
+        called(self.candidates(), text)
+    }
+
     /// The Room that it was read from.
     pub fn room(&self) -> &Room {
         &self.room
@@ -55,28 +61,28 @@ impl Scorebook {
     }
 
     pub(super) fn read(room: &Room, reference: &Reference, access: Access) -> Result<Option<Self>> {
-        room.with_scorecards(&access, |reading| {
-            let Some((id, name)) = reading.resolve(reference)? else { return Ok(None) };
-            let Some(mut walk) = reading.walk(id)? else {
+        room.with_scorecards(&access, |reader| {
+            let Some((id, name)) = reader.resolve(reference)? else { return Ok(None) };
+            let Some(mut book) = reader.open_book(id)? else {
                 return if name.is_some() { Err(Damage::RecordMissing.into()) } else { Ok(None) };
             };
-            let mut summing = Summing::new(&walk.list.candidates, walk.list.environments);
-            while let Some((tile, card)) = walk.next(&reading)? {
-                summing.add(&card, tile.candidates.start, reading.caps)?;
+            let mut summing = Summing::new(&book.list.candidates, book.list.environments);
+            while let Some((tile, card)) = book.next(&reader)? {
+                summing.add(&card, tile.candidates.start, reader.caps)?;
             }
-            let scorecards = walk.list.tiles.iter().map(|tile| tile.scorecard).collect();
-            let mut summary = summing.finish(id, scorecards, walk.columns.finish());
+            let scorecards = book.list.tiles.iter().map(|tile| tile.scorecard).collect();
+            let mut summary = summing.finish(id, scorecards, book.environments.finish());
             if let Some(name) = &name {
-                summary.pending = reading.rows.count_pending(name, Prefix::one_past(MOST_PENDING))?;
+                summary.pending = reader.rows.count_pending(name, Prefix::one_past(MOST_PENDING))?;
             }
             summary.name = name;
-            let labels = labels(&walk.list.candidates);
-            Ok(Some(Self { room: room.clone(), access, list: walk.list, labels, summary }))
+            let labels = labels(&book.list.candidates);
+            Ok(Some(Self { room: room.clone(), access, list: book.list, labels, summary }))
         })
     }
 }
 
-impl<R: ScorecardRows + ?Sized> Reading<'_, R> {
+impl<R: ScorecardRows + ?Sized> RecordReader<'_, R> {
     /// The id that `reference` stands for, with the experiment's name if it went by one.
     pub(crate) fn resolve(&self, reference: &Reference) -> Result<Option<(ContentId, Option<Name>)>> {
         let prefix = match reference {
@@ -91,7 +97,7 @@ impl<R: ScorecardRows + ?Sized> Reading<'_, R> {
     }
 
     /// Starts on a Scorebook, or on a Scorecard as a book of one.
-    pub(crate) fn walk(&self, id: ContentId) -> Result<Option<Walk>> {
+    pub(crate) fn open_book(&self, id: ContentId) -> Result<Option<OpenBook>> {
         let Some(header) = self.rows.matrix_header(id)? else { return Ok(None) };
         let budget = self.caps.get(Limit::TotalBytes);
         let (list, lone, size) = match header.row.kind {
@@ -105,7 +111,13 @@ impl<R: ScorecardRows + ?Sized> Reading<'_, R> {
                 (Tiling::of_one(id, &card), Some(card), 0)
             }
         };
-        Ok(Some(Walk { list, lone, next: 0, budget: budget - size, columns: Columns::default() }))
+        Ok(Some(OpenBook {
+            list,
+            lone,
+            next: 0,
+            budget: budget - size,
+            environments: EnvironmentCheck::default(),
+        }))
     }
 
     /// The cap of `limit`, or what is left of the book's bytes if that is less.
@@ -120,12 +132,11 @@ impl<R: ScorecardRows + ?Sized> Reading<'_, R> {
         self.caps.check(Limit::Scorecards, tiles.len())?;
         check_reference(header.id, header.codec)?;
         let list: Verified<Tiling> = self.record(Class::Record, header.id, cap)?;
-        let field = match () {
-            () if header != projection::scorebook(&list, header.id) => Field::Header,
-            () if !list.tiles.iter().map(|tile| tile.scorecard).eq(tiles) => Field::Tiles,
-            () => return Ok(list),
-        };
-        Err(Damage::Projection(field).into())
+        require(header == projection::scorebook(&list, header.id), Field::Header)
+            .map_err(Damage::Projection)?;
+        let listed = list.tiles.iter().map(|tile| tile.scorecard);
+        require(listed.eq(tiles), Field::Tiles).map_err(Damage::Projection)?;
+        Ok(list)
     }
 
     /// Reads a Scorecard that a Scorebook names.
@@ -136,85 +147,25 @@ impl<R: ScorecardRows + ?Sized> Reading<'_, R> {
 }
 
 /// A read of a Scorebook's Scorecards, in the order of its list.
-pub(crate) struct Walk {
+pub(crate) struct OpenBook {
     pub(crate) list: Tiling,
     /// The Scorecard that stands in for a book, until it is visited.
     lone: Option<Verified<Scorecard>>,
     next: usize,
     budget: u64,
-    columns: Columns,
+    environments: EnvironmentCheck,
 }
 
-impl Walk {
+impl OpenBook {
     pub(crate) fn next<R: ScorecardRows + ?Sized>(
         &mut self,
-        reading: &Reading<'_, R>,
+        reader: &RecordReader<'_, R>,
     ) -> Result<Option<(Tile, Verified<Scorecard>)>> {
         let Some(tile) = self.list.tiles.get(self.next).cloned() else { return Ok(None) };
-        let card = self.lone.take().map_or_else(|| reading.tile(&tile, self.budget), Ok)?;
-        (self.next, self.budget) = (self.next + 1, self.budget - card.size);
-        self.columns.fit(&self.list, &tile, &card)?;
+        let card = self.lone.take().map_or_else(|| reader.tile(&tile, self.budget), Ok)?;
+        self.next += 1;
+        self.budget -= card.size;
+        self.environments.fit(&self.list, &tile, &card)?;
         Ok(Some((tile, card)))
-    }
-}
-
-/// Checks that Scorecards agree on their environments, remembering only those that a later one may name.
-#[derive(Default)]
-pub(crate) struct Columns {
-    /// The index of the first of `open`.
-    start: usize,
-    open: VecDeque<OpenColumn>,
-    changed: crate::summary::Changed,
-}
-
-struct OpenColumn {
-    name: Arc<str>,
-    digest: Option<Digest>,
-    changed: bool,
-}
-
-impl Columns {
-    /// Refuses a Scorecard that is not what its tile says. Tiles must come in the list's order.
-    pub(crate) fn fit(&mut self, list: &Tiling, tile: &Tile, card: &Scorecard) -> Result<()> {
-        let misfit = Err(Damage::Invalid(Field::Tiles).into());
-        if card.candidates != list.candidates[tile.candidates.clone()]
-            || card.environments.len() != tile.environments.len()
-        {
-            return misfit;
-        }
-        // One column stays open behind the tile, for the order of names to be checked against.
-        while self.start + 1 < tile.environments.start && !self.open.is_empty() {
-            self.close_first();
-        }
-        for (index, column) in tile.environments.clone().zip(&card.environments) {
-            if index == self.start + self.open.len() {
-                if self.open.back().is_some_and(|last| last.name >= column.name) {
-                    return misfit;
-                }
-                self.open.push_back(OpenColumn { name: column.name.clone(), digest: None, changed: false });
-            }
-            let Some(open) = self.open.get_mut(index - self.start).filter(|open| open.name == column.name)
-            else {
-                return misfit;
-            };
-            for digest in column.definitions.iter().filter_map(|definition| definition.digest) {
-                open.changed |= *open.digest.get_or_insert(digest) != digest;
-            }
-        }
-        Ok(())
-    }
-
-    fn close_first(&mut self) {
-        if let Some(column) = self.open.pop_front().filter(|column| column.changed) {
-            self.changed.add(&column.name);
-        }
-        self.start += 1;
-    }
-
-    pub(crate) fn finish(mut self) -> crate::summary::Changed {
-        while !self.open.is_empty() {
-            self.close_first();
-        }
-        self.changed
     }
 }

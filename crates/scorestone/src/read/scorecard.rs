@@ -1,12 +1,12 @@
-//! Reading a Scorecard: header, relations, members, payload, and then the comparison of the two sides.
+//! RecordReader a Scorecard: header, relations, members, payload, and then the comparison of the two sides.
 
 use super::payload::{ByteCap, check_reference};
-use super::{Reading, Verified};
-use crate::record::{Entry, Scorecard, Scored};
+use super::{RecordReader, Verified};
+use crate::record::{Entry, Scorecard, Scored, require};
 use crate::store::{AttemptHeader, AttemptRows, Class, Keyed, MatrixHeader, MatrixKind, ScorecardRows};
-use crate::{AttemptId, ContentId, Damage, Field, Limit, Result, projection};
+use crate::{AttemptId, ContentId, Damage, Field, Limit, Result, codec, projection};
 
-impl<R: ScorecardRows + ?Sized> Reading<'_, R> {
+impl<R: ScorecardRows + ?Sized> RecordReader<'_, R> {
     pub(crate) fn scorecard(&self, id: ContentId) -> Result<Option<Verified<Scorecard>>> {
         let header = self.rows.matrix_header(id)?.filter(|header| header.row.kind == MatrixKind::Scorecard);
         header.map(|header| self.scorecard_under(header, self.byte_cap(Limit::Bytes))).transpose()
@@ -24,35 +24,35 @@ impl<R: ScorecardRows + ?Sized> Reading<'_, R> {
         self.caps.check(Limit::Candidates, tallies.len())?;
         check_reference(header.id, header.codec)?;
 
-        let (members, room) = (self.rows.members(key, self.caps.prefix(Limit::Cells))?, self.rows.room());
+        let members = self.rows.members(key, self.caps.prefix(Limit::Cells))?;
+        let room = self.rows.room();
         if members.len() as u64 != counted || members.iter().any(|member| member.room != room) {
             return Err(Damage::ForeignChild(Field::Members).into());
         }
 
         let card: Verified<Scorecard> = self.record(Class::Record, header.id, cap)?;
         let stored = members.iter().map(|member| (member.id, member.content_id));
-        let field = match () {
-            () if header != projection::scorecard(&card, header.id) => Field::Header,
-            () if tallies != card.tallies => Field::Tallies,
-            () if !stored.eq(card.members().map(|scored| (scored.id, scored.content_id))) => Field::Members,
-            () => return Ok(card),
-        };
-        Err(Damage::Projection(field).into())
+        let listed = card.members().map(|scored| (scored.id, scored.content_id));
+        require(header == projection::scorecard(&card, header.id), Field::Header)
+            .map_err(Damage::Projection)?;
+        require(tallies == card.tallies, Field::Tallies).map_err(Damage::Projection)?;
+        require(stored.eq(listed), Field::Members).map_err(Damage::Projection)?;
+        Ok(card)
     }
 }
 
-/// The header of each of a Scorecard's Attempts, in entry order, if it vouches for the entry.
-pub(crate) fn vouchers(
+/// The header of each of a Scorecard's Attempts, in entry order, if its fingerprint matches the entry.
+pub(crate) fn member_headers(
     rows: &(impl AttemptRows + ?Sized),
     card: &Scorecard,
 ) -> Result<Vec<Result<Keyed<AttemptHeader>, Damage>>> {
     let ids: Vec<AttemptId> = card.members().map(|scored| scored.id).collect();
     let entries = card.entries.iter().filter_map(|entry| Some((entry, entry.scored()?)));
-    let vouch = |((entry, scored), header): ((&Entry, &Scored), Option<Keyed<AttemptHeader>>)| {
+    let check = |((entry, scored), header): ((&Entry, &Scored), Option<Keyed<AttemptHeader>>)| {
         let header = header.ok_or(Damage::RecordMissing)?;
         let pair = (&card.candidates[entry.candidate as usize], &card.environment_of(entry));
-        let expected = projection::fingerprint(pair, scored, header.row.provenance, header.row.reading);
+        let expected = codec::fingerprint(pair, scored, header.row.provenance, header.row.reading);
         if expected == header.row.fingerprint { Ok(header) } else { Err(Damage::Entry) }
     };
-    Ok(entries.zip(rows.attempt_headers(&ids)?).map(vouch).collect())
+    Ok(entries.zip(rows.attempt_headers(&ids)?).map(check).collect())
 }

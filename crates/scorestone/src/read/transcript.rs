@@ -1,10 +1,10 @@
-//! Reading an Attempt's Messages.
+//! RecordReader an Attempt's Messages.
 
-use super::{Reading, Verified};
+use super::{RecordReader, Verified};
 use crate::limits::Caps;
 use crate::record::{Attempt, Message, MessagePart, Messages};
 use crate::store::{Class, PayloadRows};
-use crate::{Damage, Field, Limit, Result, Room};
+use crate::{Damage, Error, Field, Limit, Result, Room};
 
 /// An Attempt's Messages, in order, with one payload of them in memory at a time.
 #[derive(Debug)]
@@ -17,8 +17,6 @@ pub struct Transcript {
 impl Room {
     /// The Messages of `attempt`. Every payload of them is verified before this returns, so the iterator fails
     /// only if one is removed meanwhile. Messages that were left out or purged are [`Error::Withheld`].
-    ///
-    /// [`Error::Withheld`]: crate::Error::Withheld
     pub fn transcript(&self, attempt: &Verified<Attempt>) -> Result<Transcript> {
         let mut later = attempt.evidence.messages.clone().into_iter();
         later.as_slice().iter().skip(1).try_for_each(|part| self.messages(*part).map(drop))?;
@@ -27,17 +25,17 @@ impl Room {
     }
 
     fn messages(&self, part: MessagePart) -> Result<Vec<Message>> {
-        let messages = self.reading(|rows| self.ordinary(rows).messages(part).map(Some))?;
-        Ok(messages.ok_or(Damage::PayloadMissing)?.0)
+        let messages = self.with_snapshot(|rows| self.ordinary(rows).messages(part).map(Some));
+        Ok(messages.map_err(Error::without_cause)?.ok_or(Damage::PayloadMissing)?.0)
     }
 }
 
-impl<R: PayloadRows + ?Sized> Reading<'_, R> {
+impl<R: PayloadRows + ?Sized> RecordReader<'_, R> {
     /// One payload of Messages, and its bytes. The format keeps every such payload within the ceilings.
     pub(crate) fn messages(&self, part: MessagePart) -> Result<(Vec<Message>, Vec<u8>)> {
-        let bounded = Reading { caps: &Caps::CEILINGS, ..*self };
+        let bounded = RecordReader { caps: &Caps::CEILINGS, ..*self };
         let bytes = bounded.payload(Class::Messages, part.id, bounded.byte_cap(Limit::Bytes))?;
-        let messages = bounded.decode::<Messages<'_>>(part.id, &bytes)?.record.0.into_owned();
+        let messages = bounded.decode::<Messages>(part.id, &bytes)?.record.0;
         if messages.len() != part.count as usize {
             return Err(Damage::Invalid(Field::Messages).into());
         }

@@ -1,14 +1,8 @@
 //! A Scorecard's entries, and their tallies.
 
-use std::sync::Arc;
-
-use scorestone_edn::{Collection, Reader, Writer};
-
-use super::codec::{Validity, read_count, write_count, write_float};
-use super::subject::{read_digest, write_digest};
+use super::validity::Validity;
 use super::{Outcome, Position, Retries, Spend};
-use crate::limits::Caps;
-use crate::{AttemptId, ContentId, Digest, Field, Limit, Result};
+use crate::{AttemptId, ContentId, Digest};
 
 /// What a Scorecard says of one Attempt.
 #[derive(Clone, Debug, PartialEq)]
@@ -26,25 +20,6 @@ pub struct Scored {
 }
 
 impl Scored {
-    pub(crate) fn write(&self, writer: &mut Writer) {
-        writer.uuid(self.id.0);
-        writer.uuid(self.content_id.0);
-        self.outcome.write(writer);
-        self.spend.write(writer);
-        writer.optional(self.retries, Retries::write);
-    }
-
-    #[inline]
-    fn read(reader: &mut Reader<'_>, recent_models: &mut Vec<Arc<str>>) -> Result<Self> {
-        Ok(Self {
-            id: AttemptId(reader.uuid()?),
-            content_id: ContentId(reader.uuid()?),
-            outcome: Outcome::read(reader)?,
-            spend: Spend::read(reader, recent_models)?,
-            retries: reader.optional(Retries::read)?,
-        })
-    }
-
     pub(super) fn validate(&self) -> Validity {
         self.outcome.validate()?;
         self.spend.validate()?;
@@ -97,45 +72,9 @@ impl Entry {
     pub(crate) fn pair(&self) -> (u32, u32) {
         (self.candidate, self.environment)
     }
-
-    pub(super) fn write(writer: &mut Writer, entry: &Self) {
-        writer.within(Collection::Vector, |writer| {
-            for index in [entry.candidate, entry.environment, entry.repetition, entry.definition] {
-                write_count(writer, index);
-            }
-            match &entry.filling {
-                Filling::Attempt(scored) => scored.write(writer),
-                Filling::Missing(slot) => writer.word(":missing").optional(*slot, |writer, slot| {
-                    write_digest(writer, slot.origin);
-                    slot.position.write(writer);
-                }),
-            }
-        });
-    }
-
-    #[inline]
-    pub(super) fn read(
-        reader: &mut Reader<'_>,
-        caps: &Caps,
-        recent_models: &mut Vec<Arc<str>>,
-    ) -> Result<Self> {
-        reader.within(Collection::Vector, |reader| {
-            let mut index = || read_count::<u32>(reader, Field::Entries);
-            let (candidate, environment, repetition, definition) = (index()?, index()?, index()?, index()?);
-            caps.check(Limit::Repetitions, u64::from(repetition) + 1)?;
-            let filling = if reader.word(":missing") {
-                Filling::Missing(reader.optional(|reader| -> Result<Slot> {
-                    Ok(Slot { origin: read_digest(reader)?, position: Position::read(reader)? })
-                })?)
-            } else {
-                Filling::Attempt(Scored::read(reader, recent_models)?)
-            };
-            Ok(Self { candidate, environment, repetition, definition, filling })
-        })
-    }
 }
 
-/// One candidate's entries, counted.
+/// Entries, counted: those of a candidate, or of one pair.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Tally {
     /// Entries with a verdict.
@@ -155,39 +94,32 @@ impl Tally {
     pub(crate) fn all(candidates: usize, entries: &[Entry]) -> Vec<Self> {
         let mut tallies = vec![Self::default(); candidates];
         for entry in entries {
-            let tally = &mut tallies[entry.candidate as usize];
-            match entry.scored().map(|scored| scored.outcome) {
-                Some(Outcome::Verdict { passed, reward }) => {
-                    tally.verdicts += 1;
-                    tally.passed += u32::from(passed);
-                    tally.reward += reward;
-                }
-                Some(Outcome::Fault(_)) => tally.faults += 1,
-                None => tally.missing += 1,
-            }
+            tallies[entry.candidate as usize].add(entry.scored().map(|scored| scored.outcome));
         }
         tallies
     }
 
-    pub(super) fn write(writer: &mut Writer, tally: &Self) {
-        writer.within(Collection::Map, |writer| {
-            write_count(writer.word(":faults"), tally.faults);
-            write_count(writer.word(":missing"), tally.missing);
-            write_count(writer.word(":passed"), tally.passed);
-            write_float(writer.word(":reward"), tally.reward);
-            write_count(writer.word(":verdicts"), tally.verdicts);
-        });
+    /// Counts an entry, which is missing if it has no outcome.
+    #[inline]
+    pub(crate) fn add(&mut self, outcome: Option<Outcome>) {
+        match outcome {
+            Some(Outcome::Verdict { passed, reward }) => {
+                self.verdicts += 1;
+                self.passed += u32::from(passed);
+                self.reward += reward;
+            }
+            Some(Outcome::Fault(_)) => self.faults += 1,
+            None => self.missing += 1,
+        }
     }
 
-    pub(super) fn read(reader: &mut Reader<'_>) -> Result<Self> {
-        reader.within(Collection::Map, |reader| {
-            Ok(Self {
-                faults: read_count(reader.key(":faults")?, Field::Tallies)?,
-                missing: read_count(reader.key(":missing")?, Field::Tallies)?,
-                passed: read_count(reader.key(":passed")?, Field::Tallies)?,
-                reward: reader.key(":reward")?.float()?.get(),
-                verdicts: read_count(reader.key(":verdicts")?, Field::Tallies)?,
-            })
-        })
+    /// The mean reward of the verdicts, if there are any.
+    pub fn mean_reward(&self) -> Option<f64> {
+        (self.verdicts > 0).then(|| self.reward / f64::from(self.verdicts))
+    }
+
+    /// The mean reward with faults and missing entries as 0.
+    pub(crate) fn strict_reward(&self) -> f64 {
+        self.reward / f64::from((self.verdicts + self.faults + self.missing).max(1))
     }
 }

@@ -1,11 +1,9 @@
 //! How an Attempt ended.
 
-use scorestone_edn::{Collection, Reader, Writer};
 use strum::{Display, EnumString, IntoStaticStr, VariantArray};
 
-use super::MAX_REWARD;
-use super::codec::{Validity, require, write_float};
-use crate::{Damage, Field, Result};
+use super::validity::{MAX_REWARD, Validity, require};
+use crate::Field;
 
 /// Why an Attempt says nothing about its candidate. The error's own text belongs in an Attachment.
 #[derive(
@@ -40,7 +38,8 @@ pub enum Fault {
 }
 
 /// How an Attempt ended.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize)]
+#[serde(into = "OutcomeFields")]
 pub enum Outcome {
     /// It was graded.
     Verdict {
@@ -85,27 +84,27 @@ impl Outcome {
         }
     }
 
+    pub(crate) fn leaves_unit_range(self) -> bool {
+        self.verdict().is_some_and(|(_, reward)| !(0.0..=1.0).contains(&reward))
+    }
+
     pub(super) fn validate(self) -> Validity {
         require(self.verdict().is_none_or(|(_, reward)| reward.abs() <= MAX_REWARD), Field::Reward)
     }
+}
 
-    pub(super) fn write(self, writer: &mut Writer) {
-        writer.within(Collection::Vector, |writer| match self {
-            Self::Verdict { passed: true, reward } => write_float(writer.word(":pass"), reward),
-            Self::Verdict { passed: false, reward } => write_float(writer.word(":fail"), reward),
-            Self::Fault(fault) => writer.word(":fault").keyword(fault.into()),
-        });
-    }
+/// An outcome as JSON has it. A missing entry has the default, in which all are null.
+#[doc(hidden)]
+#[derive(Default, serde::Serialize)]
+pub struct OutcomeFields {
+    pub passed: Option<bool>,
+    pub reward: Option<f64>,
+    pub fault: Option<Fault>,
+}
 
-    #[inline]
-    pub(super) fn read(reader: &mut Reader<'_>) -> Result<Self> {
-        reader.within(Collection::Vector, |reader| {
-            let passed = reader.word(":pass");
-            if passed || reader.word(":fail") {
-                return Ok(Self::Verdict { passed, reward: reader.float()?.get() });
-            }
-            let fault = reader.key(":fault")?.keyword()?.parse();
-            Ok(Self::Fault(fault.map_err(|_| Damage::Invalid(Field::Outcome))?))
-        })
+impl From<Outcome> for OutcomeFields {
+    fn from(outcome: Outcome) -> Self {
+        let (passed, reward) = outcome.verdict().unzip();
+        Self { passed, reward, fault: outcome.fault() }
     }
 }

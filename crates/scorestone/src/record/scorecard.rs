@@ -2,13 +2,9 @@
 
 use std::sync::Arc;
 
-use scorestone_edn::{Collection, Reader, Writer};
-
-use super::codec::{Record, Validity, read_capped, read_list, require};
-use super::subject::{read_digest, read_name, write_digest};
+use super::validity::{Validity, require};
 use super::{Candidate, Entry, Environment, Scored, Tally};
-use crate::limits::Caps;
-use crate::{Damage, Digest, Field, Limit, Result};
+use crate::{Digest, Field};
 
 /// One of the definitions that went by an environment's name.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -94,74 +90,8 @@ impl Scorecard {
         }
         Ok(())
     }
-}
 
-impl Record for Scorecard {
-    const KIND: &str = ":scorestone/scorecard";
-
-    fn write(&self, writer: &mut Writer) {
-        let definition = |writer: &mut Writer, definition: &Definition| {
-            writer.within(Collection::Vector, |writer| {
-                writer.optional(definition.benchmark.as_deref(), Writer::string);
-                writer.optional(definition.digest, write_digest);
-            });
-        };
-        writer.within(Collection::Map, |writer| {
-            writer.word(":candidates").items(&self.candidates, |writer, candidate| candidate.write(writer));
-            writer.word(":entries").items(&self.entries, Entry::write);
-            writer.word(":environments").items(&self.environments, |writer, column| {
-                writer.within(Collection::Vector, |writer| {
-                    writer.string(&column.name);
-                    writer.items(&column.definitions, definition);
-                });
-            });
-            writer.word(":qualified").bool(self.qualified);
-            writer.word(":tallies").items(&self.tallies, Tally::write);
-        });
-    }
-
-    fn read(reader: &mut Reader<'_>, caps: &Caps) -> Result<Self> {
-        let definition = |reader: &mut Reader<'_>| {
-            Ok(Definition { benchmark: reader.optional(read_name)?, digest: reader.optional(read_digest)? })
-        };
-        let column = |reader: &mut Reader<'_>| {
-            let name = read_name(reader)?;
-            let definitions = read_list(reader, |reader| reader.within(Collection::Vector, definition))?;
-            Ok(Column { name, definitions })
-        };
-        let mut recent_models = Vec::new();
-        let card = reader.within(Collection::Map, |reader| -> Result<Self> {
-            Ok(Self {
-                candidates: read_capped(
-                    reader.key(":candidates")?,
-                    caps,
-                    Limit::Candidates,
-                    Candidate::read,
-                )?,
-                entries: read_capped(reader.key(":entries")?, caps, Limit::Cells, |reader| {
-                    Entry::read(reader, caps, &mut recent_models)
-                })?,
-                environments: read_capped(
-                    reader.key(":environments")?,
-                    caps,
-                    Limit::Environments,
-                    |reader| reader.within(Collection::Vector, column),
-                )?,
-                qualified: reader.key(":qualified")?.bool()?,
-                tallies: read_capped(reader.key(":tallies")?, caps, Limit::Candidates, Tally::read)?,
-            })
-        })?;
-        let sides =
-            [card.candidates.len() as u128, card.environments.len() as u128, card.repetitions().into()];
-        caps.check(Limit::Cells, sides.into_iter().product::<u128>())?;
-        if card.tallies.len() == card.candidates.len() {
-            Ok(card)
-        } else {
-            Err(Damage::Invalid(Field::Tallies).into())
-        }
-    }
-
-    fn validate(&self) -> Validity {
+    pub(crate) fn validate(&self) -> Validity {
         let Self { candidates, environments, .. } = self;
         candidates.iter().try_for_each(Candidate::validate)?;
         require(!candidates.is_empty() && candidates.is_sorted_by(|a, b| a < b), Field::Candidate)?;

@@ -2,11 +2,8 @@
 
 use std::sync::Arc;
 
-use scorestone_edn::{Collection, Reader, Writer};
-
-use super::codec::{Validity, is_count, read_count, require, write_count};
-use super::subject::is_name;
-use crate::{Field, Result};
+use super::validity::{Validity, is_count, is_name, require};
+use crate::Field;
 
 /// What one model used. `None` is unknown, which is never the same as 0.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -35,7 +32,7 @@ impl Usage {
         [self.nanodollars, self.input, self.output, self.cache_read, self.cache_write, self.reasoning]
     }
 
-    fn from_measures(
+    pub(crate) fn from_measures(
         [nanodollars, input, output, cache_read, cache_write, reasoning]: [Option<u64>; 6],
     ) -> Self {
         Self { nanodollars, input, output, cache_read, cache_write, reasoning }
@@ -53,6 +50,12 @@ impl Spend {
     /// The usage of one model.
     pub fn of(model: Option<&str>, usage: Usage) -> Self {
         Self::from_iter([(model.unwrap_or_default(), usage)])
+    }
+
+    /// The usage of models whose names are distinct, in any order.
+    pub(crate) fn of_distinct(mut models: Vec<(Arc<str>, Usage)>) -> Self {
+        models.sort_unstable_by(|left, right| left.0.cmp(&right.0));
+        Self(models)
     }
 
     /// Each model with its usage, by name.
@@ -73,43 +76,6 @@ impl Spend {
     pub(super) fn validate(&self) -> Validity {
         let storable = |usage: &Usage| usage.measures().into_iter().flatten().all(is_count);
         require(self.0.iter().all(|(model, usage)| is_name(model) && storable(usage)), Field::Spend)
-    }
-
-    pub(super) fn write(&self, writer: &mut Writer) {
-        writer.sorted(Collection::Map, &self.0, |writer, (model, usage)| {
-            writer.string(model);
-            writer.items(usage.measures(), |writer, measure| writer.optional(measure, write_count));
-        });
-    }
-
-    /// `recent` is the spend read before, whose names are shared where they recur.
-    #[inline]
-    pub(super) fn read(reader: &mut Reader<'_>, recent: &mut Vec<Arc<str>>) -> Result<Self> {
-        let mut models = Vec::new();
-        reader.entries(
-            |reader| Ok(reader.string()?),
-            |reader, model| -> Result<()> {
-                let mut measures = [None; 6];
-                reader.within(Collection::Vector, |reader| -> Result<()> {
-                    for measure in &mut measures {
-                        *measure = reader.optional(|reader| read_count(reader, Field::Spend))?;
-                    }
-                    Ok(())
-                })?;
-                let index = models.len();
-                if recent.get(index).is_none_or(|known| **known != *model) {
-                    recent.truncate(index);
-                    recent.push(model.as_ref().into());
-                }
-                if index == 0 {
-                    models.reserve_exact(1);
-                }
-                models.push((recent[index].clone(), Usage::from_measures(measures)));
-                Ok(())
-            },
-        )?;
-        models.sort_unstable_by(|left, right| left.0.cmp(&right.0));
-        Ok(Self(models))
     }
 }
 
@@ -157,19 +123,5 @@ impl Retries {
 
     pub(super) fn validate(self) -> Validity {
         require(self.count > 0 && self.nanodollars.is_none_or(is_count), Field::Retries)
-    }
-
-    pub(super) fn write(writer: &mut Writer, retries: Self) {
-        writer.within(Collection::Vector, |writer| {
-            write_count(writer, retries.count);
-            writer.optional(retries.nanodollars, write_count);
-        });
-    }
-
-    pub(super) fn read(reader: &mut Reader<'_>) -> Result<Self> {
-        reader.within(Collection::Vector, |reader| {
-            let count = read_count(reader, Field::Retries)?;
-            Ok(Self { count, nanodollars: reader.optional(|reader| read_count(reader, Field::Retries))? })
-        })
     }
 }

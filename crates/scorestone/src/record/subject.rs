@@ -1,28 +1,10 @@
 //! What is evaluated, and on what.
 
+use std::ops::Range;
 use std::sync::Arc;
 
-use scorestone_edn::{Collection, Reader, Writer};
-
-use super::MAX_NAME_BYTES;
-use super::codec::{Validity, require};
-use crate::{Digest, Field, Result};
-
-pub(super) fn is_name(name: &str) -> bool {
-    (1..=MAX_NAME_BYTES).contains(&name.len())
-}
-
-pub(super) fn read_name(reader: &mut Reader<'_>) -> Result<Arc<str>> {
-    Ok(reader.string()?.as_ref().into())
-}
-
-pub(super) fn read_digest(reader: &mut Reader<'_>) -> Result<Digest> {
-    Ok(Digest(reader.uuid()?))
-}
-
-pub(super) fn write_digest(writer: &mut Writer, digest: Digest) {
-    writer.uuid(digest.0);
-}
+use super::validity::{Validity, is_name, require};
+use crate::{Digest, Field};
 
 /// One agent set-up under test. Two that share a name and differ in digest are two candidates.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -41,19 +23,6 @@ impl Candidate {
 
     pub(super) fn validate(&self) -> Validity {
         require(is_name(&self.name), Field::Candidate)
-    }
-
-    pub(crate) fn write(&self, writer: &mut Writer) {
-        writer.within(Collection::Map, |writer| {
-            write_digest(writer.word(":digest"), self.digest);
-            writer.word(":name").string(&self.name);
-        });
-    }
-
-    pub(super) fn read(reader: &mut Reader<'_>) -> Result<Self> {
-        reader.within(Collection::Map, |reader| {
-            Ok(Self { digest: read_digest(reader.key(":digest")?)?, name: read_name(reader.key(":name")?)? })
-        })
     }
 }
 
@@ -89,22 +58,17 @@ impl Environment {
     pub(super) fn validate(&self) -> Validity {
         require(is_name(&self.name) && self.benchmark.as_deref().is_none_or(is_name), Field::Environment)
     }
+}
 
-    pub(crate) fn write(&self, writer: &mut Writer) {
-        writer.within(Collection::Map, |writer| {
-            writer.word(":benchmark").optional(self.benchmark.as_deref(), Writer::string);
-            writer.word(":digest").optional(self.digest, write_digest);
-            writer.word(":name").string(&self.name);
-        });
-    }
+/// Those of the sorted `candidates` that have this name.
+pub(crate) fn namesakes(candidates: &[Candidate], name: &str) -> Range<usize> {
+    candidates.partition_point(|one| &*one.name < name)..candidates.partition_point(|one| &*one.name <= name)
+}
 
-    pub(super) fn read(reader: &mut Reader<'_>) -> Result<Self> {
-        reader.within(Collection::Map, |reader| {
-            Ok(Self {
-                benchmark: reader.key(":benchmark")?.optional(read_name)?,
-                digest: reader.key(":digest")?.optional(read_digest)?,
-                name: read_name(reader.key(":name")?)?,
-            })
-        })
+/// The one of the sorted `candidates` that has `text` as its label, or else all that have it as their name.
+pub(crate) fn called(candidates: &[Candidate], text: &str) -> Range<usize> {
+    match labels(candidates).iter().position(|label| label == text) {
+        Some(index) => index..index + 1,
+        None => namesakes(candidates, text),
     }
 }

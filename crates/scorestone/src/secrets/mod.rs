@@ -10,136 +10,15 @@
 //! assert_eq!(redactor.removed(), 2);
 //! ```
 
-mod draft;
 mod fields;
+mod records;
+mod redactor;
 mod shapes;
 mod stream;
 #[cfg(test)]
 mod tests;
 
-use std::borrow::Cow;
-use std::fmt;
-use std::ops::Range;
-use std::sync::atomic::{AtomicU64, Ordering};
-
 pub use fields::is_credential_name;
-use memchr::memmem::Finder;
+pub use redactor::Redactor;
+pub use shapes::REDACTED;
 pub use stream::Redacting;
-
-/// What stands where a secret was. It needs no escape in JSON.
-pub const REDACTED: &str = "[redacted]";
-
-/// A shorter literal would match ordinary text.
-const SHORTEST_LITERAL: usize = 6;
-
-/// Replaces well-known key shapes, and any literal values that it was given, with [`REDACTED`]. Threads can
-/// share one.
-#[derive(Default)]
-pub struct Redactor {
-    literals: Vec<Finder<'static>>,
-    removed: AtomicU64,
-}
-
-impl Redactor {
-    /// A redactor that also removes these values, as they are and as JSON spells them. Values of fewer than
-    /// six bytes are ignored.
-    pub fn with_literals(values: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
-        let mut spellings = Vec::new();
-        for value in values {
-            let value = value.as_ref().trim();
-            if value.len() >= SHORTEST_LITERAL {
-                let quoted = serde_json::Value::from(value).to_string();
-                let escaped = &quoted[1..quoted.len() - 1];
-                spellings.extend([value.to_owned(), escaped.to_owned(), in_ascii(escaped)]);
-            }
-        }
-        spellings.dedup();
-        Self {
-            literals: spellings.iter().map(|text| Finder::new(text).into_owned()).collect(),
-            ..Self::default()
-        }
-    }
-
-    /// How many secrets it has removed so far. Each occurrence counts.
-    pub fn removed(&self) -> u64 {
-        self.removed.load(Ordering::Relaxed)
-    }
-
-    /// Text without secrets. It is borrowed if it had none.
-    pub fn text<'a>(&self, text: &'a str) -> Cow<'a, str> {
-        match self.bytes(text.as_bytes()) {
-            Cow::Borrowed(_) => text.into(),
-            Cow::Owned(bytes) => {
-                String::from_utf8(bytes).expect("a secret is made of whole characters").into()
-            }
-        }
-    }
-
-    /// Bytes without secrets. They are borrowed if they had none.
-    pub fn bytes<'a>(&self, bytes: &'a [u8]) -> Cow<'a, [u8]> {
-        self.replace(bytes, self.find(bytes))
-    }
-
-    /// JSON without secrets, and without the values of [credential fields](is_credential_name), which include
-    /// those of `name=value` settings in a line of text. Everything else stays as it is spelled, `NaN` too.
-    pub fn configuration<'a>(&self, json: &'a [u8]) -> Cow<'a, [u8]> {
-        match self.replace(json, fields::find(json)) {
-            Cow::Borrowed(json) => self.bytes(json),
-            Cow::Owned(json) => self.bytes(&json).into_owned().into(),
-        }
-    }
-
-    /// An error's text, cleaned as [configuration](Self::configuration) is, and without the credentials of
-    /// `name=value` settings anywhere in it.
-    pub fn error(&self, text: &str) -> Vec<u8> {
-        let clean = self.configuration(text.as_bytes());
-        self.replace(&clean, fields::find_settings(&clean)).into_owned()
-    }
-
-    /// The secrets in `bytes`: in order, and with overlapping ones joined.
-    fn find(&self, bytes: &[u8]) -> Vec<Range<usize>> {
-        let mut found = shapes::find(bytes);
-        for literal in &self.literals {
-            found.extend(literal.find_iter(bytes).map(|start| start..start + literal.needle().len()));
-        }
-        found.sort_unstable_by_key(|secret| secret.start);
-        found.dedup_by(|next, kept| {
-            let overlaps = next.start < kept.end;
-            if overlaps {
-                kept.end = kept.end.max(next.end);
-            }
-            overlaps
-        });
-        found
-    }
-
-    fn replace<'a>(&self, bytes: &'a [u8], secrets: Vec<Range<usize>>) -> Cow<'a, [u8]> {
-        if secrets.is_empty() {
-            return bytes.into();
-        }
-        self.removed.fetch_add(secrets.len() as u64, Ordering::Relaxed);
-        let (mut clean, mut done) = (Vec::with_capacity(bytes.len()), 0);
-        for secret in secrets {
-            clean.extend_from_slice(&bytes[done..secret.start]);
-            clean.extend_from_slice(REDACTED.as_bytes());
-            done = secret.end;
-        }
-        clean.extend_from_slice(&bytes[done..]);
-        clean.into()
-    }
-}
-
-/// JSON text with `\uXXXX` for all that is past printable ASCII, as Python writes it.
-fn in_ascii(json: &str) -> String {
-    let spell = |unit: u16| match u8::try_from(unit) {
-        Ok(byte @ ..=b'~') => char::from(byte).to_string(),
-        _ => format!("\\u{unit:04x}"),
-    };
-    json.encode_utf16().map(spell).collect()
-}
-
-impl fmt::Debug for Redactor {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.debug_struct("Redactor").field("removed", &self.removed()).finish_non_exhaustive()
-    }
-}

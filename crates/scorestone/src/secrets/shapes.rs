@@ -6,6 +6,9 @@ use std::sync::LazyLock;
 use aho_corasick::{AhoCorasick, MatchKind};
 use memchr::memmem;
 
+/// What stands where a secret was. It needs no escape in JSON.
+pub const REDACTED: &str = "[redacted]";
+
 /// How far past its prefix a shape is followed.
 pub(super) const LONGEST: usize = 16 << 10;
 

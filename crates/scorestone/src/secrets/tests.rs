@@ -6,6 +6,7 @@ use super::*;
 use crate::edn::Value;
 use crate::record::{Candidate, Environment, Facts, Message, Outcome};
 use crate::{AttachmentData, Draft, NewAttachment};
+use std::borrow::Cow;
 
 fn key(prefix: &str, length: usize) -> String {
     prefix.chars().chain("a1B2c3D4e5F6g7H8".chars().cycle().take(length)).collect()
@@ -144,7 +145,7 @@ fn no_part_of_a_draft_keeps_a_secret() {
     draft.attachments.push(NewAttachment::bytes("bytes", secret));
 
     let redactor = Redactor::with_literals([secret, "a"]);
-    redactor.draft(&mut draft).unwrap();
+    draft.redact(&redactor).unwrap();
     assert_eq!((redactor.removed(), draft.facts.checks.len()), (9, 2));
     assert_eq!(draft.facts.candidate, Candidate::named(REDACTED));
     assert!(!format!("{draft:?}{redactor:?}").contains("word"));

@@ -1,9 +1,11 @@
 //! The typed projection: rows of scalars, none of unbounded length.
 
+use std::sync::Arc;
+
 use strum::{FromRepr, VariantArray};
 use uuid::Uuid;
 
-use crate::record::{Outcome, Provenance};
+use crate::record::{ImportRules, Outcome, Provenance, Reading};
 use crate::{AttemptId, ContentId, Digest, Name, Withheld};
 
 /// The store's own number for a Room.
@@ -27,7 +29,7 @@ pub struct Keyed<T> {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, FromRepr, VariantArray)]
 #[repr(i64)]
 pub enum Class {
-    /// An Attempt, a Scorecard or a Scorebook.
+    /// An Attempt, a Scorecard, a Scorebook or an Annex.
     Record = 1,
     /// Part of a transcript.
     Messages = 2,
@@ -104,8 +106,8 @@ pub struct AttemptHeader {
     pub outcome: Outcome,
     /// Which execution it reports.
     pub provenance: Provenance,
-    /// A hash of the prices and the scorer that it was read with.
-    pub reading: i64,
+    /// The prices and the scorer that it was read with.
+    pub reading: Reading,
     /// A hash of all that a Scorecard's entry or a merge takes from it.
     pub fingerprint: Digest,
 }
@@ -142,6 +144,8 @@ pub struct AttemptProjection {
     pub header: AttemptHeader,
     /// Its relations, in the order of [`Relation`]'s variants.
     pub links: [Vec<Link>; 5],
+    /// The rules that it was imported by. No read depends on them.
+    pub import_rules: Option<Arc<ImportRules>>,
 }
 
 /// Which headers to list.
@@ -228,4 +232,13 @@ pub enum Hold {
     Plan(Name),
     /// The Attempts and Scorecards that an unfinished copy of this Scorebook has claimed, stored yet or not.
     Copying(ContentId),
+}
+
+/// An Annex, with the record that it is about.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct AnnexRow {
+    /// The record.
+    pub subject: Uuid,
+    /// The Annex, and the reference to its payload.
+    pub id: ContentId,
 }

@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use super::spend::SpendSum;
-use super::{Changed, RetrySummary, Row, Summary};
+use super::{Changed, EnvironmentCheck, RetrySummary, Row, Summary};
 use crate::limits::Caps;
-use crate::record::{Candidate, Entry, Outcome, Scorecard, labels};
+use crate::record::{Candidate, Entry, Outcome, Scorecard, Tally, Tiling, labels};
 use crate::stats::{Moments, pass_interval};
 use crate::{ContentId, Digest, Error, Limit, Result};
 
@@ -101,37 +101,32 @@ impl Summing {
 
 impl CandidateSum {
     fn add(&mut self, pair: &[Entry]) {
-        let (mut verdicts, mut passes, mut reward_sum) = (0_u32, 0_u32, 0.0);
+        let mut tally = Tally::default();
         for entry in pair {
-            let Some(scored) = entry.scored() else {
-                self.missing += 1;
-                continue;
-            };
+            tally.add(entry.scored().map(|scored| scored.outcome));
+            let Some(scored) = entry.scored() else { continue };
             self.spend.add(&scored.spend);
             scored.retries.into_iter().for_each(|retries| self.retries.add(retries));
-            match scored.outcome {
-                Outcome::Fault(_) => self.faults += 1,
-                Outcome::Verdict { passed, reward } => {
-                    verdicts += 1;
-                    passes += u32::from(passed);
-                    reward_sum += reward;
-                    self.rewards.add(reward);
-                    self.has_partial_reward |= reward != f64::from(passed);
-                    self.leaves_unit_range |= !(0.0..=1.0).contains(&reward);
-                }
+            if let Outcome::Verdict { passed, reward } = scored.outcome {
+                self.rewards.add(reward);
+                self.has_partial_reward |= reward != f64::from(passed);
+                self.leaves_unit_range |= scored.outcome.leaves_unit_range();
             }
         }
         self.pairs += 1;
-        self.passed += u64::from(passes);
-        self.strict += reward_sum / pair.len() as f64;
-        if verdicts > 0 {
-            self.shares.add(f64::from(passes) / f64::from(verdicts));
-            self.means.add(reward_sum / f64::from(verdicts));
+        self.faults += u64::from(tally.faults);
+        self.missing += u64::from(tally.missing);
+        self.passed += u64::from(tally.passed);
+        self.strict += tally.strict_reward();
+        if let Some(mean) = tally.mean_reward() {
+            self.shares.add(f64::from(tally.passed) / f64::from(tally.verdicts));
+            self.means.add(mean);
         }
     }
 
     fn row(self, index: usize, (name, digest): (String, Digest), environments: u64) -> Row {
-        let (verdicts, spend) = (self.rewards.count(), self.spend.finish());
+        let verdicts = self.rewards.count();
+        let spend = self.spend.finish();
         let pass_interval = pass_interval(&self.shares, verdicts);
         let reward_interval = if self.has_partial_reward {
             let interval = if self.means.count() == 1 { self.rewards } else { self.means }.t_interval();
@@ -160,5 +155,17 @@ impl CandidateSum {
             spend,
             retries: self.retries,
         }
+    }
+}
+
+impl Summary {
+    pub(crate) fn of_scorecard(id: ContentId, card: &Scorecard) -> Self {
+        let list = Tiling::of_one(id, card);
+        let mut columns = EnvironmentCheck::default();
+        let mut summing = Summing::new(&card.candidates, list.environments);
+        let summed =
+            columns.fit(&list, &list.tiles[0], card).and_then(|()| summing.add(card, 0, &Caps::ORDINARY));
+        summed.expect("a valid Scorecard fits a book of itself");
+        summing.finish(id, vec![id], columns.finish())
     }
 }

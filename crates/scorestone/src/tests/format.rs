@@ -1,9 +1,13 @@
 //! Known answers. If one of these changes, so does the id of everything that users have stored.
 
+use crate::codec::{self, Encoded};
 use crate::conformance::assert_decoding_is_exact;
 use crate::conformance::samples::*;
+use crate::limits::Caps;
+use crate::record::Messages;
 use crate::record::Slot;
 use crate::{ContentId, Ledger, Offer};
+use crate::{Error, Unsupported};
 
 const PINNED: [(&str, &[u8]); 5] = [
     ("9db0858d-360c-84c2-9d7e-1e11cd867821", include_bytes!("../../tests/payloads/attempt.edn")),
@@ -16,7 +20,7 @@ const PINNED: [(&str, &[u8]); 5] = [
 #[test]
 fn each_kind_of_record_has_its_pinned_payload_and_id() {
     let room = Ledger::in_memory().unwrap().room("any").unwrap();
-    let sealed = crate::Draft::seal_all([full(), plain(1, 0, 0), plain(1, 0, 1)]).unwrap();
+    let sealed = seal_all([full(), plain(1, 0, 0), plain(1, 0, 1)]).unwrap();
     let [own, imported] = [0, 1].map(|index| sealed[index].id());
     let facts = plain(1, 1, 0).facts;
     let slot = Slot { origin: facts.provenance.origin, position: facts.provenance.position };
@@ -55,4 +59,19 @@ fn no_edit_of_a_payload_decodes_to_something_else() {
             assert_decoding_is_exact(&bytes);
         }
     }
+}
+
+#[test]
+fn an_annex_has_its_pinned_payload() {
+    let annex = crate::conformance::annexes::label(uuid::Uuid::max(), "nightly");
+    let pinned = include_bytes!("../../tests/payloads/annex.edn");
+    assert_eq!(String::from_utf8(Encoded::new(annex).unwrap().bytes), String::from_utf8(pinned.into()));
+    assert_decoding_is_exact(pinned);
+}
+
+#[test]
+fn a_version_is_known_or_not_for_its_own_kind_alone() {
+    let newer = String::from_utf8(PINNED[2].1.into()).unwrap().replacen(" 1 ", " 2 ", 1);
+    let decoded = codec::decode::<Messages>(newer.as_bytes(), &Caps::CEILINGS);
+    assert_eq!(decoded.err(), Some(Error::Unsupported(Unsupported::Format)));
 }

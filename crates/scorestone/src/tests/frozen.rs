@@ -1,5 +1,6 @@
 //! A ledger of each released format, which every later release must open whole. Never write one again.
 
+use crate::conformance::annexes::label;
 use crate::conformance::samples::*;
 use crate::record::{Run, Slot, World};
 use crate::{Draft, Error, Ledger, NewAttachment, Offer, OnConflict, Room, Withheld};
@@ -28,7 +29,7 @@ fn fill(ledger: &Ledger) -> crate::Result<()> {
     let room = ledger.room("default")?;
     import(&room, "board", vec![full(), withheld(1), withheld(2)]);
     room.save_runs(&[Run { world: World::Discarded, ..full().root.unwrap() }])?;
-    room.purge(withheld(2).seal()?.id())?;
+    room.purge(withheld(2).encode()?.id())?;
     import(&room, "board", (0..130).map(|environment| plain(2, environment, 0)).step_by(43).collect());
     let plan = (0..130).map(|environment| planned(plain(2, environment, 0)));
     room.writing(|batch| batch.merge(&"board".parse()?, plan.collect(), Default::default()))?;
@@ -62,7 +63,10 @@ fn format_1_opens_whole_and_can_be_written_to() {
     let room = frozen.room("default").unwrap();
     let found = room.verify_all().unwrap();
     assert_eq!((found.is_sound(), found.attempts, found.omitted, found.purged), (true, 8, 2, 2));
-    assert_eq!(messages_of(&room, withheld(2).seal().unwrap().id()), Err(Error::Withheld(Withheld::Purged)));
+    assert_eq!(
+        messages_of(&room, withheld(2).encode().unwrap().id()),
+        Err(Error::Withheld(Withheld::Purged))
+    );
     assert_eq!(room.run(full().root.unwrap().id).unwrap().unwrap().world, World::Discarded);
     assert!(bytes_of(&frozen.room("other").unwrap(), crate::ContentId::of(&large())).unwrap() == large());
 
@@ -70,4 +74,26 @@ fn format_1_opens_whole_and_can_be_written_to() {
     assert_eq!(summary(&room, "unfinished").unwrap().candidates[0].missing, 1);
     assert_eq!(import(&room, "board", vec![full()]).present, 1);
     assert_eq!(room.gc(false).unwrap().attempts, 0);
+}
+
+#[test]
+fn format_1_is_migrated_by_the_first_write_that_commits() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("ledger.db");
+    let released = std::fs::read(FORMAT_1).unwrap();
+    std::fs::write(&path, &released).unwrap();
+    let open = || Ledger::open(&path).unwrap().room("default").unwrap();
+    let book = summary(&open(), "board").unwrap().id;
+
+    let before = contents(&open());
+    assert_eq!(open().annexes_bounded(book.0).unwrap(), []);
+    open().copy_to(book, &Ledger::in_memory().unwrap().room("copy").unwrap(), &Default::default()).unwrap();
+    open().gc(true).unwrap();
+    assert_eq!(open().attach(label(uuid::Uuid::max(), "about nothing")), Err(Error::NotFound));
+    assert!(std::fs::read(&path).unwrap() == released);
+
+    let earlier_reader = open();
+    let annex = open().attach(label(book.0, "released")).unwrap();
+    assert_eq!(earlier_reader.annexes_bounded(book.0).unwrap()[0].content_id(), annex);
+    assert_eq!(contents(&open()), before);
 }

@@ -3,5 +3,6 @@
 mod format;
 mod frozen;
 mod limits;
+mod sealing;
 mod sqlite;
 mod statistics;

@@ -15,7 +15,7 @@ fn ledger(folder: &tempfile::TempDir) -> (PathBuf, ContentId, AttemptId) {
     let path = folder.path().join("ledger.db");
     let drafts = (1..12).map(|environment| with_evidence(environment % 2, environment)).chain([full()]);
     let book = import(&room(&path).unwrap(), "board", drafts.collect()).id;
-    (path, book, full().seal().unwrap().id())
+    (path, book, full().encode().unwrap().id())
 }
 
 fn edit(path: &Path, sql: &str) {
@@ -131,6 +131,23 @@ fn purged_bytes_leave_the_file_unless_a_reader_still_needs_them() {
             fs::read_dir(folder.path()).unwrap().map(|file| fs::read(file.unwrap().path()).unwrap());
         files.any(|bytes| bytes.windows(secret.len()).any(|window| window == secret))
     };
-    assert!(room.reading(|_| Ok(!room.purge(id)?.erased)).unwrap() && is_on_disk());
+    assert!(room.with_snapshot(|_| Ok(!room.purge(id)?.erased)).unwrap() && is_on_disk());
     assert!(room.gc(false).unwrap().erased && !is_on_disk());
+}
+
+#[test]
+fn an_unknown_error_keeps_its_words_and_is_no_damage() {
+    let connection = rusqlite::Connection::open_in_memory().unwrap();
+    let error = Error::from(connection.execute_batch("DELETE FROM nowhere").unwrap_err());
+    assert_eq!(error.kind(), crate::ErrorKind::Failed);
+    assert!(error.to_string().contains("no such table: nowhere"), "{error}");
+}
+
+#[test]
+fn a_ledger_that_became_newer_while_it_was_open_takes_no_write() {
+    let folder = tempfile::tempdir().unwrap();
+    let (path, ..) = ledger(&folder);
+    let room = room(&path).unwrap();
+    edit(&path, "PRAGMA user_version = 99");
+    assert_eq!(room.certify(plain(9, 9, 9)), Err(Error::Ledger(LedgerFault::NewerFormat)));
 }

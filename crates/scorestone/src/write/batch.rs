@@ -3,10 +3,10 @@
 use foldhash::HashMap;
 
 use super::payload::Overwrite;
-use super::{Offer, Sealed, uuids};
-use crate::read::Reading;
-use crate::record::Run;
-use crate::store::{Hold, Transaction};
+use super::{Offer, Sealed};
+use crate::read::RecordReader;
+use crate::record::{ImportRules, Run};
+use crate::store::{Hold, RowKey, Transaction, Uuid};
 use crate::{AttemptId, Error, Field, Name, Result, Room, RunId, StorageFault, Unsupported};
 
 /// A write in progress. The Room's other writers wait for it and its readers do not. Dropping it undoes it,
@@ -19,6 +19,7 @@ pub struct Batch {
 
 impl Room {
     /// Starts a write, waiting for as long as another is in progress.
+    #[doc(hidden)]
     pub fn begin(&self) -> Result<Batch> {
         let store = self.store().ok_or(Error::Unsupported(Unsupported::NoStore))?;
         let rows = self.patiently(|| store.transaction(self.name()))?;
@@ -26,6 +27,7 @@ impl Room {
     }
 
     /// Runs `write` in a batch, and commits if it succeeds.
+    #[doc(hidden)]
     pub fn writing<T>(&self, write: impl FnOnce(&Batch) -> Result<T>) -> Result<T> {
         let batch = self.begin()?;
         let written = write(&batch)?;
@@ -66,10 +68,16 @@ impl Batch {
     fn store(&self, sealed: &[Sealed]) -> Result<()> {
         self.room.check_interrupt()?;
         let ids: Vec<AttemptId> = sealed.iter().map(Sealed::id).collect();
-        let (mut new, mut payloads, mut seen) = (Vec::new(), Vec::new(), HashMap::default());
+        let mut new = Vec::new();
+        let mut payloads = Vec::new();
+        let mut reimported = Vec::new();
+        let mut seen = HashMap::default();
         for (attempt, stored) in sealed.iter().zip(self.rows.attempt_headers(&ids)?) {
             let content_id = attempt.projection.header.content_id;
-            let known = stored.map(|stored| stored.row.content_id).or(seen.insert(attempt.id(), content_id));
+            let earlier = seen.insert(attempt.id(), content_id);
+            let known = stored.map(|stored| stored.row.content_id).or(earlier);
+            let key = stored.map(|stored| stored.key).filter(|_| earlier.is_none());
+            reimported.extend(key.zip(attempt.projection.import_rules.as_deref()));
             match known {
                 Some(known) if known != content_id => return Err(Error::AttemptExists),
                 // Evidence that a stored Attempt has lost must not come to look withheld.
@@ -81,6 +89,7 @@ impl Batch {
             }
         }
         self.put_payloads(payloads.into_iter(), self.overwrite)?;
+        self.raise_import_rules(&reimported)?;
         if !new.is_empty() {
             self.save_runs(&new.iter().flat_map(|attempt| attempt.runs.iter().copied()).collect::<Vec<_>>())?;
             self.rows.insert_attempts(
@@ -88,6 +97,15 @@ impl Batch {
             )?;
         }
         Ok(())
+    }
+
+    /// An Attempt that newer rules read as before is theirs from now on, so that they replace it no more.
+    fn raise_import_rules(&self, attempts: &[(RowKey, &ImportRules)]) -> Result<()> {
+        let keys: Vec<RowKey> = attempts.iter().map(|(key, _)| *key).collect();
+        let newer = attempts.iter().zip(self.rows.import_rules(&keys)?).filter(|((_, rules), stored)| {
+            stored.as_ref().is_none_or(|stored| stored.version < rules.version)
+        });
+        self.rows.replace_import_rules(&newer.map(|(attempt, _)| *attempt).collect::<Vec<_>>())
     }
 
     /// Certifies Attempts as pending for an experiment, until it is next published.
@@ -129,7 +147,11 @@ impl Batch {
         &*self.rows
     }
 
-    pub(crate) fn reading(&self) -> Reading<'_, dyn Transaction + '_> {
+    pub(crate) fn reader(&self) -> RecordReader<'_, dyn Transaction + '_> {
         self.room.ordinary(self.rows())
     }
+}
+
+pub(crate) fn uuids(ids: &[AttemptId]) -> Vec<Uuid> {
+    ids.iter().map(|id| id.0).collect()
 }

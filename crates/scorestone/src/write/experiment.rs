@@ -1,11 +1,15 @@
 //! Experiments: names with a log of Scorebooks.
 
+use std::sync::Arc;
+
 use foldhash::{HashMap, HashSet};
 
 use super::merge::Merge;
 use super::offer::Kind;
-use super::{Draft, Merged, Offer, OnConflict, Sealed, uuids};
+use super::{Draft, Merged, Offer, OnConflict, Sealed, Sealer, uuids};
+use crate::prices::Prices;
 use crate::record::{Candidate, Scored};
+use crate::secrets::Redactor;
 use crate::store::{Hold, Snapshot, Version};
 use crate::{AttemptId, Damage, Digest, Name, Reference, Result, Room};
 
@@ -14,6 +18,7 @@ use crate::{AttemptId, Damage, Digest, Name, Reference, Result, Room};
 pub struct Experiment {
     pub(crate) room: Room,
     pub(crate) name: Name,
+    sealer: Arc<Sealer>,
 }
 
 /// The latest Attempt that an experiment has had for an origin.
@@ -29,7 +34,7 @@ pub struct Recalled {
 impl Room {
     /// The experiment called `name`.
     pub fn experiment(&self, name: &str) -> Result<Experiment> {
-        Ok(Experiment { room: self.clone(), name: name.parse()? })
+        Ok(Experiment { room: self.clone(), name: name.parse()?, sealer: Arc::default() })
     }
 }
 
@@ -46,14 +51,20 @@ impl Experiment {
 
     /// Its log, newest first.
     pub fn versions(&self) -> Result<Vec<Version>> {
-        self.room.reading(|rows| {
+        self.room.with_snapshot(|rows| {
             Ok(rows.versions(Some(&self.name))?.into_iter().map(|(_, version)| version).collect())
         })
     }
 
+    /// The same experiment, which prices the tokens of what it records where they have no cost.
+    pub fn with_prices(self, prices: Prices) -> Self {
+        Self { sealer: Arc::new(Sealer::new(Redactor::default(), Some(prices))), ..self }
+    }
+
     /// Certifies Attempts as pending: durable when this returns, and in the next version that is published.
+    /// Secrets are removed, and what a bounded read would refuse moves into Attachments under `overflow/`.
     pub fn record(&self, drafts: impl IntoIterator<Item = Draft>) -> Result<Vec<AttemptId>> {
-        let sealed = Draft::seal_all(drafts)?;
+        let sealed = self.sealer.seal_all(drafts)?;
         let ids = sealed.iter().map(Sealed::id).collect();
         self.room.writing(|batch| batch.record(&self.name, sealed)).map(|()| ids)
     }
@@ -64,8 +75,9 @@ impl Experiment {
     }
 
     /// For each planned cell, the latest Attempt of its origin: pending, current, or from an older version.
+    #[doc(hidden)]
     pub fn recall(&self, plan: &[Offer]) -> Result<Vec<Option<Recalled>>> {
-        let mut recalled = self.room.reading(|rows| self.recall_in(rows, plan))?;
+        let mut recalled = self.room.with_snapshot(|rows| self.recall_in(rows, plan))?;
         recalled.resize(plan.len(), None);
         Ok(recalled)
     }
@@ -73,6 +85,7 @@ impl Experiment {
     /// Declares that the next version holds exactly these planned cells, besides Attempts that are recorded
     /// from now on. Those that never arrive will be missing, even after a crash. Returns what
     /// [`recall`](Self::recall) does; all of that counts towards the plan.
+    #[doc(hidden)]
     pub fn declare(&self, plan: &[Offer]) -> Result<Vec<Option<Recalled>>> {
         self.room.writing(|batch| {
             let mut merge = Merge::new(OnConflict::Refuse);
@@ -93,7 +106,7 @@ impl Experiment {
     }
 
     fn recall_in(&self, rows: &dyn Snapshot, plan: &[Offer]) -> Result<Vec<Option<Recalled>>> {
-        let reading = self.room.ordinary(rows);
+        let reader = self.room.ordinary(rows);
         let mut latest: HashMap<Digest, Option<Recalled>> =
             plan.iter().filter_map(|offer| Some((offer.origin()?, None))).collect();
         let consider = |latest: &mut HashMap<Digest, Option<Recalled>>, offer: Offer, is_current| {
@@ -106,7 +119,7 @@ impl Experiment {
         };
         let pending: Vec<AttemptId> =
             rows.held(&Hold::Pending(self.name.clone()))?.into_iter().map(AttemptId).collect();
-        reading.each_attempt(&pending, |attempt| {
+        reader.each_attempt(&pending, |attempt| {
             consider(&mut latest, Offer::of(&attempt, attempt.content_id()), true)
         })?;
         let mut seen = HashSet::default();
@@ -118,13 +131,13 @@ impl Experiment {
                 break;
             }
             self.room.check_interrupt()?;
-            let list = reading.walk(version.id)?.ok_or(Damage::RecordMissing)?.list;
+            let list = reader.open_book(version.id)?.ok_or(Damage::RecordMissing)?.list;
             for tile in &list.tiles {
                 let candidates = &list.candidates[tile.candidates.clone()];
                 if candidates.iter().any(|candidate| wanted.contains(candidate))
                     && seen.insert(tile.scorecard)
                 {
-                    let offers = Offer::of_entries(rows, &*reading.tile(tile, u64::MAX)?)?;
+                    let offers = Offer::of_entries(rows, &*reader.tile(tile, u64::MAX)?)?;
                     offers.into_iter().for_each(|offer| consider(&mut latest, offer, age == 0));
                 }
             }

@@ -22,8 +22,7 @@ impl Draft {
     /// Moves whatever the bounded reader would refuse, whole, into Attachments under `overflow/`: a transcript
     /// with a huge Message or too many of them, too many checks or scores, or a large value. Such a transcript
     /// stays readable, with notes where it is cut. The caller keeps its own Attachments to 4,092.
-    #[must_use]
-    pub fn fit(mut self) -> Self {
+    pub(crate) fn fit(mut self) -> Self {
         let Self { facts, attachments, messages, .. } = &mut self;
         attachments.extend(spill("overflow/checks.json", &mut facts.checks));
         attachments.extend(spill("overflow/scores.json", &mut facts.scores));

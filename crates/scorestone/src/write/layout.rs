@@ -9,21 +9,15 @@ use foldhash::HashMap;
 
 use super::Offer;
 use super::offer::Kind;
+use crate::codec::Encoded;
 use crate::limits::Caps;
 use crate::record::{
-    Candidate, Column, Definition, Entry, Environment, Filling, Scorecard, Tally, Tile, Tiling, codec,
+    Candidate, Column, Definition, Entry, Environment, Filling, Scorecard, Tally, Tile, Tiling,
 };
-use crate::{ContentId, Error, Field, Limit, Result};
+use crate::{Error, Field, Limit, Result};
 
 /// The most repetitions that a plan may declare for one pair.
 const MOST_PLANNED: u32 = 1 << 20;
-
-/// A Scorecard with its payload.
-pub(crate) struct Encoded {
-    pub(crate) card: Scorecard,
-    pub(crate) id: ContentId,
-    pub(crate) bytes: Vec<u8>,
-}
 
 /// A whole matrix, in canonical order.
 pub(crate) struct Layout {
@@ -116,16 +110,16 @@ impl Layout {
     }
 
     /// One Scorecard of everything, however large.
-    pub(crate) fn whole(&self) -> Result<Encoded> {
+    pub(crate) fn whole(&self) -> Result<Encoded<Scorecard>> {
         self.card(0..self.candidates.len(), 0..self.environments.len())
     }
 
     /// Gives `emit` each Scorecard of the book, and returns its list. If one Scorecard cannot hold everything,
     /// each candidate gets its own, so that a new candidate leaves those of the others as they are.
-    pub(crate) fn tile(&self, mut emit: impl FnMut(Encoded) -> Result<()>) -> Result<Tiling> {
+    pub(crate) fn tile(&self, mut emit: impl FnMut(Encoded<Scorecard>) -> Result<()>) -> Result<Tiling> {
         let (candidates, environments) = (self.candidates.len(), self.environments.len());
         let mut tiles = Vec::new();
-        let mut keep = |encoded: Encoded, candidates, environments| {
+        let mut keep = |encoded: Encoded<Scorecard>, candidates, environments| {
             tiles.push(Tile { scorecard: encoded.id, candidates, environments });
             emit(encoded)
         };
@@ -176,7 +170,11 @@ impl Layout {
         &self.cells[place(pairs.start)..place(pairs.end)]
     }
 
-    pub(crate) fn card(&self, candidates: Range<usize>, environments: Range<usize>) -> Result<Encoded> {
+    pub(crate) fn card(
+        &self,
+        candidates: Range<usize>,
+        environments: Range<usize>,
+    ) -> Result<Encoded<Scorecard>> {
         let row =
             |candidate| self.cells_within((candidate, environments.start)..(candidate, environments.end));
         let cells = || candidates.clone().flat_map(row).map(|cell| (cell, &self.offers[cell.offer as usize]));
@@ -217,8 +215,7 @@ impl Layout {
             qualified: self.qualified,
             entries,
         };
-        let bytes = codec::encode(&card)?;
-        Ok(Encoded { card, id: ContentId::of(&bytes), bytes })
+        Encoded::new(card)
     }
 }
 
@@ -233,6 +230,6 @@ fn fits(candidates: usize, environments: usize, repetitions: usize) -> bool {
     counts.into_iter().all(|(limit, count)| Caps::CEILINGS.check(limit, count).is_ok())
 }
 
-fn is_small(encoded: &Encoded) -> bool {
+fn is_small(encoded: &Encoded<Scorecard>) -> bool {
     Caps::CEILINGS.check(Limit::Bytes, encoded.bytes.len()).is_ok()
 }

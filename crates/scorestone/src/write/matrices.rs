@@ -1,12 +1,12 @@
 //! Storing Scorecards and Scorebooks, and turning stored ones back into offers.
 
-use super::layout::{Encoded, Layout};
+use super::layout::Layout;
 use super::payload::{Overwrite, Payload};
 use super::{Batch, Offer};
-use crate::care::sound;
-use crate::read::Reading;
-use crate::read::scorecard::vouchers;
-use crate::record::{Tiling, codec};
+use crate::codec::Encoded;
+use crate::error::separate_damage;
+use crate::read::{RecordReader, member_headers};
+use crate::record::{Scorecard, Tiling};
 use crate::store::{Class, Keyed, MatrixHeader, RowKey, Snapshot};
 use crate::{AttemptId, ContentId, Damage, Limit, Result, projection};
 
@@ -20,34 +20,36 @@ pub(crate) enum Before {
 
 impl Batch {
     /// Stores a Scorecard, if each entry equals its certified Attempt.
-    pub(crate) fn put_scorecard(&self, Encoded { card, id, bytes }: &Encoded) -> Result<Before> {
+    pub(crate) fn put_scorecard(&self, encoded: &Encoded<Scorecard>) -> Result<Before> {
+        let Encoded { record: card, id, .. } = encoded;
         self.room().check_interrupt()?;
-        let before = self.clear_if_damaged(*id, |_| Ok(self.reading().scorecard(*id)?.is_some()))?;
+        let before = self.clear_if_damaged(*id, |_| Ok(self.reader().scorecard(*id)?.is_some()))?;
         if before != Before::Sound {
-            let members = vouchers(self.rows(), card)?.into_iter().map(|header| Ok(header?.key));
+            let members = member_headers(self.rows(), card)?.into_iter().map(|header| Ok(header?.key));
             let members = members.collect::<Result<Vec<RowKey>>>()?;
-            self.put_record(*id, bytes)?;
+            self.put_record(encoded)?;
             self.rows().insert_scorecard(&projection::scorecard(card, *id), &members, &card.tallies)?;
         }
         Ok(before)
     }
 
     pub(crate) fn put_scorebook(&self, layout: &Layout) -> Result<ContentId> {
-        self.put_list(&layout.tile(|encoded| self.put_scorecard(&encoded).map(drop))?).map(|(id, _)| id)
+        let list = Encoded::new(layout.tile(|encoded| self.put_scorecard(&encoded).map(drop))?)?;
+        self.put_list(&list).map(|_| list.id)
     }
 
     /// Stores a Scorebook whose Scorecards are stored.
-    pub(crate) fn put_list(&self, list: &Tiling) -> Result<(ContentId, Before)> {
-        let (bytes, reading) = (codec::encode(list)?, self.reading());
-        let id = ContentId::of(&bytes);
-        let is_sound = |header| reading.list_under(header, reading.byte_cap(Limit::ListBytes)).map(|_| true);
-        let before = self.clear_if_damaged(id, is_sound)?;
+    pub(crate) fn put_list(&self, encoded: &Encoded<Tiling>) -> Result<Before> {
+        let Encoded { record: list, id, .. } = encoded;
+        let reader = self.reader();
+        let is_sound = |header| reader.list_under(header, reader.byte_cap(Limit::ListBytes)).map(|_| true);
+        let before = self.clear_if_damaged(*id, is_sound)?;
         if before != Before::Sound {
-            self.put_record(id, &bytes)?;
+            self.put_record(encoded)?;
             let tiles: Vec<ContentId> = list.tiles.iter().map(|tile| tile.scorecard).collect();
-            self.rows().insert_scorebook(&projection::scorebook(list, id), &tiles)?;
+            self.rows().insert_scorebook(&projection::scorebook(list, *id), &tiles)?;
         }
-        Ok((id, before))
+        Ok(before)
     }
 
     /// What is already stored is read first, so that no name moves onto damage.
@@ -56,7 +58,9 @@ impl Batch {
         id: ContentId,
         is_sound: impl FnOnce(Keyed<MatrixHeader>) -> Result<bool>,
     ) -> Result<Before> {
-        match sound(self.rows().matrix_header(id).and_then(|header| header.map(is_sound).transpose()))? {
+        match separate_damage(
+            self.rows().matrix_header(id).and_then(|header| header.map(is_sound).transpose()),
+        )? {
             Ok(None) => Ok(Before::Absent),
             Ok(Some(true)) => Ok(Before::Sound),
             Ok(Some(false)) | Err(_) => self.rows().delete_matrix(id).map(|()| Before::Damaged),
@@ -64,23 +68,23 @@ impl Batch {
     }
 
     // A payload that is there without its header is what is left of a damaged record.
-    fn put_record(&self, id: ContentId, bytes: &[u8]) -> Result<()> {
+    pub(super) fn put_record<R>(&self, record: &Encoded<R>) -> Result<()> {
         let overwrite = Overwrite { present: true, purged: false };
-        self.put_payloads([&Payload::new(Class::Record, id, bytes)].into_iter(), overwrite)
+        self.put_payloads([&Payload::new(Class::Record, record.id, &record.bytes)].into_iter(), overwrite)
     }
 
     pub(crate) fn offers_of_attempts(&self, ids: &[AttemptId]) -> Result<Vec<Offer>> {
         let mut offers = Vec::with_capacity(ids.len());
-        self.reading().each_attempt(ids, |attempt| offers.push(Offer::of(&attempt, attempt.content_id())))?;
+        self.reader().each_attempt(ids, |attempt| offers.push(Offer::of(&attempt, attempt.content_id())))?;
         Ok(offers)
     }
 }
 
-impl<R: Snapshot + ?Sized> Reading<'_, R> {
+impl<R: Snapshot + ?Sized> RecordReader<'_, R> {
     /// Visits an offer for each entry of a Scorebook or Scorecard that must be there.
     pub(crate) fn each_offer(&self, id: ContentId, mut visit: impl FnMut(Offer) -> Result<()>) -> Result<()> {
-        let mut walk = self.walk(id)?.ok_or(Damage::RecordMissing)?;
-        while let Some((_, card)) = walk.next(self)? {
+        let mut book = self.open_book(id)?.ok_or(Damage::RecordMissing)?;
+        while let Some((_, card)) = book.next(self)? {
             Offer::of_entries(self.rows, &card)?.into_iter().try_for_each(&mut visit)?;
         }
         Ok(())

@@ -1,12 +1,15 @@
-//! The one merge that import, run, record and copy share: one entry for each origin.
+//! The one merge that import, run, record and copy share: one entry for each execution.
 
 use std::cmp::Ordering;
-use std::collections::hash_map::Entry;
+
+use foldhash::{HashMap, HashSet};
 
 use super::Offer;
 use super::layout::Layout;
 use super::offer::Kind;
-use crate::record::Scored;
+use super::renames::Renames;
+use crate::record::{ImportRules, Scored, Usage};
+use crate::store::Snapshot;
 use crate::{Digest, Error, Result};
 
 /// What to do when two different Attempts claim one origin at one revision.
@@ -33,59 +36,163 @@ pub(crate) enum Effect {
     Planned,
 }
 
-/// Whether the bits in which two readings differ account for the change. Prices cannot change an outcome.
-fn explains(difference: i64, new: &Scored, old: &Scored) -> bool {
-    difference >> 32 != 0 || (difference != 0 && new.outcome == old.outcome)
+/// How an offer fares against the entry that is held for its execution.
+enum Contest {
+    Wins(Effect),
+    Loses(Effect),
 }
 
+#[derive(Default)]
 pub(crate) struct Merge {
     on_conflict: OnConflict,
     pub(super) offers: Vec<Offer>,
-    by_origin: foldhash::HashMap<Digest, usize>,
+    by_origin: HashMap<Digest, usize>,
+    by_former_origin: HashMap<Digest, usize>,
+    renames: Renames,
 }
 
 impl Merge {
     pub(crate) fn new(on_conflict: OnConflict) -> Self {
-        Self { on_conflict, offers: Vec::new(), by_origin: Default::default() }
+        Self { on_conflict, ..Self::default() }
+    }
+
+    /// Loads the import rules of the held Attempts that `offers` could replace. Those of the others only matter
+    /// to offers of older rules, which no import makes.
+    pub(super) fn load_contested_rules(&mut self, rows: &dyn Snapshot, offers: &[Offer]) -> Result<()> {
+        let mut contested = HashSet::default();
+        for offer in offers {
+            let is_other = |place: &usize| self.offers[*place].scored() != offer.scored();
+            contested.extend(self.rivals(offer).into_iter().filter(is_other));
+        }
+        let held = self.offers.iter_mut().enumerate().filter(|(place, _)| contested.contains(place));
+        Offer::load_rules(rows, held.map(|(_, held)| held))
+    }
+
+    pub(super) fn load_all_rules(&mut self, rows: &dyn Snapshot) -> Result<()> {
+        Offer::load_rules(rows, self.offers.iter_mut())?;
+        (0..self.offers.len()).for_each(|place| self.index(place));
+        Ok(())
     }
 
     /// `index` is how a refusal names the offer.
     pub(crate) fn add(&mut self, offer: Offer, index: Option<usize>) -> Result<Effect> {
-        let held = match offer.origin().map(|origin| self.by_origin.entry(origin)) {
-            Some(Entry::Occupied(held)) => &mut self.offers[*held.get()],
-            vacant => {
-                if let Some(vacant) = vacant {
-                    vacant.or_insert(self.offers.len());
+        let mut effect = if offer.scored().is_some() { Effect::Added } else { Effect::Planned };
+        let mut place = self.offers.len();
+        for rival in self.rivals(&offer) {
+            match self.contest(&offer, &self.offers[rival], index)? {
+                Contest::Wins(won) => effect = won,
+                Contest::Loses(lost) => {
+                    self.renames.note(&offer, &self.offers[rival]);
+                    return Ok(lost);
                 }
-                let effect = if offer.scored().is_some() { Effect::Added } else { Effect::Planned };
-                self.offers.push(offer);
-                return Ok(effect);
             }
-        };
-        let effect = match (&offer.kind, &held.kind) {
-            (
-                Kind::Attempt { scored: new, provenance, reading },
-                Kind::Attempt { scored: old, provenance: held_provenance, reading: held_reading },
-            ) => match (provenance.revision.cmp(&held_provenance.revision), self.on_conflict) {
-                _ if new.content_id == old.content_id => return Ok(Effect::Present),
-                (Ordering::Less, _) => return Ok(Effect::Outdated),
-                (Ordering::Greater, _) | (_, OnConflict::Replace) => Effect::Replaced,
-                (_, OnConflict::TakeNewReading) if explains(reading ^ held_reading, new, old) => {
-                    Effect::Replaced
-                }
-                _ => return Err(Error::Conflict { offer: index, held: old.id }),
-            },
-            (Kind::Attempt { .. }, _) => Effect::Filled,
-            // Of two plans for one execution the earlier slot stays, whichever came first.
-            (_, Kind::Planned(slot)) if offer.slot() < Some(*slot) => Effect::Planned,
-            _ => return Ok(Effect::Planned),
-        };
-        *held = offer;
+            self.renames.note(&self.offers[rival], &offer);
+            self.vacate(rival);
+            place = rival;
+        }
+        match self.offers.get_mut(place) {
+            Some(vacant) => *vacant = offer,
+            None => self.offers.push(offer),
+        }
+        self.index(place);
         Ok(effect)
     }
 
-    pub(crate) fn finish(self) -> Result<Layout> {
+    /// The places of the entries for the same execution: as older rules knew it, as newer ones do, and last
+    /// under the offer's own origin.
+    fn rivals(&self, offer: &Offer) -> Vec<usize> {
+        let Some(origin) = offer.origin() else { return Vec::new() };
+        let version = offer.rules().version;
+        let version_at = |place: usize| self.offers[place].rules().version;
+        let older = offer.rules().former_origins.iter().filter_map(|former| self.by_origin.get(former));
+        let older = older.filter(|&&place| version_at(place) < version);
+        let newer = self.by_former_origin.get(&origin).filter(|&&place| version_at(place) > version);
+        older.chain(newer).chain(self.by_origin.get(&origin)).copied().collect()
+    }
+
+    fn index(&mut self, place: usize) {
+        let offer = &self.offers[place];
+        self.by_origin.extend(offer.origin().map(|origin| (origin, place)));
+        self.by_former_origin.extend(offer.rules().former_origins.iter().map(|&former| (former, place)));
+    }
+
+    fn vacate(&mut self, place: usize) {
+        let held = &mut self.offers[place];
+        if let Some(origin) = held.origin() {
+            self.by_origin.remove(&origin);
+        }
+        for former in &held.rules().former_origins {
+            self.by_former_origin.remove(former);
+        }
+        held.kind = Kind::AtLeast(0);
+    }
+
+    fn contest(&self, offer: &Offer, held: &Offer, index: Option<usize>) -> Result<Contest> {
+        let age = offer.rules().version.cmp(&held.rules().version);
+        let (
+            Kind::Attempt { scored: new, provenance, reading },
+            Kind::Attempt { scored: old, provenance: held_provenance, reading: held_reading },
+        ) = (&offer.kind, &held.kind)
+        else {
+            // Of two plans for one execution, that of the newer rules or else the earlier slot stays.
+            let is_better_plan = age.then(held.slot().cmp(&offer.slot())) == Ordering::Greater;
+            return Ok(match (offer.scored(), held.scored()) {
+                (Some(_), _) => Contest::Wins(Effect::Filled),
+                (None, None) if is_better_plan => Contest::Wins(Effect::Planned),
+                (None, _) => Contest::Loses(Effect::Planned),
+            });
+        };
+        if new.content_id == old.content_id {
+            return Ok(Contest::Loses(Effect::Present));
+        }
+
+        let is_repriced = reading.prices != held_reading.prices;
+        let is_asked_for = match self.on_conflict {
+            OnConflict::Refuse => false,
+            OnConflict::TakeNewReading => {
+                reading.scorer != held_reading.scorer || (is_repriced && new.outcome == old.outcome)
+            }
+            OnConflict::Replace => true,
+        };
+        // Other figures could be another run's, unless the rules themselves have changed them.
+        let explains = |newer: &ImportRules, older: &ImportRules| {
+            newer.figures_since > older.version || have_same_figures(new, old, is_repriced)
+        };
+        let tie_break_bits = offer.rules().tie_break_bits.max(held.rules().tie_break_bits);
+        let rank =
+            |revision: i64| if age.is_eq() { revision } else { revision.unbounded_shr(tie_break_bits) };
+        match (rank(provenance.revision).cmp(&rank(held_provenance.revision)), age) {
+            (Ordering::Less, _) => Ok(Contest::Loses(Effect::Outdated)),
+            (Ordering::Greater, _) => Ok(Contest::Wins(Effect::Replaced)),
+            _ if is_asked_for => Ok(Contest::Wins(Effect::Replaced)),
+            (_, Ordering::Greater) if explains(offer.rules(), held.rules()) => {
+                Ok(Contest::Wins(Effect::Replaced))
+            }
+            (_, Ordering::Less) if explains(held.rules(), offer.rules()) => {
+                Ok(Contest::Loses(Effect::Outdated))
+            }
+            _ => Err(Error::Conflict { offer: index, held: old.id }),
+        }
+    }
+
+    pub(crate) fn finish(mut self) -> Result<Layout> {
         drop(self.by_origin);
+        self.renames.apply(&mut self.offers);
         Layout::new(self.offers)
     }
+}
+
+/// Whether verdict and spend agree, whatever a fault's reason and the models' names.
+fn have_same_figures(left: &Scored, right: &Scored, ignore_cost: bool) -> bool {
+    let spend = |scored: &Scored| {
+        let models = scored.spend.by_model().iter();
+        let mut figures: Vec<_> = models
+            .map(|&(_, usage)| {
+                Usage { nanodollars: usage.nanodollars.filter(|_| !ignore_cost), ..usage }.measures()
+            })
+            .collect();
+        figures.sort_unstable();
+        figures
+    };
+    left.outcome.verdict() == right.outcome.verdict() && spend(left) == spend(right)
 }

@@ -1,82 +1,29 @@
 //! The write side: drafts are sealed, certified in a batch, and merged into experiments.
 
+mod annex;
 mod batch;
 mod draft;
 mod experiment;
 mod fit;
 pub(crate) mod layout;
-pub(crate) mod matrices;
+mod matrices;
 mod merge;
 mod offer;
 pub(crate) mod payload;
 mod publish;
+mod renames;
+mod sealed;
+mod sealer;
+mod standalone;
+mod storing;
 
 pub use batch::Batch;
-pub use draft::{AttachmentData, Draft, NewAttachment, Sealed};
+pub(crate) use batch::uuids;
+pub use draft::{AttachmentData, Draft, NewAttachment};
 pub use experiment::{Experiment, Recalled};
+pub(crate) use matrices::Before;
 pub use merge::OnConflict;
 pub use offer::Offer;
 pub use publish::{MergeOptions, Merged};
-
-use crate::record::Run;
-use crate::store::{Hold, Uuid};
-use crate::{AttemptId, ContentId, Error, Result, Room};
-
-impl Room {
-    /// Certifies one Attempt, outside any experiment. Certifying it again changes nothing.
-    pub fn certify(&self, draft: Draft) -> Result<AttemptId> {
-        self.certify_all([draft]).map(|ids| ids[0])
-    }
-
-    /// Certifies Attempts, outside any experiment: all of them or none.
-    pub fn certify_all(&self, drafts: impl IntoIterator<Item = Draft>) -> Result<Vec<AttemptId>> {
-        let sealed = Draft::seal_all(drafts)?;
-        let ids: Vec<AttemptId> = sealed.iter().map(Sealed::id).collect();
-        self.writing(|batch| {
-            batch.certify(sealed)?;
-            batch.rows().hold(&Hold::Attempts, &uuids(&ids))
-        })?;
-        Ok(ids)
-    }
-
-    /// Adds Runs, or moves them on. A finished Run's status is final; what became of its world is not.
-    pub fn save_runs(&self, runs: &[Run]) -> Result<()> {
-        self.writing(|batch| batch.save_runs(runs))
-    }
-
-    /// Stores one Scorecard of these certified Attempts, of any size, outside any experiment.
-    pub fn store_scorecard(&self, attempts: &[AttemptId]) -> Result<ContentId> {
-        self.store_matrix(attempts, |batch, layout| {
-            let whole = layout.whole()?;
-            batch.put_scorecard(&whole).map(|_| whole.id)
-        })
-    }
-
-    /// Stores a Scorebook of these certified Attempts, outside any experiment.
-    pub fn store_scorebook(&self, attempts: &[AttemptId]) -> Result<ContentId> {
-        self.store_matrix(attempts, |batch, layout| batch.put_scorebook(&layout))
-    }
-
-    fn store_matrix(
-        &self,
-        attempts: &[AttemptId],
-        put: impl FnOnce(&Batch, layout::Layout) -> Result<ContentId>,
-    ) -> Result<ContentId> {
-        self.writing(|batch| {
-            if batch.rows().attempt_headers(attempts)?.contains(&None) {
-                return Err(Error::NotFound);
-            }
-            let mut merge = merge::Merge::new(OnConflict::Refuse);
-            batch
-                .offers_of_attempts(attempts)?
-                .into_iter()
-                .try_for_each(|offer| merge.add(offer, None).map(drop))?;
-            let id = put(batch, merge.finish()?)?;
-            batch.rows().hold(&Hold::Matrices, &[id.0]).map(|()| id)
-        })
-    }
-}
-
-pub(crate) fn uuids(ids: &[AttemptId]) -> Vec<Uuid> {
-    ids.iter().map(|id| id.0).collect()
-}
+pub use sealed::Sealed;
+pub use sealer::Sealer;

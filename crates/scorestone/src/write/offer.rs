@@ -1,9 +1,13 @@
 //! What a merge is made of.
 
-use crate::read::scorecard::vouchers;
-use crate::record::{Attempt, Candidate, Environment, Filling, Provenance, Scorecard, Scored, Slot};
-use crate::store::AttemptRows;
-use crate::{ContentId, Damage, Digest, Result};
+use std::sync::Arc;
+
+use crate::read::member_headers;
+use crate::record::{
+    Attempt, Candidate, Environment, Filling, ImportRules, Provenance, Reading, Scorecard, Scored, Slot,
+};
+use crate::store::{AttemptRows, RowKey, Snapshot};
+use crate::{AttemptId, ContentId, Damage, Digest, Result};
 
 /// A certified Attempt or a planned cell, offered to an experiment.
 #[derive(Clone, Debug, PartialEq)]
@@ -11,6 +15,8 @@ pub struct Offer {
     pub(crate) candidate: Candidate,
     pub(crate) environment: Environment,
     pub(crate) kind: Kind,
+    /// The rules that it was imported by, if they are at hand. A merge loads those that it needs.
+    pub(crate) rules: Option<Arc<ImportRules>>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -18,7 +24,7 @@ pub(crate) enum Kind {
     Attempt {
         scored: Scored,
         provenance: Provenance,
-        reading: i64,
+        reading: Reading,
     },
     Planned(Slot),
     /// The pair has at least this many entries.
@@ -38,7 +44,7 @@ impl Offer {
 
     // A cell that never ran saw no definition.
     fn missing(candidate: Candidate, environment: Environment, kind: Kind) -> Self {
-        Self { candidate, environment: Environment { digest: None, ..environment }, kind }
+        Self { candidate, environment: Environment { digest: None, ..environment }, kind, rules: None }
     }
 
     pub(crate) fn of(attempt: &Attempt, content_id: ContentId) -> Self {
@@ -48,18 +54,18 @@ impl Offer {
             provenance: facts.provenance,
             reading: facts.reading(),
         };
-        Self { candidate: facts.candidate.clone(), environment: facts.environment.clone(), kind }
+        Self { candidate: facts.candidate.clone(), environment: facts.environment.clone(), kind, rules: None }
     }
 
-    /// One offer for each entry, with the provenance from its Attempt's header, which must vouch for it.
+    /// One offer for each entry, with the provenance from its Attempt's header, which must match it.
     pub(crate) fn of_entries(rows: &(impl AttemptRows + ?Sized), card: &Scorecard) -> Result<Vec<Self>> {
-        let mut vouchers = vouchers(rows, card)?.into_iter();
+        let mut headers = member_headers(rows, card)?.into_iter();
         let mut offers = Vec::with_capacity(card.entries.len());
         for entry in &card.entries {
             let kind = match &entry.filling {
                 Filling::Missing(slot) => slot.map_or(Kind::AtLeast(entry.repetition + 1), Kind::Planned),
                 Filling::Attempt(scored) => {
-                    let header = vouchers.next().ok_or(Damage::RecordMissing)??.row;
+                    let header = headers.next().ok_or(Damage::RecordMissing)??.row;
                     Kind::Attempt {
                         scored: scored.clone(),
                         provenance: header.provenance,
@@ -68,9 +74,34 @@ impl Offer {
                 }
             };
             let candidate = card.candidates[entry.candidate as usize].clone();
-            offers.push(Self { candidate, environment: card.environment_of(entry), kind });
+            offers.push(Self { candidate, environment: card.environment_of(entry), kind, rules: None });
         }
         Ok(offers)
+    }
+
+    /// Says which rules it was imported by.
+    pub fn imported_by(self, rules: Arc<ImportRules>) -> Self {
+        Self { rules: Some(rules), ..self }
+    }
+
+    pub(super) fn rules(&self) -> &ImportRules {
+        static FIRST: ImportRules = ImportRules::FIRST;
+        self.rules.as_deref().unwrap_or(&FIRST)
+    }
+
+    /// Gives the offers of stored Attempts the rules that are recorded for them.
+    pub(crate) fn load_rules<'a>(
+        rows: &dyn Snapshot,
+        offers: impl Iterator<Item = &'a mut Self>,
+    ) -> Result<()> {
+        let with_id = |offer: &'a mut Self| Some((offer.scored()?.id, offer));
+        let (ids, offers): (Vec<AttemptId>, Vec<&mut Self>) = offers.filter_map(with_id).unzip();
+        let keys = rows.attempt_headers(&ids)?.into_iter().map(|header| Some(header?.key));
+        let keys: Vec<RowKey> = keys.collect::<Option<_>>().ok_or(Damage::RecordMissing)?;
+        for (offer, rules) in offers.into_iter().zip(rows.import_rules(&keys)?) {
+            offer.rules = rules.map(Arc::new);
+        }
+        Ok(())
     }
 
     /// Its candidate.

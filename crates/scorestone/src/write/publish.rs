@@ -42,6 +42,29 @@ impl Batch {
     /// Merges offers into an experiment, with whatever is pending for it, and makes the result its current
     /// version. Each offered Attempt must be certified in this Room.
     pub fn merge(&self, experiment: &Name, offers: Vec<Offer>, options: MergeOptions) -> Result<Merged> {
+        self.merge_with(experiment, offers, options, |merge, offers| {
+            merge.load_contested_rules(self.rows(), offers)
+        })
+    }
+
+    /// The same for offers of another ledger, which older rules than this one's may have read.
+    pub(crate) fn merge_copied(
+        &self,
+        experiment: &Name,
+        offers: Vec<Offer>,
+        on_conflict: OnConflict,
+    ) -> Result<Merged> {
+        let options = MergeOptions { fresh: false, on_conflict };
+        self.merge_with(experiment, offers, options, |merge, _| merge.load_all_rules(self.rows()))
+    }
+
+    fn merge_with(
+        &self,
+        experiment: &Name,
+        offers: Vec<Offer>,
+        options: MergeOptions,
+        load_rules: impl FnOnce(&mut Merge, &[Offer]) -> Result<()>,
+    ) -> Result<Merged> {
         let previous = self.rows().version(experiment, 0)?.map(|version| version.id);
         let mut merge = Merge::new(options.on_conflict);
         let pending = if options.fresh {
@@ -49,6 +72,7 @@ impl Batch {
         } else {
             self.gather(experiment, &mut merge)?
         };
+        load_rules(&mut merge, &offers)?;
 
         let pair = |offer: &Offer| {
             (offer.candidate.digest, offer.environment.benchmark.clone(), offer.environment.name.clone())
@@ -59,7 +83,8 @@ impl Batch {
             .iter()
             .filter(|held| held.scored().is_some() && offered.contains(&held.candidate.digest));
         let earlier: HashSet<_> = earlier.map(pair).collect();
-        let (mut counts, mut further_repetitions) = ([0_u64; 6], 0);
+        let mut counts = [0_u64; 6];
+        let mut further_repetitions = 0;
         merge.offers.reserve_exact(offers.len());
         for (index, offer) in offers.into_iter().enumerate() {
             let repeats = !earlier.is_empty() && earlier.contains(&pair(&offer));
@@ -89,11 +114,11 @@ impl Batch {
     fn gather(&self, experiment: &Name, merge: &mut Merge) -> Result<u64> {
         let mut planned: Option<HashSet<Option<Digest>>> = None;
         if let Some(plan) = self.plan(experiment)? {
-            self.reading().each_offer(plan, |offer| merge.add(offer, None).map(drop))?;
+            self.reader().each_offer(plan, |offer| merge.add(offer, None).map(drop))?;
             planned = Some(merge.offers.iter().map(Offer::origin).collect());
         }
         if let Some(current) = self.rows().version(experiment, 0)? {
-            self.reading().each_offer(current.id, |offer| match &planned {
+            self.reader().each_offer(current.id, |offer| match &planned {
                 Some(planned) if !planned.contains(&offer.origin()) => Ok(()),
                 _ => merge.add(offer, None).map(drop),
             })?;

@@ -2,14 +2,14 @@
 
 use std::sync::Arc;
 
-use scorestone::record::{Facts, Fault, Grader, Outcome, Retries, Spend, Timing, Usage};
+use scorestone::record::{Facts, Fault, Grader, ImportRules, Outcome, Retries, Spend, Timing, Usage};
 use scorestone::{Digest, Draft, NewAttachment};
 
 use super::header::{Log, SampleKey, TOOL};
 use super::scores::Scores;
 use super::transcript::Transcript;
 use crate::base::{
-    Counted, ERROR_TEXT, Json, Object, Out, Source, Unreadable, instant, leading_bits, microseconds,
+    Counted, ERROR_TEXT, Json, Object, Out, RULES, Source, Unreadable, instant, leading_bits, microseconds,
     pack_revision,
 };
 
@@ -91,7 +91,7 @@ fn read(log: &Log, record: Vec<u8>, form: Form, out: &mut Out<'_>) -> Result<(),
     }
     drop(transcript);
     draft.attachments.extend([log.profile.attachment(), out.json_attachment("source.json", record)]);
-    out.attempt(draft)
+    out.attempt(draft, ImportRules { tie_break_bits: TIE_BREAK_BITS, ..RULES })
 }
 
 /// What errors and later decisions make of the outcome that the scores gave.
@@ -129,6 +129,8 @@ fn spend(log: &Log, by_model: Json<'_>) -> Spend {
     by_model.object().iter().map(|(model, counts)| (model, usage(model, &counts.object()))).collect()
 }
 
+const TIE_BREAK_BITS: u32 = 23;
+
 /// Orders the states of one sample, by each field in turn.
 struct Revision {
     /// When it last changed, in sixteenths of a second since 2023.
@@ -162,11 +164,14 @@ impl Revision {
             changed: ((changed.unwrap_or(0) - YEAR_2023) / 62_500).clamp(0, (1 << 35) - 1),
             edits: edits.len() as i64,
             form,
-            tie_break: leading_bits(Digest::of([spelling.finalize().as_bytes()]), 23),
+            tie_break: leading_bits(Digest::of([spelling.finalize().as_bytes()]), TIE_BREAK_BITS),
         }
     }
 
     fn packed(self) -> i64 {
-        pack_revision(self.changed, &[(self.edits, 3), (self.form as i64, 2), (self.tie_break, 23)])
+        pack_revision(
+            self.changed,
+            &[(self.edits, 3), (self.form as i64, 2), (self.tie_break, TIE_BREAK_BITS)],
+        )
     }
 }

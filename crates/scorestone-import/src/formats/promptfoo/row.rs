@@ -2,13 +2,13 @@
 
 use std::collections::BTreeMap;
 
-use scorestone::record::{Facts, Fault, Grader, Message, Outcome, Spend, Timing, Usage};
+use scorestone::record::{Facts, Fault, Grader, ImportRules, Message, Outcome, Spend, Timing, Usage};
 use scorestone::{Digest, Draft, NewAttachment};
 
 use super::columns::TOOL;
 use super::eval::{Eval, OVERALL, RowKey};
 use crate::base::{
-    Counted, ERROR_TEXT, Json, Object, Out, Unreadable, excerpt, is_score, leading_bits, microseconds,
+    Counted, ERROR_TEXT, Json, Object, Out, RULES, Unreadable, excerpt, is_score, leading_bits, microseconds,
     nanodollars, outcome_of, pack_revision, prompt_messages, reply, spend_of,
 };
 
@@ -68,7 +68,7 @@ pub(super) fn read(
         out.left_behind("the tokens of promptfoo's graders, which only the source records have");
     }
     draft.attachments.extend([column.profile.attachment(), out.json_attachment("source.json", record)]);
-    out.attempt(draft)
+    out.attempt(draft, ImportRules { tie_break_bits: TIE_BREAK_BITS, ..RULES })
 }
 
 /// A retry replaces an error, and a person's rating replaces the assertions' verdict.
@@ -77,6 +77,8 @@ enum Stage {
     Graded,
     Rated,
 }
+
+const TIE_BREAK_BITS: u32 = 32;
 
 /// Orders the exports of one row, by each field in turn.
 struct Revision {
@@ -92,11 +94,11 @@ impl Revision {
         let version = eval.version.as_deref().unwrap_or_default();
         let names = Digest::of([version, &row.get("id").text(), &eval.runs[cell.run].name]);
         let candidate = eval.columns[cell.column].profile.candidate.digest;
-        Self { stage, completeness, tie_break: leading_bits(Digest::of([names, candidate]), 32) }
+        Self { stage, completeness, tie_break: leading_bits(Digest::of([names, candidate]), TIE_BREAK_BITS) }
     }
 
     fn packed(self) -> i64 {
-        pack_revision(self.stage as i64, &[(self.completeness, 2), (self.tie_break, 32)])
+        pack_revision(self.stage as i64, &[(self.completeness, 2), (self.tie_break, TIE_BREAK_BITS)])
     }
 }
 

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use strum::VariantArray;
 
 use super::{Row, Value};
-use crate::record::{Fault, Outcome, Position, Provenance, Run, RunStatus, World};
+use crate::record::{Fault, ImportRules, Outcome, Position, Provenance, Run, RunStatus, World};
 use crate::store::{AttemptHeader, Codec, Hold, Keyed, Packing, PayloadRow, RowKey, Version};
 use crate::{AttemptId, ContentId, Damage, Digest, Result, RunId};
 
@@ -38,7 +38,7 @@ pub(super) fn attempt(row: &dyn Row) -> Result<Keyed<AttemptHeader>> {
         environment: row.int(5)?,
         outcome,
         provenance: Provenance { origin: Digest(row.id(8)?), revision: row.int(9)?, position },
-        reading: row.int(12)?,
+        reading: row.int(12)?.into(),
         fingerprint: Digest(row.id(13)?),
     };
     Ok(Keyed { key: RowKey(row.int(1)?), row: header })
@@ -68,7 +68,7 @@ pub(super) fn attempt_values(
         revision.into(),
         position.series.into(),
         position.ordinal.into(),
-        header.reading.into(),
+        i64::from(header.reading).into(),
         header.fingerprint.0.into(),
     ]
 }
@@ -117,4 +117,26 @@ pub(super) fn hold_values(hold: &Hold) -> (Value<'static>, Cow<'_, str>) {
         Hold::Copying(id) => (5, id.to_string().into()),
     };
     (kind.into(), name)
+}
+
+/// Reads `attempt, version, figures_since, tie_break_bits, former_origin`.
+pub(super) fn import_rules(row: &dyn Row) -> Result<ImportRules> {
+    Ok(ImportRules {
+        version: row.count(1)?,
+        figures_since: row.count(2)?,
+        tie_break_bits: row.count(3)?,
+        former_origins: row.optional_id(4)?.into_iter().map(Digest).collect(),
+    })
+}
+
+/// A row for each former origin, and at least one.
+pub(super) fn import_rules_values(
+    key: RowKey,
+    rules: &ImportRules,
+) -> impl Iterator<Item = [Value<'static>; 6]> {
+    let [version, since, bits] = [rules.version, rules.figures_since, rules.tie_break_bits].map(Value::from);
+    (0..rules.former_origins.len().max(1)).map(move |place| {
+        let former = rules.former_origins.get(place).map(|origin| origin.0);
+        [key.into(), (place as u64).into(), version, since, bits, former.into()]
+    })
 }

@@ -5,17 +5,19 @@ use std::ops::RangeInclusive;
 use foldhash::HashMap;
 use uuid::Uuid;
 
+use super::Statement::{Query, QueryEach, QueryWithAttempts};
 use super::codes::{self, select_attempts};
-use super::{Row, Rows, Value};
-use crate::record::{Run, Tally};
+use super::rows::Rows;
+use super::{Row, Value, schema};
+use crate::record::{ImportRules, Run, Tally};
 use crate::store::*;
 use crate::{AttemptId, ContentId, Damage, Name, Result, RunId};
 
 impl Rows {
-    /// Runs a query whose parameters are the Room, the ids and `more`, and whose first column is the id.
+    /// Runs a query whose parameters are the Room, `more` and the ids, and whose first column is the id.
     fn by_id<T: Copy>(
         &self,
-        sql: &'static str,
+        select: &'static str,
         ids: impl Iterator<Item = Uuid>,
         more: &[Value<'_>],
         read: impl Fn(&dyn Row) -> Result<T>,
@@ -27,15 +29,16 @@ impl Rows {
         // In the index's order, each of its pages is fetched once.
         let mut sorted = ids.clone();
         sorted.sort_unstable_by_key(Uuid::as_u128);
-        let parameters = [&[self.owner(), Value::Ids(&sorted)], more].concat();
-        let found = self.all(sql, &parameters, |row| Ok((row.id(0)?, read(row)?)))?;
+        let parameters = [&[self.owner()], more, &[Value::Ids(&sorted)]].concat();
+        let found =
+            self.all(QueryEach { select, order: "" }, &parameters, |row| Ok((row.id(0)?, read(row)?)))?;
         let places: HashMap<Uuid, usize> =
             found.iter().enumerate().map(|(place, (id, _))| (*id, place)).collect();
         Ok(ids.iter().map(|id| places.get(id).map(|&place| found[place].1)).collect())
     }
 
     fn count(&self, sql: &'static str, parameters: &[Value<'_>]) -> Result<u64> {
-        self.all(sql, parameters, |row| row.count(0))?.pop().ok_or(Damage::Database.into())
+        self.all(Query(sql), parameters, |row| row.count(0))?.pop().ok_or(Damage::Database.into())
     }
 }
 
@@ -46,12 +49,12 @@ impl PayloadRows for Rows {
 
     fn artifact_store(&self) -> Result<Option<Uuid>> {
         let sql = "SELECT artifact_store FROM ledger WHERE key = 1";
-        self.all(sql, &[], |row| row.optional_id(0))?.pop().ok_or(Damage::Database.into())
+        self.all(Query(sql), &[], |row| row.optional_id(0))?.pop().ok_or(Damage::Database.into())
     }
 
     fn payloads(&self, class: Class, part: u32, ids: &[ContentId]) -> Result<Vec<Option<Keyed<PayloadRow>>>> {
         let sql = "SELECT id, key, packing, size, object FROM payloads \
-                   WHERE room = ?1 AND id IN (?2) AND class = ?3 AND part = ?4";
+                   WHERE room = $1 AND class = $2 AND part = $3 AND id";
         self.by_id(sql, ids.iter().map(|id| id.0), &[(class as i64).into(), part.into()], codes::payload)
     }
 
@@ -65,32 +68,32 @@ impl PayloadRows for Rows {
 
     fn ids_within(&self, kind: IdKind, range: RangeInclusive<Uuid>) -> Result<Vec<Uuid>> {
         let sql = match kind {
-            IdKind::Attempt => "SELECT id FROM attempts WHERE room = ?1 AND id BETWEEN ?2 AND ?3 LIMIT 2",
-            IdKind::Matrix => "SELECT id FROM matrices WHERE room = ?1 AND id BETWEEN ?2 AND ?3 LIMIT 2",
+            IdKind::Attempt => "SELECT id FROM attempts WHERE room = $1 AND id BETWEEN $2 AND $3 LIMIT 2",
+            IdKind::Matrix => "SELECT id FROM matrices WHERE room = $1 AND id BETWEEN $2 AND $3 LIMIT 2",
             IdKind::Payload => {
-                "SELECT DISTINCT id FROM payloads WHERE room = ?1 AND id BETWEEN ?2 AND ?3 LIMIT 2"
+                "SELECT DISTINCT id FROM payloads WHERE room = $1 AND id BETWEEN $2 AND $3 LIMIT 2"
             }
         };
-        self.all(sql, &[self.owner(), (*range.start()).into(), (*range.end()).into()], |row| row.id(0))
+        self.all(Query(sql), &[self.owner(), (*range.start()).into(), (*range.end()).into()], |row| row.id(0))
     }
 }
 
 impl AttemptRows for Rows {
     fn attempt_headers(&self, ids: &[AttemptId]) -> Result<Vec<Option<Keyed<AttemptHeader>>>> {
-        let sql = select_attempts!("WHERE room = ?1 AND id IN (?2)");
+        let sql = select_attempts!("WHERE room = $1 AND id");
         self.by_id(sql, ids.iter().map(|id| id.0), &[], codes::attempt)
     }
 
     fn links(&self, attempt: RowKey, relation: Relation, prefix: Prefix) -> Result<Vec<Link>> {
         let sql =
-            "SELECT target, amount FROM links WHERE attempt = ?1 AND relation = ?2 ORDER BY place LIMIT ?3";
-        self.all(sql, &[attempt.into(), (relation as i64).into(), prefix.into()], |row| {
+            "SELECT target, amount FROM links WHERE attempt = $1 AND relation = $2 ORDER BY place LIMIT $3";
+        self.all(Query(sql), &[attempt.into(), (relation as i64).into(), prefix.into()], |row| {
             Ok(Link { target: row.id(0)?, amount: row.count(1)? })
         })
     }
 
     fn runs(&self, ids: &[RunId]) -> Result<Vec<Option<Run>>> {
-        let sql = "SELECT id, parent, status, world FROM runs WHERE room = ?1 AND id IN (?2)";
+        let sql = "SELECT id, parent, status, world FROM runs WHERE room = $1 AND id";
         self.by_id(sql, ids.iter().map(|id| id.0), &[], codes::run)
     }
 }
@@ -98,35 +101,44 @@ impl AttemptRows for Rows {
 impl ScorecardRows for Rows {
     fn matrix_header(&self, id: ContentId) -> Result<Option<Keyed<MatrixHeader>>> {
         let sql = "SELECT key, kind, codec, candidates, environments, parts FROM matrices \
-                   WHERE room = ?1 AND id = ?2 LIMIT 1";
-        let mut headers = self.all(sql, &[self.owner(), id.0.into()], |row| {
-            let (kind, codec) = (row.coded(1, MatrixKind::from_repr)?, Codec(row.int(2)?));
-            let (candidates, environments, parts) = (row.count(3)?, row.count(4)?, row.count(5)?);
-            let header = MatrixHeader { id, kind, codec, candidates, environments, parts };
+                   WHERE room = $1 AND id = $2 LIMIT 1";
+        let mut headers = self.all(Query(sql), &[self.owner(), id.0.into()], |row| {
+            let header = MatrixHeader {
+                id,
+                kind: row.coded(1, MatrixKind::from_repr)?,
+                codec: Codec(row.int(2)?),
+                candidates: row.count(3)?,
+                environments: row.count(4)?,
+                parts: row.count(5)?,
+            };
             Ok(Keyed { key: RowKey(row.int(0)?), row: header })
         })?;
         Ok(headers.pop())
     }
 
     fn count_members(&self, scorecard: RowKey, prefix: Prefix) -> Result<u64> {
-        let sql = "SELECT count(*) FROM (SELECT 1 FROM members WHERE scorecard = ?1 LIMIT ?2) AS prefix";
+        let sql = "SELECT count(*) FROM (SELECT 1 FROM members WHERE scorecard = $1 LIMIT $2) AS prefix";
         self.count(sql, &[scorecard.into(), prefix.into()])
     }
 
     fn tallies(&self, scorecard: RowKey, prefix: Prefix) -> Result<Vec<Tally>> {
         let sql = "SELECT verdicts, faults, missing, passed, reward FROM tallies \
-                   WHERE scorecard = ?1 ORDER BY place LIMIT ?2";
-        self.all(sql, &[scorecard.into(), prefix.into()], |row| {
-            let (verdicts, faults, missing) = (row.count(0)?, row.count(1)?, row.count(2)?);
-            Ok(Tally { verdicts, faults, missing, passed: row.count(3)?, reward: row.real(4)? })
+                   WHERE scorecard = $1 ORDER BY place LIMIT $2";
+        self.all(Query(sql), &[scorecard.into(), prefix.into()], |row| {
+            Ok(Tally {
+                verdicts: row.count(0)?,
+                faults: row.count(1)?,
+                missing: row.count(2)?,
+                passed: row.count(3)?,
+                reward: row.real(4)?,
+            })
         })
     }
 
     fn members(&self, scorecard: RowKey, prefix: Prefix) -> Result<Vec<Member>> {
-        // CROSS JOIN fixes the order of SQLite's loops, and is a plain join elsewhere.
-        let sql = "SELECT room, id, content_id FROM members CROSS JOIN attempts \
-                   WHERE scorecard = ?1 AND key = attempt ORDER BY place LIMIT ?2";
-        self.all(sql, &[scorecard.into(), prefix.into()], |row| {
+        let select = "SELECT room, id, content_id FROM members";
+        let rest = "scorecard = $1 ORDER BY place LIMIT $2";
+        self.all(QueryWithAttempts { select, rest }, &[scorecard.into(), prefix.into()], |row| {
             Ok(Member {
                 room: RoomKey(row.int(0)?),
                 id: AttemptId(row.id(1)?),
@@ -136,29 +148,37 @@ impl ScorecardRows for Rows {
     }
 
     fn tiles(&self, scorebook: RowKey, prefix: Prefix) -> Result<Vec<ContentId>> {
-        let sql = "SELECT scorecard FROM tiles WHERE scorebook = ?1 ORDER BY place LIMIT ?2";
-        self.all(sql, &[scorebook.into(), prefix.into()], |row| row.id(0).map(ContentId))
+        let sql = "SELECT scorecard FROM tiles WHERE scorebook = $1 ORDER BY place LIMIT $2";
+        self.all(Query(sql), &[scorebook.into(), prefix.into()], |row| row.id(0).map(ContentId))
     }
 
     fn version(&self, experiment: &Name, back: u32) -> Result<Option<Version>> {
-        let sql = "SELECT number, scorebook, time_ms FROM versions WHERE room = ?1 AND name = ?2 \
-                   ORDER BY number DESC LIMIT 1 OFFSET ?3";
-        Ok(self.all(sql, &[self.owner(), experiment.into(), back.into()], codes::version)?.pop())
+        let sql = "SELECT number, scorebook, time_ms FROM versions WHERE room = $1 AND name = $2 \
+                   ORDER BY number DESC LIMIT 1 OFFSET $3";
+        Ok(self.all(Query(sql), &[self.owner(), experiment.into(), back.into()], codes::version)?.pop())
     }
 
     fn count_pending(&self, experiment: &Name, prefix: Prefix) -> Result<u64> {
         let sql = "SELECT count(*) FROM \
-                   (SELECT 1 FROM holds WHERE room = ?1 AND kind = ?2 AND name = ?3 LIMIT ?4) AS prefix";
+                   (SELECT 1 FROM holds WHERE room = $1 AND kind = $2 AND name = $3 LIMIT $4) AS prefix";
         let (kind, _) = codes::hold_values(&Hold::Pending(experiment.clone()));
         self.count(sql, &[self.owner(), kind, experiment.into(), prefix.into()])
+    }
+
+    fn annexes_of(&self, subject: Uuid, prefix: Prefix) -> Result<Vec<ContentId>> {
+        if !self.has(&schema::ANNEXES)? {
+            return Ok(Vec::new());
+        }
+        let sql = "SELECT id FROM annexes WHERE room = $1 AND subject = $2 ORDER BY id LIMIT $3";
+        self.all(Query(sql), &[self.owner(), subject.into(), prefix.into()], |row| row.id(0).map(ContentId))
     }
 }
 
 impl Snapshot for Rows {
     fn list_attempts(&self, filter: &HeaderFilter, limit: u32) -> Result<Vec<Keyed<AttemptHeader>>> {
         let sql = select_attempts!(
-            "WHERE room = ?1 AND id >= ?2 AND candidate = coalesce(?3, candidate) \
-             AND environment = coalesce(?4, environment) ORDER BY id LIMIT ?5"
+            "WHERE room = $1 AND id >= $2 AND candidate = coalesce($3, candidate) \
+             AND environment = coalesce($4, environment) ORDER BY id LIMIT $5"
         );
         let Some(from) = filter.after.map_or(Some(0), |id| id.0.as_u128().checked_add(1)) else {
             return Ok(Vec::new());
@@ -166,80 +186,119 @@ impl Snapshot for Rows {
         let from = Uuid::from_u128(from).into();
         let parameters =
             [self.owner(), from, filter.candidate.into(), filter.environment.into(), limit.into()];
-        self.all(sql, &parameters, codes::attempt)
+        self.all(Query(sql), &parameters, codes::attempt)
     }
 
     fn attempt_ids(&self, after: Option<AttemptId>, limit: u32) -> Result<Vec<Keyed<AttemptId>>> {
         let read = |row: &dyn Row| Ok(Keyed { key: RowKey(row.int(0)?), row: AttemptId(row.id(1)?) });
         match after {
             Some(after) => {
-                let sql = "SELECT key, id FROM attempts WHERE room = ?1 AND id > ?2 ORDER BY id LIMIT ?3";
-                self.all(sql, &[self.owner(), after.0.into(), limit.into()], read)
+                let sql = "SELECT key, id FROM attempts WHERE room = $1 AND id > $2 ORDER BY id LIMIT $3";
+                self.all(Query(sql), &[self.owner(), after.0.into(), limit.into()], read)
             }
             None => {
-                let sql = "SELECT key, id FROM attempts WHERE room = ?1 ORDER BY id LIMIT ?2";
-                self.all(sql, &[self.owner(), limit.into()], read)
+                let sql = "SELECT key, id FROM attempts WHERE room = $1 ORDER BY id LIMIT $2";
+                self.all(Query(sql), &[self.owner(), limit.into()], read)
             }
         }
     }
 
     fn count_attempts(&self) -> Result<u64> {
-        self.count("SELECT count(*) FROM attempts WHERE room = ?1", &[self.owner()])
+        self.count("SELECT count(*) FROM attempts WHERE room = $1", &[self.owner()])
     }
 
     fn matrix_ids(&self) -> Result<Vec<ContentId>> {
-        self.all("SELECT id FROM matrices WHERE room = ?1 ORDER BY id", &[self.owner()], |row| {
+        self.all(Query("SELECT id FROM matrices WHERE room = $1 ORDER BY id"), &[self.owner()], |row| {
             row.id(0).map(ContentId)
         })
     }
 
     fn child_runs(&self, parent: RunId) -> Result<Vec<Run>> {
-        let sql = "SELECT id, parent, status, world FROM runs WHERE room = ?1 AND parent = ?2";
-        let mut runs = self.all(sql, &[self.owner(), parent.0.into()], codes::run)?;
+        let sql = "SELECT id, parent, status, world FROM runs WHERE room = $1 AND parent = $2";
+        let mut runs = self.all(Query(sql), &[self.owner(), parent.0.into()], codes::run)?;
         runs.sort_by_key(|run| run.id);
         Ok(runs)
     }
 
     fn versions(&self, experiment: Option<&Name>) -> Result<Vec<(Name, Version)>> {
         let sql = "SELECT number, scorebook, time_ms, name FROM versions \
-                   WHERE room = ?1 AND name = coalesce(?2, name) ORDER BY name, number DESC";
-        self.all(sql, &[self.owner(), experiment.into()], |row| Ok((row.name(3)?, codes::version(row)?)))
+                   WHERE room = $1 AND name = coalesce($2, name) ORDER BY name, number DESC";
+        self.all(Query(sql), &[self.owner(), experiment.into()], |row| {
+            Ok((row.name(3)?, codes::version(row)?))
+        })
     }
 
     fn held(&self, hold: &Hold) -> Result<Vec<Uuid>> {
-        let sql = "SELECT id FROM holds WHERE room = ?1 AND kind = ?2 AND name = ?3 ORDER BY id";
+        let sql = "SELECT id FROM holds WHERE room = $1 AND kind = $2 AND name = $3 ORDER BY id";
         let (kind, name) = codes::hold_values(hold);
-        self.all(sql, &[self.owner(), kind, Value::Name(&name)], |row| row.id(0))
+        self.all(Query(sql), &[self.owner(), kind, Value::Name(&name)], |row| row.id(0))
     }
 
     fn holds(&self) -> Result<Vec<(Hold, u64)>> {
-        let sql = "SELECT kind, name, count(*) FROM holds WHERE room = ?1 GROUP BY kind, name";
-        self.all(sql, &[self.owner()], |row| Ok((codes::hold(row)?, row.count(2)?)))
+        let sql = "SELECT kind, name, count(*) FROM holds WHERE room = $1 GROUP BY kind, name";
+        self.all(Query(sql), &[self.owner()], |row| Ok((codes::hold(row)?, row.count(2)?)))
     }
 
     fn each_payload(&self, visit: &mut dyn FnMut(PayloadKey, Keyed<PayloadRow>)) -> Result<()> {
-        let sql = "SELECT id, key, packing, size, object, class, part FROM payloads WHERE room = ?1";
-        self.session.query(sql, &[self.owner()], &mut |row| {
-            let (id, class) = (ContentId(row.id(0)?), row.coded(5, Class::from_repr)?);
+        let sql = "SELECT id, key, packing, size, object, class, part FROM payloads WHERE room = $1";
+        self.session.query(Query(sql), &[self.owner()], &mut |row| {
+            let id = ContentId(row.id(0)?);
+            let class = row.coded(5, Class::from_repr)?;
             visit(PayloadKey { class, id, part: row.count(6)? }, codes::payload(row)?);
             Ok(())
         })
     }
 
-    fn each_link(&self, attempts: &[RowKey], visit: &mut dyn FnMut(RowKey, Relation, Link)) -> Result<()> {
-        let sql = "SELECT attempt, relation, target, amount FROM links WHERE attempt IN (?1) ORDER BY relation, place";
-        let keys: Vec<i64> = attempts.iter().map(|key| key.0).collect();
-        self.session.query(sql, &[Value::Ints(&keys)], &mut |row| {
-            let link = Link { target: row.id(2)?, amount: row.count(3)? };
-            visit(RowKey(row.int(0)?), row.coded(1, Relation::from_repr)?, link);
-            Ok(())
+    fn annexes(&self) -> Result<Vec<AnnexRow>> {
+        if !self.has(&schema::ANNEXES)? {
+            return Ok(Vec::new());
+        }
+        self.all(Query("SELECT subject, id FROM annexes WHERE room = $1"), &[self.owner()], |row| {
+            Ok(AnnexRow { subject: row.id(0)?, id: ContentId(row.id(1)?) })
         })
     }
 
+    fn import_rules(&self, attempts: &[RowKey]) -> Result<Vec<Option<ImportRules>>> {
+        if attempts.is_empty() || !self.has(&schema::IMPORT_RULES)? {
+            return Ok(vec![None; attempts.len()]);
+        }
+        let select = "SELECT attempt, version, figures_since, tie_break_bits, former_origin \
+                      FROM import_rules WHERE attempt";
+        let keys: Vec<i64> = attempts.iter().map(|key| key.0).collect();
+        let mut found = HashMap::default();
+        self.session.query(
+            QueryEach { select, order: "ORDER BY place" },
+            &[Value::Ints(&keys)],
+            &mut |row| {
+                // No check covers these rows, so one that is damaged counts as absent and stops nothing.
+                if let Ok(mut rules) = codes::import_rules(row) {
+                    let formers = std::mem::take(&mut rules.former_origins);
+                    found.entry(row.int(0)?).or_insert(rules).former_origins.extend(formers);
+                }
+                Ok(())
+            },
+        )?;
+        Ok(keys.iter().map(|key| found.get(key).cloned()).collect())
+    }
+
+    fn each_link(&self, attempts: &[RowKey], visit: &mut dyn FnMut(RowKey, Relation, Link)) -> Result<()> {
+        let select = "SELECT attempt, relation, target, amount FROM links WHERE attempt";
+        let keys: Vec<i64> = attempts.iter().map(|key| key.0).collect();
+        self.session.query(
+            QueryEach { select, order: "ORDER BY relation, place" },
+            &[Value::Ints(&keys)],
+            &mut |row| {
+                let link = Link { target: row.id(2)?, amount: row.count(3)? };
+                visit(RowKey(row.int(0)?), row.coded(1, Relation::from_repr)?, link);
+                Ok(())
+            },
+        )
+    }
+
     fn each_evidence(&self, visit: &mut dyn FnMut(AttemptId, Relation, ContentId)) -> Result<()> {
-        let sql = "SELECT id, relation, target FROM links CROSS JOIN attempts \
-                   WHERE attempt BETWEEN ?1 AND ?2 AND relation BETWEEN 3 AND 4 AND key = attempt";
-        self.session.query(sql, &self.key_range(), &mut |row| {
+        let select = "SELECT id, relation, target FROM links";
+        let rest = "attempt BETWEEN $1 AND $2 AND relation BETWEEN 3 AND 4";
+        self.session.query(QueryWithAttempts { select, rest }, &self.key_range(), &mut |row| {
             // An Attempt whose rows are too damaged to name must not stand in the way of another's purge.
             if let (Ok(attempt), Ok(target)) = (row.id(0), row.id(2)) {
                 visit(AttemptId(attempt), row.coded(1, Relation::from_repr)?, ContentId(target));

@@ -1,7 +1,7 @@
 //! The schema, as data that each database spells in its own dialect.
 
-/// The version of the stored format.
-pub const FORMAT: i64 = 1;
+/// The format that writes leave a ledger in. Every one from 1 up to it is read.
+pub const FORMAT: i64 = 2;
 
 /// The type of a column.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -14,7 +14,7 @@ pub enum Type {
     Id,
     /// Text of at most 200 bytes.
     Name,
-    /// A payload's bytes, which only [`Session::lend`](super::Session::lend) reads.
+    /// A payload's bytes, which only `Session::lend` reads.
     Bytes,
 }
 
@@ -38,10 +38,12 @@ pub struct Table {
     pub columns: &'static [Column],
     /// The columns of its primary key, with commas between.
     pub primary_key: &'static str,
+    /// The first format that has it.
+    pub since: i64,
 }
 
 macro_rules! table {
-    ($item:ident = $name:literal by $key:literal { $($column:ident: $kind:ident $(or $null:ident)?),* }) => {
+    ($item:ident = $name:literal since $since:literal by $key:literal { $($column:ident: $kind:ident $(or $null:ident)?),* }) => {
         pub(super) static $item: Table = Table {
             name: $name,
             columns: &[$(Column {
@@ -50,42 +52,60 @@ macro_rules! table {
                 nullable: !concat!("", $(stringify!($null))?).is_empty(),
             }),*],
             primary_key: $key,
+            since: $since,
         };
     };
 }
 
-table!(LEDGER = "ledger" by "key" { key: Int, artifact_store: Id or Null });
-table!(ROOMS = "rooms" by "key" { key: Int, name: Name });
-table!(PAYLOADS = "payloads" by "key" {
+table!(LEDGER = "ledger" since 1 by "key" { key: Int, artifact_store: Id or Null });
+table!(ROOMS = "rooms" since 1 by "key" { key: Int, name: Name });
+table!(PAYLOADS = "payloads" since 1 by "key" {
     key: Int, room: Int, id: Id, class: Int, part: Int, packing: Int, size: Int,
     object: Id or Null, bytes: Bytes or Null
 });
-table!(RUNS = "runs" by "room, id" { room: Int, id: Id, parent: Id or Null, status: Int, world: Int });
-table!(ATTEMPTS = "attempts" by "key" {
+table!(RUNS = "runs" since 1 by "room, id" { room: Int, id: Id, parent: Id or Null, status: Int, world: Int });
+table!(ATTEMPTS = "attempts" since 1 by "key" {
     key: Int, room: Int, id: Id, content_id: Id, codec: Int, candidate: Int, environment: Int,
     outcome: Int, reward: Real or Null, origin: Id, revision: Int, series: Int, ordinal: Int,
     reading: Int, fingerprint: Id
 });
-table!(LINKS = "links" by "attempt, relation, place" {
+table!(LINKS = "links" since 1 by "attempt, relation, place" {
     attempt: Int, relation: Int, place: Int, target: Id, amount: Int
 });
-table!(MATRICES = "matrices" by "key" {
+table!(MATRICES = "matrices" since 1 by "key" {
     key: Int, room: Int, id: Id, kind: Int, codec: Int, candidates: Int, environments: Int, parts: Int
 });
-table!(MEMBERS = "members" by "scorecard, place" { scorecard: Int, place: Int, attempt: Int });
-table!(TALLIES = "tallies" by "scorecard, place" {
+table!(MEMBERS = "members" since 1 by "scorecard, place" { scorecard: Int, place: Int, attempt: Int });
+table!(TALLIES = "tallies" since 1 by "scorecard, place" {
     scorecard: Int, place: Int, verdicts: Int, faults: Int, missing: Int, passed: Int, reward: Real
 });
-table!(TILES = "tiles" by "scorebook, place" { scorebook: Int, place: Int, scorecard: Id });
-table!(VERSIONS = "versions" by "room, name, number" {
+table!(TILES = "tiles" since 1 by "scorebook, place" { scorebook: Int, place: Int, scorecard: Id });
+table!(VERSIONS = "versions" since 1 by "room, name, number" {
     room: Int, name: Name, number: Int, scorebook: Id, time_ms: Int
 });
-table!(HOLDS = "holds" by "room, kind, name, id" { room: Int, kind: Int, name: Name, id: Id });
+table!(HOLDS = "holds" since 1 by "room, kind, name, id" { room: Int, kind: Int, name: Name, id: Id });
+
+table!(ANNEXES = "annexes" since 2 by "room, subject, id" { room: Int, subject: Id, id: Id });
+table!(IMPORT_RULES = "import_rules" since 2 by "attempt, place" {
+    attempt: Int, place: Int, version: Int, figures_since: Int, tie_break_bits: Int, former_origin: Id or Null
+});
 
 /// Every table. `ledger` has one row, whose key is 1.
-pub static TABLES: [&Table; 12] = [
-    &LEDGER, &ROOMS, &PAYLOADS, &RUNS, &ATTEMPTS, &LINKS, &MATRICES, &MEMBERS, &TALLIES, &TILES, &VERSIONS,
+pub static TABLES: [&Table; 14] = [
+    &LEDGER,
+    &ROOMS,
+    &PAYLOADS,
+    &RUNS,
+    &ATTEMPTS,
+    &LINKS,
+    &MATRICES,
+    &MEMBERS,
+    &TALLIES,
+    &TILES,
+    &VERSIONS,
     &HOLDS,
+    &ANNEXES,
+    &IMPORT_RULES,
 ];
 
 /// The statements that create every index.

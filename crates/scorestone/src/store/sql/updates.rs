@@ -3,32 +3,35 @@
 use strum::VariantArray;
 use uuid::Uuid;
 
-use super::{Rows, Value, codes, schema};
-use crate::record::{Run, Tally};
+use super::Statement::{Command, DeleteEach, Query};
+use super::rows::{KEY_BITS, Rows};
+use super::schema::Table;
+use super::{Value, codes, schema};
+use crate::record::{ImportRules, Run, Tally};
 use crate::store::*;
-use crate::{AttemptId, ContentId, Damage, Name, Result, RunId};
+use crate::{AttemptId, ContentId, Damage, Error, Name, Result, RunId, Unsupported};
 
 impl Rows {
     fn execute(&self, sql: &'static str, parameters: &[Value<'_>]) -> Result<()> {
-        self.session.query(sql, parameters, &mut |_| Ok(()))
+        self.session.query(Command(sql), parameters, &mut |_| Ok(()))
     }
 
-    /// Runs a statement whose parameters are the Room, the ids and `more`.
-    fn execute_for(
+    /// Removes the rows of each element of the last parameter.
+    fn delete_each(
         &self,
-        sql: &'static str,
-        ids: impl Iterator<Item = Uuid>,
-        more: &[Value<'_>],
+        table: &'static Table,
+        condition: &'static str,
+        parameters: &[Value<'_>],
     ) -> Result<()> {
-        match &ids.collect::<Vec<_>>()[..] {
-            [] => Ok(()),
-            ids => self.execute(sql, &[&[self.owner(), Value::Ids(ids)], more].concat()),
+        if matches!(parameters.last(), Some(Value::Ids([]) | Value::Ints([]))) {
+            return Ok(());
         }
+        self.session.query(DeleteEach { table: table.name, condition }, parameters, &mut |_| Ok(()))
     }
 
     fn insert<'a, const COLUMNS: usize>(
         &self,
-        table: &'static schema::Table,
+        table: &'static Table,
         rows: impl Iterator<Item = [Value<'a>; COLUMNS]>,
     ) -> Result<()> {
         debug_assert_eq!(COLUMNS, table.columns.len());
@@ -38,27 +41,27 @@ impl Rows {
 
     /// Keys above all that `highest` finds in the Room. The Room's one writer needs no counter.
     fn fresh_keys(&self, highest: &'static str) -> Result<impl Iterator<Item = RowKey>> {
-        let first = self.room.0 << super::KEY_BITS;
-        let taken = self.all(highest, &self.key_range(), |row| row.int(0))?.pop();
+        let first = self.room.0 << KEY_BITS;
+        let taken = self.all(Query(highest), &self.key_range(), |row| row.int(0))?.pop();
         Ok((taken.map_or(first, |key| key.saturating_add(1))..i64::MAX).map(RowKey))
     }
 
     fn insert_matrix(&self, header: &MatrixHeader) -> Result<Value<'static>> {
-        let highest = "SELECT key FROM matrices WHERE key BETWEEN ?1 AND ?2 ORDER BY key DESC LIMIT 1";
+        let highest = "SELECT key FROM matrices WHERE key BETWEEN $1 AND $2 ORDER BY key DESC LIMIT 1";
         let key = self.fresh_keys(highest)?.next().ok_or(Damage::Row)?;
         // Rows that outlived a lost header must not join the record that takes over its key.
         self.delete_matrix_relations(key)?;
         let MatrixHeader { id, kind, codec, candidates, environments, parts } = *header;
-        let (kind, codec, sides) =
-            ((kind as i64).into(), codec.0.into(), [candidates.into(), environments.into()]);
-        let row = [key.into(), self.owner(), id.0.into(), kind, codec, sides[0], sides[1], parts.into()];
+        let [kind, codec] = [kind as i64, codec.0].map(Value::Int);
+        let [candidates, environments, parts] = [candidates, environments, parts].map(Value::from);
+        let row = [key.into(), self.owner(), id.0.into(), kind, codec, candidates, environments, parts];
         self.insert(&schema::MATRICES, [row].into_iter()).map(|()| key.into())
     }
 
     fn delete_matrix_relations(&self, key: RowKey) -> Result<()> {
-        self.execute("DELETE FROM members WHERE scorecard = ?1", &[key.into()])?;
-        self.execute("DELETE FROM tallies WHERE scorecard = ?1", &[key.into()])?;
-        self.execute("DELETE FROM tiles WHERE scorebook = ?1", &[key.into()])
+        self.execute("DELETE FROM members WHERE scorecard = $1", &[key.into()])?;
+        self.execute("DELETE FROM tallies WHERE scorecard = $1", &[key.into()])?;
+        self.execute("DELETE FROM tiles WHERE scorebook = $1", &[key.into()])
     }
 }
 
@@ -68,23 +71,34 @@ fn placed<T>(items: &[T]) -> impl Iterator<Item = (Value<'static>, &T)> {
 
 impl Transaction for Rows {
     fn bind_artifact_store(&self, id: Uuid) -> Result<()> {
-        self.execute("UPDATE ledger SET artifact_store = ?1 WHERE artifact_store IS NULL", &[id.into()])
+        self.execute("UPDATE ledger SET artifact_store = $1 WHERE artifact_store IS NULL", &[id.into()])
     }
 
     fn insert_payloads(&self, payloads: &[(PayloadKey, PayloadRow, Option<&[u8]>)]) -> Result<()> {
         let keys = self
-            .fresh_keys("SELECT key FROM payloads WHERE key BETWEEN ?1 AND ?2 ORDER BY key DESC LIMIT 1")?;
+            .fresh_keys("SELECT key FROM payloads WHERE key BETWEEN $1 AND $2 ORDER BY key DESC LIMIT 1")?;
         let rows = keys.zip(payloads).map(|(key, (PayloadKey { class, id, part }, row, bytes))| {
-            let (class, part, packing) = ((*class as i64).into(), (*part).into(), row.packing.0.into());
-            let (size, bytes) = (row.size.into(), bytes.map_or(Value::Null, Value::Bytes));
-            [key.into(), self.owner(), id.0.into(), class, part, packing, size, row.object.into(), bytes]
+            let [class, part, packing] = [*class as i64, (*part).into(), row.packing.0].map(Value::Int);
+            let bytes = bytes.map_or(Value::Null, Value::Bytes);
+            [
+                key.into(),
+                self.owner(),
+                id.0.into(),
+                class,
+                part,
+                packing,
+                row.size.into(),
+                row.object.into(),
+                bytes,
+            ]
         });
         self.insert(&schema::PAYLOADS, rows)
     }
 
     fn delete_payloads(&self, class: Class, ids: &[ContentId]) -> Result<()> {
-        let sql = "DELETE FROM payloads WHERE room = ?1 AND id IN (?2) AND class = ?3";
-        self.execute_for(sql, ids.iter().map(|id| id.0), &[(class as i64).into()])
+        let ids: Vec<Uuid> = ids.iter().map(|id| id.0).collect();
+        let parameters = [self.owner(), (class as i64).into(), Value::Ids(&ids)];
+        self.delete_each(&schema::PAYLOADS, "room = $1 AND class = $2 AND id", &parameters)
     }
 
     fn insert_runs(&self, runs: &[Run]) -> Result<()> {
@@ -96,11 +110,12 @@ impl Transaction for Rows {
     }
 
     fn delete_runs(&self, ids: &[RunId]) -> Result<()> {
-        self.execute_for("DELETE FROM runs WHERE room = ?1 AND id IN (?2)", ids.iter().map(|id| id.0), &[])
+        let ids: Vec<Uuid> = ids.iter().map(|id| id.0).collect();
+        self.delete_each(&schema::RUNS, "room = $1 AND id", &[self.owner(), Value::Ids(&ids)])
     }
 
     fn insert_attempts(&self, attempts: &[(Option<RowKey>, &AttemptProjection)]) -> Result<()> {
-        let highest = "SELECT key FROM attempts WHERE key BETWEEN ?1 AND ?2 ORDER BY key DESC LIMIT 1";
+        let highest = "SELECT key FROM attempts WHERE key BETWEEN $1 AND $2 ORDER BY key DESC LIMIT 1";
         let above_repairs = attempts.iter().filter_map(|(key, _)| Some(key.as_ref()?.0)).max();
         let mut fresh =
             self.fresh_keys(highest)?.filter(|key| above_repairs.is_none_or(|above| key.0 > above));
@@ -108,7 +123,7 @@ impl Transaction for Rows {
         // Links that outlived a lost header must not join the Attempt that takes over its key.
         if let Some((first, _)) = keys.iter().zip(attempts).find(|(_, (former, _))| former.is_none()) {
             let [_, highest] = self.key_range();
-            self.execute("DELETE FROM links WHERE attempt BETWEEN ?1 AND ?2", &[(*first).into(), highest])?;
+            self.execute("DELETE FROM links WHERE attempt BETWEEN $1 AND $2", &[(*first).into(), highest])?;
         }
         let keyed = || keys.iter().zip(attempts).map(|(key, (_, rows))| (*key, *rows));
         let headers = keyed().map(|(key, rows)| codes::attempt_values(key, self.owner(), &rows.header));
@@ -120,18 +135,45 @@ impl Transaction for Rows {
                 })
             })
         });
-        self.insert(&schema::LINKS, links)
+        self.insert(&schema::LINKS, links)?;
+        let imported = keyed().filter_map(|(key, rows)| Some((key, rows.import_rules.as_deref()?)));
+        self.replace_import_rules(&imported.collect::<Vec<_>>())
+    }
+
+    fn replace_import_rules(&self, rules: &[(RowKey, &ImportRules)]) -> Result<()> {
+        if rules.is_empty() || !self.has(&schema::IMPORT_RULES)? {
+            return Ok(());
+        }
+        let keys: Vec<i64> = rules.iter().map(|(key, _)| key.0).collect();
+        self.delete_each(&schema::IMPORT_RULES, "attempt", &[Value::Ints(&keys)])?;
+        let rows = rules.iter().flat_map(|&(key, rules)| codes::import_rules_values(key, rules));
+        self.insert(&schema::IMPORT_RULES, rows)
+    }
+
+    fn insert_annex(&self, annex: AnnexRow) -> Result<()> {
+        if !self.has(&schema::ANNEXES)? {
+            return Err(Error::Unsupported(Unsupported::Annexes));
+        }
+        self.insert(&schema::ANNEXES, [[self.owner(), annex.subject.into(), annex.id.0.into()]].into_iter())
+    }
+
+    fn delete_annex(&self, annex: AnnexRow) -> Result<()> {
+        let sql = "DELETE FROM annexes WHERE room = $1 AND subject = $2 AND id = $3";
+        self.execute(sql, &[self.owner(), annex.subject.into(), annex.id.0.into()])
     }
 
     fn attempt_key(&self, id: AttemptId) -> Result<Option<RowKey>> {
-        let sql = "SELECT key FROM attempts WHERE room = ?1 AND id = ?2";
-        Ok(self.all(sql, &[self.owner(), id.0.into()], |row| row.int(0).map(RowKey))?.pop())
+        let sql = "SELECT key FROM attempts WHERE room = $1 AND id = $2";
+        Ok(self.all(Query(sql), &[self.owner(), id.0.into()], |row| row.int(0).map(RowKey))?.pop())
     }
 
     fn delete_attempts(&self, keys: &[RowKey]) -> Result<()> {
         let keys: Vec<i64> = keys.iter().map(|key| key.0).collect();
-        self.execute("DELETE FROM links WHERE attempt IN (?1)", &[Value::Ints(&keys)])?;
-        self.execute("DELETE FROM attempts WHERE key IN (?1)", &[Value::Ints(&keys)])
+        if self.has(&schema::IMPORT_RULES)? {
+            self.delete_each(&schema::IMPORT_RULES, "attempt", &[Value::Ints(&keys)])?;
+        }
+        self.delete_each(&schema::LINKS, "attempt", &[Value::Ints(&keys)])?;
+        self.delete_each(&schema::ATTEMPTS, "key", &[Value::Ints(&keys)])
     }
 
     fn insert_scorecard(&self, header: &MatrixHeader, members: &[RowKey], tallies: &[Tally]) -> Result<()> {
@@ -152,8 +194,8 @@ impl Transaction for Rows {
     }
 
     fn delete_matrix(&self, id: ContentId) -> Result<()> {
-        let sql = "DELETE FROM matrices WHERE room = ?1 AND id = ?2 RETURNING key";
-        let keys = self.all(sql, &[self.owner(), id.0.into()], |row| row.int(0).map(RowKey))?;
+        let sql = "DELETE FROM matrices WHERE room = $1 AND id = $2 RETURNING key";
+        let keys = self.all(Query(sql), &[self.owner(), id.0.into()], |row| row.int(0).map(RowKey))?;
         keys.into_iter().try_for_each(|key| self.delete_matrix_relations(key))
     }
 
@@ -164,7 +206,7 @@ impl Transaction for Rows {
     }
 
     fn delete_version(&self, experiment: &Name, number: u64) -> Result<()> {
-        let sql = "DELETE FROM versions WHERE room = ?1 AND name = ?2 AND number = ?3";
+        let sql = "DELETE FROM versions WHERE room = $1 AND name = $2 AND number = $3";
         self.execute(sql, &[self.owner(), experiment.into(), number.into()])
     }
 
@@ -173,15 +215,16 @@ impl Transaction for Rows {
         let mut ids = ids.to_vec();
         ids.sort_unstable();
         ids.dedup();
-        let sql = "DELETE FROM holds WHERE room = ?1 AND id IN (?2) AND kind = ?3 AND name = ?4";
-        self.execute_for(sql, ids.iter().copied(), &[kind, Value::Name(&name)])?;
+        let parameters = [self.owner(), kind, Value::Name(&name), Value::Ids(&ids)];
+        self.delete_each(&schema::HOLDS, "room = $1 AND kind = $2 AND name = $3 AND id", &parameters)?;
         self.insert(&schema::HOLDS, ids.iter().map(|&id| [self.owner(), kind, Value::Name(&name), id.into()]))
     }
 
     fn release(&self, hold: &Hold, id: Option<Uuid>) -> Result<()> {
-        let sql = "DELETE FROM holds WHERE room = ?1 AND kind = ?2 AND name = ?3 AND id BETWEEN ?4 AND ?5";
+        let sql = "DELETE FROM holds WHERE room = $1 AND kind = $2 AND name = $3 AND id BETWEEN $4 AND $5";
         let (kind, name) = codes::hold_values(hold);
-        let (lowest, highest) = (id.unwrap_or(Uuid::nil()), id.unwrap_or(Uuid::max()));
+        let lowest = id.unwrap_or(Uuid::nil());
+        let highest = id.unwrap_or(Uuid::max());
         self.execute(sql, &[self.owner(), kind, Value::Name(&name), lowest.into(), highest.into()])
     }
 

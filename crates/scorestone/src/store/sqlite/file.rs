@@ -9,8 +9,9 @@ use rusqlite::config::DbConfig;
 use rusqlite::{Connection, OpenFlags};
 use uuid::Uuid;
 
-use super::{schema, session};
+use super::schema;
 use crate::{Damage, Error, LedgerFault, Result, StorageFault};
+use rusqlite::limits::Limit;
 
 /// Readers wait only while another process recovers or removes the log, or for a writer in memory.
 pub(super) const READER_PATIENCE: Duration = Duration::from_secs(30);
@@ -87,7 +88,7 @@ fn prepare(connection: Connection, create: bool, has_log: bool) -> Result<Option
     ] {
         connection.set_db_config(option, value)?;
     }
-    session::allow_long_values(&connection, false)?;
+    allow_long_values(&connection, false)?;
     let exists = schema::check(&connection).map_err(|error| match error {
         Error::Corrupt(Damage::Row) => Error::Ledger(LedgerFault::ChangedSchema),
         Error::Corrupt(_) => TRUNCATED,
@@ -117,4 +118,11 @@ fn log_of(path: &Path) -> PathBuf {
 fn immutable_uri(path: &Path) -> String {
     let path = path.as_os_str().as_encoded_bytes();
     format!("file:{}?immutable=1", percent_encoding::percent_encode(path, percent_encoding::NON_ALPHANUMERIC))
+}
+
+/// Sets whether a value may be longer than any header's. If not, SQLite refuses it before allocating it.
+/// Streams of blobs are exempt.
+pub(super) fn allow_long_values(connection: &Connection, allowed: bool) -> Result<()> {
+    connection.set_limit(Limit::SQLITE_LIMIT_LENGTH, if allowed { i32::MAX } else { 1024 })?;
+    Ok(())
 }

@@ -53,7 +53,7 @@ impl Database for Sqlite {
 
     fn compact(&self) -> Result<bool> {
         let Some(lease) = self.0.lease(false)? else { return Ok(true) };
-        session::allow_long_values(&lease, true)?;
+        file::allow_long_values(&lease, true)?;
         lease.execute_batch("VACUUM")?;
         // Old pages stay in the file and its log for as long as a reader may need them.
         lease.busy_timeout(std::time::Duration::from_secs(2))?;
@@ -73,10 +73,11 @@ impl From<rusqlite::Error> for Error {
             Some(DiskFull) => Self::Storage(StorageFault::Full),
             Some(ReadOnly | PermissionDenied) => Self::Storage(StorageFault::Denied),
             Some(CannotOpen) => Self::Storage(StorageFault::CannotOpen),
-            Some(SystemIoFailure | OutOfMemory | NoLargeFileSupport) => Self::Storage(StorageFault::Io),
+
             Some(NotADatabase) => Self::Ledger(LedgerFault::NotALedger),
             Some(TooBig) => Damage::Row.into(),
-            _ => Damage::Database.into(),
+            Some(DatabaseCorrupt) => Damage::Database.into(),
+            _ => Self::underlying(format_args!("SQLite: {error}")),
         }
     }
 }

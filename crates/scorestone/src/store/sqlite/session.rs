@@ -2,26 +2,19 @@
 
 use std::time::Duration;
 
-use rusqlite::limits::Limit;
 use rusqlite::types::{Assign, ValueRef};
-use rusqlite::{Connection, MAIN_DB, Statement, ToSql};
+use rusqlite::{MAIN_DB, ToSql};
 use uuid::Uuid;
 
-use super::file::READER_PATIENCE;
+use super::file::{READER_PATIENCE, allow_long_values};
 use super::pool::Lease;
-use crate::store::sql::{Row, Session, Table, Value, Visitor};
+use super::schema;
+use crate::store::sql::{Row, Session, Statement, Table, Value, Visitor};
 use crate::store::{Borrower, Handle, RowKey, StreamRequest};
 use crate::{Damage, Error, Name, Result};
 
 /// How long a writer waits before its caller gets the chance to stop.
 const WRITER_PATIENCE: Duration = Duration::from_millis(100);
-
-/// Sets whether a value may be longer than any header's. If not, SQLite refuses it before allocating it.
-/// Streams of blobs are exempt.
-pub(super) fn allow_long_values(connection: &Connection, allowed: bool) -> Result<()> {
-    connection.set_limit(Limit::SQLITE_LIMIT_LENGTH, if allowed { i32::MAX } else { 1024 })?;
-    Ok(())
-}
 
 pub(super) struct SqliteSession(Lease);
 
@@ -39,6 +32,7 @@ impl SqliteSession {
         let begun = lease.prepare_cached("BEGIN IMMEDIATE").and_then(|mut begin| begin.execute([]));
         lease.busy_timeout(READER_PATIENCE)?;
         begun?;
+        schema::migrate(&lease)?;
         lease
             .prepare_cached("INSERT INTO rooms (name) VALUES (?1) ON CONFLICT DO NOTHING")?
             .execute([room.as_str()])?;
@@ -47,10 +41,16 @@ impl SqliteSession {
 }
 
 impl Session for SqliteSession {
-    fn query(&self, sql: &'static str, parameters: &[Value<'_>], visit: Visitor<'_>) -> Result<()> {
-        let mut statement = self.0.prepare_cached(sql)?;
+    fn format(&self) -> Result<i64> {
+        schema::format(&self.0)
+    }
+
+    fn query(&self, statement: Statement, parameters: &[Value<'_>], visit: Visitor<'_>) -> Result<()> {
+        let mut statement = self.0.prepare_cached(&statement.text(parameters.len()))?;
         let mut list = None;
         for (index, parameter) in (1_usize..).zip(parameters) {
+            // SQLite numbers parameters as they first appear.
+            debug_assert_eq!(statement.parameter_name(index), Some(&*format!("${index}")));
             match parameter {
                 Value::Ids(_) | Value::Ints(_) => list = Some((index, parameter)),
                 _ => statement.raw_bind_parameter(index, parameter)?,
@@ -92,7 +92,7 @@ impl Session for SqliteSession {
     }
 }
 
-fn run(statement: &mut Statement<'_>, visit: Visitor<'_>) -> Result<()> {
+fn run(statement: &mut rusqlite::Statement<'_>, visit: Visitor<'_>) -> Result<()> {
     let mut rows = statement.raw_query();
     while let Some(row) = rows.next()? {
         visit(row)?;

@@ -1,7 +1,7 @@
-//! Removing secrets from every part of a draft.
+//! Removing secrets from the parts of records, and from files.
 
 use std::borrow::Cow;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::fs::File;
 use std::io::{self, Seek, Write};
 use std::mem::take;
@@ -10,32 +10,10 @@ use std::sync::Arc;
 use scorestone_edn::Value;
 
 use super::Redactor;
-use crate::record::{Candidate, Environment, Facts, Grader, Message};
-use crate::{AttachmentData, Draft, Result};
+use crate::Result;
+use crate::record::{Candidate, Environment, Facts, Grader};
 
 impl Redactor {
-    /// Removes secrets from a draft's names, inline value, Messages and Attachments. A file that has any is
-    /// replaced by a clean temporary copy. Call [`Draft::fit`] after this.
-    pub fn draft(&self, draft: &mut Draft) -> Result<()> {
-        self.facts(&mut draft.facts)?;
-        draft.messages.iter_mut().flat_map(Message::texts_mut).for_each(|text| self.string(text));
-        let mut renamed = BTreeSet::new();
-        for (index, attachment) in draft.attachments.iter_mut().enumerate() {
-            if let Cow::Owned(name) = self.text(&attachment.name) {
-                attachment.name = if renamed.insert(name.clone()) { name } else { format!("{name} {index}") };
-            }
-            match &mut attachment.data {
-                AttachmentData::Bytes(bytes) => {
-                    if let Cow::Owned(clean) = self.bytes(bytes) {
-                        *bytes = clean;
-                    }
-                }
-                AttachmentData::File(file) => self.file(file)?,
-            }
-        }
-        Ok(())
-    }
-
     /// Removes secrets from the names of a candidate and an environment.
     pub fn pair(&self, candidate: &mut Candidate, environment: &mut Environment) {
         if let Cow::Owned(name) = self.text(&candidate.name) {
@@ -50,7 +28,7 @@ impl Redactor {
         }
     }
 
-    fn facts(&self, facts: &mut Facts) -> Result<()> {
+    pub(crate) fn facts(&self, facts: &mut Facts) -> Result<()> {
         self.pair(&mut facts.candidate, &mut facts.environment);
         self.keys(&mut facts.checks);
         self.keys(&mut facts.scores);
@@ -71,7 +49,7 @@ impl Redactor {
         !self.find(text.as_bytes()).is_empty()
     }
 
-    fn string(&self, text: &mut String) {
+    pub(crate) fn string(&self, text: &mut String) {
         if let Cow::Owned(clean) = self.text(text) {
             *text = clean;
         }
@@ -88,7 +66,7 @@ impl Redactor {
         }
     }
 
-    fn value(&self, value: Value) -> Value {
+    pub(crate) fn value(&self, value: Value) -> Value {
         match value {
             Value::String(text) => Value::String(self.text(&text).into_owned()),
             Value::Keyword(name) if self.is_in(name.as_str()) => {
@@ -103,7 +81,7 @@ impl Redactor {
         }
     }
 
-    fn file(&self, file: &mut File) -> io::Result<()> {
+    pub(crate) fn file(&self, file: &mut File) -> io::Result<()> {
         // This redactor's own count may be moved by other threads.
         let trial = Self { literals: self.literals.clone(), ..Self::default() };
         trial.copy(file, io::sink())?;

@@ -1,0 +1,182 @@
+//! The one walk over what records lead to. Verifying, copying and collecting all follow it, so a new kind of
+//! record needs only its edges here to be checked, carried along and kept.
+
+use foldhash::{HashMap, HashSet};
+
+use super::{Damaged, RecordKind};
+use crate::codec::Record;
+use crate::error::separate_damage;
+use crate::read::{RecordReader, Verified};
+use crate::record::{Annex, Attempt, Scorecard, Tiling};
+use crate::store::{AnnexRow, Class, Hold, Keyed, MatrixKind, Snapshot, Uuid};
+use crate::{AttemptId, ContentId, Damage, Limit, Result};
+
+/// An Attempt, with the content id that its parent gives it. One under a hold has no parent.
+pub(super) type AttemptEdge = (AttemptId, Option<ContentId>);
+
+/// What a walk has yet to visit.
+pub(super) enum Node {
+    /// A Scorebook or a Scorecard.
+    Matrix(ContentId),
+    Scorecard(ContentId),
+    Attempts(Vec<AttemptEdge>),
+    Annex(AnnexRow),
+    /// A record that is read already.
+    Found(Step),
+}
+
+/// What a walk has come to. Each record comes once, and before what it leads to.
+pub(super) enum Step {
+    Scorebook(Verified<Tiling>),
+    Scorecard(Verified<Scorecard>),
+    /// They are many, so each job reads them in its own way. [`evidence`] is what they lead to.
+    Attempts(Vec<AttemptEdge>),
+    Annex(Verified<Annex>),
+    /// If only its rows are damaged, the record itself comes next.
+    Damaged(Damaged),
+}
+
+pub(super) fn evidence(attempt: &Attempt) -> impl Iterator<Item = (Class, ContentId)> {
+    let messages = attempt.evidence.messages.iter().map(|part| (Class::Messages, part.id));
+    messages.chain(attempt.evidence.attachments.iter().map(|attachment| (Class::Attachment, attachment.id)))
+}
+
+/// One whose header is damaged is there too.
+pub(super) fn has_attempt(rows: &dyn Snapshot, id: AttemptId) -> Result<bool> {
+    Ok(separate_damage(rows.attempt_headers(&[id]))? != Ok(vec![None]))
+}
+
+/// What retention keeps for its own sake: every version, and all that is under a hold.
+pub(super) fn roots(rows: &dyn Snapshot) -> Result<Vec<Node>> {
+    let mut roots: Vec<Node> =
+        rows.versions(None)?.iter().map(|(_, version)| Node::Matrix(version.id)).collect();
+    for (hold, _) in rows.holds()? {
+        let mut attempts = Vec::new();
+        for id in rows.held(&hold)? {
+            match hold {
+                Hold::Matrices | Hold::Plan(_) => roots.push(Node::Matrix(ContentId(id))),
+                Hold::Attempts | Hold::Pending(_) => attempts.push((AttemptId(id), None)),
+                // A copy claims records before they arrive.
+                Hold::Copying(_) if has_attempt(rows, AttemptId(id))? => attempts.push((AttemptId(id), None)),
+                Hold::Copying(_) if separate_damage(rows.matrix_header(ContentId(id)))? != Ok(None) => {
+                    roots.push(Node::Matrix(ContentId(id)));
+                }
+                Hold::Copying(_) => {}
+            }
+        }
+        roots.push(Node::Attempts(attempts));
+    }
+    Ok(roots)
+}
+
+/// Visits all the Room's Attempts, reachable or not, however damaged their headers are.
+pub(super) fn each_page_of_attempts(
+    rows: &dyn Snapshot,
+    mut visit: impl FnMut(Vec<Keyed<AttemptId>>) -> Result<()>,
+) -> Result<()> {
+    let mut after = None;
+    loop {
+        let page = rows.attempt_ids(after, 8192)?;
+        let last = page.last().map(|last| last.row);
+        visit(page)?;
+        if last <= after {
+            return Ok(());
+        }
+        after = last;
+    }
+}
+
+/// It holds no snapshot between its steps, so that a copy can write meanwhile.
+pub(super) struct Walk {
+    /// The last is next.
+    ahead: Vec<Node>,
+    annexes: HashMap<Uuid, Vec<AnnexRow>>,
+    /// Every record but the Attempts, damaged or not.
+    pub(super) reached: HashSet<(RecordKind, ContentId)>,
+}
+
+type Reader<'a> = RecordReader<'a, dyn Snapshot + 'a>;
+
+impl Walk {
+    pub(super) fn new(rows: &dyn Snapshot, starts: Vec<Node>) -> Result<Self> {
+        let mut annexes = HashMap::<Uuid, Vec<AnnexRow>>::default();
+        rows.annexes()?.into_iter().for_each(|row| annexes.entry(row.subject).or_default().push(row));
+        Ok(Self { ahead: starts, annexes, reached: HashSet::default() })
+    }
+
+    pub(super) fn next(&mut self, reader: &Reader<'_>) -> Result<Option<Step>> {
+        while let Some(node) = self.ahead.pop() {
+            if let Some(step) = self.visit(reader, node)? {
+                self.follow(&step);
+                return Ok(Some(step));
+            }
+        }
+        Ok(None)
+    }
+
+    /// The edges.
+    fn follow(&mut self, step: &Step) {
+        match step {
+            Step::Scorebook(list) => {
+                self.follow_annexes(list.content_id().0);
+                self.ahead.extend(list.tiles.iter().rev().map(|tile| Node::Scorecard(tile.scorecard)));
+            }
+            Step::Scorecard(card) => {
+                self.follow_annexes(card.content_id().0);
+                let members = card.members().map(|scored| (scored.id, Some(scored.content_id)));
+                self.ahead.push(Node::Attempts(members.collect()));
+            }
+            Step::Attempts(attempts) => attempts.iter().for_each(|(id, _)| self.follow_annexes(id.0)),
+            Step::Annex(annex) => self.follow_annexes(annex.content_id().0),
+            Step::Damaged(_) => {}
+        }
+    }
+
+    fn follow_annexes(&mut self, subject: Uuid) {
+        self.ahead.extend(self.annexes.remove(&subject).into_iter().flatten().map(Node::Annex));
+    }
+
+    fn visit(&mut self, reader: &Reader<'_>, node: Node) -> Result<Option<Step>> {
+        match node {
+            Node::Found(step) => Ok(Some(step)),
+            Node::Attempts(attempts) => Ok(Some(Step::Attempts(attempts))),
+            Node::Matrix(id) => {
+                let header = reader.rows.matrix_header(id).and_then(present);
+                if header.is_ok_and(|header| header.row.kind == MatrixKind::Scorecard) {
+                    return self.visit(reader, Node::Scorecard(id));
+                }
+                let read = || reader.list_under(header?, reader.byte_cap(Limit::ListBytes));
+                self.once(reader, (RecordKind::Scorebook, id), read, Step::Scorebook)
+            }
+            Node::Scorecard(id) => {
+                let read = || reader.scorecard(id).and_then(present);
+                self.once(reader, (RecordKind::Scorecard, id), read, Step::Scorecard)
+            }
+            Node::Annex(row) => {
+                let read = || reader.annex(row, reader.byte_cap(Limit::Bytes));
+                self.once(reader, (RecordKind::Annex, row.id), read, Step::Annex)
+            }
+        }
+    }
+
+    fn once<T: Record>(
+        &mut self,
+        reader: &Reader<'_>,
+        (kind, id): (RecordKind, ContentId),
+        read: impl FnOnce() -> Result<Verified<T>>,
+        step: fn(Verified<T>) -> Step,
+    ) -> Result<Option<Step>> {
+        if !self.reached.insert((kind, id)) {
+            return Ok(None);
+        }
+        Ok(Some(separate_damage(read())?.map(step).unwrap_or_else(|error| {
+            let payload_alone = reader.record(Class::Record, id, reader.byte_cap(Limit::Bytes));
+            self.ahead.extend(payload_alone.map(step).map(Node::Found));
+            Step::Damaged(Damaged::new(kind, id.0, error))
+        })))
+    }
+}
+
+fn present<T>(found: Option<T>) -> Result<T> {
+    Ok(found.ok_or(Damage::RecordMissing)?)
+}

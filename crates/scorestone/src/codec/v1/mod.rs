@@ -1,0 +1,11 @@
+//! Version 1 of each kind of record. Stored ids are hashes of this text, so it is frozen: a record that needs
+//! more gets a version 2 beside it.
+
+mod annex;
+mod attempt;
+mod messages;
+mod scorebook;
+mod scorecard;
+mod shared;
+
+pub(crate) use scorecard::fingerprint;

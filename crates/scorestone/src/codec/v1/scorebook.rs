@@ -1,0 +1,67 @@
+//! A Scorebook's list.
+
+use std::ops::Range;
+
+use scorestone_edn::{Collection, Reader, Writer};
+
+use crate::codec::parts::*;
+use crate::limits::Caps;
+use crate::record::{Candidate, Tile, Tiling};
+use crate::{ContentId, Field, Limit, Result};
+
+impl Tile {
+    pub(super) fn write_v1(writer: &mut Writer, tile: &Self) {
+        writer.within(Collection::Vector, |writer| {
+            writer.uuid(tile.scorecard.0);
+            for side in [&tile.candidates, &tile.environments] {
+                write_count(writer, side.start as u64);
+                write_count(writer, side.len() as u64);
+            }
+        });
+    }
+
+    pub(super) fn read_v1(reader: &mut Reader<'_>, caps: &Caps) -> Result<Self> {
+        let side = |reader: &mut Reader<'_>, limit| -> Result<Range<usize>> {
+            let start: u32 = read_count(reader, Field::Tiles)?;
+            let length: u32 = read_count(reader, Field::Tiles)?;
+            caps.check(limit, length)?;
+            Ok(start as usize..(start as usize).saturating_add(length as usize))
+        };
+        reader.within(Collection::Vector, |reader| {
+            Ok(Self {
+                scorecard: ContentId(reader.uuid()?),
+                candidates: side(reader, Limit::Candidates)?,
+                environments: side(reader, Limit::Environments)?,
+            })
+        })
+    }
+}
+
+impl Tiling {
+    pub(in crate::codec) fn write_v1(&self, writer: &mut Writer) {
+        writer.within(Collection::Map, |writer| {
+            writer
+                .word(":candidates")
+                .items(&self.candidates, |writer, candidate| candidate.write_v1(writer));
+            write_count(writer.word(":environments"), self.environments as u64);
+            writer.word(":tiles").items(&self.tiles, Tile::write_v1);
+        });
+    }
+
+    pub(in crate::codec) fn read_v1(reader: &mut Reader<'_>, caps: &Caps) -> Result<Self> {
+        reader.within(Collection::Map, |reader| {
+            Ok(Self {
+                candidates: read_capped(
+                    reader.key(":candidates")?,
+                    caps,
+                    Limit::BookCandidates,
+                    Candidate::read_v1,
+                )?,
+                environments: read_count(reader.key(":environments")?, Field::Environment)?,
+                tiles: read_capped(reader.key(":tiles")?, caps, Limit::Scorecards, |r| {
+                    Tile::read_v1(r, caps)
+                })?,
+            })
+        })
+    }
+}

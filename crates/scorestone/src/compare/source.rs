@@ -1,0 +1,37 @@
+//! The Scorebook that a view is of, and its candidates by what users call them.
+
+use std::ops::Range;
+
+use serde::Serialize;
+
+use super::{CompareError, Result};
+use crate::{ContentId, Name, Scorebook};
+
+/// The Scorebook that a view is of.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Source {
+    /// Its id.
+    pub id: ContentId,
+    /// The experiment, if it was asked for by name.
+    pub name: Option<Name>,
+    /// How many environments it has.
+    pub environments: u64,
+}
+
+impl Source {
+    pub(super) fn of(book: &Scorebook) -> Self {
+        let summary = book.summary();
+        Self { id: summary.id, name: summary.name.clone(), environments: summary.environments }
+    }
+}
+
+pub(super) fn candidates_called(book: &Scorebook, text: &str) -> Result<Range<usize>> {
+    let found = book.candidates_called(text);
+    if found.is_empty() { Err(CompareError::UnknownCandidate(text.into())) } else { Ok(found) }
+}
+
+pub(super) fn candidate_called(book: &Scorebook, text: &str) -> Result<usize> {
+    let found = candidates_called(book, text)?;
+    if found.len() == 1 { Ok(found.start) } else { Err(CompareError::AmbiguousCandidate(text.into())) }
+}

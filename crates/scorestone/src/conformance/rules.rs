@@ -1,0 +1,105 @@
+//! Results that newer import rules read in another way.
+
+use std::sync::Arc;
+
+use super::Fixture;
+use super::samples::*;
+use crate::record::{Candidate, Environment, Fault, ImportRules, Message, Outcome, Slot};
+use crate::{CopyOptions, Digest, Draft, Error, MergeOptions, Merged, Offer, OnConflict, Result, Room};
+
+const SECOND: ImportRules =
+    ImportRules { version: 2, figures_since: 1, tie_break_bits: 0, former_origins: Vec::new() };
+
+fn import_by(room: &Room, name: &str, rules: ImportRules, draft: Draft, plans: Vec<Offer>) -> Result<Merged> {
+    let sealed = draft.encode()?.imported_by(Arc::new(rules));
+    room.writing(|batch| {
+        let offers = [batch.certify(vec![sealed])?, plans].concat();
+        let options = MergeOptions { fresh: false, on_conflict: OnConflict::TakeNewReading };
+        batch.merge(&name.parse()?, offers, options)
+    })
+}
+
+fn result(outcome: Outcome, text: &str) -> Draft {
+    let mut draft = plain(0, 0, 0);
+    draft.facts.outcome = outcome;
+    draft.messages.push(Message::new("user", text));
+    draft
+}
+
+fn is_refused(merged: Result<Merged>) -> bool {
+    matches!(merged, Err(Error::Conflict { .. }))
+}
+
+pub fn newer_rules_replace_a_reading_once_and_explain_no_other_figures(fixture: &Fixture) {
+    let room = fixture.room();
+    let [passed, failed] = [true, false].map(Outcome::passed);
+    let again = |name, rules, draft| import_by(&room, name, rules, draft, Vec::new());
+
+    import(&room, "text", vec![result(passed, "a key")]);
+    assert!(is_refused(again("text", SECOND, result(failed, "a key"))));
+    let mut dearer = result(passed, "a key");
+    dearer.facts.spend.iter_mut().for_each(|(_, usage)| usage.output = Some(7));
+    assert!(is_refused(again("text", SECOND, dearer)));
+    assert_eq!(again("text", SECOND, result(passed, "[redacted]")).unwrap().replaced, 1);
+    assert!(is_refused(again("text", SECOND, result(passed, "edited"))));
+    assert_eq!(again("text", ImportRules::FIRST, result(passed, "a key")).unwrap().outdated, 1);
+
+    import(&room, "same", vec![result(passed, "plain")]);
+    assert_eq!(again("same", SECOND, result(passed, "plain")).unwrap().present, 1);
+    assert!(is_refused(again("same", SECOND, result(passed, "edited"))));
+
+    import(&room, "fault", vec![result(Outcome::Fault(Fault::Error), "")]);
+    assert_eq!(again("fault", SECOND, result(Outcome::Fault(Fault::Api), "")).unwrap().replaced, 1);
+    let regrading = ImportRules { version: 3, figures_since: 3, ..SECOND };
+    assert_eq!(again("fault", regrading, result(failed, "")).unwrap().replaced, 1);
+
+    let revised = |revision, text| {
+        let mut draft = result(passed, text);
+        draft.facts.provenance.revision = revision;
+        draft
+    };
+    import(&room, "tied", vec![revised(0b1_11, "old")]);
+    let tying = ImportRules { tie_break_bits: 2, ..SECOND };
+    assert_eq!(again("tied", tying.clone(), revised(0b0_11, "stale")).unwrap().outdated, 1);
+    assert_eq!(again("tied", tying, revised(0b1_00, "new")).unwrap().replaced, 1);
+}
+
+pub fn a_reading_under_other_names_counts_once_wherever_it_is_copied(fixture: &Fixture) {
+    let [old, new] = ["old", "new"].map(|name| fixture.room_called(name));
+    let reading = |name: &str| {
+        let mut draft = result(Outcome::passed(true), "");
+        draft.facts.candidate = Candidate::named(name);
+        draft.facts.environment = Environment::named(name);
+        draft.facts.provenance.origin = Digest::of([name]);
+        draft
+    };
+    let planned = |name: &str| {
+        let slot = Slot { origin: Digest::of([name, "planned"]), position: Default::default() };
+        Offer::planned(Candidate::named(name), Environment::named(name), slot)
+    };
+    let formerly = |origin| ImportRules { former_origins: vec![Digest::random(), origin], ..SECOND };
+    let at_least = Offer::at_least(Candidate::named("1.0"), Environment::named("1.0"), 3);
+    for room in [&old, &new] {
+        import_by(room, "board", ImportRules::FIRST, reading("1.0"), vec![planned("1.0"), at_least.clone()])
+            .unwrap();
+    }
+    let counts = |room: &Room| {
+        let board = summary(room, "board").unwrap();
+        let rows = board.candidates.iter().map(|row| (row.name.clone(), row.verdicts));
+        (board.environments, rows.collect::<Vec<_>>())
+    };
+    let once = (1, vec![("1".to_owned(), 1)]);
+
+    let replanned = planned("1").imported_by(formerly(Digest::of(["1.0", "planned"])).into());
+    let merged =
+        import_by(&new, "board", formerly(Digest::of(["1.0"])), reading("1"), vec![replanned]).unwrap();
+    assert_eq!((merged.added, merged.replaced, counts(&new)), (0, 1, once.clone()));
+    assert_eq!(summary(&new, "board").unwrap().candidates[0].missing, 2);
+
+    let mailed = fixture.room_called("mailed");
+    new.copy_to(named("board"), &mailed, &Default::default()).unwrap();
+    let merge = CopyOptions { merge: Some(OnConflict::Refuse), ..Default::default() };
+    assert_eq!(old.copy_to(named("board"), &mailed, &merge).unwrap().merged.unwrap().outdated, 1);
+    assert_eq!(mailed.copy_to(named("board"), &old, &merge).unwrap().merged.unwrap().replaced, 1);
+    assert_eq!([counts(&old), counts(&mailed)], [once.clone(), once]);
+}

@@ -1,0 +1,31 @@
+//! What a place for payloads offers.
+
+use std::path::Path;
+
+use crate::Result;
+use crate::store::{Borrower, StreamRequest};
+
+/// A store of objects. A key is `FOLDER/NAME`, made of hex digits, hyphens and slashes, and is never reused.
+pub trait ArtifactStore: Send + Sync {
+    /// Stores objects. They must be durable when this returns.
+    fn put(&self, objects: &[(String, &[u8])]) -> Result<()>;
+
+    /// Lends one object, or fails with [`Damage::PayloadMissing`](crate::Damage::PayloadMissing).
+    fn lend(&self, key: &str, request: StreamRequest, borrower: Borrower<'_>) -> Result<()>;
+
+    /// Lends several in turn, in their order. A remote store can ask for them all at once.
+    fn lend_each(&self, keys: &[String], request: StreamRequest, borrower: Borrower<'_>) -> Result<()> {
+        keys.iter().try_for_each(|key| self.lend(key, request, borrower))
+    }
+
+    /// The keys of the objects in `folder`.
+    fn list(&self, folder: &str) -> Result<Vec<String>>;
+
+    /// Removes objects. One that is already gone is no error.
+    fn delete(&self, keys: &[String]) -> Result<()>;
+
+    /// The folder that the objects are kept in, if they are kept in one.
+    fn path(&self) -> Option<&Path> {
+        None
+    }
+}

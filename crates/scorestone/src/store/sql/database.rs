@@ -1,0 +1,53 @@
+//! What a SQL database offers.
+
+use std::path::Path;
+
+use super::{Row, Statement, Table, Value};
+use crate::store::{Borrower, RowKey, StreamRequest};
+use crate::{Name, Result};
+
+/// A SQL database that holds `TABLES`.
+pub trait Database: Send + Sync {
+    /// Starts a read-only snapshot, in which no query may load a value of unbounded length. `None` if no
+    /// write has created the schema.
+    fn read(&self) -> Result<Option<Box<dyn Session>>>;
+
+    /// Starts a write as `Store::transaction` describes. It creates the schema with the one row of `ledger`,
+    /// and the Room's row of `rooms` with a key from 1 to 2^27, as needed. It adds the tables
+    /// that an older format lacks, within the same transaction.
+    fn write(&self, room: &Name) -> Result<Box<dyn Session>>;
+
+    /// As `Store::compact`.
+    fn compact(&self) -> Result<bool>;
+
+    /// As `Store::path`.
+    fn path(&self) -> Option<&Path> {
+        None
+    }
+}
+
+/// One transaction. Dropping it rolls back.
+pub trait Session {
+    /// Runs a statement and visits its rows.
+    fn query(&self, statement: Statement, parameters: &[Value<'_>], visit: Visitor<'_>) -> Result<()>;
+
+    /// The format of the ledger as this transaction sees it, which says what tables there are.
+    fn format(&self) -> Result<i64>;
+
+    /// Adds rows, given one after another with a value for each column.
+    fn insert(&self, table: &'static Table, values: &[Value<'_>]) -> Result<()>;
+
+    /// Lends the column `bytes` of a row of `payloads`, or fails with `Damage::PayloadMissing`.
+    fn lend(&self, payload: RowKey, request: StreamRequest, borrower: Borrower<'_>) -> Result<()>;
+
+    /// Lends several in turn, in their order. A remote store can ask for them all at once.
+    fn lend_each(&self, payloads: &[RowKey], request: StreamRequest, borrower: Borrower<'_>) -> Result<()> {
+        payloads.iter().try_for_each(|&payload| self.lend(payload, request, borrower))
+    }
+
+    /// Commits durably.
+    fn commit(self: Box<Self>) -> Result<()>;
+}
+
+/// The callback that sees each row of a query.
+pub type Visitor<'a> = &'a mut dyn FnMut(&dyn Row) -> Result<()>;

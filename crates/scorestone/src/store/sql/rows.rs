@@ -1,0 +1,68 @@
+//! A session that sees one Room.
+
+use std::cell::OnceCell;
+
+use super::{Row, Session, Statement, Table, Value};
+use crate::store::RoomKey;
+use crate::{Damage, Name, Result};
+
+pub(super) struct Rows {
+    pub(super) session: Box<dyn Session>,
+    pub(super) room: RoomKey,
+    format: OnceCell<i64>,
+}
+
+/// A row's key is its Room's key followed by this many bits, so writers of two Rooms never meet.
+pub(super) const KEY_BITS: u32 = 36;
+
+impl Rows {
+    pub(super) fn open(session: Box<dyn Session>, room: &Name) -> Result<Option<Box<Self>>> {
+        let key = all(
+            &*session,
+            Statement::Query("SELECT key FROM rooms WHERE name = $1"),
+            &[room.into()],
+            |row| row.int(0),
+        )?
+        .pop();
+        match key {
+            Some(key) if !(1..1 << (63 - KEY_BITS)).contains(&key) => Err(Damage::Row.into()),
+            key => Ok(key.map(|key| Box::new(Self { session, room: RoomKey(key), format: OnceCell::new() }))),
+        }
+    }
+
+    /// Whether the ledger's format has `table`. Reading never migrates one that lacks it.
+    pub(super) fn has(&self, table: &Table) -> Result<bool> {
+        let format = self.format.get().copied().map_or_else(|| self.session.format(), Ok)?;
+        Ok(table.since <= *self.format.get_or_init(|| format))
+    }
+
+    pub(super) fn owner(&self) -> Value<'static> {
+        Value::Int(self.room.0)
+    }
+
+    /// The lowest and the highest key of the Room.
+    pub(super) fn key_range(&self) -> [Value<'static>; 2] {
+        let lowest = self.room.0 << KEY_BITS;
+        [lowest.into(), (lowest + ((1 << KEY_BITS) - 1)).into()]
+    }
+
+    pub(super) fn all<T>(
+        &self,
+        statement: Statement,
+        parameters: &[Value<'_>],
+        read: impl FnMut(&dyn Row) -> Result<T>,
+    ) -> Result<Vec<T>> {
+        all(&*self.session, statement, parameters, read)
+    }
+}
+
+pub(super) fn all<T>(
+    session: &dyn Session,
+    statement: Statement,
+    parameters: &[Value<'_>],
+    mut read: impl FnMut(&dyn Row) -> Result<T>,
+) -> Result<Vec<T>> {
+    let mut rows = Vec::new();
+    session.query(statement, parameters, &mut |row| read(row).map(|row| rows.push(row)))?;
+    Ok(rows)
+}
