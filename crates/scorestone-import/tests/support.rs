@@ -68,7 +68,7 @@ impl Bench {
     }
 
     pub(crate) fn rewards(&self) -> Vec<f64> {
-        self.outcomes().into_iter().map(|outcome| outcome.verdict().unwrap().1).collect()
+        self.outcomes().into_iter().map(|outcome| outcome.reward().unwrap()).collect()
     }
 
     pub(crate) fn transcript(&self, attempt: &Verified<Attempt>) -> Result<Vec<Message>, Error> {

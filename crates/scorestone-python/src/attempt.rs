@@ -53,13 +53,13 @@ impl Attempt {
     /// Whether it passed; None for a fault.
     #[getter]
     fn passed(&self) -> Option<bool> {
-        self.attempt.facts.outcome.verdict().map(|(passed, _)| passed)
+        self.attempt.facts.outcome.has_passed()
     }
 
     /// Its reward; None for a fault.
     #[getter]
     fn reward(&self) -> Option<f64> {
-        self.attempt.facts.outcome.verdict().map(|(_, reward)| reward)
+        self.attempt.facts.outcome.reward()
     }
 
     /// Why it says nothing about its candidate; None for a verdict.

@@ -185,7 +185,7 @@ impl<'a> Choice<'a> {
             |name: &str| name == self.text || self.glob.as_ref().is_some_and(|glob| glob.is_match(name));
         let takes = match self.text {
             "all" => true,
-            "failed" => scored.and_then(|scored| scored.outcome.verdict()).is_some_and(|(passed, _)| !passed),
+            "failed" => scored.is_some_and(|scored| scored.outcome.has_passed() == Some(false)),
             text => {
                 [candidate, environment, &format!("{candidate}:{environment}")].into_iter().any(matches)
                     || text.len() >= 8 && scored.is_some_and(|scored| scored.id.to_string().starts_with(text))

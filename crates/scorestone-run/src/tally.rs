@@ -49,7 +49,7 @@ impl Tally {
         let is_priced = scored.spend.nanodollars().is_some();
         let Progress { ran, passed, faults, priced, usd } = &mut self.progress;
         *ran += 1;
-        *passed += u64::from(scored.outcome.verdict().is_some_and(|(passed, _)| passed));
+        *passed += u64::from(scored.outcome.has_passed() == Some(true));
         *faults += u64::from(fault.is_some());
         *priced += u64::from(is_priced);
         *usd += known_dollars(&scored.spend);

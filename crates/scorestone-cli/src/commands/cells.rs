@@ -4,7 +4,6 @@ use std::borrow::Cow;
 use std::collections::BTreeSet;
 use std::io::{self, IsTerminal, Write};
 
-use scorestone::record::Outcome;
 use scorestone::{Cell, Reference, Scorebook};
 use scorestone_render::Table;
 use scorestone_render::style::{FAINT, Styled};
@@ -113,10 +112,10 @@ impl<'a> Selection<'a> {
 
     fn admits(&self, cell: &Cell<'_>) -> bool {
         let Filter { environment, passed, failed, faulted, .. } = self.filter;
-        let is_asked_for = cell.attempt.is_some_and(|scored| match scored.outcome {
-            Outcome::Verdict { passed: true, .. } => *passed,
-            Outcome::Verdict { passed: false, .. } => *failed,
-            Outcome::Fault(_) => *faulted,
+        let is_asked_for = cell.attempt.is_some_and(|scored| match scored.outcome.has_passed() {
+            Some(true) => *passed,
+            Some(false) => *failed,
+            None => *faulted && scored.outcome.fault().is_some(),
         });
         self.candidates[cell.candidate_index]
             && (is_asked_for || !(passed | failed | faulted))

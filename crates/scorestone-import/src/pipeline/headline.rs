@@ -25,10 +25,11 @@ pub(crate) fn compare(source: &Path, stated: &Stated, offers: &[&Offer]) -> Head
         let Some((scored, origin)) = offer.scored().zip(offer.origin()) else { continue };
         missing.remove(&origin);
         let environment = offer.environment();
-        match scored.outcome.verdict() {
-            Some((passed, reward)) => (by_environment.entry((&environment.benchmark, &environment.name)))
+        let passed = scored.outcome.has_passed().filter(|_| stated.of_passes);
+        match scored.outcome.reward() {
+            Some(reward) => (by_environment.entry((&environment.benchmark, &environment.name)))
                 .or_default()
-                .push(if stated.of_passes { passed.into() } else { reward }),
+                .push(passed.map_or(reward, f64::from)),
             None => faults += 1,
         }
     }

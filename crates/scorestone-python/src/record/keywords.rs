@@ -92,7 +92,7 @@ impl Keywords {
             return Err(Failure::usage("give a reward, passed, a fault or an error"));
         }
         Ok(match (Outcome::from_scores(self.passed, self.reward), self.fault) {
-            (Outcome::Verdict { .. }, Some(_)) => {
+            (outcome, Some(_)) if outcome.reward().is_some() => {
                 return Err(Failure::usage("a fault has no reward or passed"));
             }
             (_, Some(fault)) => Outcome::Fault(fault),

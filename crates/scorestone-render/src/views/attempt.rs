@@ -174,12 +174,15 @@ fn part<R>(table: &Table<'_, R>, screen: Screen) -> String {
 
 /// An outcome in a few words, and in its colour.
 pub fn outcome(outcome: Outcome) -> Styled {
-    match outcome {
-        Outcome::Verdict { passed, reward } => {
-            let (style, word) = if passed { (GOOD, "passed") } else { (BAD, "failed") };
-            Styled::new(style, format!("{word}, reward {}", figure(reward)))
-        }
-        Outcome::Fault(fault) => Styled::new(CAUTION, format!("fault: {fault}")),
+    if let Some(fault) = outcome.fault() {
+        return Styled::new(CAUTION, format!("fault: {fault}"));
+    }
+    let direction = if outcome.is_lower_better() { " (lower is better)" } else { "" };
+    let reward = format!("reward {}{direction}", outcome.reward().map_or_else(String::new, figure));
+    match outcome.has_passed() {
+        Some(true) => Styled::new(GOOD, format!("passed, {reward}")),
+        Some(false) => Styled::new(BAD, format!("failed, {reward}")),
+        None => reward.into(),
     }
 }
 

@@ -117,7 +117,8 @@ fn flipped(rerun: &[&Changed], rows: usize, page: &mut Page) {
 /// The id of the repetition that shows the change most: the `best` one, or else the worst.
 fn witness(side: &Side, best: bool) -> String {
     let standing = |trial: &&Trial| {
-        trial.outcome.verdict().map_or(f64::INFINITY, |(_, reward)| if best { -reward } else { reward })
+        let wants_highest = best != trial.outcome.is_lower_better();
+        trial.outcome.reward().map_or(f64::INFINITY, |reward| if wants_highest { -reward } else { reward })
     };
     let trial = side.attempts.iter().min_by(|left, right| standing(left).total_cmp(&standing(right)));
     trial.map_or_else(String::new, |trial| trial.attempt.to_string()[..ID_CHARACTERS].into())

@@ -44,10 +44,14 @@ impl<R: Record> Encoded<R> {
     }
 }
 
+/// The version that a record is written in, and its number.
+fn oldest_version<R: Record>(record: &R) -> Option<(i64, &'static Version<R>)> {
+    (1..).zip(R::VERSIONS).find(|(_, version)| (version.holds)(record))
+}
+
 /// The text of a record, valid or not.
 pub(crate) fn write<R: Record>(record: &R) -> Result<Vec<u8>> {
-    let oldest = (1..).zip(R::VERSIONS).find(|(_, version)| (version.holds)(record));
-    let (number, version) = oldest.ok_or(Error::Invalid(Field::Kind))?;
+    let (number, version) = oldest_version(record).ok_or(Error::Invalid(Field::Kind))?;
     let text = Writer::encode(|writer| {
         writer.within(Collection::Vector, |writer| {
             writer.word(R::KIND).int(number);
@@ -58,7 +62,7 @@ pub(crate) fn write<R: Record>(record: &R) -> Result<Vec<u8>> {
 }
 
 pub(crate) fn decode<R: Record>(bytes: &[u8], caps: &Caps) -> Result<R> {
-    let (record, spelling) = Reader::decode(bytes, |reader| {
+    let ((stated, record), spelling) = Reader::decode(bytes, |reader| {
         reader.within(Collection::Vector, |reader| {
             if !reader.word(R::KIND) {
                 return Err(Damage::Invalid(Field::Kind).into());
@@ -66,10 +70,11 @@ pub(crate) fn decode<R: Record>(bytes: &[u8], caps: &Caps) -> Result<R> {
             let stated = reader.int()?;
             let known = (1..).zip(R::VERSIONS).find(|(number, _)| *number == stated);
             let (_, version) = known.ok_or(Error::Unsupported(Unsupported::Format))?;
-            (version.read)(reader, caps)
+            (version.read)(reader, caps).map(|record| (stated, record))
         })
     })?;
-    if spelling != Spelling::Canonical {
+    let states_oldest = oldest_version(&record).is_some_and(|(number, _)| number == stated);
+    if spelling != Spelling::Canonical || !states_oldest {
         return Err(Damage::NotCanonical.into());
     }
     record.check(bytes).map_err(Damage::Invalid)?;

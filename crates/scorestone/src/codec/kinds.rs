@@ -7,8 +7,14 @@ use crate::{AttemptId, ContentId, Field, Result};
 
 impl Record for Attempt {
     const KIND: &str = ":scorestone/attempt";
-    const VERSIONS: &[Version<Self>] =
-        &[Version { holds: |_| true, write: Self::write_v1, read: Self::read_v1 }];
+    const VERSIONS: &[Version<Self>] = &[
+        Version {
+            holds: |attempt| !attempt.facts.outcome.is_measured(),
+            write: Self::write_v1,
+            read: Self::read_v1,
+        },
+        Version { holds: |_| true, write: Self::write_v1, read: Self::read_v1 },
+    ];
 
     fn check(&self, payload: &[u8]) -> Validity {
         self.validate()?;
@@ -29,8 +35,14 @@ impl Record for Messages {
 
 impl Record for Scorecard {
     const KIND: &str = ":scorestone/scorecard";
-    const VERSIONS: &[Version<Self>] =
-        &[Version { holds: |_| true, write: Self::write_v1, read: Self::read_v1 }];
+    const VERSIONS: &[Version<Self>] = &[
+        Version {
+            holds: |card| !card.members().any(|scored| scored.outcome.is_measured()),
+            write: Self::write_v1,
+            read: Self::read_v1,
+        },
+        Version { holds: |_| true, write: Self::write_v1, read: Self::read_v1 },
+    ];
 
     fn check(&self, _: &[u8]) -> Validity {
         self.validate()

@@ -4,6 +4,7 @@ mod envelope;
 mod kinds;
 mod parts;
 mod v1;
+mod v2;
 
 #[cfg(any(test, feature = "conformance"))]
 pub(crate) use envelope::write;

@@ -173,7 +173,7 @@ fn gather(book: &Scorebook, reads: AttemptReads) -> Result<Gathered> {
     };
     let mut verdicts: Vec<(usize, AttemptId, ContentId)> = Vec::new();
     each_cell(book, |cell| {
-        let graded = cell.attempt.filter(|scored| scored.outcome.verdict().is_some());
+        let graded = cell.attempt.filter(|scored| scored.outcome.reward().is_some());
         verdicts.extend(graded.map(|scored| (cell.candidate_index, scored.id, scored.content_id)));
     })?;
     room.watcher().expect(verdicts.len() as u64);

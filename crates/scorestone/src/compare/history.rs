@@ -65,7 +65,7 @@ impl History {
         let held: HashSet<AttemptId> = self.attempts().collect();
         let mut trials = old.0.values().flat_map(|entries| &entries.trials);
         self.attempts().count() > old.attempts().count()
-            && trials.all(|trial| trial.outcome.verdict().is_none() || held.contains(&trial.attempt))
+            && trials.all(|trial| trial.outcome.reward().is_none() || held.contains(&trial.attempt))
     }
 
     /// What is left without the `shared` Attempts of `old`. A history that grew from `old` also inherited its

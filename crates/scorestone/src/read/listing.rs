@@ -25,7 +25,7 @@ pub struct AttemptFilter {
 
 impl AttemptFilter {
     fn admits(&self, outcome: Outcome) -> bool {
-        self.passed.is_none_or(|wanted| outcome.verdict().is_some_and(|(passed, _)| passed == wanted))
+        self.passed.is_none_or(|wanted| outcome.has_passed() == Some(wanted))
             && self.faulted.is_none_or(|wanted| outcome.fault().is_some() == wanted)
     }
 }

@@ -102,14 +102,17 @@ impl Tally {
     /// Counts an entry, which is missing if it has no outcome.
     #[inline]
     pub(crate) fn add(&mut self, outcome: Option<Outcome>) {
-        match outcome {
-            Some(Outcome::Verdict { passed, reward }) => {
+        let Some(outcome) = outcome else {
+            self.missing += 1;
+            return;
+        };
+        match outcome.reward() {
+            Some(reward) => {
                 self.verdicts += 1;
-                self.passed += u32::from(passed);
+                self.passed += u32::from(outcome.has_passed() == Some(true));
                 self.reward += reward;
             }
-            Some(Outcome::Fault(_)) => self.faults += 1,
-            None => self.missing += 1,
+            None => self.faults += 1,
         }
     }
 

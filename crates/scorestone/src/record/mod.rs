@@ -9,6 +9,7 @@ mod message;
 mod outcome;
 mod reading;
 mod run;
+mod scale;
 mod scorecard;
 mod spend;
 mod subject;
@@ -24,6 +25,7 @@ pub use outcome::{Fault, Outcome, OutcomeFields};
 #[doc(hidden)]
 pub use reading::{ImportRules, Reading};
 pub use run::{Run, RunStatus, World};
+pub use scale::Scale;
 pub use scorecard::{Column, Definition, Scorecard};
 pub use spend::{Retries, Spend, Usage};
 pub use subject::{Candidate, Environment};

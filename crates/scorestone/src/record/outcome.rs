@@ -2,6 +2,7 @@
 
 use strum::{Display, EnumString, IntoStaticStr, VariantArray};
 
+use super::Scale;
 use super::validity::{MAX_REWARD, Validity, require};
 use crate::Field;
 
@@ -40,13 +41,24 @@ pub enum Fault {
 /// How an Attempt ended.
 #[derive(Clone, Copy, Debug, PartialEq, serde::Serialize)]
 #[serde(into = "OutcomeFields")]
+#[non_exhaustive]
 pub enum Outcome {
-    /// It was graded.
+    /// It passed or failed, and a higher reward is better.
     Verdict {
         /// Whether it passed.
         passed: bool,
         /// Its reward, at most [`MAX_REWARD`] in size.
         reward: f64,
+    },
+    /// It was graded without a pass mark, or a lower reward is better. Any other grade is a `Verdict`, and
+    /// [`Outcome::graded`] picks between the two.
+    Measured {
+        /// Its reward, at most [`MAX_REWARD`] in size.
+        reward: f64,
+        /// Whether it passed, if there is a pass mark.
+        passed: Option<bool>,
+        /// Whether the reward is a loss, such as a perplexity.
+        lower_is_better: bool,
     },
     /// It says nothing about the candidate.
     Fault(Fault),
@@ -58,38 +70,75 @@ impl Outcome {
         Self::Verdict { passed, reward: passed.into() }
     }
 
-    /// What a source's figures mean: a reward alone passes at 1 or more, `passed` alone rewards 1 or 0, and
-    /// neither is a fault. A reward of NaN counts as absent.
-    pub fn from_scores(passed: Option<bool>, reward: Option<f64>) -> Self {
-        match (passed, reward.filter(|reward| !reward.is_nan())) {
-            (passed, Some(reward)) => Self::Verdict { passed: passed.unwrap_or(reward >= 1.0), reward },
-            (Some(passed), None) => Self::passed(passed),
-            (None, None) => Self::Fault(Fault::Unscored),
+    /// A reward on any scale. `passed` is `None` where there is no pass mark.
+    pub fn graded(reward: f64, passed: Option<bool>, lower_is_better: bool) -> Self {
+        match passed {
+            Some(passed) if !lower_is_better => Self::Verdict { passed, reward },
+            _ => Self::Measured { reward, passed, lower_is_better },
         }
     }
 
-    /// Whether it passed and its reward, if it was graded.
-    pub fn verdict(self) -> Option<(bool, f64)> {
+    /// What a source's figures mean where it states no scale. A reward alone passes at 1 if it is within 0 to 1,
+    /// and otherwise has no pass mark. `passed` alone rewards 1 or 0, and neither is a fault. A reward of NaN
+    /// counts as absent.
+    pub fn from_scores(passed: Option<bool>, reward: Option<f64>) -> Self {
+        Scale::default().outcome(passed, reward)
+    }
+
+    /// Its reward, unless it is a fault.
+    #[inline]
+    pub fn reward(self) -> Option<f64> {
         match self {
-            Self::Verdict { passed, reward } => Some((passed, reward)),
+            Self::Verdict { reward, .. } | Self::Measured { reward, .. } => Some(reward),
             Self::Fault(_) => None,
         }
+    }
+
+    /// Whether it passed, unless it is a fault or has no pass mark.
+    #[inline]
+    pub fn has_passed(self) -> Option<bool> {
+        match self {
+            Self::Verdict { passed, .. } => Some(passed),
+            Self::Measured { passed, .. } => passed,
+            Self::Fault(_) => None,
+        }
+    }
+
+    /// Whether it was graded on a scale where a lower reward is better.
+    #[inline]
+    pub fn is_lower_better(self) -> bool {
+        matches!(self, Self::Measured { lower_is_better: true, .. })
+    }
+
+    /// Whether it passed and its reward, if it has both.
+    #[deprecated(
+        note = "a result without a pass mark looks like a fault here; use `reward` and `has_passed`"
+    )]
+    pub fn verdict(self) -> Option<(bool, f64)> {
+        self.has_passed().zip(self.reward())
     }
 
     /// The reason, if it is a fault.
     pub fn fault(self) -> Option<Fault> {
         match self {
-            Self::Verdict { .. } => None,
+            Self::Verdict { .. } | Self::Measured { .. } => None,
             Self::Fault(fault) => Some(fault),
         }
     }
 
+    pub(crate) fn is_measured(self) -> bool {
+        matches!(self, Self::Measured { .. })
+    }
+
     pub(crate) fn leaves_unit_range(self) -> bool {
-        self.verdict().is_some_and(|(_, reward)| !(0.0..=1.0).contains(&reward))
+        self.reward().is_some_and(|reward| !(0.0..=1.0).contains(&reward))
     }
 
     pub(super) fn validate(self) -> Validity {
-        require(self.verdict().is_none_or(|(_, reward)| reward.abs() <= MAX_REWARD), Field::Reward)
+        // Each grade has one spelling, and so one id.
+        let is_a_verdict = matches!(self, Self::Measured { passed: Some(_), lower_is_better: false, .. });
+        require(!is_a_verdict, Field::Outcome)?;
+        require(self.reward().is_none_or(|reward| reward.abs() <= MAX_REWARD), Field::Reward)
     }
 }
 
@@ -104,7 +153,6 @@ pub struct OutcomeFields {
 
 impl From<Outcome> for OutcomeFields {
     fn from(outcome: Outcome) -> Self {
-        let (passed, reward) = outcome.verdict().unzip();
-        Self { passed, reward, fault: outcome.fault() }
+        Self { passed: outcome.has_passed(), reward: outcome.reward(), fault: outcome.fault() }
     }
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::spend::SpendSum;
 use super::{Changed, EnvironmentCheck, RetrySummary, Row, Summary};
 use crate::limits::Caps;
-use crate::record::{Candidate, Entry, Outcome, Scorecard, Tally, Tiling, labels};
+use crate::record::{Candidate, Entry, Scorecard, Tally, Tiling, labels};
 use crate::stats::{Moments, pass_interval};
 use crate::{ContentId, Digest, Error, Limit, Result};
 
@@ -107,9 +107,9 @@ impl CandidateSum {
             let Some(scored) = entry.scored() else { continue };
             self.spend.add(&scored.spend);
             scored.retries.into_iter().for_each(|retries| self.retries.add(retries));
-            if let Outcome::Verdict { passed, reward } = scored.outcome {
+            if let Some(reward) = scored.outcome.reward() {
                 self.rewards.add(reward);
-                self.has_partial_reward |= reward != f64::from(passed);
+                self.has_partial_reward |= Some(reward) != scored.outcome.has_passed().map(f64::from);
                 self.leaves_unit_range |= scored.outcome.leaves_unit_range();
             }
         }

@@ -182,7 +182,7 @@ impl Merge {
     }
 }
 
-/// Whether verdict and spend agree, whatever a fault's reason and the models' names.
+/// Whether grade and spend agree, whatever a fault's reason, the models' names and a pass mark that only one has.
 fn have_same_figures(left: &Scored, right: &Scored, ignore_cost: bool) -> bool {
     let spend = |scored: &Scored| {
         let models = scored.spend.by_model().iter();
@@ -194,5 +194,8 @@ fn have_same_figures(left: &Scored, right: &Scored, ignore_cost: bool) -> bool {
         figures.sort_unstable();
         figures
     };
-    left.outcome.verdict() == right.outcome.verdict() && spend(left) == spend(right)
+    let passes = left.outcome.has_passed().zip(right.outcome.has_passed());
+    left.outcome.reward() == right.outcome.reward()
+        && passes.is_none_or(|(left, right)| left == right)
+        && spend(left) == spend(right)
 }

@@ -105,7 +105,7 @@ fn final_outcome(log: &Log, sample: &Object<'_>, scored: Outcome) -> Outcome {
     }
     match Fault::of_error(&error.get("message").or(error).text()) {
         fault @ (Fault::Cancelled | Fault::RateLimit | Fault::Authentication) => Outcome::Fault(fault),
-        _ if scored.verdict().is_some() && log.is_since(SCORED_ERRORS_SINCE) => scored,
+        _ if scored.reward().is_some() && log.is_since(SCORED_ERRORS_SINCE) => scored,
         fault => Outcome::Fault(fault),
     }
 }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use scorestone_edn::{Collection, Reader, Writer};
 
 use crate::codec::parts::*;
+use crate::codec::v2;
 use crate::record::{Candidate, Environment, Outcome, Position, Provenance, Retries, Spend, Usage};
 use crate::{Damage, Field, Result};
 
@@ -48,6 +49,9 @@ impl Outcome {
         writer.within(Collection::Vector, |writer| match self {
             Self::Verdict { passed: true, reward } => write_float(writer.word(":pass"), reward),
             Self::Verdict { passed: false, reward } => write_float(writer.word(":fail"), reward),
+            Self::Measured { reward, passed, lower_is_better } => {
+                v2::write_measured(writer, reward, passed, lower_is_better);
+            }
             Self::Fault(fault) => writer.word(":fault").keyword(fault.into()),
         });
     }
@@ -58,6 +62,9 @@ impl Outcome {
             let passed = reader.word(":pass");
             if passed || reader.word(":fail") {
                 return Ok(Self::Verdict { passed, reward: reader.float()?.get() });
+            }
+            if let Some(measured) = v2::read_measured(reader)? {
+                return Ok(measured);
             }
             let fault = reader.key(":fault")?.keyword()?.parse();
             Ok(Self::Fault(fault.map_err(|_| Damage::Invalid(Field::Outcome))?))

@@ -21,9 +21,23 @@ macro_rules! select_attempts {
 }
 pub(super) use select_attempts;
 
+/// Whether it passed and whether lower is better, for each code of a graded outcome. A fault's code is negative.
+const GRADES: [(Option<bool>, bool); 6] = [
+    (Some(false), false),
+    (Some(true), false),
+    (None, false),
+    (Some(false), true),
+    (Some(true), true),
+    (None, true),
+];
+
 pub(super) fn attempt(row: &dyn Row) -> Result<Keyed<AttemptHeader>> {
     let outcome = match (row.int(6)?, row.get(7)?) {
-        (code @ (0 | 1), Value::Real(reward)) => Outcome::Verdict { passed: code == 1, reward },
+        (code, Value::Real(reward)) => {
+            let grade = usize::try_from(code).ok().and_then(|code| GRADES.get(code));
+            let &(passed, lower_is_better) = grade.ok_or(Damage::Row)?;
+            Outcome::graded(reward, passed, lower_is_better)
+        }
         (code, Value::Null) => Outcome::Fault(
             *Fault::VARIANTS.iter().find(|&&fault| -(fault as i64) == code).ok_or(Damage::Row)?,
         ),
@@ -50,7 +64,11 @@ pub(super) fn attempt_values(
     header: &AttemptHeader,
 ) -> [Value<'static>; 15] {
     let (outcome, reward) = match header.outcome {
-        Outcome::Verdict { passed, reward } => (i64::from(passed), Value::Real(reward)),
+        Outcome::Verdict { reward, .. } | Outcome::Measured { reward, .. } => {
+            let grade = (header.outcome.has_passed(), header.outcome.is_lower_better());
+            let code = GRADES.iter().position(|known| *known == grade).expect("every grade has a code");
+            (code as i64, Value::Real(reward))
+        }
         Outcome::Fault(fault) => (-(fault as i64), Value::Null),
     };
     let Provenance { origin, revision, position } = header.provenance;
