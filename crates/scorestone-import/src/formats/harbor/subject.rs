@@ -72,6 +72,12 @@ impl Configured {
             setup.set(&format!("user_agent.{key}"), trial.get("user_agent").get(key));
         }
         setup.set_unnamed("import_path", agent.get("import_path"));
+        for key in ["trial_name", "job_id"] {
+            setup.leave_out_run(&trial.get(key).text());
+        }
+        if let Some(task) = Task::configured(trial.get("task")) {
+            setup.leave_out_task(&task.name);
+        }
         let name = agent.get("name").or(agent.get("import_path")).name();
         Self {
             name: name.unwrap_or_else(|| "oracle".into()),

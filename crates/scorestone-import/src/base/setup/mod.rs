@@ -1,5 +1,12 @@
 //! From a harness's settings to a candidate.
 
+mod incidental;
+mod name;
+#[cfg(test)]
+mod tests;
+mod words;
+
+use std::cmp::Ordering;
 use std::collections::BTreeMap;
 
 use itertools::Itertools;
@@ -7,11 +14,9 @@ use scorestone::record::Candidate;
 use scorestone::secrets::{REDACTED, Redactor, is_credential_name};
 use scorestone::{Digest, NewAttachment};
 
-use super::{Json, leading_bits, object_of, quoted};
-
-/// The most characters of one key or value, and of all settings, in a name.
-const LONGEST_WORD: usize = 48;
-const LONGEST_SETTINGS: usize = 80;
+pub(crate) use self::name::excerpt;
+use self::words::last_part;
+use super::{Json, object_of, quoted};
 
 /// Settings that say how a model is reached or how a run is logged, and that change no answer.
 const PLUMBING: &[&str] = &[
@@ -31,13 +36,16 @@ const PLUMBING: &[&str] = &[
     "trust_remote_code",
 ];
 
-/// The settings that can change a score. Credentials are none of them.
-#[derive(Clone, Default, PartialEq, Eq, PartialOrd, Ord)]
+/// The settings that can change a score. Credentials are none of them, and neither are run ids, temporary paths
+/// and the like. Set-ups that differ only in those are equal.
+#[derive(Clone, Default)]
 pub(crate) struct Setup {
     /// Canonical JSON by dotted key.
     values: BTreeMap<String, String>,
     /// The keys that the name shows, most telling first.
     shown: Vec<String>,
+    /// The settings as they were stated, where `values` has less of them. They are evidence only.
+    incidental: BTreeMap<String, String>,
 }
 
 /// A candidate with the settings that define it.
@@ -90,80 +98,85 @@ impl Setup {
         self.values.insert(format!("{key}_digest"), format!("\"{digest}\""));
     }
 
+    /// Takes an id that the tool drew for this run or trial out of the settings so far. A name that a person chose
+    /// is no such id: a job can be named after the very setting that it tries.
+    pub(crate) fn leave_out_run(&mut self, id: &str) {
+        self.leave_out(|key, json| incidental::without_run(key, json, id));
+    }
+
+    /// Takes the name of the task at hand out of the settings so far.
+    pub(crate) fn leave_out_task(&mut self, name: &str) {
+        self.leave_out(|key, json| incidental::without_task(key, json, name));
+    }
+
+    fn leave_out(&mut self, lasting: impl Fn(&str, &str) -> Option<String>) {
+        for (key, json) in std::mem::take(&mut self.values) {
+            let lasting = lasting(&key, &json);
+            if lasting.as_ref() != Some(&json) {
+                self.incidental.entry(key.clone()).or_insert(json);
+            }
+            if let Some(lasting) = lasting {
+                self.values.insert(key, lasting);
+            }
+        }
+        self.shown.retain(|key| self.values.contains_key(key));
+    }
+
     fn insert(&mut self, key: &str, value: String) {
         let value =
             String::from_utf8_lossy(&Redactor::default().configuration(value.as_bytes())).into_owned();
-        if value.trim_matches('"') != REDACTED && self.values.insert(key.into(), value).is_none() {
+        if value.trim_matches('"') == REDACTED {
+            return;
+        }
+        let lasting = incidental::lasting(key, &value);
+        if lasting.as_ref() != Some(&value) {
+            self.incidental.insert(key.into(), value);
+        }
+        if lasting.is_some_and(|lasting| self.values.insert(key.into(), lasting).is_none()) {
             self.shown.push(key.into());
         }
-    }
-
-    /// The settings as a name shows them. One short digest stands for those that are long, could be private
-    /// or find no room.
-    fn brief(&self) -> String {
-        let is_word = |text: &str| {
-            let plain = |letter: char| letter.is_alphanumeric() || "+-_.,:/[]".contains(letter);
-            text.len() <= LONGEST_WORD && text.chars().all(plain) && !text.contains("://")
-        };
-        let mut parts = Vec::new();
-        let mut rest = Vec::new();
-        let mut room = LONGEST_SETTINGS;
-        for key in &self.shown {
-            let json = &self.values[key];
-            let value = json.trim_matches('"');
-            let is_private = key.split('.').any(|part| part == "env" || part.ends_with("headers"));
-            let is_plain = is_word(key) && is_word(value) && (!is_private || value.parse::<f32>().is_ok());
-            match room.checked_sub(key.len() + value.len() + "=, ".len()).filter(|_| is_plain) {
-                Some(left) => {
-                    room = left;
-                    parts.push(format!("{key}={value}"));
-                }
-                None => rest.push([key, json]),
-            }
-        }
-        let digest = leading_bits(Digest::of(rest.iter().flatten()), 16);
-        match rest[..] {
-            [] => {}
-            [[key, _]] if is_word(key) => parts.push(format!("{}=#{digest:04x}", last_part(key))),
-            _ => parts.push(format!("{} more #{digest:04x}", rest.len())),
-        }
-        parts.join(", ")
     }
 
     /// The candidate that `subject`, an agent or a model, is with these settings.
     pub(crate) fn profile(&self, tool: &str, subject: &str) -> Profile {
         let subject = &*Redactor::default().text(subject);
-        let settings = object_of(&self.values);
-        let json = object_of([
-            ("tool", quoted(tool).into()),
-            ("subject", quoted(subject).into()),
-            ("settings", settings),
-        ]);
-        let mut name = excerpt(subject, 400);
-        if !self.shown.is_empty() {
-            name = format!("{name} ({})", self.brief());
+        let mut fields = vec![
+            ("tool", quoted(tool).into_bytes()),
+            ("subject", quoted(subject).into_bytes()),
+            ("settings", object_of(&self.values)),
+        ];
+        let digest = Digest::of([object_of(fields.clone())]);
+        if !self.incidental.is_empty() {
+            fields.push(("incidental", object_of(&self.incidental)));
         }
-        Profile { candidate: Candidate { name: name.into(), digest: Digest::of([&json]) }, json }
+        let shown: Vec<_> = self.shown.iter().map(|key| (&**key, &*self.values[key])).collect();
+        let candidate = Candidate { name: name::name(subject, &shown).into(), digest };
+        Profile { candidate, json: object_of(fields) }
     }
 }
+
+impl Ord for Setup {
+    fn cmp(&self, other: &Self) -> Ordering {
+        (&self.values, &self.shown).cmp(&(&other.values, &other.shown))
+    }
+}
+
+impl PartialOrd for Setup {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl PartialEq for Setup {
+    fn eq(&self, other: &Self) -> bool {
+        self.cmp(other).is_eq()
+    }
+}
+
+impl Eq for Setup {}
 
 impl Profile {
     pub(crate) fn attachment(&self) -> NewAttachment {
         NewAttachment::bytes("candidate.json", self.json.clone())
     }
-}
-
-fn last_part(key: &str) -> &str {
-    key.rsplit('.').next().unwrap_or(key)
-}
-
-/// At most `most` characters of `text`, on one line. Keys go first, since half of one would not be recognised.
-pub(crate) fn excerpt(text: &str, most: usize) -> String {
-    let text = Redactor::default().text(text);
-    let mut letters = text.split_whitespace().flat_map(|word| [" ", word]).skip(1).flat_map(str::chars);
-    let mut line: String = letters.by_ref().take(most).collect();
-    if letters.next().is_some() {
-        line.push('…');
-    }
-    line
 }
