@@ -21,7 +21,7 @@ pub(crate) fn attempt_header(attempt: &Attempt, content_id: ContentId) -> Attemp
         environment: name_hash(&facts.environment.name),
         outcome: facts.outcome,
         provenance: facts.provenance,
-        reading,
+        reading: reading.into(),
         fingerprint: fingerprint(pair, &attempt.scored(content_id), facts.provenance, reading),
     }
 }

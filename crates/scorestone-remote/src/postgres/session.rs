@@ -164,7 +164,11 @@ impl Session for Transaction {
         Ok(format)
     }
 
-    fn query(&self, statement: Statement, parameters: &[Value<'_>], visit: Visitor<'_>) -> Result<()> {
+    fn query(&self, sql: &'static str, parameters: &[Value<'_>], visit: Visitor<'_>) -> Result<()> {
+        self.run(Statement::of(sql), parameters, visit)
+    }
+
+    fn run(&self, statement: Statement, parameters: &[Value<'_>], visit: Visitor<'_>) -> Result<()> {
         // Rows that follow a refused one are still taken, to leave the connection ready.
         let mut visited = Ok(());
         let mut has_rows = false;
@@ -203,7 +207,7 @@ impl Session for Transaction {
         let at_most = request.at_most.get().min(1 << 30);
         let keys: Vec<i64> = payloads.iter().map(|key| key.0).collect();
         let mut awaited = keys.iter();
-        self.query(
+        self.run(
             Statement::QueryEach { select, order: "" },
             &[at_most.into(), Value::Ints(&keys)],
             &mut |row| match (row.get(0)?, row.get(1)?) {

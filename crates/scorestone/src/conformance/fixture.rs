@@ -64,7 +64,7 @@ impl Fixture {
     /// Edits rows behind the library's back.
     pub(super) fn tamper(&self, sql: &str, parameters: &[Value<'_>]) {
         let session = self.database.write(&"main".parse().unwrap()).unwrap();
-        session.query(Statement::Command(String::from(sql).leak()), parameters, &mut |_| Ok(())).unwrap();
+        session.run(Statement::Command(String::from(sql).leak()), parameters, &mut |_| Ok(())).unwrap();
         session.commit().unwrap();
     }
 
@@ -77,7 +77,7 @@ impl Fixture {
             }
             Ok(())
         };
-        session.query(Statement::Query(sql), parameters, &mut visit).unwrap();
+        session.run(Statement::Query(sql), parameters, &mut visit).unwrap();
         count
     }
 

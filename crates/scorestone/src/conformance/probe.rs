@@ -114,14 +114,18 @@ impl Session for ProbedSession {
         self.1.format()
     }
 
-    fn query(&self, statement: Statement, parameters: &[Value<'_>], visit: Visitor<'_>) -> Result<()> {
+    fn query(&self, sql: &'static str, parameters: &[Value<'_>], visit: Visitor<'_>) -> Result<()> {
+        self.run(Statement::of(sql), parameters, visit)
+    }
+
+    fn run(&self, statement: Statement, parameters: &[Value<'_>], visit: Visitor<'_>) -> Result<()> {
         let sql = match statement {
             Statement::Query(sql) | Statement::Command(sql) => sql,
             Statement::QueryEach { select, .. } | Statement::QueryWithAttempts { select, .. } => select,
             Statement::DeleteEach { .. } => "DELETE",
         };
         if !sql.starts_with("SELECT") {
-            return self.0.note(Call::Change).and_then(|()| self.1.query(statement, parameters, visit));
+            return self.0.note(Call::Change).and_then(|()| self.1.run(statement, parameters, visit));
         }
         let first = sql
             .split("FROM ")
@@ -131,7 +135,7 @@ impl Session for ProbedSession {
         let table = if sql.contains("content_id") { "attempts" } else { first.unwrap_or_default() };
         self.0.ask(&Call::Query(table, 0))?;
         let mut rows = 0;
-        self.1.query(statement, parameters, &mut |row| {
+        self.1.run(statement, parameters, &mut |row| {
             rows += match row.get(0) {
                 Ok(Value::Int(count)) if sql.starts_with("SELECT count") => count as usize,
                 _ => 1,

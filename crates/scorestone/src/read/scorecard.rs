@@ -51,7 +51,7 @@ pub(crate) fn member_headers(
     let check = |((entry, scored), header): ((&Entry, &Scored), Option<Keyed<AttemptHeader>>)| {
         let header = header.ok_or(Damage::RecordMissing)?;
         let pair = (&card.candidates[entry.candidate as usize], &card.environment_of(entry));
-        let expected = codec::fingerprint(pair, scored, header.row.provenance, header.row.reading);
+        let expected = codec::fingerprint(pair, scored, header.row.provenance, header.row.reading.into());
         if expected == header.row.fingerprint { Ok(header) } else { Err(Damage::Entry) }
     };
     Ok(entries.zip(rows.attempt_headers(&ids)?).map(check).collect())

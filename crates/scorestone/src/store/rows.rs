@@ -5,7 +5,7 @@ use std::sync::Arc;
 use strum::{FromRepr, VariantArray};
 use uuid::Uuid;
 
-use crate::record::{ImportRules, Outcome, Provenance, Reading};
+use crate::record::{ImportRules, Outcome, Provenance};
 use crate::{AttemptId, ContentId, Digest, Name, Withheld};
 
 /// The store's own number for a Room.
@@ -106,8 +106,8 @@ pub struct AttemptHeader {
     pub outcome: Outcome,
     /// Which execution it reports.
     pub provenance: Provenance,
-    /// The prices and the scorer that it was read with.
-    pub reading: Reading,
+    /// Its [`Reading`](crate::record::Reading).
+    pub reading: i64,
     /// A hash of all that a Scorecard's entry or a merge takes from it.
     pub fingerprint: Digest,
 }

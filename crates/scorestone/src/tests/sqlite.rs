@@ -4,7 +4,8 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use crate::conformance::samples::*;
-use crate::store::{Directory, Memory};
+use crate::store::sql::{Database, Session, SqlStore, Table, Value, Visitor};
+use crate::store::{Borrower, Directory, Memory, RowKey, Sqlite, StreamRequest};
 use crate::{AttemptId, AttemptLimits, ContentId, Damage, Error, Ledger, LedgerFault, Result, Room};
 
 fn room(path: &Path) -> Result<Room> {
@@ -150,4 +151,51 @@ fn a_ledger_that_became_newer_while_it_was_open_takes_no_write() {
     let room = room(&path).unwrap();
     edit(&path, "PRAGMA user_version = 99");
     assert_eq!(room.certify(plain(9, 9, 9)), Err(Error::Ledger(LedgerFault::NewerFormat)));
+}
+
+/// A database with only the methods that are required, which knows only the portable spelling.
+struct Minimal<T>(T);
+
+impl Database for Minimal<Sqlite> {
+    fn read(&self) -> Result<Option<Box<dyn Session>>> {
+        Ok(self.0.read()?.map(|session| Box::new(Minimal(session)) as _))
+    }
+
+    fn write(&self, room: &crate::Name) -> Result<Box<dyn Session>> {
+        Ok(Box::new(Minimal(self.0.write(room)?)))
+    }
+
+    fn compact(&self) -> Result<bool> {
+        self.0.compact()
+    }
+}
+
+impl Session for Minimal<Box<dyn Session>> {
+    fn query(&self, sql: &'static str, parameters: &[Value<'_>], visit: Visitor<'_>) -> Result<()> {
+        assert!(!sql.contains('$') && !sql.contains("annexes") && !sql.contains("import_rules"), "{sql}");
+        let list = parameters.iter().position(|value| matches!(value, Value::Ids(_) | Value::Ints(_)));
+        assert!(list.is_none_or(|index| sql.contains(&format!("IN (?{})", index + 1))), "{sql}");
+        self.0.query(sql, parameters, visit)
+    }
+
+    fn insert(&self, table: &'static Table, values: &[Value<'_>]) -> Result<()> {
+        self.0.insert(table, values)
+    }
+
+    fn lend(&self, payload: RowKey, request: StreamRequest, borrower: Borrower<'_>) -> Result<()> {
+        self.0.lend(payload, request, borrower)
+    }
+
+    fn commit(self: Box<Self>) -> Result<()> {
+        self.0.commit()
+    }
+}
+
+#[test]
+fn a_database_needs_only_the_required_methods() {
+    let room = Ledger::new(SqlStore::new(Minimal(Sqlite::memory().unwrap()))).room("main").unwrap();
+    let book = import(&room, "board", vec![full(), plain(1, 1, 0)]).id;
+    assert!(room.verify(book).unwrap().is_sound());
+    room.remove_all().unwrap();
+    assert_eq!(room.gc(false).unwrap().attempts, 2);
 }

@@ -69,7 +69,7 @@ impl Offer {
                     Kind::Attempt {
                         scored: scored.clone(),
                         provenance: header.provenance,
-                        reading: header.reading,
+                        reading: header.reading.into(),
                     }
                 }
             };

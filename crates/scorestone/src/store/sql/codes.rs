@@ -52,7 +52,7 @@ pub(super) fn attempt(row: &dyn Row) -> Result<Keyed<AttemptHeader>> {
         environment: row.int(5)?,
         outcome,
         provenance: Provenance { origin: Digest(row.id(8)?), revision: row.int(9)?, position },
-        reading: row.int(12)?.into(),
+        reading: row.int(12)?,
         fingerprint: Digest(row.id(13)?),
     };
     Ok(Keyed { key: RowKey(row.int(1)?), row: header })
@@ -86,7 +86,7 @@ pub(super) fn attempt_values(
         revision.into(),
         position.series.into(),
         position.ordinal.into(),
-        i64::from(header.reading).into(),
+        header.reading.into(),
         header.fingerprint.0.into(),
     ]
 }

@@ -28,11 +28,19 @@ pub trait Database: Send + Sync {
 
 /// One transaction. Dropping it rolls back.
 pub trait Session {
-    /// Runs a statement and visits its rows.
-    fn query(&self, statement: Statement, parameters: &[Value<'_>], visit: Visitor<'_>) -> Result<()>;
+    /// Runs a statement and visits its rows. Parameters are written `?1`, `?2`. At most one is a list,
+    /// written `IN (?N)`, and the statement means the same when it is run once for each element.
+    fn query(&self, sql: &'static str, parameters: &[Value<'_>], visit: Visitor<'_>) -> Result<()>;
 
-    /// The format of the ledger as this transaction sees it, which says what tables there are.
-    fn format(&self) -> Result<i64>;
+    /// The same with the statement in parts, for a database that spells them in its own way.
+    fn run(&self, statement: Statement, parameters: &[Value<'_>], visit: Visitor<'_>) -> Result<()> {
+        self.query(statement.portable(parameters.len()), parameters, visit)
+    }
+
+    /// The ledger's format as this transaction sees it. Tables whose `since` is above it are left alone.
+    fn format(&self) -> Result<i64> {
+        Ok(1)
+    }
 
     /// Adds rows, given one after another with a value for each column.
     fn insert(&self, table: &'static Table, values: &[Value<'_>]) -> Result<()>;

@@ -241,7 +241,7 @@ impl Snapshot for Rows {
 
     fn each_payload(&self, visit: &mut dyn FnMut(PayloadKey, Keyed<PayloadRow>)) -> Result<()> {
         let sql = "SELECT id, key, packing, size, object, class, part FROM payloads WHERE room = $1";
-        self.session.query(Query(sql), &[self.owner()], &mut |row| {
+        self.session.run(Query(sql), &[self.owner()], &mut |row| {
             let id = ContentId(row.id(0)?);
             let class = row.coded(5, Class::from_repr)?;
             visit(PayloadKey { class, id, part: row.count(6)? }, codes::payload(row)?);
@@ -266,7 +266,7 @@ impl Snapshot for Rows {
                       FROM import_rules WHERE attempt";
         let keys: Vec<i64> = attempts.iter().map(|key| key.0).collect();
         let mut found = HashMap::default();
-        self.session.query(
+        self.session.run(
             QueryEach { select, order: "ORDER BY place" },
             &[Value::Ints(&keys)],
             &mut |row| {
@@ -284,7 +284,7 @@ impl Snapshot for Rows {
     fn each_link(&self, attempts: &[RowKey], visit: &mut dyn FnMut(RowKey, Relation, Link)) -> Result<()> {
         let select = "SELECT attempt, relation, target, amount FROM links WHERE attempt";
         let keys: Vec<i64> = attempts.iter().map(|key| key.0).collect();
-        self.session.query(
+        self.session.run(
             QueryEach { select, order: "ORDER BY relation, place" },
             &[Value::Ints(&keys)],
             &mut |row| {
@@ -298,7 +298,7 @@ impl Snapshot for Rows {
     fn each_evidence(&self, visit: &mut dyn FnMut(AttemptId, Relation, ContentId)) -> Result<()> {
         let select = "SELECT id, relation, target FROM links";
         let rest = "attempt BETWEEN $1 AND $2 AND relation BETWEEN 3 AND 4";
-        self.session.query(QueryWithAttempts { select, rest }, &self.key_range(), &mut |row| {
+        self.session.run(QueryWithAttempts { select, rest }, &self.key_range(), &mut |row| {
             // An Attempt whose rows are too damaged to name must not stand in the way of another's purge.
             if let (Ok(attempt), Ok(target)) = (row.id(0), row.id(2)) {
                 visit(AttemptId(attempt), row.coded(1, Relation::from_repr)?, ContentId(target));

@@ -63,6 +63,6 @@ pub(super) fn all<T>(
     mut read: impl FnMut(&dyn Row) -> Result<T>,
 ) -> Result<Vec<T>> {
     let mut rows = Vec::new();
-    session.query(statement, parameters, &mut |row| read(row).map(|row| rows.push(row)))?;
+    session.run(statement, parameters, &mut |row| read(row).map(|row| rows.push(row)))?;
     Ok(rows)
 }

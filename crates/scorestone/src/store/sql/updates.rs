@@ -13,7 +13,7 @@ use crate::{AttemptId, ContentId, Damage, Error, Name, Result, RunId, Unsupporte
 
 impl Rows {
     fn execute(&self, sql: &'static str, parameters: &[Value<'_>]) -> Result<()> {
-        self.session.query(Command(sql), parameters, &mut |_| Ok(()))
+        self.session.run(Command(sql), parameters, &mut |_| Ok(()))
     }
 
     /// Removes the rows of each element of the last parameter.
@@ -26,7 +26,7 @@ impl Rows {
         if matches!(parameters.last(), Some(Value::Ids([]) | Value::Ints([]))) {
             return Ok(());
         }
-        self.session.query(DeleteEach { table: table.name, condition }, parameters, &mut |_| Ok(()))
+        self.session.run(DeleteEach { table: table.name, condition }, parameters, &mut |_| Ok(()))
     }
 
     fn insert<'a, const COLUMNS: usize>(

@@ -45,12 +45,16 @@ impl Session for SqliteSession {
         schema::format(&self.0)
     }
 
-    fn query(&self, statement: Statement, parameters: &[Value<'_>], visit: Visitor<'_>) -> Result<()> {
+    fn query(&self, sql: &'static str, parameters: &[Value<'_>], visit: Visitor<'_>) -> Result<()> {
+        self.run(Statement::of(sql), parameters, visit)
+    }
+
+    fn run(&self, statement: Statement, parameters: &[Value<'_>], visit: Visitor<'_>) -> Result<()> {
         let mut statement = self.0.prepare_cached(&statement.text(parameters.len()))?;
         let mut list = None;
         for (index, parameter) in (1_usize..).zip(parameters) {
             // SQLite numbers parameters as they first appear.
-            debug_assert_eq!(statement.parameter_name(index), Some(&*format!("${index}")));
+            debug_assert!(statement.parameter_name(index).is_none_or(|name| name[1..] == index.to_string()));
             match parameter {
                 Value::Ids(_) | Value::Ints(_) => list = Some((index, parameter)),
                 _ => statement.raw_bind_parameter(index, parameter)?,
