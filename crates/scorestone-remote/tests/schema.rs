@@ -104,3 +104,22 @@ fn a_dump_restores_to_the_same_ledger() {
     assert_eq!(current(&restored), Ok(id));
     assert!(restored.verify(id).unwrap().is_sound());
 }
+
+#[test]
+#[ignore = "needs servers"]
+fn a_migration_that_waited_for_a_newer_one_is_refused() {
+    let ledger = fresh_ledger();
+    publish(&room(&ledger, None), matrix(1, 1, 5)).unwrap();
+    sql(&ledger, "DROP TABLE annexes, import_rules; UPDATE scorestone_format SET version = 1");
+    let writer = room(&ledger, None);
+    // It commits as soon as the writer waits for it.
+    let newer = "UPDATE scorestone_format SET version = 99; DO $$ BEGIN FOR i IN 1..3000 LOOP \
+        EXIT WHEN EXISTS (SELECT FROM pg_locks WHERE NOT granted AND pg_backend_pid() = ANY (pg_blocking_pids(pid))); \
+        PERFORM pg_sleep(0.01); END LOOP; END $$";
+    std::thread::scope(|scope| {
+        scope.spawn(|| sql(&ledger, newer));
+        while sql(&ledger, "SELECT version = 1 AND xmax::text = '0' FROM scorestone_format") == "t" {}
+        assert_eq!(writer.certify(draft(1, 1, 5)), Err(Error::Ledger(LedgerFault::NewerFormat)));
+    });
+    assert_eq!(sql(&ledger, "SELECT version FROM scorestone_format"), "99");
+}

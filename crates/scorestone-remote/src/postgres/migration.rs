@@ -9,20 +9,18 @@ use super::schema::{MARKER, create_table, format, number};
 /// Brings an older ledger to this format, within the write that is open. A role that may not change the schema
 /// goes on writing the older one.
 pub(super) fn migrate(connection: &Connection) -> Result<()> {
-    match format(connection)? {
-        FORMAT => connection.format.set(Some(FORMAT)),
-        newer if newer > FORMAT => return Err(Error::Ledger(LedgerFault::NewerFormat)),
-        _ if number(connection, MAY_MIGRATE.into())? == 0 => {}
-        _ => {
-            // The lock waits for any other client that is migrating, and then gives its result.
-            let found = number(connection, format!("SELECT version FROM {} FOR UPDATE", MARKER.name))?;
-            for table in TABLES.into_iter().filter(|table| table.since > found) {
-                connection.defer_script(format!("{}; {}", create_table(table), copy_rights(table.name)));
-            }
-            connection.defer_script(format!("UPDATE {} SET version = {FORMAT}", MARKER.name));
+    let mut found = format(connection)?;
+    if found == FORMAT {
+        connection.format.set(Some(FORMAT));
+    } else if found < FORMAT && number(connection, MAY_MIGRATE.into())? > 0 {
+        // The lock waits for any other client that is migrating, and then gives its result, which may be newer.
+        found = number(connection, format!("SELECT version FROM {} FOR UPDATE", MARKER.name))?;
+        for table in TABLES.into_iter().filter(|table| table.since > found) {
+            connection.defer_script(format!("{}; {}", create_table(table), copy_rights(table.name)));
         }
+        connection.defer_script(format!("UPDATE {} SET version = {}", MARKER.name, found.max(FORMAT)));
     }
-    Ok(())
+    if found > FORMAT { Err(Error::Ledger(LedgerFault::NewerFormat)) } else { Ok(()) }
 }
 
 const MAY_MIGRATE: &str = "SELECT count(*) FROM pg_catalog.pg_class WHERE oid = 'attempts'::regclass \

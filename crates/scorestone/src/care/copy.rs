@@ -7,6 +7,7 @@ use super::reseal::reseal;
 use super::source::Source;
 use super::walk::{AttemptEdge, Node, Step, Walk};
 use crate::codec::{Encoded, Record};
+use crate::error::separate_damage;
 use crate::record::Annex;
 use crate::store::Hold;
 use crate::write::payload::Body;
@@ -86,7 +87,8 @@ impl Room {
         let mut copy = Copy { from: self, to: target, options, source, copied, carries_purges };
         let copied = copy.attempts().and_then(|records| copy.finish(&records));
         // Repeating a refused copy would only be refused again, so there is nothing to keep for it.
-        if let Err(Error::Conflict { .. } | Error::NameTaken | Error::AttemptExists) = copied {
+        if let Err(Error::Conflict { .. } | Error::NameTaken | Error::AttemptExists | Error::Over(_)) = copied
+        {
             target.writing(|batch| batch.rows().release(&Hold::Copying(id), None))?;
         }
         copied
@@ -260,14 +262,28 @@ impl Copy<'_> {
                 batch
             }
         };
-        for annex in &annexes {
-            // A merge leaves the source's Scorebook behind, and with it what was said of that.
-            if batch.has_record(annex.record.subject)? {
-                batch.put_annex(annex)?;
-            }
-        }
+        self.annexes(&batch, &annexes)?;
         batch.rows().release(&Hold::Copying(id), None)?;
         batch.commit().map(|()| self.copied)
+    }
+
+    fn annexes(&mut self, batch: &Batch, annexes: &[Encoded<Annex>]) -> Result<()> {
+        // The walk gives each after its subject.
+        for annexes in annexes.chunk_by(|left, right| left.record.subject == right.record.subject) {
+            let subject = annexes[0].record.subject;
+            // A merge leaves the source's Scorebook behind, and with it what was said of that.
+            if !batch.has_record(subject)? {
+                continue;
+            }
+            for annex in annexes {
+                self.copied.repaired += u64::from(batch.put_annex(annex)? == Before::Damaged);
+            }
+            // With the target's own they may be too many. Damage to one of those stops no copy.
+            if let Err(over @ Error::Over(_)) = separate_damage(batch.check_annexes(subject))? {
+                return Err(over);
+            }
+        }
+        Ok(())
     }
 
     /// Stores the Scorecards and the lists, and returns the batch that has the lists.

@@ -95,3 +95,30 @@ pub fn the_annexes_of_a_record_stay_within_their_ceilings(fixture: &Fixture) {
     assert_eq!(add(0..4096), Some(Damage::PayloadMissing.into()));
     assert_eq!(add(4096..4097), Some(Error::Over(Limit::Annexes)));
 }
+
+pub fn an_annex_needs_a_subject_that_retention_follows(fixture: &Fixture) {
+    let room = fixture.room();
+    let attempt = room.attempt(room.certify(full()).unwrap()).unwrap().unwrap();
+    for id in [attempt.content_id(), attempt.evidence.messages[0].id] {
+        assert_eq!(room.attach(label(id.0, "lost at the next collection")), Err(Error::NotFound));
+    }
+}
+
+pub fn a_copy_repairs_annexes_and_keeps_them_readable(fixture: &Fixture) {
+    let room = fixture.room();
+    let source = fixture.room_called("source");
+    let (book, on_book) = annotated(&room)[0];
+    let copy = |from: &Room, to| from.copy_to(named("board"), to, &Default::default());
+    copy(&room, &source).unwrap();
+    assert_eq!(copy(&source, &room).unwrap().repaired, 0);
+    assert_eq!(room.gc(true).unwrap().objects, 0);
+
+    let lose = "DELETE FROM payloads WHERE id = $1 AND room = (SELECT key FROM rooms WHERE name = 'main')";
+    fixture.tamper(lose, &[on_book.0.into()]);
+    assert_eq!(copy(&source, &room).unwrap().repaired, 1);
+
+    room.attach(label(book, &"x".repeat(3 << 20))).unwrap();
+    source.attach(label(book, &"y".repeat(3 << 20))).unwrap();
+    assert_eq!(copy(&source, &room).err(), Some(Error::Over(Limit::Bytes)));
+    assert_eq!(annexes(&room, book).len(), 2);
+}

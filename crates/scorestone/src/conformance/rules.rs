@@ -103,3 +103,11 @@ pub fn a_reading_under_other_names_counts_once_wherever_it_is_copied(fixture: &F
     assert_eq!(mailed.copy_to(named("board"), &old, &merge).unwrap().merged.unwrap().replaced, 1);
     assert_eq!([counts(&old), counts(&mailed)], [once.clone(), once]);
 }
+
+pub fn rules_that_outlived_their_attempt_pass_to_no_other(fixture: &Fixture) {
+    let room = fixture.room();
+    import_by(&room, "board", SECOND, plain(0, 0, 0), Vec::new()).unwrap();
+    fixture.tamper("DELETE FROM attempts", &[]);
+    room.certify(plain(1, 1, 0)).unwrap();
+    assert_eq!(fixture.count("import_rules", &[]), 0);
+}

@@ -1,12 +1,13 @@
 //! Attaching later records to what they are about.
 
-use super::Batch;
+use super::{Batch, Before};
 use crate::codec::Encoded;
+use crate::error::separate_damage;
 use crate::limits::Caps;
 use crate::read::RecordReader;
 use crate::record::Annex;
 use crate::secrets::Redactor;
-use crate::store::{AnnexRow, Class, Uuid};
+use crate::store::{AnnexRow, Uuid};
 use crate::{AttemptId, ContentId, Error, Limit, Result, Room};
 
 impl Room {
@@ -20,24 +21,33 @@ impl Room {
                 return Err(Error::NotFound);
             }
             batch.put_annex(&annex)?;
-            RecordReader { caps: &Caps::CEILINGS, ..batch.reader() }.annexes_of(annex.record.subject)?;
-            Ok(annex.id)
+            batch.check_annexes(annex.record.subject).map(|()| annex.id)
         })
     }
 }
 
 impl Batch {
-    /// Whether the Room has a record of any kind under `id`.
+    /// Whether `id` is one that the walk reaches a record by. An Attempt's content id is not.
     pub(crate) fn has_record(&self, id: Uuid) -> Result<bool> {
         Ok(self.rows().attempt_key(AttemptId(id))?.is_some()
-            || self.reader().locate(Class::Record, ContentId(id), 0)?.is_some())
+            || self.rows().matrix_header(ContentId(id))?.is_some()
+            || separate_damage(self.reader().encoded::<Annex>(ContentId(id)))?.is_ok())
     }
 
-    pub(crate) fn put_annex(&self, annex: &Encoded<Annex>) -> Result<()> {
+    pub(crate) fn put_annex(&self, annex: &Encoded<Annex>) -> Result<Before> {
         let row = AnnexRow { subject: annex.record.subject, id: annex.id };
         if !self.rows().annexes_of(row.subject, Caps::ORDINARY.prefix(Limit::Annexes))?.contains(&row.id) {
             self.rows().insert_annex(row)?;
+            return self.put_record(annex).map(|()| Before::Absent);
         }
-        self.put_record(annex)
+        if separate_damage(self.reader().encoded::<Annex>(row.id))?.is_ok() {
+            return Ok(Before::Sound);
+        }
+        self.put_record(annex).map(|()| Before::Damaged)
+    }
+
+    /// Fails if a bounded read of the record's Annexes would.
+    pub(crate) fn check_annexes(&self, subject: Uuid) -> Result<()> {
+        RecordReader { caps: &Caps::CEILINGS, ..self.reader() }.annexes_of(subject).map(drop)
     }
 }

@@ -120,10 +120,13 @@ impl Transaction for Rows {
         let mut fresh =
             self.fresh_keys(highest)?.filter(|key| above_repairs.is_none_or(|above| key.0 > above));
         let keys: Vec<RowKey> = attempts.iter().filter_map(|(key, _)| key.or_else(|| fresh.next())).collect();
-        // Links that outlived a lost header must not join the Attempt that takes over its key.
+        // Rows that outlived a lost header must not join the Attempt that takes over its key.
         if let Some((first, _)) = keys.iter().zip(attempts).find(|(_, (former, _))| former.is_none()) {
-            let [_, highest] = self.key_range();
-            self.execute("DELETE FROM links WHERE attempt BETWEEN $1 AND $2", &[(*first).into(), highest])?;
+            let unused = [(*first).into(), self.key_range()[1]];
+            self.execute("DELETE FROM links WHERE attempt BETWEEN $1 AND $2", &unused)?;
+            if self.has(&schema::IMPORT_RULES)? {
+                self.execute("DELETE FROM import_rules WHERE attempt BETWEEN $1 AND $2", &unused)?;
+            }
         }
         let keyed = || keys.iter().zip(attempts).map(|(key, (_, rows))| (*key, *rows));
         let headers = keyed().map(|(key, rows)| codes::attempt_values(key, self.owner(), &rows.header));
