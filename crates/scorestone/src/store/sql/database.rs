@@ -17,10 +17,10 @@ pub trait Database: Send + Sync {
     /// that an older format lacks, within the same transaction.
     fn write(&self, room: &Name) -> Result<Box<dyn Session>>;
 
-    /// As `Store::compact`.
+    /// As [`Store::compact`](crate::store::Store::compact).
     fn compact(&self) -> Result<bool>;
 
-    /// As `Store::path`.
+    /// As [`Store::path`](crate::store::Store::path).
     fn path(&self) -> Option<&Path> {
         None
     }
@@ -33,6 +33,7 @@ pub trait Session {
     fn query(&self, sql: &'static str, parameters: &[Value<'_>], visit: Visitor<'_>) -> Result<()>;
 
     /// The same with the statement in parts, for a database that spells them in its own way.
+    #[doc(hidden)]
     fn run(&self, statement: Statement, parameters: &[Value<'_>], visit: Visitor<'_>) -> Result<()> {
         self.query(statement.portable(parameters.len()), parameters, visit)
     }

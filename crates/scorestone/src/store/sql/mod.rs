@@ -12,6 +12,7 @@ mod value;
 
 pub use database::{Database, Session, Visitor};
 pub use schema::{Column, FORMAT, INDEXES, TABLES, Table, Type};
+#[doc(hidden)]
 pub use statement::Statement;
 pub use store::SqlStore;
 pub use value::{Row, Value};
