@@ -15,7 +15,6 @@ macro_rules! identifier {
                 self.0.fmt(formatter)
             }
         }
-
     };
 }
 

@@ -6,7 +6,6 @@ use std::sync::Arc;
 
 use crate::store::artifacts::Artifacts;
 use crate::store::sql::SqlStore;
-
 use crate::store::{ArtifactStore, Snapshot, Sqlite, Store};
 use crate::{Error, LedgerFault, Name, Result};
 
@@ -107,7 +106,7 @@ impl Room {
 
     /// The absolute path of the ledger's artifact store, if that is a folder.
     pub fn artifact_folder(&self) -> Option<&Path> {
-        self.artifacts()?.path()
+        self.artifacts()?.store.path()
     }
 
     /// The same Room, reporting long work to `watcher`. The bounded readers never call it.

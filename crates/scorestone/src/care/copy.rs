@@ -13,8 +13,8 @@ use crate::store::Hold;
 use crate::write::payload::Body;
 use crate::write::{Before, uuids};
 use crate::{
-    AttemptId, Batch, ContentId, Damage, Error, Merged, Name, Offer, OnConflict, Reference, Result, Room,
-    Sealed, parallel,
+    AttemptId, Batch, ContentId, Error, Merged, Name, Offer, OnConflict, Reference, Result, Room, Sealed,
+    parallel,
 };
 
 /// How many Attempts are claimed at a time, and how many bytes of them are written in one commit. Each commit
@@ -120,18 +120,17 @@ struct Copy<'a> {
 impl Copy<'_> {
     /// Records as the source stores them.
     fn read<T: Record>(&self, ids: &[ContentId]) -> Result<Vec<Encoded<T>>> {
-        self.from.with_snapshot(|rows| ids.iter().map(|&id| self.from.ordinary(rows).encoded(id)).collect())
+        self.from.with_reader(|reader| ids.iter().map(|&id| reader.encoded(id)).collect())
     }
 
     /// Copies the Attempts, and returns the other records, which can only follow them.
     fn attempts(&mut self) -> Result<Records> {
         self.from.watcher().expect(self.source.attempts);
-        let walk =
-            self.from.with_snapshot(|rows| Walk::new(rows, vec![Node::Matrix(self.source.id)]).map(Some))?;
-        let mut walk = walk.ok_or(Damage::RecordMissing)?;
+        let mut walk =
+            self.from.with_reader(|reader| Walk::new(reader.rows, vec![Node::Matrix(self.source.id)]))?;
         let mut records = Records::default();
         let mut queue = Vec::new();
-        while let Some(step) = self.from.with_snapshot(|rows| walk.next(&self.from.ordinary(rows)))? {
+        while let Some(step) = self.from.with_reader(|reader| walk.next(reader))? {
             match step {
                 Step::Scorebook(list) => records.scorebooks.push(list.content_id()),
                 Step::Scorecard(card) => records.scorecards.push(card.content_id()),
@@ -187,13 +186,12 @@ impl Copy<'_> {
 
     /// Reads the first of `attempts`, and as many more as fit `budget` bytes.
     fn read_some(&self, attempts: &[Wanted], budget: usize) -> Result<Vec<Sealed>> {
-        let sealed = self.from.with_snapshot(|rows| {
+        self.from.with_reader(|reader| {
             let mut sealed = Vec::new();
             let mut weight = 0;
             for (id, _) in attempts {
                 self.from.check_interrupt()?;
-                let attempt =
-                    reseal(&self.from.ordinary(rows), *id, self.options.scores_only, self.carries_purges)?;
+                let attempt = reseal(reader, *id, self.options.scores_only, self.carries_purges)?;
                 let spools = attempt.payloads.iter().filter(|payload| matches!(payload.body, Body::File(..)));
                 weight += attempt.bytes_in_memory() + spools.count() * SPOOL_WEIGHT;
                 sealed.push(attempt);
@@ -201,13 +199,12 @@ impl Copy<'_> {
                     break;
                 }
             }
-            Offer::load_rules(rows, sealed.iter_mut().map(|attempt| &mut attempt.offer))?;
-            sealed
-                .iter_mut()
-                .for_each(|attempt| attempt.projection.import_rules = attempt.offer.rules.clone());
-            Ok(Some(sealed))
-        })?;
-        sealed.ok_or(Damage::RecordMissing.into())
+            Offer::load_rules(reader.rows, sealed.iter_mut().map(|attempt| &mut attempt.offer))?;
+            for attempt in &mut sealed {
+                attempt.projection.import_rules = attempt.offer.rules.clone();
+            }
+            Ok(sealed)
+        })
     }
 
     fn write(&mut self, sealed: Vec<Sealed>, before: &[&Wanted]) -> Result<()> {
@@ -239,13 +236,9 @@ impl Copy<'_> {
         let annexes = self.read::<Annex>(&records.annexes)?;
         let batch = match (self.copied.name.clone(), self.options.merge) {
             (Some(name), Some(on_conflict)) => {
-                let mut offers = Vec::new();
-                self.from.with_snapshot(|rows| {
-                    self.from.ordinary(rows).each_offer(id, |offer| {
-                        offers.push(offer);
-                        Ok(())
-                    })?;
-                    Offer::load_rules(rows, offers.iter_mut())
+                let offers = self.from.with_reader(|reader| {
+                    let mut offers = reader.offers(id)?;
+                    Offer::load_rules(reader.rows, offers.iter_mut()).map(|()| offers)
                 })?;
                 let batch = self.to.begin()?;
                 self.copied.repaired += batch.relink(&name)?;

@@ -4,7 +4,7 @@ use foldhash::HashSet;
 use serde::Serialize;
 use strum::VariantArray;
 
-use super::walk::{Step, Walk, each_page_of_attempts, evidence, roots};
+use super::walk::{AttemptEdge, Step, Walk, each_page_of_attempts, evidence, roots};
 use crate::error::separate_damage;
 use crate::store::artifacts::Artifacts;
 use crate::store::{Class, Prefix, Relation, RowKey, Snapshot, Uuid};
@@ -62,9 +62,7 @@ impl Batch {
         let mut walk = Walk::new(rows, roots(rows)?)?;
         while let Some(step) = walk.next(&self.room().ordinary(rows))? {
             match step {
-                Step::Attempts(attempts) => {
-                    self.mark_attempts(attempts.iter().map(|(id, _)| *id).collect(), &mut marks)?
-                }
+                Step::Attempts(attempts) => self.mark_attempts(&attempts, &mut marks)?,
                 Step::Damaged(damaged) => return Err(damaged.error),
                 _ => {}
             }
@@ -73,8 +71,9 @@ impl Batch {
         Ok(marks)
     }
 
-    fn mark_attempts(&self, mut ids: Vec<AttemptId>, marks: &mut Marks) -> Result<()> {
-        ids.retain(|&id| marks.attempts.insert(id));
+    fn mark_attempts(&self, attempts: &[AttemptEdge], marks: &mut Marks) -> Result<()> {
+        let ids: Vec<_> =
+            attempts.iter().map(|(id, _)| *id).filter(|&id| marks.attempts.insert(id)).collect();
         for ids in ids.chunks(1024) {
             self.room().check_interrupt()?;
             let mut runs = Vec::new();
@@ -113,11 +112,8 @@ impl Batch {
                 runs.extend(links.iter().flatten().map(|link| link.target).chain([attempt.row.0]).map(RunId));
             }
             runs.retain(|run| !marks.runs.contains(run) && !marks.attempts.contains(&AttemptId(run.0)));
-            let finished = separate_damage(rows.runs(&runs))?
-                .into_iter()
-                .flatten()
-                .flatten()
-                .filter(|run| run.is_finished());
+            let stored = separate_damage(rows.runs(&runs))?.unwrap_or_default();
+            let finished = stored.into_iter().flatten().filter(|run| run.is_finished());
             rows.delete_runs(&finished.map(|run| run.id).collect::<Vec<_>>())?;
             rows.delete_attempts(&page.iter().map(|attempt| attempt.key).collect::<Vec<RowKey>>())?;
             collected.attempts += page.len() as u64;
@@ -171,7 +167,9 @@ impl Batch {
     pub(super) fn commit_and_erase(self, objects: &[String]) -> Result<bool> {
         let room = self.room().clone();
         self.commit()?;
-        room.artifacts().map_or(Ok(()), |artifacts| artifacts.delete(objects))?;
+        if let Some(artifacts) = room.artifacts().filter(|_| !objects.is_empty()) {
+            artifacts.store.delete(objects)?;
+        }
         room.patiently(|| room.store().ok_or(Error::NotFound)?.compact())
     }
 }

@@ -40,11 +40,8 @@ impl Room {
                 objects.extend(found.row.object.map(|object| outside.key(object)));
             }
             batch.rows().delete_payloads(class, &[id])?;
-            tombstones.push((
-                PayloadKey { class, id, part: 0 },
-                PayloadRow::tombstone(Withheld::Purged),
-                None,
-            ));
+            let key = PayloadKey { class, id, part: 0 };
+            tombstones.push((key, PayloadRow::tombstone(Withheld::Purged), None));
         }
         batch.rows().insert_payloads(&tombstones)?;
 

@@ -2,7 +2,7 @@
 
 use crate::record::called;
 use crate::store::{Hold, Uuid};
-use crate::{Batch, ContentId, Damage, Error, Experiment, MergeOptions, Name, OnConflict, Result, Room};
+use crate::{Batch, ContentId, Damage, Error, Experiment, MergeOptions, OnConflict, Result, Room};
 
 impl Room {
     /// Like [`writing`](Self::writing), without creating a ledger or a Room just to find it empty.
@@ -14,7 +14,8 @@ impl Room {
     /// experiment, or what an unfinished copy of it left. A current version is refused.
     pub fn remove(&self, id: Uuid) -> Result<()> {
         self.changing(|batch| {
-            let (rows, mut found) = (batch.rows(), false);
+            let rows = batch.rows();
+            let mut found = false;
             let mut is_current = false;
             for (name, version) in rows.versions(None)?.into_iter().filter(|(_, version)| version.id.0 == id)
             {
@@ -42,9 +43,9 @@ impl Room {
     pub fn remove_all(&self) -> Result<()> {
         self.changing(|batch| {
             let rows = batch.rows();
-            rows.versions(None)?
-                .iter()
-                .try_for_each(|(name, version)| rows.delete_version(name, version.number))?;
+            for (name, version) in rows.versions(None)? {
+                rows.delete_version(&name, version.number)?;
+            }
             rows.holds()?.iter().try_for_each(|(hold, _)| rows.release(hold, None))
         })
     }
@@ -54,15 +55,14 @@ impl Experiment {
     /// Removes the name, with all its versions and pending Attempts.
     pub fn remove(&self) -> Result<()> {
         self.room.changing(|batch| {
-            let (rows, name) = (batch.rows(), &self.name);
+            let name = &self.name;
+            let rows = batch.rows();
             let log = rows.versions(Some(name))?;
             if log.is_empty() && batch.pending(name)?.is_empty() && batch.plan(name)?.is_none() {
                 return Err(Error::NotFound);
             }
             log.iter().try_for_each(|(_, version)| rows.delete_version(name, version.number))?;
-            [Hold::Pending, Hold::Plan]
-                .into_iter()
-                .try_for_each(|hold: fn(Name) -> Hold| rows.release(&hold(name.clone()), None))
+            batch.release_pending(name)
         })
     }
 
@@ -86,13 +86,8 @@ impl Experiment {
             let [candidate] = &candidates[found.clone()] else {
                 return Err(if found.is_empty() { Error::NotFound } else { Error::AmbiguousCandidate });
             };
-            let mut kept = Vec::new();
-            batch.reader().each_offer(current, |offer| {
-                if offer.candidate != *candidate {
-                    kept.push(offer);
-                }
-                Ok(())
-            })?;
+            let mut kept = batch.reader().offers(current)?;
+            kept.retain(|offer| offer.candidate != *candidate);
             let options = MergeOptions { fresh: true, on_conflict: OnConflict::Refuse };
             batch.merge(&self.name, kept, options).map(|merged| merged.id)
         })

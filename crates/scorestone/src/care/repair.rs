@@ -2,9 +2,6 @@
 
 use crate::error::separate_damage;
 use crate::read::member_headers;
-
-use crate::store::RowKey;
-
 use crate::write::payload::Overwrite;
 use crate::{Batch, Name, Result, Sealed};
 
@@ -12,7 +9,7 @@ impl Batch {
     /// Rewrites an Attempt whose record is damaged, under the key that its Scorecards know it by.
     pub(super) fn repair_attempt(&self, attempt: &Sealed) -> Result<()> {
         let rows = self.rows();
-        let key: Option<RowKey> = rows.attempt_key(attempt.id())?;
+        let key = rows.attempt_key(attempt.id())?;
         rows.delete_attempts(key.as_slice())?;
         rows.delete_runs(&attempt.runs.iter().map(|run| run.id).collect::<Vec<_>>())?;
         rows.insert_runs(&attempt.runs)?;

@@ -3,16 +3,15 @@
 use std::io::Write;
 
 use crate::codec::Encoded;
-use crate::read::PART_BYTES;
-use crate::read::RecordReader;
+use crate::read::{PART_BYTES, RecordReader};
 use crate::record::{Attachment, Run};
-use crate::store::{AttemptRows, Class, Snapshot};
+use crate::store::{AttemptRows, Class};
 use crate::write::payload::{Body, Payload};
 use crate::{AttemptId, Damage, Error, Result, RunId, Sealed, Withheld};
 
 /// Reads and verifies an Attempt with its evidence, ready to be certified elsewhere.
 pub(super) fn reseal(
-    reader: &RecordReader<'_, dyn Snapshot + '_>,
+    reader: &RecordReader<'_>,
     id: AttemptId,
     scores_only: bool,
     carries_purges: bool,
@@ -39,7 +38,7 @@ pub(super) fn reseal(
 }
 
 /// One part stays in memory; more are spooled to a file that has no name.
-fn read_attachment(reader: &RecordReader<'_, dyn Snapshot + '_>, attachment: &Attachment) -> Result<Payload> {
+fn read_attachment(reader: &RecordReader<'_>, attachment: &Attachment) -> Result<Payload> {
     let class = Class::Attachment;
     let Attachment { id, size, .. } = attachment;
     let mut spool = (*size > PART_BYTES).then(tempfile::tempfile).transpose()?;
@@ -61,7 +60,8 @@ pub(super) fn runs_with_ancestors(
     rows: &(impl AttemptRows + ?Sized),
     mut ids: Vec<RunId>,
 ) -> Result<Vec<Run>> {
-    let (mut runs, mut seen) = (Vec::new(), ids.iter().copied().collect::<foldhash::HashSet<_>>());
+    let mut runs = Vec::new();
+    let mut seen: foldhash::HashSet<_> = ids.iter().copied().collect();
     while !ids.is_empty() {
         let found: Vec<Run> =
             rows.runs(&ids)?.into_iter().collect::<Option<_>>().ok_or(Damage::RecordMissing)?;

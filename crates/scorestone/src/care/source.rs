@@ -7,7 +7,6 @@ use crate::{ContentId, Damage, Error, Name, Reference, Result};
 pub(super) struct Source {
     pub(super) id: ContentId,
     pub(super) name: Option<Name>,
-
     pub(super) attempts: u64,
     /// The versions before it. A target that is at one of them holds the same work.
     earlier: Vec<Version>,
@@ -15,10 +14,7 @@ pub(super) struct Source {
 
 impl Source {
     /// Reads all its Scorecards, so that nothing is written from a damaged one.
-    pub(super) fn find(
-        reader: &RecordReader<'_, dyn Snapshot + '_>,
-        reference: &Reference,
-    ) -> Result<Option<Self>> {
+    pub(super) fn find(reader: &RecordReader<'_>, reference: &Reference) -> Result<Option<Self>> {
         let Some((id, name)) = reader.resolve(reference)? else { return Ok(None) };
         let Some(mut book) = reader.open_book(id)? else {
             return if name.is_some() { Err(Damage::RecordMissing.into()) } else { Ok(None) };

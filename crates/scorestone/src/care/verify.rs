@@ -103,7 +103,7 @@ enum Scope {
 
 struct Verifier<'a> {
     room: &'a Room,
-    reader: RecordReader<'a, dyn Snapshot + 'a>,
+    reader: RecordReader<'a>,
     scope: Scope,
     queue: Vec<AttemptId>,
     /// The missing cells of each Scorebook and Scorecard.

@@ -95,8 +95,6 @@ pub(super) struct Walk {
     pub(super) reached: HashSet<(RecordKind, ContentId)>,
 }
 
-type Reader<'a> = RecordReader<'a, dyn Snapshot + 'a>;
-
 impl Walk {
     pub(super) fn new(rows: &dyn Snapshot, starts: Vec<Node>) -> Result<Self> {
         let mut annexes = HashMap::<Uuid, Vec<AnnexRow>>::default();
@@ -104,7 +102,7 @@ impl Walk {
         Ok(Self { ahead: starts, annexes, reached: HashSet::default() })
     }
 
-    pub(super) fn next(&mut self, reader: &Reader<'_>) -> Result<Option<Step>> {
+    pub(super) fn next(&mut self, reader: &RecordReader<'_>) -> Result<Option<Step>> {
         while let Some(node) = self.ahead.pop() {
             if let Some(step) = self.visit(reader, node)? {
                 self.follow(&step);
@@ -136,7 +134,7 @@ impl Walk {
         self.ahead.extend(self.annexes.remove(&subject).into_iter().flatten().map(Node::Annex));
     }
 
-    fn visit(&mut self, reader: &Reader<'_>, node: Node) -> Result<Option<Step>> {
+    fn visit(&mut self, reader: &RecordReader<'_>, node: Node) -> Result<Option<Step>> {
         match node {
             Node::Found(step) => Ok(Some(step)),
             Node::Attempts(attempts) => Ok(Some(Step::Attempts(attempts))),
@@ -161,7 +159,7 @@ impl Walk {
 
     fn once<T: Record>(
         &mut self,
-        reader: &Reader<'_>,
+        reader: &RecordReader<'_>,
         (kind, id): (RecordKind, ContentId),
         read: impl FnOnce() -> Result<Verified<T>>,
         step: fn(Verified<T>) -> Step,

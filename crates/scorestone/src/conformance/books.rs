@@ -32,7 +32,7 @@ fn store_tiled(room: &Room, attempts: &[AttemptId], cuts: &[Cut], alter: fn(&mut
         let bytes = codec::write(&list)?;
         let id = ContentId::of(&bytes);
         let tiles = list.tiles.iter().map(|tile| tile.scorecard);
-        batch.put_payloads([&Payload::new(Class::Record, id, &bytes)].into_iter(), Overwrite::default())?;
+        batch.put_payloads([&Payload::new(Class::Record, id, &bytes)], Overwrite::default())?;
         batch.rows().delete_matrix(id)?;
         batch
             .rows()

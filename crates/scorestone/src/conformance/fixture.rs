@@ -93,8 +93,7 @@ impl Fixture {
             parts: 0,
         };
         let stored = self.room().writing(|batch| {
-            batch
-                .put_payloads([&Payload::new(Class::Record, id, bytes)].into_iter(), Overwrite::default())?;
+            batch.put_payloads([&Payload::new(Class::Record, id, bytes)], Overwrite::default())?;
             batch.rows().delete_matrix(id)?;
             batch.rows().insert_scorecard(&header, &[], &[])
         });

@@ -1,8 +1,9 @@
-//! RecordReader an Attempt: header, relations, children, payload, and then the comparison of the two sides.
+//! Reading an Attempt: header, relations, children, payload, and then the comparison of the two sides.
 
 use super::payload::check_reference;
+use super::reader::agree;
 use super::{RecordReader, Verified};
-use crate::record::{Attempt, require};
+use crate::record::Attempt;
 use crate::store::{AttemptHeader, AttemptRows, Class, Keyed, Link, Prefix, Relation, RowKey, Snapshot};
 use crate::{AttemptId, ContentId, Damage, Field, Limit, Result, RunId, projection};
 
@@ -46,11 +47,8 @@ impl<R: AttemptRows + ?Sized> RecordReader<'_, R> {
             self.each_payload(Class::Record, &references, self.byte_cap(Limit::Bytes), |index, bytes| {
                 let header = &headers[index].row;
                 let attempt: Verified<Attempt> = self.decode(header.content_id, &bytes)?;
-                compare_headers(
-                    ids[index],
-                    header,
-                    &projection::attempt_header(&attempt, header.content_id),
-                )?;
+                let expected = projection::attempt_header(&attempt, header.content_id);
+                compare_headers(ids[index], header, &expected)?;
                 visit(attempt);
                 Ok(())
             })?;
@@ -67,22 +65,16 @@ impl<R: AttemptRows + ?Sized> RecordReader<'_, R> {
         let checks = capped(Relation::Checks, Limit::Checks)?;
         let runs = capped(Relation::Runs, Limit::EvidenceRuns)?;
         let messages = capped(Relation::Messages, Limit::EvidenceMessages)?;
-        self.caps.check(
-            Limit::EvidenceMessages,
-            messages.iter().map(|part| u128::from(part.amount)).sum::<u128>(),
-        )?;
+        let message_count: u128 = messages.iter().map(|part| u128::from(part.amount)).sum();
+        self.caps.check(Limit::EvidenceMessages, message_count)?;
         Ok([root, checks, runs, messages, capped(Relation::Attachments, Limit::Attachments)?])
     }
 
     fn check_children(&self, ids: &[AttemptId], links: &[Links]) -> Result<()> {
         for (id, [root, checks, ..]) in ids.iter().zip(links) {
-            if !matches!(root[..], [Link { target, .. }] if target == id.0) {
-                return Err(Damage::Projection(Field::RootRun).into());
-            }
-            if checks.iter().map(|check| check.target).collect::<foldhash::HashSet<_>>().len() != checks.len()
-            {
-                return Err(Damage::Projection(Field::Checks).into());
-            }
+            agree(matches!(root[..], [Link { target, .. }] if target == id.0), Field::RootRun)?;
+            let distinct: foldhash::HashSet<_> = checks.iter().map(|check| check.target).collect();
+            agree(distinct.len() == checks.len(), Field::Checks)?;
         }
         let targets =
             |relation| links.iter().flat_map(move |links| &links[relation as usize]).map(|link| link.target);
@@ -90,9 +82,7 @@ impl<R: AttemptRows + ?Sized> RecordReader<'_, R> {
         let found = self.rows.runs(&runs)?;
         for index in 0..ids.len() {
             let root = found.get(index).copied().flatten().ok_or(Damage::ForeignChild(Field::RootRun))?;
-            if !root.is_finished() || root.parent.is_some() {
-                return Err(Damage::Projection(Field::RootRun).into());
-            }
+            agree(root.is_finished() && root.parent.is_none(), Field::RootRun)?;
         }
         if found.contains(&None) {
             return Err(Damage::ForeignChild(Field::Runs).into());
@@ -139,12 +129,10 @@ impl<R: Snapshot + ?Sized> RecordReader<'_, R> {
 }
 
 fn compare_links(stored: &Links, expected: &Links) -> Result<()> {
-    let differing = (0..FIELDS.len()).find(|&relation| stored[relation] != expected[relation]);
-    differing.map_or(Ok(()), |relation| Err(Damage::Projection(FIELDS[relation]).into()))
+    (0..FIELDS.len()).try_for_each(|index| agree(stored[index] == expected[index], FIELDS[index]))
 }
 
-fn compare_headers(asked: AttemptId, stored: &AttemptHeader, expected: &AttemptHeader) -> Result<(), Damage> {
-    let agree = |holds, field| require(holds, field).map_err(Damage::Projection);
+fn compare_headers(asked: AttemptId, stored: &AttemptHeader, expected: &AttemptHeader) -> Result<()> {
     agree(expected.id == asked, Field::Id)?;
     agree(stored.candidate == expected.candidate, Field::Candidate)?;
     agree(stored.environment == expected.environment, Field::Environment)?;

@@ -29,15 +29,14 @@ impl Room {
     /// The bytes of a record, a payload of Messages or an Attachment. `None` if this Room has none of that id.
     pub fn content(&self, id: ContentId) -> Result<Option<Content>> {
         self.with_snapshot(|rows| {
-            let (reader, mut withheld) = (self.ordinary(rows), None);
+            let reader = self.ordinary(rows);
+            let mut withheld = None;
             for class in [Class::Record, Class::Messages, Class::Attachment] {
-                match reader.locate(class, id, 0)?.map(|found| found.row.withheld()) {
-                    None => {}
-                    Some(Some(how)) if class != Class::Record => withheld = Some(how),
-                    Some(_) if class == Class::Attachment => {
-                        return self.verified(&reader, id, None).map(Some);
-                    }
-                    Some(_) => {
+                let Some(found) = reader.locate(class, id, 0)? else { continue };
+                match found.row.withheld() {
+                    Some(how) if class != Class::Record => withheld = Some(how),
+                    _ if class == Class::Attachment => return self.verified(&reader, id, None).map(Some),
+                    _ => {
                         let bytes = reader.payload(class, id, reader.byte_cap(Limit::Bytes))?;
                         return Ok(Some(self.stream(id, bytes.len() as u64, bytes, Vec::new())));
                     }
@@ -49,10 +48,7 @@ impl Room {
 
     /// The bytes of one of an Attempt's Attachments.
     pub fn attachment(&self, attachment: &Attachment) -> Result<Content> {
-        let Attachment { id, size, .. } = *attachment;
-        let content =
-            self.with_snapshot(|rows| self.verified(&self.ordinary(rows), id, Some(size)).map(Some))?;
-        content.ok_or(Damage::PayloadMissing.into())
+        self.with_reader(|reader| self.verified(reader, attachment.id, Some(attachment.size)))
     }
 
     /// For each of `attachments`, how it is withheld; `None` where it is not.
@@ -70,13 +66,9 @@ impl Room {
         Ok(rows.into_iter().find_map(|found| found?.row.withheld()))
     }
 
-    fn verified<R: PayloadRows + ?Sized>(
-        &self,
-        reader: &RecordReader<'_, R>,
-        id: ContentId,
-        size: Option<u64>,
-    ) -> Result<Content> {
-        let (mut checkpoints, mut last) = (Vec::new(), Vec::new());
+    fn verified(&self, reader: &RecordReader<'_>, id: ContentId, size: Option<u64>) -> Result<Content> {
+        let mut checkpoints = Vec::new();
+        let mut last = Vec::new();
         let size = reader.each_part(id, size, |part, so_far| {
             checkpoints.push(so_far);
             last = part;
@@ -115,8 +107,8 @@ impl<R: PayloadRows + ?Sized> RecordReader<'_, R> {
         let mut hasher = blake3::Hasher::new();
         for index in 0.. {
             let part = self.attachment_part(id, index)?;
-            let (so_far, is_short) =
-                (ContentId::so_far(hasher.update(&part)), (part.len() as u64) < PART_BYTES);
+            let so_far = ContentId::so_far(hasher.update(&part));
+            let is_short = (part.len() as u64) < PART_BYTES;
             visit(part, so_far)?;
             if so_far == id && declared.is_none_or(|size| size == hasher.count()) {
                 return Ok(hasher.count());
@@ -134,18 +126,6 @@ impl Content {
     pub fn size(&self) -> u64 {
         self.size
     }
-
-    fn load(&mut self, index: usize, checkpoint: ContentId) -> Result<Vec<u8>> {
-        let part = self
-            .room
-            .with_snapshot(|rows| self.room.ordinary(rows).attachment_part(self.id, index).map(Some))?;
-        let part = part.ok_or(Damage::PayloadMissing)?;
-        if ContentId::so_far(self.hasher.update(&part)) == checkpoint {
-            Ok(part)
-        } else {
-            Err(Damage::ContentId.into())
-        }
-    }
 }
 
 impl BufRead for Content {
@@ -153,7 +133,11 @@ impl BufRead for Content {
         if self.current.fill_buf()?.is_empty()
             && let Some(&checkpoint) = self.checkpoints.get(self.next)
         {
-            self.current = io::Cursor::new(self.load(self.next, checkpoint)?);
+            let part = self.room.with_reader(|reader| reader.attachment_part(self.id, self.next))?;
+            if ContentId::so_far(self.hasher.update(&part)) != checkpoint {
+                return Err(Error::from(Damage::ContentId).into());
+            }
+            self.current = io::Cursor::new(part);
             self.next += 1;
         }
         self.current.fill_buf()

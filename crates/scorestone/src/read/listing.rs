@@ -75,11 +75,10 @@ impl Room {
     /// Up to `limit` Attempts that match, by id, each through the ordinary reader.
     pub fn attempts(&self, filter: &AttemptFilter, limit: usize) -> Result<Vec<Verified<Attempt>>> {
         const PAGE: u32 = 512;
-        let (candidate, environment) = (filter.candidate.as_deref(), filter.environment.as_deref());
         let mut page = HeaderFilter {
             after: filter.after,
-            candidate: candidate.map(name_hash),
-            environment: environment.map(name_hash),
+            candidate: filter.candidate.as_deref().map(name_hash),
+            environment: filter.environment.as_deref().map(name_hash),
         };
         self.with_snapshot(|rows| {
             let mut attempts = Vec::new();

@@ -2,11 +2,11 @@
 
 use crate::limits::Caps;
 use crate::store::artifacts::Artifacts;
-use crate::store::{AttemptRows, IdKind, PayloadRows, ScorecardRows, Store, Uuid};
-use crate::{Error, IdPrefix, Result, Room, Unsupported};
+use crate::store::{AttemptRows, IdKind, PayloadRows, ScorecardRows, Snapshot, Store, Uuid};
+use crate::{Damage, Error, Field, IdPrefix, Result, Room, Unsupported};
 
 /// What one read works with: a snapshot, the place of outside payloads, and its caps.
-pub(crate) struct RecordReader<'a, R: ?Sized> {
+pub(crate) struct RecordReader<'a, R: ?Sized = dyn Snapshot + 'a> {
     pub(crate) rows: &'a R,
     pub(crate) artifacts: Option<&'a Artifacts>,
     pub(crate) caps: &'a Caps,
@@ -19,21 +19,18 @@ pub(crate) enum Access {
     Ordinary,
 }
 
-impl Access {
-    fn caps(&self) -> &Caps {
-        match self {
-            Self::Bounded(caps) => caps,
-            Self::Ordinary => &Caps::ORDINARY,
-        }
-    }
-}
-
 const NO_CAPABILITY: Error = Error::Unsupported(Unsupported::Capability);
 
 impl Room {
     /// An ordinary read on a snapshot or transaction that the caller holds.
     pub(crate) fn ordinary<'a, R: ?Sized>(&'a self, rows: &'a R) -> RecordReader<'a, R> {
         RecordReader { rows, artifacts: self.artifacts(), caps: &Caps::ORDINARY }
+    }
+
+    /// An ordinary read of something that must be there, on a snapshot of its own.
+    pub(crate) fn with_reader<T>(&self, read: impl FnOnce(&RecordReader<'_>) -> Result<T>) -> Result<T> {
+        let found = self.with_snapshot(|rows| read(&self.ordinary(rows)).map(Some))?;
+        found.ok_or(Damage::PayloadMissing.into())
     }
 
     pub(super) fn with_attempts<T>(
@@ -71,17 +68,20 @@ impl Room {
         snapshot: impl FnOnce(&dyn Store) -> Result<Option<Box<R>>>,
         read: impl FnOnce(RecordReader<'_, R>) -> Result<Option<T>>,
     ) -> Result<Option<T>> {
-        let found = self.store().map_or(Ok(None), snapshot).and_then(|rows| match rows {
-            Some(rows) => {
-                read(RecordReader { rows: &*rows, artifacts: self.artifacts(), caps: access.caps() })
-            }
-            None => Ok(None),
-        });
+        let read_within = |caps| {
+            let Some(rows) = self.store().map_or(Ok(None), snapshot)? else { return Ok(None) };
+            read(RecordReader { rows: &*rows, artifacts: self.artifacts(), caps })
+        };
         match access {
-            Access::Bounded(_) => found.map_err(Error::without_cause),
-            Access::Ordinary => found,
+            Access::Bounded(caps) => read_within(caps).map_err(Error::without_cause),
+            Access::Ordinary => read_within(&Caps::ORDINARY),
         }
     }
+}
+
+/// Refuses a record whose rows and payload disagree on `field`.
+pub(super) fn agree(holds: bool, field: Field) -> Result<()> {
+    if holds { Ok(()) } else { Err(Damage::Projection(field).into()) }
 }
 
 pub(super) fn complete(

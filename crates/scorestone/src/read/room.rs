@@ -70,8 +70,9 @@ impl Room {
     }
 
     fn complete(&self, kind: IdKind, prefix: IdPrefix) -> Result<Option<Uuid>> {
-        prefix
-            .whole()
-            .map_or_else(|| self.with_snapshot(|rows| complete(rows, kind, prefix)), |id| Ok(Some(id)))
+        match prefix.whole() {
+            Some(id) => Ok(Some(id)),
+            None => self.with_snapshot(|rows| complete(rows, kind, prefix)),
+        }
     }
 }

@@ -1,12 +1,12 @@
-//! RecordReader a Scorebook: its list, and then each Scorecard in turn.
+//! Reading a Scorebook: its list, and then each Scorecard in turn.
 
 use std::ops::Range;
 use std::sync::Arc;
 
 use super::payload::{ByteCap, check_reference};
-use super::reader::{Access, complete};
+use super::reader::{Access, agree, complete};
 use super::{RecordReader, Verified};
-use crate::record::{Candidate, Scorecard, Tile, Tiling, called, labels, require};
+use crate::record::{Candidate, Scorecard, Tile, Tiling, called, labels};
 use crate::store::{Class, IdKind, Keyed, MatrixHeader, MatrixKind, Prefix, ScorecardRows};
 use crate::summary::{EnvironmentCheck, Summary, Summing};
 use crate::{ContentId, Damage, Field, Limit, Name, Reference, Result, Room, projection};
@@ -111,13 +111,8 @@ impl<R: ScorecardRows + ?Sized> RecordReader<'_, R> {
                 (Tiling::of_one(id, &card), Some(card), 0)
             }
         };
-        Ok(Some(OpenBook {
-            list,
-            lone,
-            next: 0,
-            budget: budget - size,
-            environments: EnvironmentCheck::default(),
-        }))
+        let environments = EnvironmentCheck::default();
+        Ok(Some(OpenBook { list, lone, next: 0, budget: budget - size, environments }))
     }
 
     /// The cap of `limit`, or what is left of the book's bytes if that is less.
@@ -132,10 +127,9 @@ impl<R: ScorecardRows + ?Sized> RecordReader<'_, R> {
         self.caps.check(Limit::Scorecards, tiles.len())?;
         check_reference(header.id, header.codec)?;
         let list: Verified<Tiling> = self.record(Class::Record, header.id, cap)?;
-        require(header == projection::scorebook(&list, header.id), Field::Header)
-            .map_err(Damage::Projection)?;
+        agree(header == projection::scorebook(&list, header.id), Field::Header)?;
         let listed = list.tiles.iter().map(|tile| tile.scorecard);
-        require(listed.eq(tiles), Field::Tiles).map_err(Damage::Projection)?;
+        agree(listed.eq(tiles), Field::Tiles)?;
         Ok(list)
     }
 

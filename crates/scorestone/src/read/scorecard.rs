@@ -1,8 +1,9 @@
-//! RecordReader a Scorecard: header, relations, members, payload, and then the comparison of the two sides.
+//! Reading a Scorecard: header, relations, members, payload, and then the comparison of the two sides.
 
 use super::payload::{ByteCap, check_reference};
+use super::reader::agree;
 use super::{RecordReader, Verified};
-use crate::record::{Entry, Scorecard, Scored, require};
+use crate::record::{Entry, Scorecard, Scored};
 use crate::store::{AttemptHeader, AttemptRows, Class, Keyed, MatrixHeader, MatrixKind, ScorecardRows};
 use crate::{AttemptId, ContentId, Damage, Field, Limit, Result, codec, projection};
 
@@ -33,10 +34,9 @@ impl<R: ScorecardRows + ?Sized> RecordReader<'_, R> {
         let card: Verified<Scorecard> = self.record(Class::Record, header.id, cap)?;
         let stored = members.iter().map(|member| (member.id, member.content_id));
         let listed = card.members().map(|scored| (scored.id, scored.content_id));
-        require(header == projection::scorecard(&card, header.id), Field::Header)
-            .map_err(Damage::Projection)?;
-        require(tallies == card.tallies, Field::Tallies).map_err(Damage::Projection)?;
-        require(stored.eq(listed), Field::Members).map_err(Damage::Projection)?;
+        agree(header == projection::scorecard(&card, header.id), Field::Header)?;
+        agree(tallies == card.tallies, Field::Tallies)?;
+        agree(stored.eq(listed), Field::Members)?;
         Ok(card)
     }
 }

@@ -1,4 +1,4 @@
-//! RecordReader an Attempt's Messages.
+//! Reading an Attempt's Messages.
 
 use super::{RecordReader, Verified};
 use crate::limits::Caps;
@@ -25,8 +25,7 @@ impl Room {
     }
 
     fn messages(&self, part: MessagePart) -> Result<Vec<Message>> {
-        let messages = self.with_snapshot(|rows| self.ordinary(rows).messages(part).map(Some));
-        Ok(messages.map_err(Error::without_cause)?.ok_or(Damage::PayloadMissing)?.0)
+        self.with_reader(|reader| Ok(reader.messages(part)?.0)).map_err(Error::without_cause)
     }
 }
 

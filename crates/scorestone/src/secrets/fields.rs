@@ -69,15 +69,18 @@ fn is_credential(name: &[u8]) -> bool {
 
 /// The credentials in `json`, or in a Python literal, in order. Each lies within a string, so numbers stay numbers.
 pub(super) fn find(json: &[u8]) -> Vec<Range<usize>> {
-    let (mut found, mut done) = (Vec::new(), 0);
+    let mut found = Vec::new();
+    let mut done = 0;
     // How deep the scan is in a credential's value, while it is in one.
     let mut depth: Option<u32> = None;
     // The latest field's name, and whether the string before this one named a credential that follows it.
-    let (mut field, mut is_announced) = (&[][..], false);
+    let mut field: &[u8] = &[];
+    let mut is_announced = false;
     while let Some(string) = next_string(json, done) {
         depth = depth.and_then(|depth| json[done..string.start].iter().try_fold(depth, deeper));
         done = string.end + 1;
-        let (text, after) = (&json[string.clone()], json[done..].trim_ascii_start());
+        let text = &json[string.clone()];
+        let after = json[done..].trim_ascii_start();
         let was_announced = std::mem::take(&mut is_announced);
         if after.starts_with(b":") {
             field = text;
@@ -118,7 +121,8 @@ fn next_string(json: &[u8], from: usize) -> Option<Range<usize>> {
     // An apostrophe opens a string only where a Python literal can have one.
     let may_open = |at: usize| json[..at].trim_ascii_end().last().is_some_and(|last| b"{[(,:".contains(last));
     let start = (from..json.len()).find(|&at| json[at] == b'"' || json[at] == b'\'' && may_open(at))? + 1;
-    let (quote, mut end) = (json[start - 1], start);
+    let quote = json[start - 1];
+    let mut end = start;
     loop {
         end += memchr2(quote, b'\\', json.get(end..)?)?;
         if json[end] == quote {
@@ -130,7 +134,8 @@ fn next_string(json: &[u8], from: usize) -> Option<Range<usize>> {
 
 /// The credentials among the `name=value` settings anywhere in plain text, in order.
 pub(super) fn find_settings(text: &[u8]) -> Vec<Range<usize>> {
-    let (mut found, mut start) = (Vec::new(), 0);
+    let mut found = Vec::new();
+    let mut start = 0;
     for word in text.split(u8::is_ascii_whitespace) {
         found.extend(settings(word).map(|value| start + value.start..start + value.end));
         start += word.len() + 1;

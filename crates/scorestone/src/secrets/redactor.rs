@@ -34,10 +34,8 @@ impl Redactor {
             }
         }
         spellings.dedup();
-        Self {
-            literals: spellings.iter().map(|text| Finder::new(text).into_owned()).collect(),
-            ..Self::default()
-        }
+        let literals = spellings.iter().map(|text| Finder::new(text).into_owned()).collect();
+        Self { literals, ..Self::default() }
     }
 
     /// How many secrets it has removed so far. Each occurrence counts.
@@ -98,7 +96,8 @@ impl Redactor {
             return bytes.into();
         }
         self.removed.fetch_add(secrets.len() as u64, Ordering::Relaxed);
-        let (mut clean, mut done) = (Vec::with_capacity(bytes.len()), 0);
+        let mut clean = Vec::with_capacity(bytes.len());
+        let mut done = 0;
         for secret in secrets {
             clean.extend_from_slice(&bytes[done..secret.start]);
             clean.extend_from_slice(REDACTED.as_bytes());

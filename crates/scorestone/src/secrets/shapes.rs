@@ -158,7 +158,8 @@ fn pem_lines(rest: &[u8]) -> Option<usize> {
     let end = memmem::find(rest, b"-----");
     let is_line = |byte: &u8| is_base64(byte) || byte.is_ascii_whitespace() || br"\:,-".contains(byte);
     let lines = leading(&rest[..end.unwrap_or(rest.len())], is_line);
-    let (mut offset, mut last_long) = (0, None);
+    let mut offset = 0;
+    let mut last_long = None;
     for run in lines.split(|byte| !is_base64(byte)) {
         last_long = (run.len() >= 24).then_some(offset + run.len()).or(last_long);
         offset += run.len() + 1;

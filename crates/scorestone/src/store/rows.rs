@@ -1,4 +1,5 @@
 //! The typed projection: rows of scalars, none of unbounded length.
+#![expect(missing_docs, reason = "only stores see these, and most fields are what their names say")]
 
 use std::sync::Arc;
 
@@ -16,12 +17,9 @@ pub struct RoomKey(pub i64);
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct RowKey(pub i64);
 
-/// A row with its key.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Keyed<T> {
-    /// The key.
     pub key: RowKey,
-    /// The row.
     pub row: T,
 }
 
@@ -40,7 +38,6 @@ pub enum Class {
 /// Names one payload row within a Room.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct PayloadKey {
-    /// What it is.
     pub class: Class,
     /// The content id of the whole payload.
     pub id: ContentId,
@@ -62,7 +59,6 @@ impl Packing {
 /// Where and how one part of a payload is kept.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct PayloadRow {
-    /// How.
     pub packing: Packing,
     /// How many bytes are said to be stored. No limit relies on it.
     pub size: u64,
@@ -92,17 +88,14 @@ impl Codec {
 /// The scalars of an Attempt.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct AttemptHeader {
-    /// The Attempt.
     pub id: AttemptId,
     /// The reference to its payload.
     pub content_id: ContentId,
-    /// The payload's codec.
     pub codec: Codec,
     /// A hash of the candidate's name.
     pub candidate: i64,
     /// A hash of the environment's name.
     pub environment: i64,
-    /// How it ended.
     pub outcome: Outcome,
     /// Which execution it reports.
     pub provenance: Provenance,
@@ -112,15 +105,12 @@ pub struct AttemptHeader {
     pub fingerprint: Digest,
 }
 
-/// One of an Attempt's relations.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, FromRepr, VariantArray)]
 #[repr(i64)]
 pub enum Relation {
-    /// The root Run.
     RootRun = 0,
     /// Each check's identity, with 1 if it passed.
     Checks = 1,
-    /// The evidence Runs.
     Runs = 2,
     /// Each payload of Messages, with how many it holds.
     Messages = 3,
@@ -140,7 +130,6 @@ pub struct Link {
 /// All the rows of one Attempt.
 #[derive(Clone, Debug, PartialEq)]
 pub struct AttemptProjection {
-    /// Its header.
     pub header: AttemptHeader,
     /// Its relations, in the order of [`Relation`]'s variants.
     pub links: [Vec<Link>; 5],
@@ -148,7 +137,6 @@ pub struct AttemptProjection {
     pub import_rules: Option<Arc<ImportRules>>,
 }
 
-/// Which headers to list.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct HeaderFilter {
     /// Only ids above this one.
@@ -159,13 +147,10 @@ pub struct HeaderFilter {
     pub environment: Option<i64>,
 }
 
-/// The two records that are matrices.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, FromRepr)]
 #[repr(i64)]
 pub enum MatrixKind {
-    /// A Scorecard.
     Scorecard = 1,
-    /// A Scorebook.
     Scorebook = 2,
 }
 
@@ -174,13 +159,9 @@ pub enum MatrixKind {
 pub struct MatrixHeader {
     /// Its id, which is also the reference to its payload.
     pub id: ContentId,
-    /// Which of the two it is.
     pub kind: MatrixKind,
-    /// The payload's codec.
     pub codec: Codec,
-    /// How many candidates it has.
     pub candidates: u64,
-    /// How many environments it has.
     pub environments: u64,
     /// How many entries a Scorecard has, or how many Scorecards a Scorebook.
     pub parts: u64,
@@ -191,7 +172,6 @@ pub struct MatrixHeader {
 pub struct Member {
     /// The Room that owns the Attempt.
     pub room: RoomKey,
-    /// The Attempt.
     pub id: AttemptId,
     /// The reference to its payload.
     pub content_id: ContentId,
@@ -200,9 +180,7 @@ pub struct Member {
 /// What an id's prefix is looked up among.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum IdKind {
-    /// Attempts.
     Attempt,
-    /// Scorecards and Scorebooks.
     Matrix,
     /// Payloads of any class.
     Payload,
@@ -237,7 +215,6 @@ pub enum Hold {
 /// An Annex, with the record that it is about.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct AnnexRow {
-    /// The record.
     pub subject: Uuid,
     /// The Annex, and the reference to its payload.
     pub id: ContentId,

@@ -1,4 +1,5 @@
 //! What a snapshot reads and a transaction writes.
+#![expect(missing_docs, reason = "only stores see these, and some methods do just what their names say")]
 
 use std::ops::RangeInclusive;
 
@@ -12,7 +13,6 @@ use crate::{AttemptId, ContentId, Error, Name, Result, RunId, Unsupported};
 
 /// What every read needs. A lookup of several ids answers in their order.
 pub trait PayloadRows {
-    /// The Room that this snapshot sees.
     fn room(&self) -> RoomKey;
 
     /// The id that the ledger's artifact store must carry, if it has one.
@@ -21,7 +21,6 @@ pub trait PayloadRows {
     /// Where one part of each payload is kept, without its bytes.
     fn payloads(&self, class: Class, part: u32, ids: &[ContentId]) -> Result<Vec<Option<Keyed<PayloadRow>>>>;
 
-    /// Lends the bytes of a payload row.
     fn lend(&self, payload: RowKey, request: StreamRequest, borrower: Borrower<'_>) -> Result<()>;
 
     /// Lends several in turn, in their order. A remote store can ask for them all at once.
@@ -79,7 +78,6 @@ pub trait Snapshot: AttemptRows + ScorecardRows {
     /// The next `limit` headers that match, by id.
     fn list_attempts(&self, filter: &HeaderFilter, limit: u32) -> Result<Vec<Keyed<AttemptHeader>>>;
 
-    /// How many Attempts the Room has.
     fn count_attempts(&self) -> Result<u64>;
 
     /// The next `limit` Attempts by id, however damaged their headers are.
@@ -100,7 +98,6 @@ pub trait Snapshot: AttemptRows + ScorecardRows {
     /// Every hold, with how many ids it has.
     fn holds(&self) -> Result<Vec<(Hold, u64)>>;
 
-    /// Visits every payload row.
     fn each_payload(&self, visit: &mut dyn FnMut(PayloadKey, Keyed<PayloadRow>)) -> Result<()>;
 
     /// Visits all the links of some Attempts, those of each relation in order.
@@ -109,7 +106,6 @@ pub trait Snapshot: AttemptRows + ScorecardRows {
     /// Visits every Attempt's link to Messages or an Attachment.
     fn each_evidence(&self, visit: &mut dyn FnMut(AttemptId, Relation, ContentId)) -> Result<()>;
 
-    /// Every Annex of the Room.
     fn annexes(&self) -> Result<Vec<AnnexRow>> {
         Ok(Vec::new())
     }
@@ -131,10 +127,8 @@ pub trait Transaction: Snapshot {
     /// Removes every part of these payloads.
     fn delete_payloads(&self, class: Class, ids: &[ContentId]) -> Result<()>;
 
-    /// Adds Runs.
     fn insert_runs(&self, runs: &[Run]) -> Result<()>;
 
-    /// Removes Runs.
     fn delete_runs(&self, ids: &[RunId]) -> Result<()>;
 
     /// Adds Attempts. One that is being repaired has its former key, which Scorecards may refer to.
@@ -146,10 +140,8 @@ pub trait Transaction: Snapshot {
     /// Removes Attempts with their relations.
     fn delete_attempts(&self, keys: &[RowKey]) -> Result<()>;
 
-    /// Adds a Scorecard.
     fn insert_scorecard(&self, header: &MatrixHeader, members: &[RowKey], tallies: &[Tally]) -> Result<()>;
 
-    /// Adds a Scorebook.
     fn insert_scorebook(&self, header: &MatrixHeader, tiles: &[ContentId]) -> Result<()>;
 
     /// Removes a Scorecard or Scorebook with its relations, if it is there.
@@ -158,7 +150,6 @@ pub trait Transaction: Snapshot {
     /// Adds a version. It must fail if the experiment already has one of that number.
     fn insert_version(&self, experiment: &Name, version: &Version) -> Result<()>;
 
-    /// Removes a version.
     fn delete_version(&self, experiment: &Name, number: u64) -> Result<()>;
 
     /// Puts ids under a hold, where they are not yet.

@@ -88,13 +88,12 @@ impl Batch {
                 }
             }
         }
-        self.put_payloads(payloads.into_iter(), self.overwrite)?;
+        self.put_payloads(payloads, self.overwrite)?;
         self.raise_import_rules(&reimported)?;
         if !new.is_empty() {
             self.save_runs(&new.iter().flat_map(|attempt| attempt.runs.iter().copied()).collect::<Vec<_>>())?;
-            self.rows.insert_attempts(
-                &new.iter().map(|attempt| (None, &attempt.projection)).collect::<Vec<_>>(),
-            )?;
+            let rows: Vec<_> = new.iter().map(|attempt| (None, &attempt.projection)).collect();
+            self.rows.insert_attempts(&rows)?;
         }
         Ok(())
     }
@@ -132,8 +131,8 @@ impl Batch {
         if !runs.iter().all(|run| run.parent.is_none_or(|parent| parent != run.id && is_known(parent))) {
             return Err(Error::Invalid(Field::Runs));
         }
-        self.rows
-            .delete_runs(&changed.keys().copied().filter(|id| stored.contains_key(id)).collect::<Vec<_>>())?;
+        let replaced: Vec<RunId> = changed.keys().copied().filter(|id| stored.contains_key(id)).collect();
+        self.rows.delete_runs(&replaced)?;
         let mut changed: Vec<Run> = changed.into_values().collect();
         changed.sort_unstable_by_key(|run| run.id);
         self.rows.insert_runs(&changed)

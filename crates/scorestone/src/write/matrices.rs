@@ -58,9 +58,8 @@ impl Batch {
         id: ContentId,
         is_sound: impl FnOnce(Keyed<MatrixHeader>) -> Result<bool>,
     ) -> Result<Before> {
-        match separate_damage(
-            self.rows().matrix_header(id).and_then(|header| header.map(is_sound).transpose()),
-        )? {
+        let found = self.rows().matrix_header(id).and_then(|header| header.map(is_sound).transpose());
+        match separate_damage(found)? {
             Ok(None) => Ok(Before::Absent),
             Ok(Some(true)) => Ok(Before::Sound),
             Ok(Some(false)) | Err(_) => self.rows().delete_matrix(id).map(|()| Before::Damaged),
@@ -70,7 +69,7 @@ impl Batch {
     // A payload that is there without its header is what is left of a damaged record.
     pub(super) fn put_record<R>(&self, record: &Encoded<R>) -> Result<()> {
         let overwrite = Overwrite { present: true, purged: false };
-        self.put_payloads([&Payload::new(Class::Record, record.id, &record.bytes)].into_iter(), overwrite)
+        self.put_payloads([&Payload::new(Class::Record, record.id, &record.bytes)], overwrite)
     }
 
     pub(crate) fn offers_of_attempts(&self, ids: &[AttemptId]) -> Result<Vec<Offer>> {
@@ -81,6 +80,15 @@ impl Batch {
 }
 
 impl<R: Snapshot + ?Sized> RecordReader<'_, R> {
+    pub(crate) fn offers(&self, id: ContentId) -> Result<Vec<Offer>> {
+        let mut offers = Vec::new();
+        self.each_offer(id, |offer| {
+            offers.push(offer);
+            Ok(())
+        })?;
+        Ok(offers)
+    }
+
     /// Visits an offer for each entry of a Scorebook or Scorecard that must be there.
     pub(crate) fn each_offer(&self, id: ContentId, mut visit: impl FnMut(Offer) -> Result<()>) -> Result<()> {
         let mut book = self.open_book(id)?.ok_or(Damage::RecordMissing)?;

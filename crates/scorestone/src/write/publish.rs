@@ -78,11 +78,8 @@ impl Batch {
             (offer.candidate.digest, offer.environment.benchmark.clone(), offer.environment.name.clone())
         };
         let offered: HashSet<Digest> = offers.iter().map(|offer| offer.candidate.digest).collect();
-        let earlier = merge
-            .offers
-            .iter()
-            .filter(|held| held.scored().is_some() && offered.contains(&held.candidate.digest));
-        let earlier: HashSet<_> = earlier.map(pair).collect();
+        let is_offered = |held: &&Offer| held.scored().is_some() && offered.contains(&held.candidate.digest);
+        let earlier: HashSet<_> = merge.offers.iter().filter(is_offered).map(pair).collect();
         let mut counts = [0_u64; 6];
         let mut further_repetitions = 0;
         merge.offers.reserve_exact(offers.len());
@@ -124,12 +121,16 @@ impl Batch {
             })?;
         }
         let pending = self.pending(experiment)?;
-        self.offers_of_attempts(&pending)?
-            .into_iter()
-            .try_for_each(|offer| merge.add(offer, None).map(drop))?;
+        for offer in self.offers_of_attempts(&pending)? {
+            merge.add(offer, None)?;
+        }
+        self.release_pending(experiment).map(|()| pending.len() as u64)
+    }
+
+    /// Releases an experiment's pending Attempts and its plan.
+    pub(crate) fn release_pending(&self, experiment: &Name) -> Result<()> {
         self.rows().release(&Hold::Pending(experiment.clone()), None)?;
-        self.rows().release(&Hold::Plan(experiment.clone()), None)?;
-        Ok(pending.len() as u64)
+        self.rows().release(&Hold::Plan(experiment.clone()), None)
     }
 
     /// Makes `id` current. The Room has one writer at a time, and the store refuses a number that is taken,
@@ -140,10 +141,8 @@ impl Batch {
             return Ok(());
         }
         let time_ms = std::time::UNIX_EPOCH.elapsed().unwrap_or_default().as_millis() as i64;
-        self.rows().insert_version(
-            experiment,
-            &Version { number: current.map_or(1, |last| last.number + 1), id, time_ms },
-        )
+        let number = current.map_or(1, |last| last.number + 1);
+        self.rows().insert_version(experiment, &Version { number, id, time_ms })
     }
 
     pub(crate) fn pending(&self, experiment: &Name) -> Result<Vec<AttemptId>> {

@@ -1,6 +1,5 @@
 //! From a draft to payloads and rows: all the work of certifying that needs no store.
 
-use std::fs::File;
 use std::io::Seek;
 use std::sync::Arc;
 
@@ -69,7 +68,7 @@ impl Draft {
         }
 
         attachments.sort_by(|left, right| left.name.cmp(&right.name));
-        for NewAttachment { name, data } in attachments {
+        for NewAttachment { name, mut data } in attachments {
             let class = Class::Attachment;
             let (id, size) = data.measure()?;
             evidence.attachments.push(Attachment { name, id, size });
@@ -89,21 +88,18 @@ impl Draft {
             None => Encoded::with_derived_id(Attempt { id: AttemptId(Uuid::nil()), facts, evidence })?,
         };
         let id = RunId(attempt.record.id.0);
-        runs.insert(
-            0,
-            root.unwrap_or(Run { id, parent: None, status: RunStatus::Completed, world: World::None }),
-        );
+        let elsewhere = Run { id, parent: None, status: RunStatus::Completed, world: World::None };
+        runs.insert(0, root.unwrap_or(elsewhere));
         Ok(Sealed::assemble(&attempt, runs, payloads))
     }
 }
 
 impl AttachmentData {
-    fn measure(&self) -> Result<(ContentId, u64)> {
+    fn measure(&mut self) -> Result<(ContentId, u64)> {
         let mut hasher = blake3::Hasher::new();
         match self {
             Self::Bytes(bytes) => hasher.update(bytes),
             Self::File(file) => {
-                let mut file: &File = file;
                 file.rewind()?;
                 hasher.update_reader(file)?
             }

@@ -58,10 +58,9 @@ impl Room {
                 return Err(Error::NotFound);
             }
             let mut merge = Merge::new(OnConflict::Refuse);
-            batch
-                .offers_of_attempts(attempts)?
-                .into_iter()
-                .try_for_each(|offer| merge.add(offer, None).map(drop))?;
+            for offer in batch.offers_of_attempts(attempts)? {
+                merge.add(offer, None)?;
+            }
             let id = put(batch, merge.finish()?)?;
             batch.rows().hold(&Hold::Matrices, &[id.0]).map(|()| id)
         })

@@ -13,7 +13,6 @@ use crate::store::artifacts::Artifacts;
 use crate::store::{Class, Keyed, PayloadKey, PayloadRow, Uuid};
 use crate::{ContentId, Error, Field, Result, Withheld};
 
-/// How many parts of a file are in memory at once.
 const PARTS_AT_ONCE: usize = 8;
 
 /// What the Room has of a payload.
@@ -27,10 +26,10 @@ enum Stored {
 impl Batch {
     pub(crate) fn put_payloads<'a>(
         &self,
-        payloads: impl Iterator<Item = &'a Payload>,
+        payloads: impl IntoIterator<Item = &'a Payload>,
         overwrite: Overwrite,
     ) -> Result<()> {
-        let mut payloads: Vec<&Payload> = payloads.collect();
+        let mut payloads = Vec::from_iter(payloads);
         payloads.sort_by_key(|payload| payload.is_withheld());
         let mut needed = HashSet::default();
         payloads.retain(|payload| needed.insert((payload.class, payload.id)));
@@ -76,7 +75,8 @@ impl Batch {
     }
 
     fn insert_payloads(&self, payloads: &[&Payload]) -> Result<()> {
-        let (mut parts, mut tombstones) = (Vec::with_capacity(payloads.len()), Vec::new());
+        let mut parts = Vec::with_capacity(payloads.len());
+        let mut tombstones = Vec::new();
         for &&Payload { class, id, ref body } in payloads {
             let key = move |part| PayloadKey { class, id, part };
             match body {
@@ -91,7 +91,8 @@ impl Batch {
 
     fn insert_file(&self, id: ContentId, mut file: &File, size: u64) -> Result<()> {
         file.rewind()?;
-        let (mut source, mut hasher) = (file.take(size), blake3::Hasher::new());
+        let mut source = file.take(size);
+        let mut hasher = blake3::Hasher::new();
         let numbers: Vec<u32> = (0..size.div_ceil(PART_BYTES).max(1) as u32).collect();
         for numbers in numbers.chunks(PARTS_AT_ONCE) {
             self.room().check_interrupt()?;
@@ -114,7 +115,8 @@ impl Batch {
             return Ok(());
         }
         let outside = Artifacts::bind(self.room().artifacts(), self.rows())?;
-        let (mut rows, mut objects) = (Vec::with_capacity(parts.len()), Vec::new());
+        let mut rows = Vec::with_capacity(parts.len());
+        let mut objects = Vec::new();
         for (key, Packed { packing, bytes }) in parts {
             let object = outside.as_ref().map(|outside| {
                 let object = Uuid::new_v4();

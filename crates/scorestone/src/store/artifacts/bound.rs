@@ -1,6 +1,5 @@
 //! An artifact store as a ledger uses it.
 
-use std::path::Path;
 use std::sync::{Mutex, PoisonError};
 
 use uuid::Uuid;
@@ -11,11 +10,10 @@ use crate::{Damage, Error, LedgerFault, Result};
 
 /// An artifact store with the rule that ties it to a ledger: it carries an object named by the ledger's id.
 pub(crate) struct Artifacts {
-    store: Box<dyn ArtifactStore>,
+    pub(crate) store: Box<dyn ArtifactStore>,
     carries: Mutex<Option<Uuid>>,
 }
 
-/// One Room's objects.
 pub(crate) struct RoomObjects<'a> {
     pub(crate) store: &'a dyn ArtifactStore,
     folder: String,
@@ -40,14 +38,6 @@ fn marker(id: Uuid) -> String {
 impl Artifacts {
     pub(crate) fn new(store: impl ArtifactStore + 'static) -> Self {
         Self { store: Box::new(store), carries: Mutex::new(None) }
-    }
-
-    pub(crate) fn path(&self) -> Option<&Path> {
-        self.store.path()
-    }
-
-    pub(crate) fn delete(&self, keys: &[String]) -> Result<()> {
-        if keys.is_empty() { Ok(()) } else { self.store.delete(keys) }
     }
 
     /// The Room's objects, or `None` if the ledger has no artifact store.

@@ -139,11 +139,8 @@ impl ScorecardRows for Rows {
         let select = "SELECT room, id, content_id FROM members";
         let rest = "scorecard = $1 ORDER BY place LIMIT $2";
         self.all(QueryWithAttempts { select, rest }, &[scorecard.into(), prefix.into()], |row| {
-            Ok(Member {
-                room: RoomKey(row.int(0)?),
-                id: AttemptId(row.id(1)?),
-                content_id: ContentId(row.id(2)?),
-            })
+            let room = RoomKey(row.int(0)?);
+            Ok(Member { room, id: AttemptId(row.id(1)?), content_id: ContentId(row.id(2)?) })
         })
     }
 
@@ -208,9 +205,8 @@ impl Snapshot for Rows {
     }
 
     fn matrix_ids(&self) -> Result<Vec<ContentId>> {
-        self.all(Query("SELECT id FROM matrices WHERE room = $1 ORDER BY id"), &[self.owner()], |row| {
-            row.id(0).map(ContentId)
-        })
+        let sql = "SELECT id FROM matrices WHERE room = $1 ORDER BY id";
+        self.all(Query(sql), &[self.owner()], |row| row.id(0).map(ContentId))
     }
 
     fn child_runs(&self, parent: RunId) -> Result<Vec<Run>> {
@@ -266,33 +262,27 @@ impl Snapshot for Rows {
                       FROM import_rules WHERE attempt";
         let keys: Vec<i64> = attempts.iter().map(|key| key.0).collect();
         let mut found = HashMap::default();
-        self.session.run(
-            QueryEach { select, order: "ORDER BY place" },
-            &[Value::Ints(&keys)],
-            &mut |row| {
-                // No check covers these rows, so one that is damaged counts as absent and stops nothing.
-                if let Ok(mut rules) = codes::import_rules(row) {
-                    let formers = std::mem::take(&mut rules.former_origins);
-                    found.entry(row.int(0)?).or_insert(rules).former_origins.extend(formers);
-                }
-                Ok(())
-            },
-        )?;
+        let statement = QueryEach { select, order: "ORDER BY place" };
+        self.session.run(statement, &[Value::Ints(&keys)], &mut |row| {
+            // No check covers these rows, so one that is damaged counts as absent and stops nothing.
+            if let Ok(mut rules) = codes::import_rules(row) {
+                let formers = std::mem::take(&mut rules.former_origins);
+                found.entry(row.int(0)?).or_insert(rules).former_origins.extend(formers);
+            }
+            Ok(())
+        })?;
         Ok(keys.iter().map(|key| found.get(key).cloned()).collect())
     }
 
     fn each_link(&self, attempts: &[RowKey], visit: &mut dyn FnMut(RowKey, Relation, Link)) -> Result<()> {
         let select = "SELECT attempt, relation, target, amount FROM links WHERE attempt";
         let keys: Vec<i64> = attempts.iter().map(|key| key.0).collect();
-        self.session.run(
-            QueryEach { select, order: "ORDER BY relation, place" },
-            &[Value::Ints(&keys)],
-            &mut |row| {
-                let link = Link { target: row.id(2)?, amount: row.count(3)? };
-                visit(RowKey(row.int(0)?), row.coded(1, Relation::from_repr)?, link);
-                Ok(())
-            },
-        )
+        let statement = QueryEach { select, order: "ORDER BY relation, place" };
+        self.session.run(statement, &[Value::Ints(&keys)], &mut |row| {
+            let link = Link { target: row.id(2)?, amount: row.count(3)? };
+            visit(RowKey(row.int(0)?), row.coded(1, Relation::from_repr)?, link);
+            Ok(())
+        })
     }
 
     fn each_evidence(&self, visit: &mut dyn FnMut(AttemptId, Relation, ContentId)) -> Result<()> {

@@ -17,13 +17,8 @@ pub(super) const KEY_BITS: u32 = 36;
 
 impl Rows {
     pub(super) fn open(session: Box<dyn Session>, room: &Name) -> Result<Option<Box<Self>>> {
-        let key = all(
-            &*session,
-            Statement::Query("SELECT key FROM rooms WHERE name = $1"),
-            &[room.into()],
-            |row| row.int(0),
-        )?
-        .pop();
+        let find = Statement::Query("SELECT key FROM rooms WHERE name = $1");
+        let key = all(&*session, find, &[room.into()], |row| row.int(0))?.pop();
         match key {
             Some(key) if !(1..1 << (63 - KEY_BITS)).contains(&key) => Err(Damage::Row.into()),
             key => Ok(key.map(|key| Box::new(Self { session, room: RoomKey(key), format: OnceCell::new() }))),

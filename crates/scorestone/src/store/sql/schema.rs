@@ -42,9 +42,11 @@ pub struct Table {
     pub since: i64,
 }
 
-macro_rules! table {
-    ($item:ident = $name:literal since $since:literal by $key:literal { $($column:ident: $kind:ident $(or $null:ident)?),* }) => {
-        pub(super) static $item: Table = Table {
+macro_rules! tables {
+    ($($item:ident = $name:literal since $since:literal by $key:literal {
+        $($column:ident: $kind:ident $(or $null:ident)?),*
+    })*) => {
+        $(pub(super) static $item: Table = Table {
             name: $name,
             columns: &[$(Column {
                 name: stringify!($column),
@@ -53,60 +55,46 @@ macro_rules! table {
             }),*],
             primary_key: $key,
             since: $since,
-        };
+        };)*
+
+        /// Every table. `ledger` has one row, whose key is 1.
+        pub static TABLES: [&Table; [$($name),*].len()] = [$(&$item),*];
     };
 }
 
-table!(LEDGER = "ledger" since 1 by "key" { key: Int, artifact_store: Id or Null });
-table!(ROOMS = "rooms" since 1 by "key" { key: Int, name: Name });
-table!(PAYLOADS = "payloads" since 1 by "key" {
-    key: Int, room: Int, id: Id, class: Int, part: Int, packing: Int, size: Int,
-    object: Id or Null, bytes: Bytes or Null
-});
-table!(RUNS = "runs" since 1 by "room, id" { room: Int, id: Id, parent: Id or Null, status: Int, world: Int });
-table!(ATTEMPTS = "attempts" since 1 by "key" {
-    key: Int, room: Int, id: Id, content_id: Id, codec: Int, candidate: Int, environment: Int,
-    outcome: Int, reward: Real or Null, origin: Id, revision: Int, series: Int, ordinal: Int,
-    reading: Int, fingerprint: Id
-});
-table!(LINKS = "links" since 1 by "attempt, relation, place" {
-    attempt: Int, relation: Int, place: Int, target: Id, amount: Int
-});
-table!(MATRICES = "matrices" since 1 by "key" {
-    key: Int, room: Int, id: Id, kind: Int, codec: Int, candidates: Int, environments: Int, parts: Int
-});
-table!(MEMBERS = "members" since 1 by "scorecard, place" { scorecard: Int, place: Int, attempt: Int });
-table!(TALLIES = "tallies" since 1 by "scorecard, place" {
-    scorecard: Int, place: Int, verdicts: Int, faults: Int, missing: Int, passed: Int, reward: Real
-});
-table!(TILES = "tiles" since 1 by "scorebook, place" { scorebook: Int, place: Int, scorecard: Id });
-table!(VERSIONS = "versions" since 1 by "room, name, number" {
-    room: Int, name: Name, number: Int, scorebook: Id, time_ms: Int
-});
-table!(HOLDS = "holds" since 1 by "room, kind, name, id" { room: Int, kind: Int, name: Name, id: Id });
-
-table!(ANNEXES = "annexes" since 2 by "room, subject, id" { room: Int, subject: Id, id: Id });
-table!(IMPORT_RULES = "import_rules" since 2 by "attempt, place" {
-    attempt: Int, place: Int, version: Int, figures_since: Int, tie_break_bits: Int, former_origin: Id or Null
-});
-
-/// Every table. `ledger` has one row, whose key is 1.
-pub static TABLES: [&Table; 14] = [
-    &LEDGER,
-    &ROOMS,
-    &PAYLOADS,
-    &RUNS,
-    &ATTEMPTS,
-    &LINKS,
-    &MATRICES,
-    &MEMBERS,
-    &TALLIES,
-    &TILES,
-    &VERSIONS,
-    &HOLDS,
-    &ANNEXES,
-    &IMPORT_RULES,
-];
+tables! {
+    LEDGER = "ledger" since 1 by "key" { key: Int, artifact_store: Id or Null }
+    ROOMS = "rooms" since 1 by "key" { key: Int, name: Name }
+    PAYLOADS = "payloads" since 1 by "key" {
+        key: Int, room: Int, id: Id, class: Int, part: Int, packing: Int, size: Int,
+        object: Id or Null, bytes: Bytes or Null
+    }
+    RUNS = "runs" since 1 by "room, id" { room: Int, id: Id, parent: Id or Null, status: Int, world: Int }
+    ATTEMPTS = "attempts" since 1 by "key" {
+        key: Int, room: Int, id: Id, content_id: Id, codec: Int, candidate: Int, environment: Int,
+        outcome: Int, reward: Real or Null, origin: Id, revision: Int, series: Int, ordinal: Int,
+        reading: Int, fingerprint: Id
+    }
+    LINKS = "links" since 1 by "attempt, relation, place" {
+        attempt: Int, relation: Int, place: Int, target: Id, amount: Int
+    }
+    MATRICES = "matrices" since 1 by "key" {
+        key: Int, room: Int, id: Id, kind: Int, codec: Int, candidates: Int, environments: Int, parts: Int
+    }
+    MEMBERS = "members" since 1 by "scorecard, place" { scorecard: Int, place: Int, attempt: Int }
+    TALLIES = "tallies" since 1 by "scorecard, place" {
+        scorecard: Int, place: Int, verdicts: Int, faults: Int, missing: Int, passed: Int, reward: Real
+    }
+    TILES = "tiles" since 1 by "scorebook, place" { scorebook: Int, place: Int, scorecard: Id }
+    VERSIONS = "versions" since 1 by "room, name, number" {
+        room: Int, name: Name, number: Int, scorebook: Id, time_ms: Int
+    }
+    HOLDS = "holds" since 1 by "room, kind, name, id" { room: Int, kind: Int, name: Name, id: Id }
+    ANNEXES = "annexes" since 2 by "room, subject, id" { room: Int, subject: Id, id: Id }
+    IMPORT_RULES = "import_rules" since 2 by "attempt, place" {
+        attempt: Int, place: Int, version: Int, figures_since: Int, tie_break_bits: Int, former_origin: Id or Null
+    }
+}
 
 /// The statements that create every index.
 pub static INDEXES: [&str; 5] = [

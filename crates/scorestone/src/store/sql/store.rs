@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::rows::{Rows, all};
-use super::{Database, Session, Statement};
+use super::{Database, Statement};
 use crate::store::*;
 use crate::{Damage, Name, Result};
 
@@ -24,12 +24,10 @@ impl<D: Database> SqlStore<D> {
 
 impl<D: Database> Store for SqlStore<D> {
     fn rooms(&self) -> Result<Option<Vec<Name>>> {
-        let names = |session: Box<dyn Session>| {
-            all(&*session, Statement::Query("SELECT name FROM rooms"), &[], |row| row.name(0))
-        };
-        let mut names = self.0.read()?.map(names).transpose()?;
-        names.iter_mut().for_each(|names| names.sort());
-        Ok(names)
+        let Some(session) = self.0.read()? else { return Ok(None) };
+        let mut names = all(&*session, Statement::Query("SELECT name FROM rooms"), &[], |row| row.name(0))?;
+        names.sort();
+        Ok(Some(names))
     }
 
     fn snapshot(&self, room: &Name) -> Result<Option<Box<dyn Snapshot>>> {

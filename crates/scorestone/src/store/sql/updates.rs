@@ -32,10 +32,10 @@ impl Rows {
     fn insert<'a, const COLUMNS: usize>(
         &self,
         table: &'static Table,
-        rows: impl Iterator<Item = [Value<'a>; COLUMNS]>,
+        rows: impl IntoIterator<Item = [Value<'a>; COLUMNS]>,
     ) -> Result<()> {
         debug_assert_eq!(COLUMNS, table.columns.len());
-        let rows: Vec<_> = rows.collect();
+        let rows = Vec::from_iter(rows);
         if rows.is_empty() { Ok(()) } else { self.session.insert(table, rows.as_flattened()) }
     }
 
@@ -55,7 +55,7 @@ impl Rows {
         let [kind, codec] = [kind as i64, codec.0].map(Value::Int);
         let [candidates, environments, parts] = [candidates, environments, parts].map(Value::from);
         let row = [key.into(), self.owner(), id.0.into(), kind, codec, candidates, environments, parts];
-        self.insert(&schema::MATRICES, [row].into_iter()).map(|()| key.into())
+        self.insert(&schema::MATRICES, [row]).map(|()| key.into())
     }
 
     fn delete_matrix_relations(&self, key: RowKey) -> Result<()> {
@@ -75,22 +75,12 @@ impl Transaction for Rows {
     }
 
     fn insert_payloads(&self, payloads: &[(PayloadKey, PayloadRow, Option<&[u8]>)]) -> Result<()> {
-        let keys = self
-            .fresh_keys("SELECT key FROM payloads WHERE key BETWEEN $1 AND $2 ORDER BY key DESC LIMIT 1")?;
-        let rows = keys.zip(payloads).map(|(key, (PayloadKey { class, id, part }, row, bytes))| {
-            let [class, part, packing] = [*class as i64, (*part).into(), row.packing.0].map(Value::Int);
+        let highest = "SELECT key FROM payloads WHERE key BETWEEN $1 AND $2 ORDER BY key DESC LIMIT 1";
+        let rows = self.fresh_keys(highest)?.zip(payloads).map(|(key, (name, row, bytes))| {
+            let [class, part, packing] = [name.class as i64, name.part.into(), row.packing.0].map(Value::Int);
+            let [id, object] = [Some(name.id.0), row.object].map(Value::from);
             let bytes = bytes.map_or(Value::Null, Value::Bytes);
-            [
-                key.into(),
-                self.owner(),
-                id.0.into(),
-                class,
-                part,
-                packing,
-                row.size.into(),
-                row.object.into(),
-                bytes,
-            ]
+            [key.into(), self.owner(), id, class, part, packing, row.size.into(), object, bytes]
         });
         self.insert(&schema::PAYLOADS, rows)
     }
@@ -157,7 +147,7 @@ impl Transaction for Rows {
         if !self.has(&schema::ANNEXES)? {
             return Err(Error::Unsupported(Unsupported::Annexes));
         }
-        self.insert(&schema::ANNEXES, [[self.owner(), annex.subject.into(), annex.id.0.into()]].into_iter())
+        self.insert(&schema::ANNEXES, [[self.owner(), annex.subject.into(), annex.id.0.into()]])
     }
 
     fn delete_annex(&self, annex: AnnexRow) -> Result<()> {
@@ -181,10 +171,8 @@ impl Transaction for Rows {
 
     fn insert_scorecard(&self, header: &MatrixHeader, members: &[RowKey], tallies: &[Tally]) -> Result<()> {
         let key = self.insert_matrix(header)?;
-        self.insert(
-            &schema::MEMBERS,
-            placed(members).map(|(place, attempt)| [key, place, (*attempt).into()]),
-        )?;
+        let members = placed(members).map(|(place, &attempt)| [key, place, attempt.into()]);
+        self.insert(&schema::MEMBERS, members)?;
         let tallies = placed(tallies).map(|(place, &Tally { verdicts, faults, missing, passed, reward })| {
             [key, place, verdicts.into(), faults.into(), missing.into(), passed.into(), Value::Real(reward)]
         });
@@ -205,7 +193,7 @@ impl Transaction for Rows {
     fn insert_version(&self, experiment: &Name, version: &Version) -> Result<()> {
         let Version { number, id, time_ms } = *version;
         let row = [self.owner(), experiment.into(), number.into(), id.0.into(), time_ms.into()];
-        self.insert(&schema::VERSIONS, [row].into_iter())
+        self.insert(&schema::VERSIONS, [row])
     }
 
     fn delete_version(&self, experiment: &Name, number: u64) -> Result<()> {

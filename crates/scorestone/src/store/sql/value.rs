@@ -19,40 +19,23 @@ pub enum Value<'a> {
     Ids(&'a [Uuid]),
 }
 
-impl From<i64> for Value<'_> {
-    fn from(value: i64) -> Self {
-        Self::Int(value)
-    }
+macro_rules! conversions {
+    ($($value:ident: $from:ty => $converted:expr,)*) => {$(
+        impl From<$from> for Value<'_> {
+            fn from($value: $from) -> Self {
+                $converted
+            }
+        }
+    )*};
 }
 
-impl From<u64> for Value<'_> {
-    fn from(value: u64) -> Self {
-        Self::Int(value.cast_signed())
-    }
-}
-
-impl From<u32> for Value<'_> {
-    fn from(value: u32) -> Self {
-        Self::Int(value.into())
-    }
-}
-
-impl From<RowKey> for Value<'_> {
-    fn from(key: RowKey) -> Self {
-        Self::Int(key.0)
-    }
-}
-
-impl From<Prefix> for Value<'_> {
-    fn from(prefix: Prefix) -> Self {
-        prefix.get().into()
-    }
-}
-
-impl From<Uuid> for Value<'_> {
-    fn from(id: Uuid) -> Self {
-        Self::Id(id)
-    }
+conversions! {
+    value: i64 => Self::Int(value),
+    value: u64 => Self::Int(value.cast_signed()),
+    value: u32 => Self::Int(value.into()),
+    key: RowKey => Self::Int(key.0),
+    prefix: Prefix => prefix.get().into(),
+    id: Uuid => Self::Id(id),
 }
 
 impl<'a> From<&'a Name> for Value<'a> {

@@ -6,17 +6,16 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use rusqlite::config::DbConfig;
+use rusqlite::limits::Limit;
 use rusqlite::{Connection, OpenFlags};
 use uuid::Uuid;
 
 use super::schema;
 use crate::{Damage, Error, LedgerFault, Result, StorageFault};
-use rusqlite::limits::Limit;
 
 /// Readers wait only while another process recovers or removes the log, or for a writer in memory.
 pub(super) const READER_PATIENCE: Duration = Duration::from_secs(30);
 
-/// The smallest page of any SQLite file.
 const SMALLEST_PAGE: u64 = 512;
 
 pub(super) enum Location {

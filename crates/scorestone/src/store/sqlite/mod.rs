@@ -73,7 +73,6 @@ impl From<rusqlite::Error> for Error {
             Some(DiskFull) => Self::Storage(StorageFault::Full),
             Some(ReadOnly | PermissionDenied) => Self::Storage(StorageFault::Denied),
             Some(CannotOpen) => Self::Storage(StorageFault::CannotOpen),
-
             Some(NotADatabase) => Self::Ledger(LedgerFault::NotALedger),
             Some(TooBig) => Damage::Row.into(),
             Some(DatabaseCorrupt) => Damage::Database.into(),

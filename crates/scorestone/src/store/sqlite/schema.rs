@@ -34,7 +34,7 @@ pub(super) fn format(connection: &Connection) -> Result<i64> {
 
 /// Whether the database holds a ledger, as against nothing yet. Anything else is refused.
 pub(super) fn check(connection: &Connection) -> Result<bool> {
-    let snapshot = connection.is_autocommit().then(|| connection.unchecked_transaction()).transpose()?;
+    let _snapshot = connection.is_autocommit().then(|| connection.unchecked_transaction()).transpose()?;
     let number = |sql| connection.query_row(sql, [], |row| row.get::<_, i64>(0));
     let fault = match (number("PRAGMA application_id")?, format(connection)?) {
         (APPLICATION_ID, format @ 1..=FORMAT) if is_unchanged(connection, format)? => return Ok(true),
@@ -43,7 +43,6 @@ pub(super) fn check(connection: &Connection) -> Result<bool> {
         (0, 0) if number("PRAGMA schema_version")? == 0 => return Ok(false),
         _ => LedgerFault::NotALedger,
     };
-    drop(snapshot);
     Err(Error::Ledger(fault))
 }
 
