@@ -3,11 +3,12 @@
 use std::ffi::OsString;
 use std::sync::Arc;
 
+use clap::builder::{PathBufValueParser, TypedValueParser};
 use scorestone::{Ledger, Name, Room};
+use scorestone_remote::{Location, OpenError};
 use scorestone_render::text::first_few;
 
 use crate::failure::{Exit, Failure, Result};
-use crate::location::Location;
 use crate::output;
 use crate::progress::Waiting;
 
@@ -16,7 +17,7 @@ use crate::progress::Waiting;
 pub(crate) struct Context {
     /// The ledger: a file, or postgres://USER@HOST/DATABASE
     #[arg(long, global = true, value_name = "PATH|URL", default_value = "scorestone.db")]
-    #[arg(env = "SCORESTONE_LEDGER", hide_env_values = true)]
+    #[arg(env = "SCORESTONE_LEDGER", hide_env_values = true, value_parser = location())]
     pub(crate) ledger: Location,
     /// Where the ledger keeps its payloads, if not in its database: a folder, or s3://BUCKET/FOLDER
     #[arg(long, global = true, value_name = "PATH|URL")]
@@ -31,14 +32,19 @@ pub(crate) struct Context {
 }
 
 impl Context {
+    fn existing_ledger(&self) -> Result<Ledger> {
+        let ledger = open(&self.ledger, self.artifacts.as_ref())?;
+        ledger.existing().map_err(|error| Failure::from(error).about(&self.ledger))
+    }
+
     /// The Room, in a ledger that must exist.
     pub(crate) fn existing_room(&self) -> Result<Room> {
-        room_in(&self.ledger.existing(self.artifacts.as_ref())?, &self.room)
+        room_in(&self.existing_ledger()?, &self.room)
     }
 
     /// The Room, which must have been written to: a mistyped name is not to pass for a sound, empty Room.
     pub(crate) fn written_room(&self) -> Result<Room> {
-        let ledger = self.ledger.existing(self.artifacts.as_ref())?;
+        let ledger = self.existing_ledger()?;
         let rooms = ledger.rooms()?;
         if rooms.contains(&self.room) {
             return room_in(&ledger, &self.room);
@@ -48,7 +54,7 @@ impl Context {
     }
 
     pub(crate) fn note_other_rooms(&self) -> Result {
-        if let Some(others) = self.other_rooms(self.ledger.existing(self.artifacts.as_ref())?.rooms()?) {
+        if let Some(others) = self.other_rooms(self.existing_ledger()?.rooms()?) {
             output::note(others);
         }
         Ok(())
@@ -63,8 +69,24 @@ impl Context {
 
     /// The Room, in a ledger that the first write creates if need be.
     pub(crate) fn writable_room(&self) -> Result<Room> {
-        room_in(&self.ledger.open(self.artifacts.as_ref())?, &self.room)
+        room_in(&open(&self.ledger, self.artifacts.as_ref())?, &self.room)
     }
+}
+
+pub(crate) fn location() -> impl TypedValueParser<Value = Location> {
+    PathBufValueParser::new().map(Location::from)
+}
+
+/// The ledger there, with its payloads in `artifacts` unless that is absent or empty. Opening creates nothing:
+/// the first write does.
+pub(crate) fn open(ledger: &Location, artifacts: Option<&OsString>) -> Result<Ledger> {
+    let artifacts = artifacts.filter(|artifacts| !artifacts.is_empty()).map(Into::into);
+    let failure = |error| match error {
+        OpenError::Store { error, detail: None } => error.into(),
+        OpenError::Store { error, detail: Some(detail) } => Failure::bare(&error).hint(detail),
+        invalid => Failure::bare(&invalid),
+    };
+    scorestone_remote::open(ledger, artifacts.as_ref()).map_err(|error| failure(error).about(ledger))
 }
 
 /// A Room that tells the user when it waits for another writer.

@@ -34,7 +34,7 @@ pub(crate) struct Failure {
     message: String,
     hints: Vec<String>,
     #[serde(skip)]
-    is_closed_pipe: bool,
+    pub(crate) is_closed_pipe: bool,
 }
 
 impl Failure {
@@ -54,14 +54,9 @@ impl Failure {
         Self { message: format!("{subject}: {}", self.message), ..self }
     }
 
-    /// Adds something to try next.
     pub(crate) fn hint(mut self, hint: impl Display) -> Self {
         self.hints.push(hint.to_string());
         self
-    }
-
-    pub(crate) fn is_closed_pipe(&self) -> bool {
-        self.is_closed_pipe
     }
 
     /// Prints it on stderr, and returns the exit code.

@@ -7,7 +7,6 @@ mod context;
 mod failure;
 mod import;
 mod limits;
-mod location;
 mod output;
 mod print;
 mod progress;

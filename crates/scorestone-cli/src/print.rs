@@ -46,7 +46,7 @@ pub(crate) fn screen() -> Screen {
 pub(crate) fn stream(write: impl FnOnce(&mut BufWriter<StdoutLock<'static>>) -> Result) -> Result {
     let mut out = BufWriter::with_capacity(64 << 10, io::stdout().lock());
     match write(&mut out).and_then(|()| Ok(out.flush()?)) {
-        Err(failure) if failure.is_closed_pipe() => Ok(()),
+        Err(failure) if failure.is_closed_pipe => Ok(()),
         result => result,
     }
 }
@@ -71,7 +71,6 @@ pub(crate) fn json(value: &impl Serialize) -> Result {
     json_unbounded(value)
 }
 
-/// Prints one document of any size.
 pub(crate) fn json_unbounded(value: &impl Serialize) -> Result {
     stream(|out| {
         Ok(if io::stdout().is_terminal() { json_pretty(out, value) } else { json_line(out, value) }?)

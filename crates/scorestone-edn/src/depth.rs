@@ -4,7 +4,9 @@ use crate::{Error, MAX_DEPTH, string};
 
 /// How deep brackets nest outside strings and comments. Whether they match is the reader's concern.
 pub(crate) fn measure(bytes: &[u8]) -> Result<usize, Error> {
-    let (mut depth, mut deepest, mut at) = (0_usize, 0, 0);
+    let mut depth = 0_usize;
+    let mut deepest = 0;
+    let mut at = 0;
     while let Some(byte) = bytes.get(at) {
         at += 1;
         match byte {

@@ -1,4 +1,5 @@
 //! The pull reader: callers decode straight into their own types, with no tree between.
+#![expect(missing_docs, reason = "only the codecs see it, and each scalar has the method of its name")]
 
 use std::borrow::Cow;
 
@@ -57,7 +58,6 @@ impl<'a> Reader<'a> {
         Ok((value, if reader.canonical { Spelling::Canonical } else { Spelling::Other }))
     }
 
-    /// Takes a boolean.
     #[inline]
     pub fn bool(&mut self) -> Result<bool, Error> {
         if self.word("true") {
@@ -69,7 +69,6 @@ impl<'a> Reader<'a> {
         }
     }
 
-    /// Takes an integer.
     #[inline]
     pub fn int(&mut self) -> Result<i64, Error> {
         match self.number()? {
@@ -78,7 +77,6 @@ impl<'a> Reader<'a> {
         }
     }
 
-    /// Takes a float.
     #[inline]
     pub fn float(&mut self) -> Result<Float, Error> {
         match self.number()? {
@@ -105,7 +103,6 @@ impl<'a> Reader<'a> {
         Some(&self.atom()[1..]).filter(|name| atom::is_keyword(name)).ok_or(Error::Syntax)
     }
 
-    /// Takes a `#uuid`.
     #[inline]
     pub fn uuid(&mut self) -> Result<Uuid, Error> {
         if !self.word("#uuid") {

@@ -57,7 +57,8 @@ pub(crate) fn unquote<'a>(mut rest: &'a str, canonical: &mut bool) -> Result<(Co
     let mut text = String::new();
     loop {
         let at = memchr::memchr3(b'"', b'\\', b'\r', rest.as_bytes()).ok_or(Error::Syntax)?;
-        let (plain, mark) = (&rest[..at], rest.as_bytes()[at]);
+        let plain = &rest[..at];
+        let mark = rest.as_bytes()[at];
         if text.is_empty() {
             if mark == b'"' {
                 return Ok((Cow::Borrowed(plain), &rest[at + 1..]));

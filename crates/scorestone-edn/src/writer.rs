@@ -1,4 +1,5 @@
 //! The canonical writer.
+#![expect(missing_docs, reason = "only the codecs see it, and each scalar has the method of its name")]
 
 use uuid::Uuid;
 
@@ -33,12 +34,10 @@ impl Writer {
         self.element().extend([":", name]);
     }
 
-    /// Writes a boolean.
     pub fn bool(&mut self, value: bool) {
         self.word(if value { "true" } else { "false" });
     }
 
-    /// Writes an integer.
     #[inline]
     pub fn int(&mut self, value: i64) {
         self.element().push_str(itoa::Buffer::new().format(value));
@@ -49,12 +48,10 @@ impl Writer {
         self.element().push_str(value.spell(&mut ryu::Buffer::new()));
     }
 
-    /// Writes a string.
     pub fn string(&mut self, text: &str) {
         string::quote(text, self.element());
     }
 
-    /// Writes a `#uuid`.
     pub fn uuid(&mut self, uuid: Uuid) {
         let out = self.element();
         out.push_str("#uuid \"");
@@ -85,13 +82,14 @@ impl Writer {
             return;
         }
         self.element().push_str(collection.opener());
-        (self.needs_space, self.depth) = (false, self.depth + 1);
+        self.needs_space = false;
+        self.depth += 1;
         write(self);
-        (self.needs_space, self.depth) = (true, self.depth - 1);
+        self.depth -= 1;
+        self.needs_space = true;
         self.out.push(collection.closer().into());
     }
 
-    /// Writes a vector.
     #[inline]
     pub fn items<T>(&mut self, items: impl IntoIterator<Item = T>, mut write: impl FnMut(&mut Self, T)) {
         self.within(Collection::Vector, |writer| items.into_iter().for_each(|item| write(writer, item)));

@@ -15,13 +15,7 @@ use crate::json::to_python;
 #[pyclass(module = "scorestone", frozen)]
 pub(crate) struct Attempt {
     pub(crate) attempt: Verified<record::Attempt>,
-    room: Room,
-}
-
-impl Attempt {
-    pub(crate) fn new(room: &Room, attempt: Verified<record::Attempt>) -> Self {
-        Self { attempt, room: room.clone() }
-    }
+    pub(crate) room: Room,
 }
 
 #[pymethods]
@@ -98,11 +92,6 @@ impl Attempt {
     }
 
     fn __repr__(&self) -> String {
-        format!(
-            "<scorestone.Attempt {} of {:?} on {:?}>",
-            self.attempt.id,
-            self.candidate(),
-            self.environment()
-        )
+        format!("<scorestone.Attempt {} of {:?} on {:?}>", self.id(), self.candidate(), self.environment())
     }
 }

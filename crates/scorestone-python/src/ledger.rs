@@ -37,11 +37,8 @@ pub(crate) fn open(py: Python<'_>, location: Option<PathBuf>, artifacts: Option<
     let places = (absolute(location.clone())?, artifacts.map(absolute).transpose()?);
     let artifacts = places.1.as_ref().map(Location::from);
     let ledger = calls::short(py, || scorestone_remote::open(&(&places.0).into(), artifacts.as_ref()));
-
-    Ok(Ledger {
-        ledger: ledger.map_err(|error| Failure::from(error).about(Location::from(location)))?,
-        places,
-    })
+    let ledger = ledger.map_err(|error| Failure::from(error).about(Location::from(location)))?;
+    Ok(Ledger { ledger, places })
 }
 
 fn variable(name: &str) -> Option<PathBuf> {

@@ -69,7 +69,7 @@ impl Room {
         let wanted = arguments::id(id)?;
         let limits = arguments::limits(limits)?;
         let attempt = short(id.py(), || self.room.attempt_bounded(wanted, &limits))?;
-        Ok(attempt.map(|attempt| Attempt::new(&self.room, attempt)))
+        Ok(attempt.map(|attempt| Attempt { attempt, room: self.room.clone() }))
     }
 
     /// The ordinary reader of Scorebooks: the same checks, without the ceilings.
@@ -87,7 +87,8 @@ impl Room {
     /// The ordinary reader of Attempts: the same checks, without the ceilings.
     fn attempt(&self, id: &Any<'_>) -> Result<Option<Attempt>> {
         let wanted = arguments::id(id)?;
-        Ok(short(id.py(), || self.room.attempt(wanted))?.map(|attempt| Attempt::new(&self.room, attempt)))
+        let attempt = short(id.py(), || self.room.attempt(wanted))?;
+        Ok(attempt.map(|attempt| Attempt { attempt, room: self.room.clone() }))
     }
 
     /// The whole id of the one Attempt whose id starts with `prefix`, as the command's tables show it.

@@ -6,6 +6,7 @@ use scorestone::{Classify, Error, ErrorClass, ErrorKind};
 
 /// Why a ledger could not be opened. No message holds a password or a key.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
 pub enum OpenError {
     /// A location, or a variable or file that completes it, cannot be used.
     #[error("{0}")]
@@ -58,7 +59,6 @@ pub(crate) fn causes<'a>(
     })
 }
 
-/// The message of the innermost cause.
 pub(crate) fn root_cause(error: &(dyn StdError + 'static)) -> String {
     causes(error).last().unwrap_or(error).to_string()
 }

@@ -7,7 +7,6 @@ use scorestone::{Error, Result, StorageFault};
 use tokio::runtime::{Builder, Runtime};
 use tokio::task::JoinHandle;
 
-/// How many idle clients a pool keeps.
 const MOST_IDLE: usize = 8;
 
 /// A value that only the process that made it may use or drop.

@@ -113,7 +113,8 @@ impl fmt::Display for Url {
         let has_user = !self.user.is_empty() && self.scheme != "s3";
         let user = if has_user { format!("{}@", self.user) } else { String::new() };
         let schema = before("?schema=", self.parameters.get("schema").map_or("", String::as_str));
-        let (hosts, path) = (hosts.collect::<Vec<_>>().join(","), before("/", &self.path));
+        let hosts = hosts.collect::<Vec<_>>().join(",");
+        let path = before("/", &self.path);
         write!(formatter, "{}://{user}{hosts}{path}{schema}", self.scheme)
     }
 }

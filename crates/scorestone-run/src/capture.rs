@@ -41,7 +41,8 @@ impl Patterns {
     pub(crate) fn new(globs: impl IntoIterator<Item = impl AsRef<str>>) -> Result<Self> {
         let invalid = |error: globset::Error| Error::Invalid(format!("`capture`: {error}"));
         let parse = |text: &str| GlobBuilder::new(text).literal_separator(true).build().map_err(invalid);
-        let (mut files, mut folders) = (GlobSetBuilder::new(), GlobSetBuilder::new());
+        let mut files = GlobSetBuilder::new();
+        let mut folders = GlobSetBuilder::new();
         for text in globs {
             let text = text.as_ref();
             if text.starts_with(['/', '~', '$']) || text.split('/').any(|part| part == "..") {
@@ -96,10 +97,11 @@ impl<'a> Untrusted<'a> {
         if path.symlink_metadata().is_err() {
             return Ok(None);
         }
-        let ((file, size), mut bytes) = (self.file(path)?, Vec::new());
+        let (file, size) = self.file(path)?;
         if size > most {
             return Err(io::Error::other(format!("it has more than {most} bytes")));
         }
+        let mut bytes = Vec::new();
         file.take(size).read_to_end(&mut bytes).map(|_| Some(bytes))
     }
 }
@@ -110,26 +112,22 @@ pub(crate) struct Capture<'a> {
     /// Where temporary files go.
     spool: &'a Path,
     bytes_left: u64,
-    in_memory: u64,
-    spooled: usize,
-    name_bytes: usize,
+    used: Used,
     attachments: Vec<NewAttachment>,
     archive: Option<tar::Builder<File>>,
 }
 
+/// What the Attachments so far take.
+#[derive(Default)]
+struct Used {
+    memory: u64,
+    spools: usize,
+    name_bytes: usize,
+}
+
 impl<'a> Capture<'a> {
     pub(crate) fn new(redactor: &'a Redactor, spool: &'a Path, bytes_left: u64) -> Self {
-        let attachments = Vec::new();
-        Self {
-            redactor,
-            spool,
-            bytes_left,
-            in_memory: 0,
-            spooled: 0,
-            name_bytes: 0,
-            attachments,
-            archive: None,
-        }
+        Self { redactor, spool, bytes_left, used: Used::default(), attachments: Vec::new(), archive: None }
     }
 
     /// Takes the files that match. `missed` is told of each that could not be taken.
@@ -177,9 +175,9 @@ impl<'a> Capture<'a> {
             && !name.starts_with(OWN)
             && !OVERFLOW.contains(&&*name)
             && self.attachments.len() < MAX_FILES
-            && self.name_bytes + name.len() <= MAX_NAME_BYTES;
-        let in_memory = is_small && self.in_memory + size <= MEMORY_BYTES;
-        let stands_alone = stands_alone && (in_memory || self.spooled < MAX_SPOOLED);
+            && self.used.name_bytes + name.len() <= MAX_NAME_BYTES;
+        let in_memory = is_small && self.used.memory + size <= MEMORY_BYTES;
+        let stands_alone = stands_alone && (in_memory || self.used.spools < MAX_SPOOLED);
         let data = if in_memory || is_small && !stands_alone {
             AttachmentData::Bytes(self.clean(file, size, Vec::with_capacity(size as usize))?)
         } else {
@@ -189,11 +187,11 @@ impl<'a> Capture<'a> {
             return self.archive(&name, data);
         }
         if in_memory {
-            self.in_memory += size
+            self.used.memory += size
         } else {
-            self.spooled += 1
+            self.used.spools += 1
         }
-        self.name_bytes += name.len();
+        self.used.name_bytes += name.len();
         self.attachments.push(NewAttachment { name, data });
         Ok(())
     }

@@ -15,7 +15,6 @@ use crate::suite::Action;
 use crate::trace::Trace;
 use crate::{Cell, Faulted, Suite, Verdict, worlds};
 
-/// A cell that has ended.
 pub(crate) struct Ended {
     pub(crate) sealed: Sealed,
     pub(crate) world: UsedWorld,

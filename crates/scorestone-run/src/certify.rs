@@ -18,7 +18,6 @@ pub(crate) const QUEUE: usize = 64;
 /// The least time between commits. Cells that end further apart than this never wait.
 const GATHERING: Duration = Duration::from_millis(25);
 
-/// A finished cell's world, with its root Run.
 pub(crate) struct UsedWorld {
     pub(crate) root: Run,
     pub(crate) path: PathBuf,

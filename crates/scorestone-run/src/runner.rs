@@ -7,7 +7,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::thread;
 
 use scorestone::record::{Fault, Run};
-use scorestone::{Room, Sealed};
+use scorestone::{Room, Sealed, Sealer};
 
 use crate::cell::Worker;
 use crate::certify::{Certifier, QUEUE, UsedWorld};
@@ -18,7 +18,6 @@ use crate::shell::{Host, Shell};
 use crate::tally::Tally;
 use crate::worlds::{self, Worlds};
 use crate::{Error, Event, Options, Plan, Report, Result, Stopped, Suite, lock, variables};
-use scorestone::Sealer;
 
 const DEFAULT_JOBS: usize = 4;
 

@@ -42,11 +42,8 @@ impl Source {
         let found = file.metadata()?;
         let hash = blake3::Hasher::new().update_reader(file)?.finalize();
         let is_executable = [u8::from(found.mode() & 0o100 != 0)];
-        Ok(Self {
-            path: path.into(),
-            stamp: stamp(&found),
-            content: Digest::of([hash.as_slice(), &is_executable]),
-        })
+        let content = Digest::of([hash.as_slice(), &is_executable]);
+        Ok(Self { path: path.into(), stamp: stamp(&found), content })
     }
 }
 

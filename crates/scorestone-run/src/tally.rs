@@ -9,6 +9,7 @@ use crate::{Progress, Stopped};
 
 const FAULTS_IN_A_ROW: u32 = 5;
 
+#[derive(Default)]
 pub(crate) struct Tally {
     waiting: vec::IntoIter<Work>,
     /// The dollars that this run may spend.
@@ -21,14 +22,9 @@ pub(crate) struct Tally {
 
 impl Tally {
     pub(crate) fn new(work: Vec<Work>, candidates: usize, allowance: Option<f64>) -> Self {
-        Self {
-            waiting: work.into_iter(),
-            allowance,
-            faults_in_a_row: vec![0; candidates],
-            stopped: vec![None; candidates],
-            progress: Progress::default(),
-            over_budget: false,
-        }
+        let faults_in_a_row = vec![0; candidates];
+        let stopped = vec![None; candidates];
+        Self { waiting: work.into_iter(), allowance, faults_in_a_row, stopped, ..Self::default() }
     }
 
     pub(crate) fn next(&mut self) -> Option<Work> {

@@ -27,13 +27,8 @@ pub struct Task {
 impl Task {
     /// A task that is a prompt alone.
     pub fn new(name: impl Into<String>, prompt: impl Into<String>) -> Self {
-        Self {
-            name: name.into(),
-            prompt: prompt.into(),
-            folder: None,
-            row: None,
-            sources: Sources::default(),
-        }
+        let sources = Sources::default();
+        Self { name: name.into(), prompt: prompt.into(), folder: None, row: None, sources }
     }
 
     /// The same task with JSON, such as its answer, that only the verifier gets.

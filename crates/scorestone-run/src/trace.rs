@@ -22,7 +22,6 @@ const MAX_MODELS: usize = 64;
 const MAX_MODEL_BYTES: usize = 256;
 const MAX_NANODOLLARS: u64 = 1_000_000_000_000_000;
 
-/// What a cell has gathered so far.
 #[derive(Default)]
 pub(crate) struct Trace {
     pub(crate) spend: Spend,

@@ -1,5 +1,3 @@
-//! `attempt`
-
 use scorestone::IdPrefix;
 use scorestone_render::AttemptView;
 

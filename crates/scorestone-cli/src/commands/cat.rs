@@ -1,5 +1,3 @@
-//! `cat`
-
 use std::io::{self, BufRead, IsTerminal, Write};
 
 use scorestone::{IdPrefix, Room};
@@ -36,12 +34,9 @@ pub(crate) fn run(args: Args, context: &Context) -> Result {
 }
 
 fn absent(room: &Room, id: IdPrefix) -> Failure {
-    lacks(room, "record or Attachment with that content id").hint(
-        match room.find_attempt(id).and_then(|id| id.map_or(Ok(None), |id| room.attempt(id))) {
-            Ok(Some(attempt)) => {
-                format!("that is an Attempt's id; its content id is {}", attempt.content_id())
-            }
-            _ => "`scorestone attempt ID` shows the content ids of an Attempt and its Attachments".into(),
-        },
-    )
+    let hint = match room.find_attempt(id).and_then(|id| id.map_or(Ok(None), |id| room.attempt(id))) {
+        Ok(Some(attempt)) => format!("that is an Attempt's id; its content id is {}", attempt.content_id()),
+        _ => "`scorestone attempt ID` shows the content ids of an Attempt and its Attachments".into(),
+    };
+    lacks(room, "record or Attachment with that content id").hint(hint)
 }

@@ -1,5 +1,3 @@
-//! `completions`
-
 use std::io::Write;
 
 use clap_complete::Shell;

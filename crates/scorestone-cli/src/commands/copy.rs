@@ -1,13 +1,11 @@
-//! `copy`
-
 use scorestone::{Copied, CopyOptions, Error, Name, OnConflict, RecordKind, Reference, Room, StorageFault};
+use scorestone_remote::Location;
 use scorestone_render::numbers::count;
 
 use super::verify::{describe, verify};
 use crate::absent::no_such;
-use crate::context::{Context, room_in};
+use crate::context::{Context, location, open, room_in};
 use crate::failure::{Exit, Failure, Result};
-use crate::location::Location;
 use crate::print;
 use crate::progress::Progress;
 
@@ -17,7 +15,7 @@ pub(crate) struct Args {
     #[arg(value_name = "REF")]
     reference: Reference,
     /// The ledger to copy to, which is created if need be
-    #[arg(long, value_name = "PATH|URL")]
+    #[arg(long, value_name = "PATH|URL", value_parser = location())]
     to: Location,
     /// Where that ledger keeps its payloads, if not in its database
     #[arg(long, value_name = "PATH|URL", env = "SCORESTONE_TO_ARTIFACTS", hide_env_values = true)]
@@ -44,7 +42,7 @@ pub(crate) struct Args {
 
 pub(crate) fn run(args: Args, context: &Context) -> Result {
     let source = context.existing_room()?;
-    let ledger = args.to.open(args.to_artifacts.as_ref())?;
+    let ledger = open(&args.to, args.to_artifacts.as_ref())?;
     let target = room_in(&ledger, args.to_room.as_ref().unwrap_or(&context.room))?;
     if ledger.rooms()?.is_empty() {
         refuse_damage(&source, &args)?;

@@ -1,5 +1,3 @@
-//! `gc`
-
 use scorestone::ErrorKind;
 use scorestone_render::numbers::{bytes, count};
 
@@ -45,7 +43,7 @@ pub(crate) fn run(args: Args, context: &Context) -> Result {
 }
 
 pub(super) fn warn_unless_erased(erased: bool, context: &Context) {
-    match context.ledger.file() {
+    match context.ledger.path() {
         _ if erased => {}
         Some(_) => output::warn(
             "the deleted bytes have not left the ledger's files yet; run `scorestone gc` when nothing else is \

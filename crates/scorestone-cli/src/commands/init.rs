@@ -1,5 +1,3 @@
-//! `init`
-
 use std::fs::{self, File};
 use std::io::Write;
 use std::path::PathBuf;

@@ -1,5 +1,3 @@
-//! `list`
-
 use scorestone::store::Version;
 use scorestone::{Name, Room};
 use scorestone_render::numbers::{self, count, grouped, or_dash};

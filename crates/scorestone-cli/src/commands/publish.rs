@@ -1,5 +1,3 @@
-//! `publish`
-
 use scorestone::{Error, Name, OnConflict};
 use scorestone_render::numbers::count;
 

@@ -1,5 +1,3 @@
-//! `purge`
-
 use scorestone::{Error, IdPrefix};
 use scorestone_render::numbers::count;
 

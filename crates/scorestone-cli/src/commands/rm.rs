@@ -1,5 +1,3 @@
-//! `rm`
-
 use scorestone::{ContentId, Error, Field, IdPrefix, Listed, Name, Reference, Room};
 use scorestone_render::numbers::count;
 use serde::Serialize;
@@ -9,6 +7,8 @@ use crate::confirm::Consent;
 use crate::context::Context;
 use crate::failure::{Exit, Failure, Result};
 use crate::print;
+
+const WHOLE: &str = "`scorestone rm NAME` removes the whole experiment";
 
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("what").required(true).args(["target", "all"]))]
@@ -91,13 +91,10 @@ impl Removal {
     ) -> Result<Removed> {
         self.consent.require(&format!("remove {what}"))?;
         let id = remove().map_err(|error| match error {
-            Error::CurrentVersion => {
-                Failure::bare(&error).hint("`scorestone rm NAME` removes the whole experiment")
-            }
+            Error::CurrentVersion => Failure::bare(&error).hint(WHOLE),
             Error::NotFound => Failure::bare(&error).about(&what),
             Error::Invalid(Field::Entries) => {
-                Failure::new(Exit::Failed, "that is the experiment's only candidate")
-                    .hint("`scorestone rm NAME` removes the whole experiment")
+                Failure::new(Exit::Failed, "that is the experiment's only candidate").hint(WHOLE)
             }
             _ => error.into(),
         })?;

@@ -1,5 +1,3 @@
-//! `run`
-
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -175,9 +173,8 @@ fn conclude(report: &Report, suite: &Suite, room: &Room, json: bool) -> Result {
     }
     if !report.stopped.is_empty() {
         let stopped = count(report.stopped.len() as u64, "candidate");
-        return Err(
-            Failure::new(Exit::Failed, format!("{stopped} stopped, and {left} did not start")).hint(RESUME)
-        );
+        let message = format!("{stopped} stopped, and {left} did not start");
+        return Err(Failure::new(Exit::Failed, message).hint(RESUME));
     } else if report.progress.faults > 0 {
         let faults = count(report.progress.faults, "cell");
         output::note(format!("{faults} ended in a fault; the same command tries again"));

@@ -1,5 +1,3 @@
-//! `transcript`
-
 use scorestone::IdPrefix;
 use scorestone_render::TranscriptWriter;
 

@@ -1,5 +1,3 @@
-//! `verify`
-
 use scorestone::{Damaged, Error, Reference, Room, Verification};
 use scorestone_render::numbers::{bytes, count};
 use scorestone_render::style;

@@ -10,13 +10,11 @@ pub(crate) fn json_fits(value: &impl Serialize, budget: u64) -> bool {
     json_line(&mut Allowance(budget), value).is_ok()
 }
 
-/// Writes one document, indented.
 pub(crate) fn json_pretty(out: &mut impl Write, value: &impl Serialize) -> io::Result<()> {
     serde_json::to_writer_pretty(Escaping(&mut *out), value)?;
     out.write_all(b"\n")
 }
 
-/// Writes one document as one line.
 pub(crate) fn json_line(out: &mut impl Write, value: &impl Serialize) -> io::Result<()> {
     serde_json::to_writer(Escaping(&mut *out), value)?;
     out.write_all(b"\n")

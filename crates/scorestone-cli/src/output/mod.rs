@@ -9,12 +9,10 @@ pub(crate) use json::{JsonArray, json_fits, json_line, json_pretty};
 pub(crate) use scorestone_render::style;
 use scorestone_render::text;
 
-/// Tells the user something on stderr.
 pub(crate) fn note(message: impl Display) {
     labelled("note", style::ACCENT, message);
 }
 
-/// Warns the user on stderr.
 pub(crate) fn warn(message: impl Display) {
     labelled("warning", style::CAUTION.bold(), message);
 }

@@ -70,7 +70,9 @@ impl Keywords {
     fn take_error(&mut self, error: &Any<'_>) -> Result {
         let text = values::error_text(error)?;
         self.has_error = !text.is_empty();
-        self.evidence.contents.extend(self.has_error.then(|| ("error.txt".into(), text.into_bytes())));
+        if self.has_error {
+            self.evidence.contents.push(("error.txt".into(), text.into_bytes()));
+        }
         Ok(())
     }
 
@@ -115,8 +117,8 @@ impl Keywords {
         };
         let benchmark = self.benchmark.as_deref().map(Into::into);
         let environment = Environment { benchmark, ..Environment::named(environment) };
-        let (spend, facts) =
-            (self.spend()?, Facts::new(Candidate::named(candidate), environment, self.outcome()?));
+        let spend = self.spend()?;
+        let facts = Facts::new(Candidate::named(candidate), environment, self.outcome()?);
         let facts = Facts {
             checks: self.checks.into_iter().collect(),
             scores: self.scores.into_iter().collect(),
@@ -146,9 +148,11 @@ fn measure(usage: &mut Usage, name: &str, value: Option<&Any<'_>>) -> Result<boo
 
 fn usage(value: &Any<'_>) -> Result<Usage> {
     let mut usage = Usage::default();
-    values::each(&values::dict(value)?, |name, value| match measure(&mut usage, name, value)? {
-        true => Ok(()),
-        false => Err(Failure::usage("usage takes cost_usd and record's keywords that end in _tokens")),
+    values::each(&values::dict(value)?, |name, value| {
+        if !measure(&mut usage, name, value)? {
+            return Err(Failure::usage("usage takes cost_usd and record's keywords that end in _tokens"));
+        }
+        Ok(())
     })?;
     Ok(usage)
 }

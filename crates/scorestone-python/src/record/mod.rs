@@ -116,7 +116,9 @@ impl Experiment {
                 "rows is an iterable of dicts; for a DataFrame, pass to_dict(\"records\")",
             ));
         }
-        let (mut sealed, mut batch, mut bytes) = (Vec::new(), Vec::new(), 0);
+        let mut sealed = Vec::new();
+        let mut batch = Vec::new();
+        let mut bytes = 0;
         for (index, row) in rows.try_iter()?.enumerate() {
             let row = values::dict(&row?).and_then(|row| keywords::read(&row));
             let row = row.map_err(|failure| in_row(failure, index))?;

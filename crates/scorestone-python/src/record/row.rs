@@ -5,7 +5,6 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use scorestone::record::Facts;
-
 use scorestone::{AttachmentData, Digest, Draft, Limit, NewAttachment, Sealed, Sealer};
 
 use crate::failure::{Failure, Result};

@@ -143,9 +143,6 @@ pub(super) fn error_text(value: &Any<'_>) -> Result<String> {
         let lines = value.py().import("traceback")?.call_method1("format_exception", (value,))?;
         return lines.try_iter()?.map(|line| error_text(&line?)).collect();
     }
-    Ok(value
-        .cast::<PyString>()
-        .map_err(|_| expected("text or an exception", value))?
-        .to_string_lossy()
-        .into())
+    let text = value.cast::<PyString>().map_err(|_| expected("text or an exception", value))?;
+    Ok(text.to_string_lossy().into())
 }

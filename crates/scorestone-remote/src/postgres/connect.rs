@@ -10,11 +10,22 @@ use super::fault;
 use super::settings::Settings;
 use crate::OpenError;
 use crate::error::root_cause;
-use crate::process::Driver;
+use crate::process::{Driver, Owned, Pool};
 
 /// Within a minute, the server frees the Room of a writer whose machine has vanished.
 const KEEPALIVES: &str =
     "SET tcp_keepalives_idle = 30; SET tcp_keepalives_interval = 10; SET tcp_keepalives_count = 3";
+
+pub(super) struct Server {
+    pub(super) settings: Settings,
+    pub(super) idle: Pool<Connection>,
+}
+
+impl Server {
+    pub(super) fn connect(&self) -> Result<Owned<Connection>, Error> {
+        connect(&self.settings).map(Owned::new).map_err(|failure| failure.error().unwrap_or(fault::LOST))
+    }
+}
 
 pub(super) fn connect(settings: &Settings) -> Result<Connection, OpenError> {
     let mut outcome = Err(fault::LOST.into());
@@ -27,7 +38,8 @@ pub(super) fn connect(settings: &Settings) -> Result<Connection, OpenError> {
 fn connect_to(host: &Config, settings: &Settings) -> Result<Connection, OpenError> {
     let is_socket = matches!(host.get_hosts(), [Host::Unix(_)]) && host.get_hostaddrs().is_empty();
     let modes = if is_socket { &[SslMode::Disable] } else { settings.tls.modes };
-    let (driver, mut refusals) = (Driver::new()?, Vec::new());
+    let driver = Driver::new()?;
+    let mut refusals = Vec::new();
     for &mode in modes {
         let mut host = host.clone();
         let connecting = host.ssl_mode(mode).connect(settings.tls.connector.clone());
@@ -44,7 +56,7 @@ fn connect_to(host: &Config, settings: &Settings) -> Result<Connection, OpenErro
             }
             Err(error) => error,
         };
-        let tag = fault::tag_of(&error);
+        let tag = fault::tag(&error);
         let detail = error.as_db_error().map_or_else(|| root_cause(&error), |said| said.message().into());
         refusals.push((tag, detail));
         // The server's rules may admit only encrypted connections, or only plain ones.

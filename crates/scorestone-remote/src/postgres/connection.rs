@@ -17,7 +17,6 @@ use super::fault;
 use super::value::Parameter;
 use crate::process::Driver;
 
-/// How many rows are in memory at once.
 const ROWS_AT_ONCE: usize = 512;
 
 /// How far the client may run ahead of the server.
@@ -96,9 +95,8 @@ impl Connection {
     /// Sends statements without parameters, and does not wait.
     pub(super) fn defer_script(&self, sql: String) {
         let client = self.client.clone();
-        self.unanswered
-            .borrow_mut()
-            .push(send(async move { client.batch_execute(&sql).await.map(|()| None) }));
+        let answer = send(async move { client.batch_execute(&sql).await.map(|()| None) });
+        self.unanswered.borrow_mut().push(answer);
     }
 
     /// Sends a statement, and waits only if too much is unanswered.
@@ -107,7 +105,7 @@ impl Connection {
         if self.unanswered_bytes.get() + bytes > MOST_UNANSWERED_BYTES
             || self.unanswered.borrow().len() >= MOST_UNANSWERED
         {
-            self.settle()?;
+            self.settle(self.timeout)?;
         }
         self.unanswered_bytes.update(|unanswered| unanswered + bytes);
         let rows = self.start(request);
@@ -119,7 +117,7 @@ impl Connection {
     /// Visits the rows of a statement as they arrive, after all that was deferred has succeeded.
     pub(super) fn query(&self, request: Request, visit: &mut dyn FnMut(Row)) -> Result<()> {
         let rows = self.start(request);
-        self.settle()?;
+        self.settle(self.timeout)?;
         let mut rows = pin!(self.wait(rows)?.map_err(fault::tag)?.ready_chunks(ROWS_AT_ONCE));
         while let Some(chunk) = self.wait(rows.next())? {
             chunk.into_iter().try_for_each(|row| row.map(&mut *visit)).map_err(fault::tag)?;
@@ -134,7 +132,7 @@ impl Connection {
 
     pub(super) fn run_within(&self, patience: Duration, sql: String) -> Result<()> {
         self.defer_script(sql);
-        self.settle_within(patience)
+        self.settle(patience)
     }
 
     /// Writes what the socket will take, so that the server works while the client does.
@@ -150,13 +148,16 @@ impl Connection {
 
     /// A new statement is run unprepared and prepared in the same round trip, for next time.
     fn start(&self, Request { sql, parameters }: Request) -> Answer<RowStream> {
-        let (client, mut statements) = (self.client.clone(), self.statements.borrow_mut());
+        let client = self.client.clone();
+        let mut statements = self.statements.borrow_mut();
         if let Some(statement) = statements.get(&sql).cloned().flatten() {
             return send(async move { client.query_raw(&statement, parameters).await });
         }
-        let types: Vec<_> = parameters.iter().map(Parameter::kind).collect();
+        let types: Vec<_> = parameters.iter().map(|parameter| parameter.kind.clone()).collect();
         if statements.insert(sql.clone(), None).is_none() {
-            let (client, sql, types) = (client.clone(), sql.clone(), types.clone());
+            let client = client.clone();
+            let sql = sql.clone();
+            let types = types.clone();
             let prepare =
                 async move { client.prepare_typed(&sql, &types).await.map(|done| Some((sql, done))) };
             self.unanswered.borrow_mut().push(send(prepare));
@@ -164,16 +165,11 @@ impl Connection {
         send(async move { client.query_typed_raw(&sql, parameters.into_iter().zip(types)).await })
     }
 
-    fn settle(&self) -> Result<()> {
-        self.settle_within(self.timeout)
-    }
-
-    fn settle_within(&self, patience: Duration) -> Result<()> {
+    fn settle(&self, patience: Duration) -> Result<()> {
         self.unanswered_bytes.set(0);
         for answer in self.unanswered.take() {
-            if let Some((sql, statement)) =
-                self.link.driver.run_within(patience, answer)?.map_err(fault::tag)?
-            {
+            let prepared = self.link.driver.run_within(patience, answer)?.map_err(fault::tag)?;
+            if let Some((sql, statement)) = prepared {
                 self.statements.borrow_mut().insert(sql, Some(statement));
             }
         }

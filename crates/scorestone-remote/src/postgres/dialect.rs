@@ -16,10 +16,6 @@ pub(super) const PLANNER: &str = "SET LOCAL plan_cache_mode = force_generic_plan
 const ELEMENTS_AT_ONCE: usize = 8192;
 const BYTES_AT_ONCE: usize = 1 << 20;
 
-pub(super) fn returns_rows(statement: Statement) -> bool {
-    !matches!(statement, Statement::Command(_) | Statement::DeleteEach { .. })
-}
-
 /// `OFFSET 0` keeps a subquery whole, so that it runs once for each outer row. With `= ANY` in its place, the
 /// planner may walk all of a Room's rows and test each against the list.
 fn text(statement: Statement, parameters: usize) -> String {

@@ -1,5 +1,7 @@
 //! The driver's errors as the library's fixed tags.
 
+use std::borrow::Borrow;
+
 use scorestone::{Damage, Error, LedgerFault, StorageFault};
 
 use crate::error::causes;
@@ -7,11 +9,8 @@ use crate::error::causes;
 pub(super) const CHANGED_SCHEMA: Error = Error::Ledger(LedgerFault::ChangedSchema);
 pub(super) const LOST: Error = Error::Storage(StorageFault::Connection);
 
-pub(super) fn tag(error: tokio_postgres::Error) -> Error {
-    tag_of(&error)
-}
-
-pub(super) fn tag_of(error: &tokio_postgres::Error) -> Error {
+pub(super) fn tag(error: impl Borrow<tokio_postgres::Error>) -> Error {
+    let error = error.borrow();
     let Some(state) = error.code() else { return Error::Storage(before_any_answer(error)) };
     // The codes are those of the manual's appendix "PostgreSQL Error Codes". Two characters name a class.
     Error::Storage(match (state.code(), state.code().get(..2).unwrap_or("")) {

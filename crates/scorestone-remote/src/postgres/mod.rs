@@ -7,7 +7,6 @@ mod fault;
 mod migration;
 mod passfile;
 mod schema;
-mod server;
 mod session;
 mod settings;
 mod tls;
@@ -18,7 +17,7 @@ use std::sync::Arc;
 use scorestone::store::sql::{Database, Session, TABLES};
 use scorestone::{Name, Result};
 
-use self::server::Server;
+use self::connect::Server;
 use self::session::{Purpose, Transaction};
 use self::settings::Settings;
 use crate::OpenError;

@@ -36,7 +36,8 @@ fn password_on(mut line: &str, login: [&str; 4]) -> Option<String> {
 }
 
 fn take_field(line: &mut &str) -> String {
-    let (mut field, mut rest) = (String::new(), line.chars());
+    let mut field = String::new();
+    let mut rest = line.chars();
     while let Some(character) = rest.next().filter(|&character| character != ':') {
         field.push(if character == '\\' { rest.next().unwrap_or('\\') } else { character });
     }

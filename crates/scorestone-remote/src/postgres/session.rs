@@ -7,9 +7,9 @@ use scorestone::store::sql::{Session, Statement, Table, Value, Visitor};
 use scorestone::store::{Borrower, Handle, RowKey, StreamRequest};
 use scorestone::{Damage, Error, Name, Result, StorageFault};
 
+use super::connect::Server;
 use super::connection::Connection;
 use super::fault::{CHANGED_SCHEMA, LOST};
-use super::server::Server;
 use super::value::Columns;
 use super::{dialect, migration, schema};
 use crate::process::Owned;
@@ -25,6 +25,7 @@ const BEGIN_READ: &str = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY";
 const CREATE_ROOM: &str = "INSERT INTO rooms SELECT free, $1 FROM generate_series($2, $2 + 1023) AS free \
     WHERE NOT EXISTS (SELECT FROM rooms WHERE name = $1) AND NOT EXISTS (SELECT FROM rooms WHERE key = free) \
     LIMIT 1 ON CONFLICT DO NOTHING";
+const LOCK_ROOM: &str = "SELECT key FROM rooms WHERE name = $1 FOR UPDATE";
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Purpose {
@@ -70,7 +71,8 @@ impl Transaction {
         idle: Option<Owned<Connection>>,
         purpose: Purpose,
     ) -> Result<Option<Owned<Connection>>> {
-        let (was_idle, name) = (idle.is_some(), &server.settings.schema);
+        let was_idle = idle.is_some();
+        let name = &server.settings.schema;
         let connection = idle.map_or_else(|| server.connect(), Ok)?;
         match schema::is_present(connection.get()?, name) {
             Err(LOST) if was_idle => Self::with_schema(server, None, purpose),
@@ -89,10 +91,8 @@ impl Transaction {
     fn begin_on(&self, connection: Owned<Connection>) -> Result<()> {
         let begin = if self.purpose == Purpose::Read { BEGIN_READ } else { BEGIN_WRITE };
         // These last for the transaction alone, so that a pooler passes none of them on to its other clients.
-        let (schema, planner) = (&self.server.settings.schema, dialect::PLANNER);
-        connection
-            .get()?
-            .defer_script(format!("{begin}; SET LOCAL search_path = \"{schema}\", pg_temp; {planner}"));
+        let path = format!("SET LOCAL search_path = \"{}\", pg_temp", self.server.settings.schema);
+        connection.get()?.defer_script(format!("{begin}; {path}; {}", dialect::PLANNER));
         self.connection.replace(Some(connection));
         Ok(())
     }
@@ -105,11 +105,8 @@ impl Transaction {
         self.using(|connection| {
             dialect::requests(Statement::Command(CREATE_ROOM), &[room.into(), (1 + (hash >> 6)).into()])
                 .try_for_each(|request| connection.defer(request))?;
-            dialect::requests(
-                Statement::Query("SELECT key FROM rooms WHERE name = $1 FOR UPDATE"),
-                &[room.into()],
-            )
-            .try_for_each(|request| connection.query(request, &mut |_| is_locked = true))?;
+            dialect::requests(Statement::Query(LOCK_ROOM), &[room.into()])
+                .try_for_each(|request| connection.query(request, &mut |_| is_locked = true))?;
             migration::migrate(connection)?;
             connection.defer_script("SET LOCAL lock_timeout = 0".into());
             Ok(())
@@ -121,14 +118,14 @@ impl Transaction {
     /// Only a transaction's first step is ever tried again: nothing has been seen or kept by then.
     fn using(&self, mut step: impl FnMut(&Connection) -> Result<()>) -> Result<()> {
         let mut run = || step(self.connection.borrow().as_ref().ok_or(LOST)?.get()?);
-        let outcome =
-            match self.state.get() {
-                State::Failed(error) => Err(error),
-                State::Unproven => run().or_else(|error| {
-                    if error == LOST { self.reconnect().and_then(|()| run()) } else { Err(error) }
-                }),
-                State::Open | State::Committed => run(),
-            };
+        let outcome = match self.state.get() {
+            State::Failed(error) => Err(error),
+            State::Unproven => match run() {
+                Err(LOST) => self.reconnect().and_then(|()| run()),
+                outcome => outcome,
+            },
+            State::Open | State::Committed => run(),
+        };
         self.state.set(outcome.err().map_or(State::Open, State::Failed));
         outcome
     }
@@ -177,7 +174,7 @@ impl Session for Transaction {
                 return Err(LOST);
             }
             let mut requests = dialect::requests(statement, parameters);
-            if !dialect::returns_rows(statement) {
+            if let Statement::Command(_) | Statement::DeleteEach { .. } = statement {
                 return requests.try_for_each(|request| connection.defer(request));
             }
             requests.try_for_each(|request| {

@@ -11,7 +11,7 @@ type Coded<T> = Result<T, Box<dyn std::error::Error + Sync + Send>>;
 /// An encoded parameter.
 #[derive(Debug)]
 pub(super) struct Parameter {
-    kind: Type,
+    pub(super) kind: Type,
     bytes: Option<Vec<u8>>,
 }
 
@@ -31,7 +31,8 @@ impl Parameter {
     }
 
     pub(super) fn array<'a>(of: sql::Type, elements: impl ExactSizeIterator<Item = Value<'a>>) -> Self {
-        let ((element, kind), mut bytes) = (types(of), Vec::with_capacity(20 + 20 * elements.len()));
+        let (element, kind) = types(of);
+        let mut bytes = Vec::with_capacity(20 + 20 * elements.len());
         // Dimensions, a flag that the server works out again, the elements' type, length and first index.
         [1, 0, element.oid(), elements.len() as u32, 1].into_iter().for_each(|word| bytes.put_u32(word));
         for value in elements {
@@ -42,10 +43,6 @@ impl Parameter {
             with_bytes(value, put).unwrap_or_else(|| bytes.put_i32(-1));
         }
         Self { kind, bytes: Some(bytes) }
-    }
-
-    pub(super) fn kind(&self) -> Type {
-        self.kind.clone()
     }
 
     pub(super) fn size(&self) -> usize {

@@ -1,5 +1,7 @@
 //! The client's errors as the library's fixed tags.
 
+use std::borrow::Borrow;
+
 use object_store::client::{HttpError, HttpErrorKind};
 use scorestone::{Damage, Error, LedgerFault, StorageFault};
 
@@ -17,12 +19,9 @@ fn transport(error: &object_store::Error) -> Option<HttpErrorKind> {
     causes(error).find_map(|cause| cause.downcast_ref().map(HttpError::kind))
 }
 
-pub(super) fn tag(error: object_store::Error) -> Error {
-    tag_of(&error)
-}
-
-fn tag_of(error: &object_store::Error) -> Error {
+pub(super) fn tag(error: impl Borrow<object_store::Error>) -> Error {
     use object_store::Error::{NotFound, PermissionDenied, Unauthenticated};
+    let error = error.borrow();
     Error::Storage(match (code(error).as_deref(), error) {
         (Some("NoSuchBucket"), _) => return Error::Ledger(LedgerFault::WrongArtifactStore),
         (_, NotFound { .. }) => return Damage::PayloadMissing.into(),
@@ -34,11 +33,10 @@ fn tag_of(error: &object_store::Error) -> Error {
         _ => match transport(error) {
             Some(HttpErrorKind::Timeout) => StorageFault::Timeout,
             Some(_) => StorageFault::Connection,
-            None => {
-                return code(error).map_or(Error::Storage(StorageFault::Io), |code| {
-                    Error::underlying(format_args!("the bucket: {code}"))
-                });
-            }
+            None => match code(error) {
+                Some(code) => return Error::underlying(format_args!("the bucket: {code}")),
+                None => StorageFault::Io,
+            },
         },
     })
 }
@@ -51,5 +49,5 @@ pub(super) fn explained(error: &object_store::Error) -> OpenError {
         None if transport(error).is_some() => root_cause(error),
         None => "check its endpoint and region".into(),
     };
-    OpenError::explained(tag_of(error), format_args!("the bucket: {detail}"))
+    OpenError::explained(tag(error), format_args!("the bucket: {detail}"))
 }

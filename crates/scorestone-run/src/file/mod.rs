@@ -96,8 +96,7 @@ fn candidate(
         project.notes.push(format!("{who} names {}, which is hidden from it", path.display()));
     }
     let home = table.home.iter().filter_map(|path| project.home_copy(&who, path)).collect();
-    let mut settings =
-        vec![table.model.as_deref(), table.usage.map(|agent| agent.name()), cleanup.as_deref()];
+    let mut settings = vec![table.model.as_deref(), table.usage.map(Into::into), cleanup.as_deref()];
     settings.extend(table.home.iter().map(|path| path.file_name().and_then(|name| name.to_str())));
     let digest = definition(&command, &sources, &settings);
     let action = Action::Command(CandidateCommand { command, cleanup, home, usage: table.usage });

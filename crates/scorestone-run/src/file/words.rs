@@ -26,7 +26,9 @@ fn split(command: &str) -> Vec<String> {
 /// Every word that could be a path in `project`, also within a quoted script, except those that output is
 /// sent to.
 pub(super) fn mentions(command: &str, project: &Path) -> Vec<Mention> {
-    let (mut found, mut targets, mut is_target) = (Vec::new(), Vec::new(), false);
+    let mut found = Vec::new();
+    let mut targets = Vec::new();
+    let mut is_target = false;
     let is_break = |c: char| c.is_whitespace() || ";|&<>()=:,`'\"".contains(c);
     for word in split(command) {
         // A quoted path may hold spaces.
@@ -63,13 +65,13 @@ fn mention(word: &str, project: &Path) -> Option<Mention> {
 pub(super) fn programs(command: &str, project: &Path) -> Vec<String> {
     let mut found = Vec::new();
     for line in command.replace("\\\n", " ").lines() {
-        let (words, mut is_first) = (split(line), true);
+        let mut is_first = true;
         if shlex::split(line).is_none() || line.contains("||") {
             return found;
         }
-        for word in words {
-            let (ends, word) =
-                (word.ends_with(';') && !line.contains(['"', '\'', '\\']), word.trim_end_matches(';'));
+        for word in split(line) {
+            let ends = word.ends_with(';') && !line.contains(['"', '\'', '\\']);
+            let word = word.trim_end_matches(';');
             if is_first && (OPAQUE.contains(&word) || word.starts_with("PATH=") || word.contains(['(', '`']))
             {
                 return found;

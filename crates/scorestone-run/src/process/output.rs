@@ -12,7 +12,6 @@ pub(crate) struct Output {
     pub(crate) raw: Vec<u8>,
     /// Without secrets. They are removed before the cut, which could otherwise leave half of one.
     pub(crate) clean: Vec<u8>,
-    /// How many bytes were cut.
     pub(crate) cut: u64,
 }
 
@@ -23,7 +22,8 @@ pub(super) struct Recorder<'r> {
 
 impl<'r> Recorder<'r> {
     pub(super) fn new(cap: usize, redactor: &'r Redactor) -> Self {
-        Self { raw: Capped::new(cap), clean: redactor.writer(Capped::new(cap)) }
+        let capped = || Capped { cap, ..Capped::default() };
+        Self { raw: capped(), clean: redactor.writer(capped()) }
     }
 
     pub(super) fn push(&mut self, bytes: &[u8]) -> io::Result<()> {
@@ -36,6 +36,7 @@ impl<'r> Recorder<'r> {
     }
 }
 
+#[derive(Default)]
 struct Capped {
     cap: usize,
     head: Vec<u8>,
@@ -44,10 +45,6 @@ struct Capped {
 }
 
 impl Capped {
-    fn new(cap: usize) -> Self {
-        Self { cap, head: Vec::new(), tail: VecDeque::new(), cut: 0 }
-    }
-
     fn into_bytes(mut self) -> Vec<u8> {
         if self.cut > 0 {
             self.head.extend(format!("\n[{} bytes are cut here]\n", self.cut).bytes());

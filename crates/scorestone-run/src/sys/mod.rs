@@ -24,7 +24,9 @@ pub(crate) fn is_marked(file: &File, bytes: Range<i64>) -> io::Result<bool> {
 fn lock_call(file: &File, call: i32, kind: libc::c_short, bytes: Range<i64>) -> io::Result<libc::c_short> {
     // SAFETY: `flock` holds only integers, so all zeros is a valid value.
     let mut lock: libc::flock = unsafe { std::mem::zeroed() };
-    (lock.l_type, lock.l_start, lock.l_len) = (kind, bytes.start, bytes.end - bytes.start);
+    lock.l_type = kind;
+    lock.l_start = bytes.start;
+    lock.l_len = bytes.end - bytes.start;
     // SAFETY: both calls take a pointer to one `flock`, which outlives them.
     match unsafe { libc::fcntl(file.as_raw_fd(), call, &raw mut lock) } {
         -1 => Err(io::Error::last_os_error()),

@@ -19,7 +19,8 @@ pub(super) fn read(events: impl Iterator<Item = Value>) -> Stated {
                     cache_write: tokens("cache_write_input_tokens"),
                     reasoning: tokens("reasoning_output_tokens"),
                 };
-                (stated.spend, stated.fault) = (Spend::of(None, usage), None);
+                stated.spend = Spend::of(None, usage);
+                stated.fault = None;
             }
             "turn.failed" => stated.fault = provider_fault(None, text(&event["error"]["message"])),
             "error" => stated.fault = provider_fault(None, text(&event["message"])),

@@ -17,7 +17,8 @@ pub(super) fn read(events: impl Iterator<Item = Value>) -> Stated {
             }
             "tool_use" => stated.answer = None,
             "" | "result" if ["response", "stats", "error"].iter().any(|key| !event[key].is_null()) => {
-                let (stats, error) = (&event["stats"], &event["error"]);
+                let stats = &event["stats"];
+                let error = &event["error"];
                 if stats["models"].is_object() {
                     stated.spend =
                         members(&stats["models"]).map(|(model, used)| (model, usage(used))).collect();

@@ -11,8 +11,9 @@ use serde_json::Value;
 pub(crate) use stated::Stated;
 
 /// An agent whose JSON output is understood.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, strum::IntoStaticStr)]
 #[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case")]
 pub(crate) enum Agent {
     ClaudeCode,
     Codex,
@@ -20,14 +21,6 @@ pub(crate) enum Agent {
 }
 
 impl Agent {
-    pub(crate) fn name(self) -> &'static str {
-        match self {
-            Self::ClaudeCode => "claude-code",
-            Self::Codex => "codex",
-            Self::Gemini => "gemini",
-        }
-    }
-
     pub(crate) fn read(self, stdout: &[u8], stderr: &[u8]) -> Stated {
         match self {
             Self::ClaudeCode => claude_code::read(events(stdout)),

@@ -3,7 +3,6 @@
 use scorestone::record::{Fault, Spend};
 use serde_json::Value;
 
-/// What an agent's output states.
 #[derive(Debug, Default, PartialEq)]
 pub(crate) struct Stated {
     pub(crate) spend: Spend,
