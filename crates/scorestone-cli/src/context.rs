@@ -29,6 +29,9 @@ pub(crate) struct Context {
     /// Print JSON
     #[arg(long, global = true)]
     pub(crate) json: bool,
+    /// The whole command line, for a hint that repeats it.
+    #[arg(skip)]
+    pub(crate) arguments: Vec<OsString>,
 }
 
 impl Context {

@@ -1,7 +1,10 @@
 //! What an import says on stderr.
 
+use std::collections::BTreeMap;
+use std::ffi::OsString;
+
 use scorestone::Merged;
-use scorestone_import::{Headline, Imported, Options, Report, Uneven};
+use scorestone_import::{Ambiguity, Flag, Headline, Imported, Options, Report, Uneven};
 use scorestone_render::numbers::{count, figure};
 use scorestone_render::text::{elide, listed};
 
@@ -16,10 +19,7 @@ pub(crate) fn tell(report: &Report, options: &Options) {
             note(format!("{name}: the reward is from {}{choice}", listed(scorers, ", ")));
         }
         if !headlines.is_empty() {
-            let mut headlines: Vec<&Headline> = headlines.iter().collect();
-            headlines.sort_by_key(|headline| headline.reason.is_none());
-            let headlines = listed(headlines.into_iter().map(headline), "\n");
-            note(format!("{name}: the sources' own figures\n{headlines}"));
+            note(format!("{name}: the sources' own figures\n{}", listed(headline_lines(headlines), "\n")));
         }
         if let Some(Uneven { fewest, most, short_pairs, .. }) = imported.uneven {
             warn(format!(
@@ -76,7 +76,29 @@ fn counts(Imported { name, merged, .. }: &Imported, options: &Options) -> String
         Some(_) if options.fresh => "a new version with these results alone",
         Some(_) => "added to the existing experiment (--fresh keeps these results alone)",
     };
-    format!("{name}: {}; {effect}", parts.join(", "))
+    let dry = if options.dry_run { " (a dry run: nothing was written)" } else { "" };
+    format!("{name}: {}; {effect}{dry}", parts.join(", "))
+}
+
+/// A few figures get a line each. Of many, each reason for a difference gets one, with an example.
+fn headline_lines(headlines: &[Headline]) -> Vec<String> {
+    const FEW: usize = 4;
+    let (agreeing, differing): (Vec<_>, Vec<_>) = headlines.iter().partition(|one| one.reason.is_none());
+    if headlines.len() <= FEW {
+        return differing.into_iter().chain(agreeing).map(headline).collect();
+    }
+    let mut by_kind = BTreeMap::<String, Vec<&Headline>>::new();
+    for one in differing {
+        let kind =
+            one.reason.iter().flat_map(|reason| reason.chars()).filter(|letter| !letter.is_ascii_digit());
+        by_kind.entry(kind.collect()).or_default().push(one);
+    }
+    let line = |alike: &Vec<&Headline>| match alike.len() {
+        1 => headline(alike[0]),
+        all => format!("{all} differ as this one does: {}", headline(alike[0])),
+    };
+    let agreement = format!("{} of {} agree with ours", agreeing.len(), headlines.len());
+    [agreement].into_iter().chain(by_kind.values().map(line)).collect()
 }
 
 fn headline(headline: &Headline) -> String {
@@ -85,4 +107,26 @@ fn headline(headline: &Headline) -> String {
     let ours = ours.map_or("none".into(), figure);
     let why = reason.as_ref().map_or_else(String::new, |reason| format!(": {reason}"));
     format!("{}{on}: {metric} {}, ours {ours}{why}", elide(candidate, 60), figure(*theirs))
+}
+
+/// The user's command with the flags of each likeliest reading, if those need no word of the user's own.
+pub(crate) fn likeliest_command(arguments: &[OsString], ambiguities: &[Ambiguity]) -> Option<String> {
+    let mut words = vec!["scorestone".to_owned()];
+    for argument in arguments.iter().skip(1) {
+        // A ledger's URL may hold a password.
+        let text = argument.to_str().filter(|text| !text.contains("://"))?;
+        words.push(shlex::try_quote(text).ok()?.into());
+    }
+    for ambiguity in ambiguities {
+        let (_, flags) = ambiguity.readings.first().filter(|(_, flags)| !flags.is_empty())?;
+        let flags: Vec<String> = flags.iter().map(Flag::to_string).collect();
+        if flags.iter().any(|flag| flag.ends_with(" NAME") || flag.ends_with(" X")) {
+            return None;
+        }
+        let flags = flags.join(" ");
+        if !words.contains(&flags) {
+            words.push(flags);
+        }
+    }
+    Some(format!("nothing was imported; the first reading is `{}`", words.join(" ")))
 }

@@ -20,8 +20,10 @@ use crate::failure::Exit;
 
 /// Runs the command line `arguments`, which start with the program's name, and returns its exit code.
 pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
-    match Cli::try_parse_from(arguments) {
-        Ok(Cli { context, command }) => {
+    let arguments: Vec<OsString> = arguments.into_iter().collect();
+    match Cli::try_parse_from(&arguments) {
+        Ok(Cli { mut context, command }) => {
+            context.arguments = arguments;
             command.run(&context).map_or_else(|failure| failure.report(context.json), |()| 0)
         }
         Err(usage) => {

@@ -2,10 +2,10 @@
 
 use std::fmt;
 
-use itertools::Itertools;
 use scorestone::{AttemptId, Name};
 
-use crate::{Location, Problem, Report};
+use crate::{Ambiguity, Flag, Location, Problem, Report};
+use itertools::Itertools;
 use scorestone::{Classify, ErrorClass, ErrorKind};
 
 /// The most cells that `repetitions` may plan for one experiment.
@@ -27,6 +27,12 @@ pub enum Error {
     /// A result contradicts another for the same execution.
     #[error("{0}")]
     Conflict(Box<Conflict>),
+    /// The input can be read in several ways, and the user has to say which is meant.
+    #[error("{}", .0.iter().map(|one| one.text(Flag::to_string)).collect::<Vec<_>>().join("\n"))]
+    Ambiguous(Vec<Ambiguity>),
+    /// The options contradict each other, or one has a value that it cannot take.
+    #[error("{0}")]
+    Options(&'static str),
     /// The plan of `repetitions` is too large.
     #[error("that many repetitions would plan more than {MAX_PLANNED_CELLS} cells")]
     PlanTooLarge,
@@ -35,11 +41,20 @@ pub enum Error {
     Ledger(#[from] scorestone::Error),
 }
 
+impl Error {
+    /// It names the first few that differ.
+    pub(crate) fn ambiguous(all: Vec<Ambiguity>) -> Self {
+        const MOST_NAMED: usize = 5;
+        Self::Ambiguous(all.into_iter().unique_by(|one| one.found.clone()).take(MOST_NAMED).collect())
+    }
+}
+
 impl Classify for Error {
     fn class(&self) -> ErrorClass {
         match self {
             Self::Ledger(error) => error.class(),
-            Self::PlanTooLarge => ErrorKind::Usage.tagged("invalid_argument"),
+            Self::Ambiguous(_) => ErrorKind::Failed.tagged("ambiguous"),
+            Self::Options(_) | Self::PlanTooLarge => ErrorKind::Usage.tagged("invalid_argument"),
             Self::Nothing(_) => ErrorKind::Failed.tagged("no_results"),
             Self::Conflict(_) => ErrorKind::Failed.tagged("conflict"),
             Self::Path(_) | Self::Unreadable(_) => ErrorKind::Failed.tagged("unreadable"),

@@ -12,6 +12,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod ambiguity;
 mod base;
 #[cfg(any(test, feature = "conformance"))]
 #[doc(hidden)]
@@ -23,6 +24,7 @@ mod options;
 mod pipeline;
 mod report;
 
+pub use ambiguity::{Ambiguity, Flag};
 #[doc(hidden)]
 pub use base::read_messages;
 pub use error::{Conflict, Error};

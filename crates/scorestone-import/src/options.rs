@@ -7,6 +7,7 @@ use scorestone::Name;
 use scorestone::prices::Prices;
 
 use crate::Field;
+use scorestone::record::MAX_NAME_BYTES;
 
 /// How to import. The default needs no configuration, and loses nothing.
 #[derive(Clone, Debug, Default)]
@@ -19,8 +20,10 @@ pub struct Options {
     pub mode: Mode,
     /// How many repetitions were planned for every candidate and environment. Absent ones count as missing.
     pub repetitions: Option<NonZeroU32>,
-    /// The scorer, reward key, metric or column that gives the reward. The default is each source's first.
+    /// The scorer, reward key, metric or column that gives the reward. The default is the sources' own.
     pub scorer: Option<String>,
+    /// The same for single tasks of a mixed run, by the names of their benchmarks.
+    pub scorers: BTreeMap<String, String>,
     /// Prices for Attempts that have tokens and no cost.
     pub prices: Option<Prices>,
     /// Whether Messages and Attachments are left out. The ids are the same either way.
@@ -31,8 +34,34 @@ pub struct Options {
     pub skip_unreadable: bool,
     /// The headers of table columns that have none of the usual names.
     pub columns: BTreeMap<Field, String>,
-    /// The candidate of a table that names none.
+    /// The one candidate of all results. In a table it serves the rows that name none.
     pub candidate: Option<String>,
+    /// Whether each folder in the given ones is one candidate, of that name.
+    pub candidate_per_folder: bool,
+    /// The one benchmark of all results, whatever their labels and their tasks' `org/` prefixes.
+    pub benchmark: Option<String>,
+    /// The reward from which a result passes, or up to which where lower is better.
+    pub pass_at: Option<f64>,
+    /// Whether the lower reward is the better one.
+    pub lower_is_better: bool,
+    /// Whether the report only shows what the import would give, and nothing is written.
+    pub dry_run: bool,
+}
+
+impl Options {
+    /// What is wrong with them, if anything.
+    pub(crate) fn fault(&self) -> Option<&'static str> {
+        let is_name = |name: &String| (1..=MAX_NAME_BYTES).contains(&name.trim().len());
+        if self.candidate.is_some() && self.candidate_per_folder {
+            Some("name one candidate, or one for each folder, and not both")
+        } else if !self.candidate.iter().chain(&self.benchmark).all(is_name) {
+            Some("the name of a candidate or a benchmark has 1 to 4096 bytes")
+        } else if self.pass_at.is_some_and(|mark| !mark.is_finite()) {
+            Some("the reward that passes must be a finite number")
+        } else {
+            None
+        }
+    }
 }
 
 /// What a result means for a cell that the experiment already has.

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use pyo3::prelude::*;
 use scorestone::Room;
-use scorestone_import::{Error, Field, Options, Report};
+use scorestone_import::{Error, Field, Flag, Options, Report};
 
 use crate::failure::{Failure, Result};
 use crate::views::{Summary, repr};
@@ -22,6 +22,22 @@ impl FromPyObject<'_, '_> for Paths {
             Ok(path) => Ok(Self(vec![path])),
             Err(_) => given.try_iter()?.map(|path| path?.extract()).collect::<PyResult<_>>().map(Self),
         }
+    }
+}
+
+#[derive(FromPyObject)]
+pub(crate) enum Scorer {
+    ForAll(String),
+    ByTask(BTreeMap<String, String>),
+}
+
+fn keyword(flag: &Flag) -> String {
+    let name = flag.name.replace('-', "_");
+    match flag.value.as_deref().map(|value| (flag.name, value, value.split_once('='))) {
+        None => format!("{name}=True"),
+        Some(("column", _, Some((field, header)))) => format!("columns={{{field:?}: {header:?}}}"),
+        Some(("pass-at", mark, _)) => format!("{name}={mark}"),
+        Some((_, value, _)) => format!("{name}={value:?}"),
     }
 }
 
@@ -58,6 +74,7 @@ impl From<Error> for Failure {
             Error::Conflict(_) => {
                 format!("{error}; replace=True takes a correction, and append=True adds another run's rows")
             }
+            Error::Ambiguous(all) => all.iter().map(|one| one.text(keyword)).collect::<Vec<_>>().join("\n"),
             _ => error.to_string(),
         };
         Self::worded(&error, message)

@@ -136,7 +136,8 @@ impl Room {
     #[pyo3(signature = (
         paths, *, name = None, fresh = false, replace = false, append = false, repetitions = None, scorer = None,
         prices = None, scores_only = false, restore_purged = false, skip_unreadable = false, columns = None,
-        candidate = None,
+        candidate = None, candidate_per_folder = false, benchmark = None, pass_at = None, lower_is_better = false,
+        dry_run = false,
     ))]
     #[expect(clippy::too_many_arguments, reason = "they are Python's keywords")]
     fn import_results(
@@ -148,14 +149,24 @@ impl Room {
         replace: bool,
         append: bool,
         repetitions: Option<&Any<'_>>,
-        scorer: Option<String>,
+        scorer: Option<import::Scorer>,
         prices: Option<PathBuf>,
         scores_only: bool,
         restore_purged: bool,
         skip_unreadable: bool,
         columns: Option<BTreeMap<String, String>>,
         candidate: Option<String>,
+        candidate_per_folder: bool,
+        benchmark: Option<String>,
+        pass_at: Option<f64>,
+        lower_is_better: bool,
+        dry_run: bool,
     ) -> Result<ImportReport> {
+        let (scorer, scorers) = match scorer {
+            Some(import::Scorer::ForAll(scorer)) => (Some(scorer), BTreeMap::new()),
+            Some(import::Scorer::ByTask(scorers)) => (None, scorers),
+            None => Default::default(),
+        };
         let options = Options {
             name: arguments::name(name)?,
             fresh,
@@ -167,12 +178,18 @@ impl Room {
             },
             repetitions: arguments::positive("repetitions", repetitions)?,
             scorer,
+            scorers,
             prices: short(py, || arguments::prices(prices.as_deref()))?,
             scores_only,
             restore_purged,
             skip_unreadable,
             columns: import::columns(columns.unwrap_or_default())?,
             candidate,
+            candidate_per_folder,
+            benchmark,
+            pass_at,
+            lower_is_better,
+            dry_run,
         };
         import::import(py, &self.room, &paths, &options)
     }

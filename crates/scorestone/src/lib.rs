@@ -58,4 +58,4 @@ pub use scorestone_edn as edn;
 pub use write::{AttachmentData, Draft, Experiment, Merged, NewAttachment, OnConflict};
 // What importers and runners are built from.
 #[doc(hidden)]
-pub use write::{Batch, MergeOptions, Offer, Recalled, Sealed, Sealer};
+pub use write::{Batch, MergeOptions, Merging, Offer, Recalled, Sealed, Sealer};

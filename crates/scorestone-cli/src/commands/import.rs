@@ -12,6 +12,8 @@ use crate::failure::{Exit, Failure, Result};
 use crate::progress::Progress;
 use crate::{import, print};
 
+const STATED: &str = "What the results do not prove";
+
 #[derive(clap::Args)]
 pub(crate) struct Args {
     /// Tables, logs of Inspect, Harbor, promptfoo or lm-eval, and folders to search for them
@@ -29,9 +31,9 @@ pub(crate) struct Args {
     /// Declare N repetitions of every candidate on every environment, so that absent ones count as missing
     #[arg(long, value_name = "N")]
     repetitions: Option<NonZeroU32>,
-    /// The scorer, reward key, metric or column that gives the reward [default: the first]
-    #[arg(long, value_name = "NAME")]
-    scorer: Option<String>,
+    /// Show what the import would give, and write nothing
+    #[arg(long)]
+    dry_run: bool,
     /// LiteLLM's price table, for Attempts that have tokens and no cost
     #[arg(long, value_name = "FILE")]
     prices: Option<PathBuf>,
@@ -44,15 +46,30 @@ pub(crate) struct Args {
     /// Report unreadable results and import the rest
     #[arg(long)]
     skip_unreadable: bool,
+    /// All results are of this candidate; in a table, those that name none
+    #[arg(long, value_name = "NAME", help_heading = STATED)]
+    candidate: Option<String>,
+    /// Each folder in PATH is one candidate, of that name
+    #[arg(long, conflicts_with = "candidate", help_heading = STATED)]
+    candidate_per_folder: bool,
+    /// All results are of this benchmark, whatever their labels and their tasks' org/ prefixes
+    #[arg(long, value_name = "NAME", help_heading = STATED)]
+    benchmark: Option<String>,
+    /// The scorer, reward key, metric or column that gives the reward; TASK=NAME for one task of a mixed run
+    #[arg(long, value_name = "[TASK=]NAME", help_heading = STATED)]
+    scorer: Vec<String>,
+    /// The reward that passes, with any better one
+    #[arg(long, value_name = "X", allow_negative_numbers = true, help_heading = STATED)]
+    pass_at: Option<f64>,
+    /// A lower reward is better
+    #[arg(long, help_heading = STATED)]
+    lower_is_better: bool,
     /// Add every row once, as further repetitions
     #[arg(long, help_heading = "Tables")]
     append: bool,
     /// The column that holds a field, as in reward=accuracy; can be repeated
     #[arg(long, value_name = "FIELD=HEADER", value_parser = column, help_heading = "Tables")]
     column: Vec<(Field, String)>,
-    /// The candidate of a table that names none
-    #[arg(long, value_name = "NAME", help_heading = "Tables")]
-    candidate: Option<String>,
 }
 
 fn column(text: &str) -> std::result::Result<(Field, String), String> {
@@ -66,6 +83,15 @@ pub(super) fn prices(path: &Path) -> Result<Prices> {
 }
 
 pub(crate) fn run(args: Args, context: &Context) -> Result {
+    let (for_tasks, mut for_all): (Vec<_>, Vec<_>) =
+        args.scorer.into_iter().partition(|scorer| scorer.contains('='));
+    if for_all.len() > 1 {
+        return Err(Failure::new(
+            Exit::Usage,
+            "--scorer names one scorer, or one for each task as TASK=NAME",
+        ));
+    }
+    let for_tasks = for_tasks.iter().filter_map(|scorer| scorer.split_once('='));
     let options = Options {
         name: args.name,
         fresh: args.fresh,
@@ -75,17 +101,29 @@ pub(crate) fn run(args: Args, context: &Context) -> Result {
             _ => Mode::Merge,
         },
         repetitions: args.repetitions,
-        scorer: args.scorer,
+        scorer: for_all.pop(),
+        scorers: for_tasks.map(|(task, scorer)| (task.into(), scorer.into())).collect(),
         prices: args.prices.as_deref().map(prices).transpose()?,
         scores_only: args.scores_only,
         restore_purged: args.restore_purged,
         skip_unreadable: args.skip_unreadable,
         columns: args.column.into_iter().collect(),
         candidate: args.candidate,
+        candidate_per_folder: args.candidate_per_folder,
+        benchmark: args.benchmark,
+        pass_at: args.pass_at,
+        lower_is_better: args.lower_is_better,
+        dry_run: args.dry_run,
     };
     let room = context.writable_room()?;
-    let report =
-        Progress::during("importing", &room, |room| scorestone_import::import(room, &args.paths, &options))?;
+    let report = Progress::during("importing", &room, |room| {
+        scorestone_import::import(room, &args.paths, &options).map_err(|error| match &error {
+            Error::Ambiguous(all) => import::likeliest_command(&context.arguments, all)
+                .into_iter()
+                .fold(Failure::bare(&error), Failure::hint),
+            _ => error.into(),
+        })
+    })?;
     import::tell(&report, &options);
     print::summaries(report.experiments.iter().map(|imported| &imported.summary), context.json)
 }

@@ -9,6 +9,8 @@ use crate::Options;
 pub(crate) struct Format {
     /// What people call the tool.
     pub(crate) name: &'static str,
+    /// Whether a task whose name is a number may have got it from its place in a dataset.
+    pub(crate) numbers_are_positions: bool,
     /// Whether the folder is one source. Nothing inside a claimed folder is searched.
     pub(crate) claims_folder: fn(&Path) -> bool,
     /// What a file is to this format. A damaged file is claimed too, so that reading it says what is wrong.

@@ -1,27 +1,34 @@
 //! What every format builds on. Nothing here knows a format or the pipeline.
 
+mod basis;
 mod chat;
 mod files;
 mod format;
+mod found;
 mod json;
 mod out;
-mod rules;
+
+mod scale;
+mod settled;
 mod setup;
 mod source;
 mod tokens;
 mod unreadable;
 mod values;
 
+pub(crate) use basis::{Basis, Better, ScorerChoice};
 pub use chat::read_messages;
 pub(crate) use chat::{content_text, prompt_messages, reply};
 pub(crate) use files::{entries, extension_of, head_of, read_head, stem};
 pub(crate) use format::{Claim, Format, Probe};
+pub(crate) use found::{Found, Place, Stated};
 pub(crate) use json::{
     FileScanner, Json, Object, Scanner, canonical_object, compact, has_keys, key_paths, mend_surrogates,
     object_of, open_text, push_field, quoted, read_file,
 };
-pub(crate) use out::{ERROR_TEXT, Execution, Found, Out, Place, RUN_WIDE, Stated};
-pub(crate) use rules::RULES;
+pub(crate) use out::{ERROR_TEXT, Execution, Out, RUN_WIDE};
+pub(crate) use scale::split_mark;
+pub(crate) use settled::{Label, Settled};
 pub(crate) use setup::{Profile, Setup, excerpt};
 pub(crate) use source::{Job, Queue, Source, Stopped, Ticket};
 pub(crate) use tokens::{Counted, nanodollars, spend_of};

@@ -1,47 +1,20 @@
-//! What reading gives: Attempts, planned cells and things to tell the user.
+//! Where a format hands over what it finds. What is settled for the source is applied here, for all formats.
 
 use std::borrow::Cow;
-use std::collections::BTreeSet;
-use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use scorestone::record::{Candidate, Environment, Facts, Grader, ImportRules, Outcome, Provenance, Slot};
 use scorestone::secrets::Redactor;
-use scorestone::{Draft, NewAttachment, Offer, Sealed, Sealer};
+use scorestone::{Digest, Draft, NewAttachment, Offer, Sealer};
 
-use super::{RULES, Unreadable, shown};
-use crate::{Location, Options};
+use super::{Basis, Found, Place, ScorerChoice, Settled, Stated, Unreadable, scale, shown};
+use crate::{Ambiguity, Options};
 
 /// The name of the Attachment that holds an error's text.
 pub(crate) const ERROR_TEXT: &str = "error.txt";
 
 /// What no Attempt keeps of a log's header, a job's files or a results file.
 pub(crate) const RUN_WIDE: &str = "the configuration of whole runs, but for the candidates' settings";
-
-/// Where in its source a result is, for messages.
-#[derive(Clone, Debug)]
-pub(crate) enum Place {
-    /// The source as a whole.
-    Whole,
-    /// A line of the source, from 1.
-    Line(u64),
-    /// A part with a name, such as an archive's member or "sample 3, epoch 1".
-    Part(Box<str>),
-    /// Another file or folder, and perhaps a line of it.
-    File(Arc<PathBuf>, Option<u64>),
-}
-
-impl Place {
-    pub(crate) fn within(&self, source: &Path) -> Location {
-        let (path, line, part) = match self {
-            Self::Whole => (source, None, None),
-            Self::Line(line) => (source, Some(*line), None),
-            Self::Part(part) => (source, None, Some(part.to_string())),
-            Self::File(path, line) => (path.as_path(), *line, None),
-        };
-        Location { path: path.display().to_string(), line, part }
-    }
-}
 
 /// One run of a candidate on an environment, which a source plans or reports.
 pub(crate) struct Execution {
@@ -58,39 +31,6 @@ impl Execution {
     }
 }
 
-/// A figure that a source states about itself.
-#[derive(Clone, Debug)]
-pub(crate) struct Stated {
-    /// Whose figure it is.
-    pub(crate) candidate: Candidate,
-    /// The benchmark whose Attempts it covers; `None` for all that the source has of the candidate.
-    pub(crate) benchmark: Option<Arc<str>>,
-    /// The source's word for it, such as "accuracy".
-    pub(crate) metric: String,
-    /// The figure, on the scale of the rewards: not in percent.
-    pub(crate) value: f64,
-    /// Whether it is a share of passes, and not a mean of rewards.
-    pub(crate) of_passes: bool,
-    /// Why it may differ from ours, besides faults counted as 0, missing cells and a flat mean of Attempts,
-    /// which the import recognises by itself.
-    pub(crate) reason: Option<String>,
-}
-
-/// What was found in some part of a source.
-#[derive(Default)]
-pub(crate) struct Found {
-    pub(crate) attempts: Vec<(Place, Sealed)>,
-    pub(crate) planned: Vec<Offer>,
-    pub(crate) unreadable: Vec<(Place, Unreadable)>,
-    pub(crate) warnings: Vec<(Place, String)>,
-    pub(crate) left_behind: BTreeSet<&'static str>,
-
-    pub(crate) scorers: BTreeSet<String>,
-    pub(crate) stated: Vec<Stated>,
-    pub(crate) experiment: Option<String>,
-    pub(crate) discards: bool,
-}
-
 /// Takes what is found in a source.
 pub(crate) struct Out<'a> {
     pub(crate) options: &'a Options,
@@ -98,19 +38,23 @@ pub(crate) struct Out<'a> {
     pub(crate) place: Place,
     pub(crate) found: Found,
     sealer: &'a Sealer,
+    settled: &'a Settled,
     /// Shared by the Attempts that have the same.
+    latest_basis: Arc<Basis>,
     latest_rules: Arc<ImportRules>,
 }
 
 impl<'a> Out<'a> {
-    pub(crate) fn new(options: &'a Options, sealer: &'a Sealer) -> Self {
+    pub(crate) fn new(options: &'a Options, sealer: &'a Sealer, settled: &'a Settled) -> Self {
         Self {
             options,
             redactor: sealer.redactor(),
             place: Place::Whole,
             found: Found::default(),
             sealer,
-            latest_rules: RULES.into(),
+            settled,
+            latest_basis: Arc::default(),
+            latest_rules: Basis::default().rules().into(),
         }
     }
 
@@ -119,24 +63,57 @@ impl<'a> Out<'a> {
         self.found.discards = true;
     }
 
-    /// Seals an Attempt that was read by `rules`. It must hold no path and no time of import.
-    pub(crate) fn attempt(&mut self, mut draft: Draft, rules: ImportRules) -> Result<(), Unreadable> {
-        if let Grader::Tool { scorer: Some(scorer), .. } = &draft.facts.grader {
-            self.found.scorers.insert(shown(scorer));
+    /// The name that the user gave the source's candidate.
+    pub(crate) fn candidate(&self) -> Option<&'a str> {
+        self.settled.candidate.as_deref()
+    }
+
+    /// The scorer for the benchmark that the source labels so, if one is stated or settled.
+    pub(crate) fn scorer(&self, benchmark: Option<&str>) -> Option<&'a str> {
+        let own = benchmark.and_then(|benchmark| self.options.scorers.get(benchmark));
+        let settled = self.settled.scorers.iter().find(|(label, _)| label.as_deref() == benchmark);
+        own.or(self.options.scorer.as_ref()).or(settled.map(|(_, scorer)| scorer)).map(String::as_str)
+    }
+
+    pub(crate) fn chose_scorer(&mut self, choice: ScorerChoice) {
+        self.found.scorer_choices.push(choice);
+    }
+
+    /// Refuses the whole import, until the user says which reading is meant.
+    pub(crate) fn ambiguous(&mut self, ambiguity: Ambiguity) {
+        self.found.ambiguities.push(ambiguity);
+    }
+
+    /// Seals an Attempt. It must hold no path and no time of import.
+    pub(crate) fn attempt(&mut self, mut draft: Draft, basis: Basis) -> Result<(), Unreadable> {
+        let facts = &mut draft.facts;
+        self.settled.rename(&mut facts.candidate, &mut facts.environment);
+        scale::apply(facts, &basis, self.settled, self.options);
+        if let (Grader::Tool { scorer: Some(scorer), .. }, None) = (&facts.grader, facts.outcome.fault()) {
+            self.found.scorers.insert((facts.environment.benchmark.clone(), shown(scorer)));
         }
-        draft.scores_only = self.options.scores_only;
-        if *self.latest_rules != rules {
-            self.latest_rules = rules.into();
+        draft.scores_only = self.options.scores_only || self.options.dry_run;
+        if *self.latest_basis != basis {
+            self.latest_rules = basis.rules().into();
+            self.latest_basis = basis.into();
         }
         let sealed = self.sealer.seal(draft)?.imported_by(self.latest_rules.clone());
-        self.found.attempts.push((self.place.clone(), sealed));
+        self.found.attempts.push((self.place.clone(), self.latest_basis.clone(), sealed));
         Ok(())
     }
 
     /// A cell that the source planned. It is missing unless an Attempt of the slot's origin arrives.
-    pub(crate) fn planned(&mut self, Execution { mut candidate, mut environment, slot }: Execution) {
+    pub(crate) fn planned(&mut self, execution: Execution) {
+        self.planned_formerly(execution, Vec::new());
+    }
+
+    /// The same, for one to which earlier rules gave other origins.
+    pub(crate) fn planned_formerly(&mut self, execution: Execution, former_origins: Vec<Digest>) {
+        let Execution { mut candidate, mut environment, slot } = execution;
+        self.settled.rename(&mut candidate, &mut environment);
         self.redactor.pair(&mut candidate, &mut environment);
-        self.found.planned.push(Offer::planned(candidate, environment, slot).imported_by(RULES.into()));
+        let rules = Basis { former_origins, ..Basis::default() }.rules();
+        self.found.planned.push(Offer::planned(candidate, environment, slot).imported_by(rules.into()));
     }
 
     /// A plan that names no cells: the pair has at least `repetitions` entries.
@@ -146,6 +123,7 @@ impl<'a> Out<'a> {
         mut environment: Environment,
         repetitions: u32,
     ) {
+        self.settled.rename(&mut candidate, &mut environment);
         self.redactor.pair(&mut candidate, &mut environment);
         self.found.planned.push(Offer::at_least(candidate, environment, repetitions));
     }
@@ -174,7 +152,11 @@ impl<'a> Out<'a> {
     }
 
     /// A headline of the source's own, to be shown beside ours.
-    pub(crate) fn stated(&mut self, stated: Stated) {
+    pub(crate) fn stated(&mut self, mut stated: Stated) {
+        self.settled.rename_candidate(&mut stated.candidate);
+        if stated.benchmark.is_some() {
+            stated.benchmark = self.settled.benchmark_of(&stated.benchmark);
+        }
         self.found.stated.push(stated);
     }
 

@@ -63,7 +63,7 @@ impl<'a> Source<'a> {
             self.expect(count - self.expected);
         }
         self.expected -= count;
-        self.queue.push(self.index, Job { found: take(&mut self.out.found), ..take(&mut self.job) })
+        self.queue.push(Job { source: self.index, found: take(&mut self.out.found), ..take(&mut self.job) })
     }
 }
 
@@ -86,6 +86,7 @@ type Unit = Box<dyn FnOnce(&mut Out<'_>) -> Result<(), Unreadable> + Send>;
 /// Results of one source that one thread parses in a row.
 #[derive(Default)]
 pub(crate) struct Job {
+    pub(crate) source: usize,
     pub(crate) units: Vec<(Place, Unit)>,
     pub(crate) bytes: usize,
     /// What the splitting itself found.
@@ -114,12 +115,12 @@ pub(crate) struct Queue<'a> {
 }
 
 impl Queue<'_> {
-    pub(crate) fn push(&self, source: usize, job: Job) -> Result<(), Stopped> {
+    pub(crate) fn push(&self, job: Job) -> Result<(), Stopped> {
         let (mut count, mut bytes) = self.load.get();
         let (done, found) = channel();
         count += 1;
         bytes += job.bytes;
-        self.tickets.send(Ticket { source, bytes: job.bytes, found }).map_err(|_| Stopped)?;
+        self.tickets.send(Ticket { source: job.source, bytes: job.bytes, found }).map_err(|_| Stopped)?;
         self.jobs.send((job, done)).map_err(|_| Stopped)?;
         while count >= 2 && bytes > QUEUE_BYTES {
             count -= 1;

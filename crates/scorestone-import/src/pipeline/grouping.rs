@@ -3,22 +3,35 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use itertools::Itertools;
-use scorestone::{Name, Offer};
+use scorestone::{Digest, Name, Offer};
 
 use super::headline;
-use super::intake::Gathered;
+use super::intake::{Arrival, Gathered};
 use super::search::Claimed;
 use crate::Headline;
-use crate::base::{Place, shown, stem};
+use crate::base::{Label, ScorerChoice, shown, stem};
+use std::mem::take;
 
 /// What joins one experiment.
 #[derive(Default)]
 pub(crate) struct Group {
     pub(crate) offers: Vec<Offer>,
-    /// For each offer, its source and where it is in that.
-    pub(crate) places: Vec<(usize, Place)>,
-    pub(crate) scorers: BTreeSet<String>,
+    /// For each offer.
+    pub(crate) arrivals: Vec<Arrival>,
+    /// The scorers that gave rewards, with their benchmarks.
+    pub(crate) scorers: BTreeSet<(Label, String)>,
+    /// Each with its source.
+    pub(crate) scorer_choices: Vec<(usize, ScorerChoice)>,
     pub(crate) headlines: Vec<Headline>,
+}
+
+impl Group {
+    pub(crate) fn withdraw(&mut self, origins: &BTreeSet<Digest>) {
+        let all = take(&mut self.offers).into_iter().zip(take(&mut self.arrivals));
+        let stays =
+            |(offer, _): &(Offer, Arrival)| offer.origin().is_none_or(|origin| !origins.contains(&origin));
+        (self.offers, self.arrivals) = all.filter(stays).unzip();
+    }
 }
 
 pub(crate) fn groups(
@@ -41,8 +54,13 @@ pub(crate) fn groups(
                 names.insert(benchmark.clone(), name_of(offer));
             }
         }
-        for name in names.values() {
-            groups.entry(name.clone()).or_default().scorers.extend(given.scorers.iter().cloned());
+        for (benchmark, name) in &names {
+            let group = groups.entry(name.clone()).or_default();
+            group.scorers.extend(given.scorers.iter().filter(|(label, _)| label == benchmark).cloned());
+        }
+        for name in names.values().unique() {
+            let choices = given.scorer_choices.iter().map(|choice| (source, choice.clone()));
+            groups.entry(name.clone()).or_default().scorer_choices.extend(choices);
         }
         for stated in &given.stated {
             let offers = given.offers.iter().map(|(_, offer)| offer);
@@ -52,10 +70,10 @@ pub(crate) fn groups(
                 groups.entry(name_of(first)).or_default().headlines.push(headline);
             }
         }
-        for (place, offer) in given.offers {
+        for (arrival, offer) in given.offers {
             let group = groups.get_mut(&names[&offer.environment().benchmark]).expect("it was added above");
             group.offers.push(offer);
-            group.places.push((source, place));
+            group.arrivals.push(arrival);
         }
     }
     groups
@@ -78,7 +96,7 @@ fn tell_apart(sources: &[Claimed], gathered: &mut [Gathered]) {
         }
     }
     let mut has_changed = true;
-    while std::mem::take(&mut has_changed) {
+    while take(&mut has_changed) {
         let uses = named.iter().counts_by(|(name, ..)| name.to_string());
         for (name, folder, _) in named.iter_mut().filter(|(name, ..)| uses[name.as_str()] > 1) {
             if let Some(last) = folder.file_name() {

@@ -3,12 +3,13 @@
 use std::collections::{BTreeSet, HashMap};
 use std::mem::take;
 use std::path::Path;
+use std::sync::Arc;
 
 use scorestone::{Batch, Offer, Room, Sealed};
 
 use super::search::Claimed;
-use crate::base::{Found, Place, Stated, shown};
-use crate::{Error, Options, Problem, Report, Warning};
+use crate::base::{Basis, Found, Label, Place, ScorerChoice, Stated, shown};
+use crate::{Ambiguity, Error, Options, Problem, Report, Warning};
 
 /// How much is sealed before it is written. An import that fails within this much creates no ledger.
 const WRITE_BYTES: usize = 8 << 20;
@@ -16,11 +17,20 @@ const WRITE_BYTES: usize = 8 << 20;
 /// How many unreadable results a refusal names.
 const MOST_NAMED: usize = 5;
 
+/// Where an offer comes from.
+pub(crate) struct Arrival {
+    pub(crate) source: usize,
+    pub(crate) place: Place,
+    pub(crate) basis: Arc<Basis>,
+}
+
 /// Everything that one source gave.
 #[derive(Default)]
 pub(crate) struct Gathered {
-    pub(crate) offers: Vec<(Place, Offer)>,
-    pub(crate) scorers: BTreeSet<String>,
+    pub(crate) offers: Vec<(Arrival, Offer)>,
+    pub(crate) scorers: BTreeSet<(Label, String)>,
+    pub(crate) scorer_choices: Vec<ScorerChoice>,
+    pub(crate) ambiguities: Vec<Ambiguity>,
     pub(crate) stated: Vec<Stated>,
     pub(crate) experiment: Option<String>,
     is_discarded: bool,
@@ -34,7 +44,7 @@ pub(crate) struct Intake<'a> {
     gathered: Vec<Gathered>,
     /// Where each message is among the report's warnings.
     warned: HashMap<String, usize>,
-    unwritten: Vec<((usize, Place), Sealed)>,
+    unwritten: Vec<(Arrival, Sealed)>,
     unwritten_bytes: usize,
     batch: Option<Batch>,
 }
@@ -64,19 +74,23 @@ impl<'a> Intake<'a> {
         self.report.left_behind.extend(found.left_behind);
 
         let given = &mut self.gathered[source];
-        given.offers.extend(found.planned.into_iter().map(|offer| (Place::Whole, offer)));
+        let basis = Arc::<Basis>::default();
+        let planned = |offer| (Arrival { source, place: Place::Whole, basis: basis.clone() }, offer);
+        given.offers.extend(found.planned.into_iter().map(planned));
+        given.scorer_choices.extend(found.scorer_choices);
+        given.ambiguities.extend(found.ambiguities);
         given.scorers.extend(found.scorers);
         given.stated.extend(found.stated);
         given.is_discarded |= found.discards;
         given.experiment = found.experiment.or(given.experiment.take());
 
         self.room.watcher().advance(found.attempts.len() as u64);
-        for (place, sealed) in found.attempts {
+        for (place, basis, sealed) in found.attempts {
             self.unwritten_bytes += sealed.bytes_in_memory();
-            self.unwritten.push(((source, place), sealed));
+            self.unwritten.push((Arrival { source, place, basis }, sealed));
         }
         if self.unwritten_bytes >= WRITE_BYTES {
-            self.batch = Some(self.write()?);
+            self.write()?;
         }
         Ok(())
     }
@@ -93,13 +107,13 @@ impl<'a> Intake<'a> {
         Err(Error::Unreadable(problems))
     }
 
-    /// Writes the rest. There is no batch if nothing was found.
-    pub(crate) fn finish(mut self) -> Result<(Report, Vec<Gathered>, Option<Batch>), Error> {
-        self.unwritten.retain(|((source, _), _)| !self.gathered[*source].is_discarded);
+    /// Gives the offers of all Attempts, and those that are still to be certified. There is a batch only if
+    /// some are written already.
+    pub(crate) fn finish(mut self) -> Taken {
+        self.unwritten.retain(|(arrival, _)| !self.gathered[arrival.source].is_discarded);
         self.gathered.iter_mut().filter(|given| given.is_discarded).for_each(|given| given.offers.clear());
-        let is_empty = self.unwritten.is_empty() && self.gathered.iter().all(|given| given.offers.is_empty());
-        let batch = if is_empty { None } else { Some(self.write()?) };
-        Ok((self.report, self.gathered, batch))
+        let uncertified = self.take_unwritten();
+        Taken { report: self.report, gathered: self.gathered, uncertified, batch: self.batch }
     }
 
     fn warn(&mut self, path: &Path, place: &Place, message: String) {
@@ -111,16 +125,44 @@ impl<'a> Intake<'a> {
         warnings[index].count += 1;
     }
 
-    fn write(&mut self) -> Result<Batch, Error> {
-        let mut batch = self.batch.take().map_or_else(|| self.room.begin(), Ok)?;
-        if self.options.restore_purged {
-            batch.restore_purged();
-        }
-        let (places, sealed): (Vec<_>, Vec<_>) = take(&mut self.unwritten).into_iter().unzip();
-        self.unwritten_bytes = 0;
-        for ((source, place), offer) in places.into_iter().zip(batch.certify(sealed)?) {
-            self.gathered[source].offers.push((place, offer));
-        }
-        Ok(batch)
+    fn write(&mut self) -> Result<(), Error> {
+        let sealed = self.take_unwritten();
+        self.batch = certify(self.room, self.batch.take(), sealed, self.options)?;
+        Ok(())
     }
+
+    fn take_unwritten(&mut self) -> Vec<Sealed> {
+        self.unwritten_bytes = 0;
+        let offer = |(arrival, sealed): (Arrival, Sealed)| {
+            self.gathered[arrival.source].offers.push((arrival, sealed.offer().clone()));
+            sealed
+        };
+        take(&mut self.unwritten).into_iter().map(offer).collect()
+    }
+}
+
+/// What one reading of all sources gave.
+pub(crate) struct Taken {
+    pub(crate) report: Report,
+    pub(crate) gathered: Vec<Gathered>,
+    pub(crate) uncertified: Vec<Sealed>,
+    pub(crate) batch: Option<Batch>,
+}
+
+/// Certifies in `batch`, or else in a new one. A dry run has none.
+pub(crate) fn certify(
+    room: &Room,
+    batch: Option<Batch>,
+    sealed: Vec<Sealed>,
+    options: &Options,
+) -> Result<Option<Batch>, Error> {
+    if options.dry_run {
+        return Ok(None);
+    }
+    let mut batch = batch.map_or_else(|| room.begin(), Ok)?;
+    if options.restore_purged {
+        batch.restore_purged();
+    }
+    batch.certify(sealed)?;
+    Ok(Some(batch))
 }

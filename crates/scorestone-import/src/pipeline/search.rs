@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use scorestone::Room;
 
 use crate::base::{Claim, Format, Place, Probe, entries, extension_of, read_head};
-use crate::formats::FORMATS;
+use crate::formats::{FORMATS, table};
 use crate::{Error, Options, Problem};
 
 /// The extensions of files that may hold results. Only these are opened in a folder.
@@ -21,6 +21,12 @@ const OF_OTHER_DATA: &[&str] = &["gz", "ods", "parquet", "xls", "xlsx", "zip", "
 pub(crate) struct Claimed {
     pub(crate) path: PathBuf,
     pub(crate) format: &'static Format,
+}
+
+impl Claimed {
+    pub(crate) fn is_table(&self) -> bool {
+        self.format.name == table::NAME
+    }
 }
 
 /// What the paths hold: in the order given, and by name within a folder.

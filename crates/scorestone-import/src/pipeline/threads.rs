@@ -12,7 +12,7 @@ use scorestone::Room;
 use scorestone::Sealer;
 
 use super::search::Claimed;
-use crate::base::{Found, Job, Out, Place, Queue, Source, Stopped, Ticket};
+use crate::base::{Found, Job, Out, Place, Queue, Settled, Source, Stopped, Ticket};
 use crate::{Error, Options};
 
 /// How soon an interruption is noticed.
@@ -23,6 +23,8 @@ pub(crate) struct Threads<'a> {
     pub(crate) room: &'a Room,
     pub(crate) options: &'a Options,
     pub(crate) sealer: &'a Sealer,
+    /// For each source.
+    pub(crate) settled: &'a [Settled],
 }
 
 impl Threads<'_> {
@@ -49,9 +51,13 @@ impl Threads<'_> {
         })
     }
 
+    fn out(&self, source: usize) -> Out<'_> {
+        Out::new(self.options, self.sealer, &self.settled[source])
+    }
+
     fn split(&self, sources: &[Claimed], queue: &Queue<'_>) -> Result<(), Stopped> {
         for (index, Claimed { path, format }) in sources.iter().enumerate() {
-            let mut source = Source::new(index, Out::new(self.options, self.sealer), queue);
+            let mut source = Source::new(index, self.out(index), queue);
             if let Err(cause) = (format.read)(path, &mut source) {
                 source.send()?;
                 source.unreadable(Place::Whole, cause);
@@ -64,7 +70,7 @@ impl Threads<'_> {
     fn parse(&self, waiting: &Mutex<Receiver<(Job, Sender<Found>)>>, stopped: &AtomicBool) {
         let next = || waiting.lock().ok()?.recv().ok();
         while let Some((job, done)) = next() {
-            let mut out = Out::new(self.options, self.sealer);
+            let mut out = self.out(job.source);
             out.found = job.found;
             for (place, unit) in job.units.into_iter().take_while(|_| !stopped.load(Ordering::Relaxed)) {
                 out.place = place;

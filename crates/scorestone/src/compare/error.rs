@@ -5,10 +5,10 @@ use crate::{Classify, Error, ErrorClass, ErrorKind};
 /// The most Attempts in a Scorebook that these views take.
 pub const MAX_ATTEMPTS: u64 = 10_000_000;
 
-/// The most pairs that [`Pairs::All`] lists: those of 1,414 candidates.
+/// The most pairs that `Pairs::All` lists: those of 1,414 candidates.
 pub const MAX_PAIRS: u64 = 1_000_000;
 
-/// The most bytes that [`Details`] spends on counting checks by candidate and name.
+/// The most bytes that `Details` spends on counting checks by candidate and name.
 pub const MAX_CHECK_BYTES: usize = 256 << 20;
 
 pub(super) type Result<T> = std::result::Result<T, CompareError>;

@@ -19,7 +19,7 @@ type Cut = (Range<usize>, Range<usize>);
 /// Stores a Scorebook with these tiles, valid or not. `alter` may change its list first.
 fn store_tiled(room: &Room, attempts: &[AttemptId], cuts: &[Cut], alter: fn(&mut Tiling)) -> ContentId {
     let stored = room.writing(|batch| {
-        let layout = Layout::new(batch.offers_of_attempts(attempts)?)?;
+        let layout = Layout::new(batch.reader().offers_of_attempts(attempts)?)?;
         let whole = layout.whole()?;
         let mut list = Tiling { tiles: Vec::new(), ..Tiling::of_one(whole.id, &whole.record) };
         for (candidates, environments) in cuts.iter().cloned() {

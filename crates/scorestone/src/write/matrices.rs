@@ -71,12 +71,6 @@ impl Batch {
         let overwrite = Overwrite { present: true, purged: false };
         self.put_payloads([&Payload::new(Class::Record, record.id, &record.bytes)], overwrite)
     }
-
-    pub(crate) fn offers_of_attempts(&self, ids: &[AttemptId]) -> Result<Vec<Offer>> {
-        let mut offers = Vec::with_capacity(ids.len());
-        self.reader().each_attempt(ids, |attempt| offers.push(Offer::of(&attempt, attempt.content_id())))?;
-        Ok(offers)
-    }
 }
 
 impl<R: Snapshot + ?Sized> RecordReader<'_, R> {
@@ -86,6 +80,12 @@ impl<R: Snapshot + ?Sized> RecordReader<'_, R> {
             offers.push(offer);
             Ok(())
         })?;
+        Ok(offers)
+    }
+
+    pub(crate) fn offers_of_attempts(&self, ids: &[AttemptId]) -> Result<Vec<Offer>> {
+        let mut offers = Vec::with_capacity(ids.len());
+        self.each_attempt(ids, |attempt| offers.push(Offer::of(&attempt, attempt.content_id())))?;
         Ok(offers)
     }
 

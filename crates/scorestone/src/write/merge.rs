@@ -56,16 +56,31 @@ impl Merge {
         Self { on_conflict, ..Self::default() }
     }
 
-    /// Loads the import rules of the held Attempts that `offers` could replace. Those of the others only matter
-    /// to offers of older rules, which no import makes.
+    /// Loads the import rules of the held Attempts that `offers` could replace: those of their origins, and
+    /// those of their candidates under another benchmark, whose former origins may be theirs.
     pub(super) fn load_contested_rules(&mut self, rows: &dyn Snapshot, offers: &[Offer]) -> Result<()> {
         let mut contested = HashSet::default();
         for offer in offers {
             let is_other = |place: &usize| self.offers[*place].scored() != offer.scored();
             contested.extend(self.rivals(offer).into_iter().filter(is_other));
         }
+        let unlabelled = offers.iter().filter(|offer| offer.environment.benchmark.is_none());
+        let unlabelled: HashSet<Digest> = unlabelled.map(|offer| offer.candidate.digest).collect();
+        let is_labelled = |held: &Offer| {
+            held.environment.benchmark.is_some() && unlabelled.contains(&held.candidate.digest)
+        };
+        contested.extend((0..self.offers.len()).filter(|&place| is_labelled(&self.offers[place])));
+
         let held = self.offers.iter_mut().enumerate().filter(|(place, _)| contested.contains(place));
-        Offer::load_rules(rows, held.map(|(_, held)| held))
+        Offer::load_rules(rows, held.map(|(_, held)| held))?;
+        contested.into_iter().for_each(|place| self.index(place));
+        Ok(())
+    }
+
+    pub(super) fn withdraw(&mut self, origin: Digest) {
+        if let Some(&place) = self.by_origin.get(&origin) {
+            self.vacate(place);
+        }
     }
 
     pub(super) fn load_all_rules(&mut self, rows: &dyn Snapshot) -> Result<()> {
@@ -105,9 +120,10 @@ impl Merge {
         let version = offer.rules().version;
         let version_at = |place: usize| self.offers[place].rules().version;
         let older = offer.rules().former_origins.iter().filter_map(|former| self.by_origin.get(former));
-        let older = older.filter(|&&place| version_at(place) < version);
-        let newer = self.by_former_origin.get(&origin).filter(|&&place| version_at(place) > version);
-        older.chain(newer).chain(self.by_origin.get(&origin)).copied().collect()
+        let older = older.filter(|&&place| version_at(place) <= version);
+        let newer = self.by_former_origin.get(&origin).filter(|&&place| version_at(place) >= version);
+        let own = self.by_origin.get(&origin);
+        older.chain(newer).filter(|&place| Some(place) != own).chain(own).copied().collect()
     }
 
     fn index(&mut self, place: usize) {
@@ -150,7 +166,14 @@ impl Merge {
         let is_asked_for = match self.on_conflict {
             OnConflict::Refuse => false,
             OnConflict::TakeNewReading => {
-                reading.scorer != held_reading.scorer || (is_repriced && new.outcome == old.outcome)
+                // Other names or another scale, for figures that stand, can only be what the user has stated.
+                let is_restated = offer.candidate != held.candidate
+                    || offer.environment != held.environment
+                    || (new.outcome != old.outcome && new.outcome.fault().is_none());
+                let is_rescored = reading.scorer != held_reading.scorer && offer.origin() == held.origin();
+                is_rescored
+                    || (is_repriced && new.outcome == old.outcome)
+                    || (is_restated && have_same_figures(new, old, is_repriced))
             }
             OnConflict::Replace => true,
         };

@@ -84,7 +84,8 @@ impl Offer {
         Self { rules: Some(rules), ..self }
     }
 
-    pub(super) fn rules(&self) -> &ImportRules {
+    /// The rules that it was imported by, as far as they are loaded.
+    pub fn rules(&self) -> &ImportRules {
         static FIRST: ImportRules = ImportRules::FIRST;
         self.rules.as_deref().unwrap_or(&FIRST)
     }

@@ -34,6 +34,11 @@ impl Sealed {
         self
     }
 
+    /// What it is offered to an experiment as.
+    pub fn offer(&self) -> &Offer {
+        &self.offer
+    }
+
     /// What a Scorecard will say of it.
     pub fn scored(&self) -> &Scored {
         self.offer.scored().expect("it is the offer of an Attempt")

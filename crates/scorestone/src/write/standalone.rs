@@ -58,7 +58,7 @@ impl Room {
                 return Err(Error::NotFound);
             }
             let mut merge = Merge::new(OnConflict::Refuse);
-            for offer in batch.offers_of_attempts(attempts)? {
+            for offer in batch.reader().offers_of_attempts(attempts)? {
                 merge.add(offer, None)?;
             }
             let id = put(batch, merge.finish()?)?;

@@ -12,7 +12,7 @@ use super::evidence::Evidence;
 use super::outcome::{exceptions, outcome, reward_key, rewards};
 use super::subject::{Subject, TOOL};
 use crate::base::{
-    ERROR_TEXT, Execution, Json, Object, Out, Place, Profile, RULES, Source, Unreadable, instant, is_score,
+    Basis, ERROR_TEXT, Execution, Json, Object, Out, Place, Profile, Source, Unreadable, instant, is_score,
     nanodollars, pack_revision, read_file,
 };
 
@@ -122,7 +122,7 @@ impl Trial {
         let ended_ms = finished.or(started).unwrap_or(0) / 1000;
         let completeness = (draft.attachments.len() + known_of_job) as i64;
         draft.facts.provenance.revision = Revision { ended_ms, completeness }.packed();
-        out.attempt(draft, RULES)
+        out.attempt(draft, Basis::default())
     }
 }
 

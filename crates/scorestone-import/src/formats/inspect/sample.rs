@@ -2,14 +2,14 @@
 
 use std::sync::Arc;
 
-use scorestone::record::{Facts, Fault, Grader, ImportRules, Outcome, Retries, Spend, Timing, Usage};
+use scorestone::record::{Facts, Fault, Grader, Outcome, Retries, Spend, Timing, Usage};
 use scorestone::{Digest, Draft, NewAttachment};
 
 use super::header::{Log, SampleKey, TOOL};
 use super::scores::Scores;
 use super::transcript::Transcript;
 use crate::base::{
-    Counted, ERROR_TEXT, Json, Object, Out, RULES, Source, Unreadable, instant, leading_bits, microseconds,
+    Basis, Counted, ERROR_TEXT, Json, Object, Out, Source, Unreadable, instant, leading_bits, microseconds,
     pack_revision,
 };
 
@@ -91,7 +91,7 @@ fn read(log: &Log, record: Vec<u8>, form: Form, out: &mut Out<'_>) -> Result<(),
     }
     drop(transcript);
     draft.attachments.extend([log.profile.attachment(), out.json_attachment("source.json", record)]);
-    out.attempt(draft, ImportRules { tie_break_bits: TIE_BREAK_BITS, ..RULES })
+    out.attempt(draft, Basis { tie_break_bits: TIE_BREAK_BITS, ..Basis::default() })
 }
 
 /// What errors and later decisions make of the outcome that the scores gave.

@@ -7,7 +7,7 @@ use scorestone::{Digest, Draft};
 
 use super::task::{TOOL, Task};
 use crate::base::{
-    Json, Object, Out, RULES, Unreadable, compact, is_score, mend_surrogates, outcome_of, prompt_messages,
+    Basis, Json, Object, Out, Unreadable, compact, is_score, mend_surrogates, outcome_of, prompt_messages,
 };
 
 pub(super) fn read(
@@ -52,7 +52,7 @@ pub(super) fn read(
     let mut draft = Draft { messages: messages(first), ..Draft::new(Facts { checks, scores, ..facts }) };
     let record = by_filter.values().flat_map(|(bytes, _)| [*bytes, b"\n"]).collect::<Vec<_>>().concat();
     draft.attachments.extend([task.run.profile.attachment(), out.json_attachment("source.jsonl", record)]);
-    out.attempt(draft, RULES)
+    out.attempt(draft, Basis::default())
 }
 
 /// The prompt, and then each generated text, or each continuation with its log-likelihood.

@@ -2,13 +2,13 @@
 
 use std::collections::BTreeMap;
 
-use scorestone::record::{Facts, Fault, Grader, ImportRules, Message, Outcome, Spend, Timing, Usage};
+use scorestone::record::{Facts, Fault, Grader, Message, Outcome, Spend, Timing, Usage};
 use scorestone::{Digest, Draft, NewAttachment};
 
 use super::columns::TOOL;
 use super::eval::{Eval, OVERALL, RowKey};
 use crate::base::{
-    Counted, ERROR_TEXT, Json, Object, Out, RULES, Unreadable, excerpt, is_score, leading_bits, microseconds,
+    Basis, Counted, ERROR_TEXT, Json, Object, Out, Unreadable, excerpt, is_score, leading_bits, microseconds,
     nanodollars, outcome_of, pack_revision, prompt_messages, reply, spend_of,
 };
 
@@ -68,7 +68,7 @@ pub(super) fn read(
         out.left_behind("the tokens of promptfoo's graders, which only the source records have");
     }
     draft.attachments.extend([column.profile.attachment(), out.json_attachment("source.json", record)]);
-    out.attempt(draft, ImportRules { tie_break_bits: TIE_BREAK_BITS, ..RULES })
+    out.attempt(draft, Basis { tie_break_bits: TIE_BREAK_BITS, ..Basis::default() })
 }
 
 /// A retry replaces an error, and a person's rating replaces the assertions' verdict.

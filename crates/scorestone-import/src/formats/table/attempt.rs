@@ -13,7 +13,7 @@ use super::row::{Row, Syntax};
 
 use crate::Field;
 use crate::base::{
-    ERROR_TEXT, Execution, Json, Out, RULES, Unreadable, compact, object_of, quoted, read_messages, spend_of,
+    Basis, ERROR_TEXT, Execution, Json, Out, Unreadable, compact, object_of, quoted, read_messages, spend_of,
 };
 
 pub(crate) const NAME: &str = "table";
@@ -46,7 +46,7 @@ pub(super) fn read(row: &Row, execution: Execution, out: &mut Out<'_>) -> Result
         draft.attachments.push(NewAttachment::bytes(ERROR_TEXT, text));
     }
     draft.facts.spend = spend(row)?;
-    out.attempt(draft, RULES)
+    out.attempt(draft, Basis::default())
 }
 
 /// Adds the row's checks and Messages, and an Attachment with every cell that the Attempt does not state in full.

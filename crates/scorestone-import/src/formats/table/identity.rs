@@ -85,7 +85,7 @@ impl Identities {
             (agent, model) if model.is_empty() => agent,
             (agent, model) => format!("{agent} ({model})").into(),
         };
-        let given = out.options.candidate.as_deref().filter(|_| written.is_empty());
+        let given = out.candidate().filter(|_| written.is_empty());
         let written = given.map_or(written, |given| given.trim().into());
         if let Some(known) = self.candidates.get(&*written) {
             return Ok(known.clone());

@@ -28,7 +28,8 @@ const HEAD_BYTES: u64 = 256 << 10;
 /// After how many rows the number of the rest is estimated.
 const SAMPLE_ROWS: u64 = 16;
 
-pub(super) const FORMAT: Format = Format { name: NAME, claims_folder: |_| false, claims_file, read };
+pub(super) const FORMAT: Format =
+    Format { name: NAME, numbers_are_positions: false, claims_folder: |_| false, claims_file, read };
 
 fn claims_file(file: &Probe<'_>) -> Claim {
     let is_table = file.named || Shape::of(file.path, file.options).is_ok_and(|(_, is_table)| is_table);

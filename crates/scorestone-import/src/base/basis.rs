@@ -1,0 +1,56 @@
+//! What a source proves of a result, beyond the result itself.
+
+use std::sync::Arc;
+
+use scorestone::Digest;
+use scorestone::record::ImportRules;
+
+/// Raise it with any change that gives the same input another Attempt: a secret's pattern, a fault's signs, a
+/// parser, a name. A newer reading then replaces the older one, where it would have contradicted it.
+const VERSION: u32 = 2;
+
+/// Which rewards are the better ones.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Better {
+    Higher,
+    Lower,
+    #[default]
+    Unknown,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Basis {
+    /// Whether the source itself says that it passed or failed.
+    pub(crate) has_verdict: bool,
+    pub(crate) better: Better,
+    /// Whether its set-up names no model, so that an equal one may be another agent's.
+    pub(crate) lacks_model: bool,
+    /// How many of the last bits of its revision only break ties.
+    pub(crate) tie_break_bits: u32,
+    /// The other origins that earlier rules or other flags gave it.
+    pub(crate) former_origins: Vec<Digest>,
+    /// Whether the first rules took another verdict or spend from it.
+    pub(crate) has_new_figures: bool,
+}
+
+impl Basis {
+    pub(super) fn rules(&self) -> ImportRules {
+        ImportRules {
+            version: VERSION,
+            figures_since: if self.has_new_figures { 2 } else { 1 },
+            tie_break_bits: self.tie_break_bits,
+            former_origins: self.former_origins.clone(),
+        }
+    }
+}
+
+/// How a source came to the scorer of one of its benchmarks.
+#[derive(Clone, Debug)]
+pub(crate) struct ScorerChoice {
+    /// As the source labels it.
+    pub(crate) benchmark: Option<Arc<str>>,
+    pub(crate) chosen: String,
+    /// Whether the source declares it as its headline, and does not merely list it first.
+    pub(crate) is_declared: bool,
+    pub(crate) available: Vec<String>,
+}

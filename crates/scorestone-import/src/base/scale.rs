@@ -1,0 +1,67 @@
+//! What passes, and which way is better.
+
+use scorestone::record::{Facts, Grader, Outcome, Scale};
+
+use super::{Basis, Better, Settled};
+use crate::Options;
+
+/// The last words of metrics in which less is better, whoever reports them.
+const LOWER_IS_BETTER: &[&str] = &[
+    "bits per byte",
+    "bpb",
+    "brier",
+    "brier score",
+    "cer",
+    "cross entropy",
+    "error rate",
+    "loss",
+    "mae",
+    "mse",
+    "nll",
+    "perplexity",
+    "ppl",
+    "rmse",
+    "ter",
+    "wer",
+];
+
+/// How a scorer's name goes on where the user stated a pass mark, so that another mark is another scorer.
+const MARKED: &str = " (pass at ";
+
+fn is_lower_better(scorer: &str) -> bool {
+    // What follows a comma is a filter's name.
+    let metric = scorer.split(',').next().unwrap_or(scorer).to_lowercase();
+    let words = format!(" {}", metric.replace(|letter: char| !letter.is_alphanumeric(), " ").trim());
+    LOWER_IS_BETTER.iter().any(|name| words.strip_suffix(name).is_some_and(|rest| rest.ends_with(' ')))
+}
+
+/// A scorer's own name, and the pass mark that was stated for it.
+pub(crate) fn split_mark(scorer: &str) -> (&str, Option<&str>) {
+    let marked = scorer.strip_suffix(')').and_then(|rest| rest.rsplit_once(MARKED));
+    marked.map_or((scorer, None), |(name, mark)| (name, Some(mark)))
+}
+
+/// Grades a result on the scale that is stated or proved for it.
+pub(super) fn apply(facts: &mut Facts, basis: &Basis, settled: &Settled, options: &Options) {
+    let (Some(reward), Grader::Tool { scorer, .. }) = (facts.outcome.reward(), &mut facts.grader) else {
+        return;
+    };
+    let benchmark = &facts.environment.benchmark;
+    let lower_is_better = options.lower_is_better
+        || match basis.better {
+            Better::Higher => false,
+            Better::Lower => true,
+            Better::Unknown => {
+                settled.lower_is_better.contains(benchmark) || scorer.as_deref().is_some_and(is_lower_better)
+            }
+        };
+    if let Some(mark) = options.pass_at {
+        *scorer = Some(format!("{}{MARKED}{mark})", scorer.as_deref().unwrap_or("reward")));
+    }
+    let verdict = facts.outcome.has_passed().filter(|_| basis.has_verdict);
+    facts.outcome = if verdict.is_none() && settled.without_pass_mark.contains(benchmark) {
+        Outcome::graded(reward, None, lower_is_better)
+    } else {
+        Scale { pass_at: options.pass_at, lower_is_better }.outcome(verdict, Some(reward))
+    };
+}

@@ -1,0 +1,50 @@
+//! What the user has stated of one source, or an earlier reading of all sources has proved.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use scorestone::record::{Candidate, Environment};
+
+/// A benchmark's name, or the lack of one.
+pub(crate) type Label = Option<Arc<str>>;
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Settled {
+    /// The name of its row of the board.
+    pub(crate) candidate: Option<String>,
+    /// Whether its results name their own candidates, which that name then does not override.
+    pub(crate) names_candidates: bool,
+    /// The benchmark of all its results.
+    pub(crate) benchmark: Label,
+    /// Labels that are another benchmark's.
+    pub(crate) labels: BTreeMap<Label, Label>,
+    /// The scorer for each of its own labels.
+    pub(crate) scorers: BTreeMap<Label, String>,
+    /// For each benchmark, the tasks that go by another name there.
+    pub(crate) tasks: BTreeMap<Label, BTreeMap<Arc<str>, Arc<str>>>,
+    /// Benchmarks whose rewards leave 0 to 1, so that 1 is no pass.
+    pub(crate) without_pass_mark: BTreeSet<Label>,
+    pub(crate) lower_is_better: BTreeSet<Label>,
+}
+
+impl Settled {
+    pub(crate) fn benchmark_of(&self, label: &Label) -> Label {
+        self.benchmark.clone().or_else(|| self.labels.get(label).unwrap_or(label).clone())
+    }
+
+    pub(super) fn rename_candidate(&self, candidate: &mut Candidate) {
+        if let Some(name) = self.candidate.as_deref().filter(|_| !self.names_candidates) {
+            *candidate = Candidate::named(name);
+        }
+    }
+
+    pub(super) fn rename(&self, candidate: &mut Candidate, environment: &mut Environment) {
+        self.rename_candidate(candidate);
+        environment.benchmark = self.benchmark_of(&environment.benchmark);
+        if let Some(name) =
+            self.tasks.get(&environment.benchmark).and_then(|tasks| tasks.get(&environment.name))
+        {
+            environment.name = name.clone();
+        }
+    }
+}

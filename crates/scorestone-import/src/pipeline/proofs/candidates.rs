@@ -1,0 +1,59 @@
+//! Are these results one candidate? Without a model, only jobs in one folder are.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use foldhash::HashSet;
+use scorestone::record::Candidate;
+
+use super::board::{Board, Findings, some_of};
+use crate::{Ambiguity, Flag};
+
+pub(super) fn prove(board: &Board<'_>, findings: &mut Findings) {
+    let mut sources = BTreeMap::<&Candidate, BTreeSet<usize>>::new();
+    // A copy of a job in another folder is the same job.
+    let mut origins = HashSet::default();
+    for (offer, arrival) in board.new_attempts() {
+        let is_named = findings.settled[arrival.source].candidate.is_some();
+        if arrival.basis.lacks_model && !is_named && origins.insert(offer.origin()) {
+            sources.entry(offer.candidate()).or_default().insert(arrival.source);
+        }
+    }
+    if sources.is_empty() {
+        return;
+    }
+
+    let folder_of = |source: &usize| board.sources[*source].path.parent().unwrap_or("".as_ref());
+    let mut spread = Vec::new();
+    for (candidate, sources) in &sources {
+        let folders: BTreeSet<_> = sources.iter().map(folder_of).collect();
+        if folders.len() > 1 {
+            let folders = some_of(folders.iter().map(|folder| folder.display().to_string()));
+            spread.push(format!("{:?} in {folders}", candidate.name));
+        }
+    }
+    if !spread.is_empty() {
+        let found = format!(
+            "jobs in different folders state no model, so nothing shows that they are one candidate: {}",
+            some_of(spread)
+        );
+        let ambiguity = Ambiguity::new(found)
+            .or("if each folder is a candidate", [Flag::switch("candidate-per-folder")])
+            .or("if all are one", [Flag::new("candidate", "NAME")]);
+        return findings.ambiguities.push(ambiguity);
+    }
+
+    let offered_again: HashSet<&Candidate> =
+        board.offered_again.iter().map(|offer| offer.candidate()).collect();
+    let is_doubtful =
+        |candidate: &&Candidate| sources.contains_key(candidate) && !offered_again.contains(candidate);
+    if let Some(candidate) = board.kept_attempts().map(|offer| offer.candidate()).find(is_doubtful) {
+        let found = format!(
+            "\"{}\" has other jobs of {:?}, which states no model, so nothing shows that they are one candidate",
+            board.name, candidate.name
+        );
+        let ambiguity = Ambiguity::new(found)
+            .or("if this is another", [Flag::new("candidate", "NAME")])
+            .or("if it is the same, import the folder that holds all its jobs", []);
+        findings.ambiguities.push(ambiguity);
+    }
+}

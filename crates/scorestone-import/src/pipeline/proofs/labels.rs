@@ -1,0 +1,71 @@
+//! Are two labels one benchmark? They are if their tasks are equal in name and content.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use foldhash::{HashMap, HashSet};
+use scorestone::Digest;
+
+use super::board::{Board, Findings};
+use crate::base::Label;
+
+#[derive(Default)]
+struct Benchmark<'a> {
+    /// The contents that each name has had.
+    tasks: HashMap<&'a str, HashSet<Digest>>,
+    sources: BTreeSet<usize>,
+    scorers: BTreeSet<&'a str>,
+    is_held: bool,
+}
+
+impl Benchmark<'_> {
+    /// One may be a part of the other, as a filtered run is. A source that has both tells them apart itself.
+    fn is_same_as(&self, other: &Self) -> bool {
+        let shared = self.tasks.iter().filter_map(|(name, ours)| Some((ours, other.tasks.get(name)?)));
+        let equal = shared.filter(|(ours, theirs)| !ours.is_disjoint(theirs)).count();
+        let is_scored_alike =
+            self.scorers.is_empty() || other.scorers.is_empty() || !self.scorers.is_disjoint(&other.scorers);
+        self.sources.is_disjoint(&other.sources)
+            && is_scored_alike
+            && equal == self.tasks.len().min(other.tasks.len())
+    }
+}
+
+pub(super) fn prove(board: &Board<'_>, findings: &mut Findings) {
+    let mut labels = board.attempts().map(|(offer, _)| &offer.environment().benchmark);
+    if labels.next().is_none_or(|first| labels.all(|label| label == first)) {
+        return;
+    }
+    let mut benchmarks = BTreeMap::<&Label, Benchmark<'_>>::new();
+    for (offer, source) in board.attempts() {
+        let environment = offer.environment();
+        let benchmark = benchmarks.entry(&environment.benchmark).or_default();
+        benchmark.tasks.entry(&environment.name).or_default().extend(environment.digest);
+        benchmark.sources.extend(source);
+        benchmark.is_held |= source.is_none();
+    }
+    for (label, scorer) in &board.group.scorers {
+        benchmarks.entry(label).and_modify(|benchmark| benchmark.scorers.extend([scorer.as_str()]));
+    }
+
+    // The label that stays is the experiment's own, or else that of most tasks, or else the shortest.
+    let mut by_standing: Vec<_> = benchmarks.into_iter().collect();
+    by_standing.sort_by_key(|(label, benchmark)| {
+        (
+            !benchmark.is_held,
+            label.is_none(),
+            usize::MAX - benchmark.tasks.len(),
+            label.as_deref().map(str::len),
+        )
+    });
+    let mut staying: Vec<(&Label, Benchmark<'_>)> = Vec::new();
+    for (label, benchmark) in by_standing {
+        match staying.iter().find(|(_, other)| !benchmark.is_held && other.is_same_as(&benchmark)) {
+            Some((kept, _)) => {
+                for &source in &benchmark.sources {
+                    findings.settled[source].labels.insert(label.clone(), (*kept).clone());
+                }
+            }
+            None => staying.push((label, benchmark)),
+        }
+    }
+}

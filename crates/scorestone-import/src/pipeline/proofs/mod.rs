@@ -1,0 +1,15 @@
+//! What only all sources together, and the experiment that they join, can tell. Each proof settles what the
+//! input proves, and finds an ambiguity where it proves nothing.
+
+mod board;
+mod candidates;
+mod labels;
+mod names;
+mod order;
+mod positions;
+mod scales;
+mod scorers;
+
+pub(crate) use board::Findings;
+pub(crate) use order::examine;
+pub(crate) use scorers::unused as unused_scorers;

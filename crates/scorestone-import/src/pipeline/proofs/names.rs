@@ -1,0 +1,140 @@
+//! Names that look like one task. Equal names alone are one, so the rest is stated, refused or pointed out.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use foldhash::{HashMap, HashSet};
+use itertools::Itertools;
+use scorestone::record::Candidate;
+use unicode_normalization::UnicodeNormalization;
+
+use super::board::{Board, Findings, called, some_of};
+use crate::base::{Label, Place, shown};
+use crate::{Ambiguity, Flag, Warning};
+
+/// An environment, whatever its content.
+type Task<'a> = (&'a Label, &'a Arc<str>);
+
+/// A name without its `org/`. In `HumanEval/7` the first part is what tells the task.
+fn bare(name: &str) -> &str {
+    let last = name.rsplit('/').next().unwrap_or(name);
+    if last.contains(char::is_alphabetic) { last } else { name }
+}
+
+/// What is left of a name without its case and the marks between its words.
+fn look(name: &str) -> String {
+    let folded: String = name.nfkc().flat_map(char::to_lowercase).collect();
+    let is_gap = |letter: char| letter.is_whitespace() || "-_.:".contains(letter);
+    folded.split(is_gap).filter(|word| !word.is_empty()).join(" ")
+}
+
+pub(super) fn prove(board: &Board<'_>, findings: &mut Findings) {
+    let environments = board.attempts().map(|(offer, _)| offer.environment());
+    let tasks: HashSet<Task<'_>> = environments.map(|one| (&one.benchmark, &one.name)).collect();
+    let mut alike = tasks.iter().copied().into_group_map_by(|(_, name)| look(bare(name)));
+    alike.retain(|_, tasks| tasks.len() > 1);
+    let alike: Vec<Vec<Task<'_>>> =
+        alike.into_values().map(|tasks| tasks.into_iter().sorted().collect()).sorted().collect();
+    if alike.is_empty() {
+        return;
+    }
+    if board.options.benchmark.is_some() {
+        drop_prefixes(board, &alike, findings);
+    }
+    findings.ambiguities.extend(strangers(board, &alike));
+    findings.warnings.extend(spellings(board, &alike));
+}
+
+/// Names that differ only in their prefixes become one, unless a source has both.
+fn drop_prefixes(board: &Board<'_>, alike: &[Vec<Task<'_>>], findings: &mut Findings) {
+    let mut sources = HashMap::<Task<'_>, BTreeSet<Option<usize>>>::default();
+    for (offer, source) in board.attempts() {
+        sources
+            .entry((&offer.environment().benchmark, &offer.environment().name))
+            .or_default()
+            .insert(source);
+    }
+    let same = alike.iter().flatten().into_group_map_by(|(label, name)| (*label, bare(name)));
+    for ((label, bare), tasks) in same {
+        if tasks.len() < 2 || !tasks.iter().flat_map(|task| &sources[*task]).all_unique() {
+            continue;
+        }
+        let held = tasks.iter().find(|task| sources[**task].contains(&None));
+        let name: Arc<str> = held.map_or(bare.into(), |(_, name)| (*name).clone());
+        for task in tasks.iter().filter(|task| *task.1 != name) {
+            for &source in sources[*task].iter().flatten() {
+                findings.settled[source]
+                    .tasks
+                    .entry(label.clone())
+                    .or_default()
+                    .insert(task.1.clone(), name.clone());
+            }
+        }
+    }
+}
+
+/// Two candidates that share no environment, though most tasks of one look like the other's.
+fn strangers(board: &Board<'_>, alike: &[Vec<Task<'_>>]) -> Option<Ambiguity> {
+    // Every benchmark has a task 1.
+    let telling =
+        alike.iter().filter(|tasks| tasks[0].1.contains(char::is_alphabetic) || tasks[0].0 == tasks[1].0);
+    let looks: HashMap<Task<'_>, usize> =
+        telling.enumerate().flat_map(|(look, tasks)| tasks.iter().map(move |task| (*task, look))).collect();
+    let mut ran = BTreeMap::<&Candidate, BTreeSet<Task<'_>>>::new();
+    for (offer, _) in board.attempts() {
+        ran.entry(offer.candidate())
+            .or_default()
+            .insert((&offer.environment().benchmark, &offer.environment().name));
+    }
+    let looks_of = |tasks: &BTreeSet<Task<'_>>| {
+        tasks.iter().filter_map(|task| looks.get(task).copied()).collect::<HashSet<_>>()
+    };
+    let distinct: Vec<_> = ran
+        .iter()
+        .unique_by(|(_, tasks)| *tasks)
+        .map(|(candidate, tasks)| (candidate, tasks, looks_of(tasks)))
+        .collect();
+    let new: HashSet<&Candidate> = board.new_attempts().map(|(offer, _)| offer.candidate()).collect();
+    let has_new = |tasks: &BTreeSet<Task<'_>>| new.iter().any(|candidate| ran[candidate] == *tasks);
+    let [(first, ours, _), (second, theirs, their_looks)] =
+        distinct.iter().array_combinations().find(|[(_, ours, our_looks), (_, theirs, their_looks)]| {
+            ours.is_disjoint(theirs)
+                && 2 * our_looks.intersection(their_looks).count() > ours.len().min(theirs.len())
+                && (has_new(ours) || has_new(theirs))
+        })?;
+
+    let one = ours.iter().find(|task| looks.get(task).is_some_and(|look| their_looks.contains(look)))?;
+    let other = theirs.iter().find(|task| looks.get(task) == looks.get(one))?;
+    let [one_text, other_text] =
+        [one, other].map(|(label, name)| format!("{:?} of {}", shown(name), called(label)));
+    let found = format!(
+        "{:?} and {:?} would share no environment, though their tasks look alike: {one_text}, and {other_text}",
+        first.name, second.name
+    );
+    let mut ambiguity = Ambiguity::new(found);
+    if bare(one.1) == bare(other.1) {
+        let uses =
+            board.attempts().filter_map(|(offer, _)| offer.environment().benchmark.as_deref()).counts();
+        let usual =
+            uses.into_iter().max_by_key(|&(label, count)| (count, label)).map_or("NAME", |(label, _)| label);
+        ambiguity = ambiguity.or("if all are one benchmark", [Flag::new("benchmark", usual)]);
+    } else {
+        ambiguity = ambiguity.or("if they are the same tasks, spell them alike", []);
+    }
+    Some(ambiguity.or("if not, import them apart", [Flag::new("name", "NAME")]))
+}
+
+/// One warning for all the tasks of a benchmark that seem to have several spellings.
+fn spellings(board: &Board<'_>, alike: &[Vec<Task<'_>>]) -> Option<Warning> {
+    let spelled = alike.iter().flat_map(|tasks| tasks.chunk_by(|one, other| one.0 == other.0));
+    // `django/setup` and `flask/setup` are named apart on purpose.
+    let is_misspelled = |tasks: &&[Task<'_>]| !tasks.iter().map(|(_, name)| look(name)).all_unique();
+    let spelled: Vec<&[Task<'_>]> = spelled.filter(is_misspelled).collect();
+    let names: HashSet<&Arc<str>> = spelled.iter().copied().flatten().map(|(_, name)| *name).collect();
+    let (_, arrival) = board.new_attempts().find(|(offer, _)| names.contains(&offer.environment().name))?;
+    let listed = some_of(
+        spelled.iter().map(|tasks| tasks.iter().map(|(_, name)| format!("{:?}", shown(name))).join(" and ")),
+    );
+    let message = format!("these names look like one task, and are kept apart: {listed}");
+    Some(Warning { at: Place::Whole.within(&board.sources[arrival.source].path), message, count: 1 })
+}

@@ -1,0 +1,212 @@
+//! A merge into an experiment, from what it holds to its next version.
+
+use foldhash::{HashMap, HashSet};
+
+use super::layout::Layout;
+use super::merge::{Effect, Merge};
+use super::{Batch, Offer, OnConflict};
+use crate::codec::Encoded;
+use crate::limits::Caps;
+use crate::read::RecordReader;
+use crate::record::Grader;
+use crate::store::{Hold, Snapshot};
+use crate::summary::{EnvironmentCheck, Summary, Summing};
+use crate::{AttemptId, ContentId, Digest, Name, Result, Room};
+
+/// How offers join an experiment.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct MergeOptions {
+    /// Whether the new version holds these offers alone.
+    pub fresh: bool,
+    /// What to do about two different Attempts of one origin and revision.
+    pub on_conflict: OnConflict,
+}
+
+/// What a merge did. The counts are of the Attempts offered.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+#[non_exhaustive]
+pub struct Merged {
+    /// The Scorebook that is now current.
+    pub id: ContentId,
+    /// The one that was current before; the same as `id` if nothing changed.
+    pub previous: Option<ContentId>,
+    /// Attempts of a new origin.
+    pub added: u64,
+    /// Those of `added` that were not planned and whose pair already had an Attempt.
+    pub further_repetitions: u64,
+    /// Attempts that it already had.
+    pub present: u64,
+    /// Attempts that took the place of another.
+    pub replaced: u64,
+    /// Attempts that lost to a higher revision.
+    pub outdated: u64,
+    /// Pending Attempts that were folded in as well.
+    pub pending: u64,
+}
+
+/// A merge that has read what the experiment holds, and has yet to take the offers.
+pub struct Merging<'a> {
+    room: &'a Room,
+    /// `None` if nothing is to be written.
+    batch: Option<&'a Batch>,
+    experiment: Name,
+    previous: Option<ContentId>,
+    pending: u64,
+    merge: Merge,
+}
+
+type Reader<'a> = RecordReader<'a, dyn Snapshot + 'a>;
+
+impl<'a> Merging<'a> {
+    /// Without a `batch` it only shows what the merge would give.
+    pub fn start(
+        room: &'a Room,
+        batch: Option<&'a Batch>,
+        experiment: &Name,
+        options: MergeOptions,
+    ) -> Result<Self> {
+        let merge = Merge::new(options.on_conflict);
+        let mut this =
+            Self { room, batch, experiment: experiment.clone(), previous: None, pending: 0, merge };
+        this.previous =
+            this.read(|_, reader| Ok(reader.rows.version(experiment, 0)?.map(|version| version.id)))?;
+        if !options.fresh {
+            this.pending = this.read(|merge, reader| gather(reader, experiment, merge))?;
+        } else if let Some(batch) = batch {
+            this.pending = batch.publish(experiment, options.on_conflict)?.map_or(0, |merged| merged.pending);
+        }
+        Ok(this)
+    }
+
+    fn read<T: Default>(&mut self, read: impl FnOnce(&mut Merge, &Reader<'_>) -> Result<T>) -> Result<T> {
+        let read = |rows: &dyn Snapshot| read(&mut self.merge, &self.room.ordinary(rows));
+        match self.batch {
+            Some(batch) => read(batch.rows()),
+            None => self.room.with_snapshot(read),
+        }
+    }
+
+    /// The experiment's entries.
+    pub fn held(&self) -> &[Offer] {
+        &self.merge.offers
+    }
+
+    /// Loads the rules that the entries were imported by, and with them their former origins.
+    pub fn load_all_rules(&mut self) -> Result<()> {
+        self.read(|merge, reader| merge.load_all_rules(reader.rows))
+    }
+
+    /// Who graded one of the entries.
+    pub fn grader(&mut self, attempt: AttemptId) -> Result<Option<Grader>> {
+        self.read(|_, reader| Ok(reader.attempt(attempt)?.map(|attempt| attempt.into_record().facts.grader)))
+    }
+
+    /// Leaves the entry of this origin, if there is one, out of the next version.
+    pub fn withdraw(&mut self, origin: Digest) {
+        self.merge.withdraw(origin);
+    }
+
+    /// Takes the offers, and makes the result the current version. Each offered Attempt must be certified in
+    /// the Room. A merge that writes nothing gives the leaderboard too, since it cannot be read.
+    pub fn finish(mut self, offers: Vec<Offer>) -> Result<(Merged, Option<Summary>)> {
+        self.read(|merge, reader| merge.load_contested_rules(reader.rows, &offers))?;
+        let Self { batch, experiment, previous, pending, mut merge, .. } = self;
+        let pair = |offer: &Offer| {
+            (offer.candidate.digest, offer.environment.benchmark.clone(), offer.environment.name.clone())
+        };
+        let offered: HashSet<Digest> = offers.iter().map(|offer| offer.candidate.digest).collect();
+        let is_offered = |held: &&Offer| held.scored().is_some() && offered.contains(&held.candidate.digest);
+        let earlier: HashSet<_> = merge.offers.iter().filter(is_offered).map(pair).collect();
+
+        let mut counts = [0_u64; 6];
+        let mut further_repetitions = 0;
+        merge.offers.reserve_exact(offers.len());
+        for (index, offer) in offers.into_iter().enumerate() {
+            let repeats = !earlier.is_empty() && earlier.contains(&pair(&offer));
+            let effect = merge.add(offer, Some(index))?;
+            counts[effect as usize] += 1;
+            further_repetitions += u64::from(repeats && effect == Effect::Added);
+        }
+        let count = |effect: Effect| counts[effect as usize];
+        let added = count(Effect::Added) + count(Effect::Filled);
+        let [present, replaced, outdated] = [Effect::Present, Effect::Replaced, Effect::Outdated].map(count);
+        let merged =
+            |id| Merged { id, previous, added, further_repetitions, present, replaced, outdated, pending };
+
+        let layout = merge.finish()?;
+        let Some(batch) = batch else {
+            return unstored_summary(&layout).map(|summary| (merged(summary.id), Some(summary)));
+        };
+        let id = batch.put_scorebook(&layout)?;
+        batch.move_name(&experiment, id)?;
+        batch.release_pending(&experiment)?;
+        Ok((merged(id), None))
+    }
+}
+
+impl Batch {
+    /// Merges offers into an experiment, with whatever is pending for it, and makes the result its current
+    /// version. Each offered Attempt must be certified in this Room.
+    pub fn merge(&self, experiment: &Name, offers: Vec<Offer>, options: MergeOptions) -> Result<Merged> {
+        Ok(Merging::start(self.room(), Some(self), experiment, options)?.finish(offers)?.0)
+    }
+
+    /// The same for offers of another ledger, which older rules than this one's may have read.
+    pub(crate) fn merge_copied(
+        &self,
+        experiment: &Name,
+        offers: Vec<Offer>,
+        on_conflict: OnConflict,
+    ) -> Result<Merged> {
+        let options = MergeOptions { fresh: false, on_conflict };
+        let mut merging = Merging::start(self.room(), Some(self), experiment, options)?;
+        merging.load_all_rules()?;
+        Ok(merging.finish(offers)?.0)
+    }
+
+    /// Folds in an experiment's pending Attempts and declared plan. `None` if it has neither.
+    pub fn publish(&self, experiment: &Name, on_conflict: OnConflict) -> Result<Option<Merged>> {
+        if self.pending(experiment)?.is_empty() && self.plan(experiment)?.is_none() {
+            return Ok(None);
+        }
+        self.merge(experiment, Vec::new(), MergeOptions { fresh: false, on_conflict }).map(Some)
+    }
+}
+
+/// Adds the current entries, the plan and the pending Attempts to `merge`, and counts the last. A plan leaves
+/// out every current entry that it does not name.
+fn gather(reader: &Reader<'_>, experiment: &Name, merge: &mut Merge) -> Result<u64> {
+    let mut planned: Option<HashSet<Option<Digest>>> = None;
+    if let Some(plan) = reader.rows.held(&Hold::Plan(experiment.clone()))?.pop() {
+        reader.each_offer(ContentId(plan), |offer| merge.add(offer, None).map(drop))?;
+        planned = Some(merge.offers.iter().map(Offer::origin).collect());
+    }
+    if let Some(current) = reader.rows.version(experiment, 0)? {
+        reader.each_offer(current.id, |offer| match &planned {
+            Some(planned) if !planned.contains(&offer.origin()) => Ok(()),
+            _ => merge.add(offer, None).map(drop),
+        })?;
+    }
+    let pending: Vec<_> =
+        reader.rows.held(&Hold::Pending(experiment.clone()))?.into_iter().map(AttemptId).collect();
+    for offer in reader.offers_of_attempts(&pending)? {
+        merge.add(offer, None)?;
+    }
+    Ok(pending.len() as u64)
+}
+
+fn unstored_summary(layout: &Layout) -> Result<Summary> {
+    let mut cards = HashMap::default();
+    let list = Encoded::new(layout.tile(|card| {
+        cards.insert(card.id, card.record);
+        Ok(())
+    })?)?;
+    let mut environments = EnvironmentCheck::default();
+    let mut summing = Summing::new(&list.record.candidates, list.record.environments);
+    for tile in &list.record.tiles {
+        environments.fit(&list.record, tile, &cards[&tile.scorecard])?;
+        summing.add(&cards[&tile.scorecard], tile.candidates.start, &Caps::ORDINARY)?;
+    }
+    let scorecards = list.record.tiles.iter().map(|tile| tile.scorecard).collect();
+    Ok(summing.finish(list.id, scorecards, environments.finish()))
+}
