@@ -55,11 +55,11 @@ fn old() -> Value {
 
 #[test]
 fn values_mean_what_they_do_in_inspect() {
-    let values = json!(["C", "P", "I", "N", true, "YES", "false", "0.25", -3, "odd", [1], "NaN"]);
+    let values = json!(["C", "P", "I", "N", true, "YES", "false", "0.25", 0.75, "odd", [1], "NaN"]);
     let ids = ('a'..).map(String::from);
     let samples: Vec<_> =
         ids.zip(values.as_array().unwrap()).map(|(id, it)| sample(&id, it.clone(), json!({}))).collect();
-    let mut expected = [1.0, 0.5, 0.0, 0.0, 1.0, 1.0, 0.0, 0.25, -3.0, 0.0, 0.0].map(verdict).to_vec();
+    let mut expected = [1.0, 0.5, 0.0, 0.0, 1.0, 1.0, 0.0, 0.25, 0.75, 0.0, 0.0].map(verdict).to_vec();
     expected.push(Outcome::Fault(Fault::Unscored));
     assert_eq!(imported(json!({}), &samples).outcomes(), expected);
 }

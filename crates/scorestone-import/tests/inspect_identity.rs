@@ -114,3 +114,44 @@ fn indexes_and_merged_shards_are_no_further_results() {
     let report = bench.import("logs", &into_t());
     assert_eq!((counts(&report.experiments[0]), report.ignored.len()), (vec![[1, 0, 0]], 0));
 }
+
+fn candidates(evals: [Value; 2]) -> usize {
+    let bench = Bench::new();
+    for (run, eval) in ["RunOne", "RunTwo"].into_iter().zip(evals) {
+        let header =
+            header(&["a"], json!({"eval": with(json!({"task_id": run, "model": "openai/m"}), eval)}));
+        bench.write(&format!("in/{run}.json"), json_log(&header, &[passed("a")]));
+    }
+    bench.add("in").summary.candidates.len()
+}
+
+#[test]
+fn one_name_on_two_servers_is_two_candidates() {
+    let at = |url: &str| json!({"model_base_url": url});
+    assert_eq!(candidates([at("https://one.example/v1"), at("https://two.example/v1")]), 2);
+    assert_eq!(candidates([at("http://localhost:8001"), at("http://localhost:8002")]), 2);
+    assert_eq!(candidates([json!({}), json!({"model_args": {"base_url": "https://one.example"}})]), 2);
+    let graded_at = |url| json!({"model_roles": {"grader": {"model": "openai/g", "base_url": url}}});
+    assert_eq!(candidates(["https://one.example", "https://two.example"].map(graded_at)), 2);
+
+    assert_eq!(candidates([at("http://localhost:8001/v1/"), at("http://127.0.0.1:8001/v1")]), 1);
+    assert_eq!(candidates([at("http://localhost:41001/v1"), at("http://localhost:52002/v1")]), 1);
+    assert_eq!(candidates([json!({}), at("https://api.openai.com/v1/")]), 1);
+}
+
+#[test]
+fn a_runs_own_arguments_do_not_split_a_candidate() {
+    let arguments =
+        |run: &str| json!({"task_args": {"run_id": run, "notes": format!("/tmp/tmp.Ab12Cd3{run}/n.md")}});
+    assert_eq!(candidates(["one", "two"].map(arguments)), 1);
+}
+
+#[test]
+fn logs_without_a_model_in_different_folders_are_not_pooled() {
+    let bench = Bench::new();
+    for run in ["RunOne", "RunTwo"] {
+        let header = header(&["a"], json!({"eval": {"task_id": run, "model": "none/none"}}));
+        bench.write(&format!("in/{run}/log.json"), json_log(&header, &[passed("a")]));
+    }
+    assert_has(&bench.refused("in", &into_t()), &["--candidate"]);
+}

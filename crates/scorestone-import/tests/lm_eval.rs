@@ -72,7 +72,7 @@ fn a_cut_file_is_incomplete_until_the_whole_one_comes() {
 #[test]
 fn a_group_is_one_benchmark() {
     let group = json!({
-        "results": {"maths": {"alias": "maths"}, "roots": {"match,none": 0.0}},
+        "results": {"maths": {"alias": "maths"}, "roots": {"match,exact": 0.0}},
         "group_subtasks": {"maths": ["two_sums", "roots"]}, "n-samples": {"roots": {"effective": 3}},
     });
     let report = run(&results(group), &lines()).import("run", &Options::default());
@@ -110,4 +110,93 @@ fn half_a_run_and_a_damaged_line_are_named() {
     assert_has(&bench.refused("figures", &into_t()), &["--log_samples"]);
     bench.write(&format!("lines/samples_two_sums_{TIME}.jsonl"), lines().concat());
     assert_has(&bench.refused("lines", &into_t()), &["names the model"]);
+}
+
+#[test]
+fn a_made_up_name_is_no_model() {
+    let bench = Bench::new();
+    let write = |folder: &str, name: &str, arguments: &str, date: u32| {
+        let config = json!({"model": "dummy", "model_args": arguments});
+        let results = results(json!({"model_name": name, "config": config, "date": date, "n-shot": null}));
+        bench.write(&format!("{folder}/{name}/results_{TIME}.json"), results.to_string());
+        bench.write(&format!("{folder}/{name}/samples_two_sums_{TIME}.jsonl"), lines().concat());
+    };
+    write("in/ours", "k3j9x2ab", "", 1);
+    write("in/ours", "qwertyui", "", 2);
+    write("in/ours", "pythia70", "pretrained=pythia70", 3);
+    write("in/theirs", "zz81mm0q", "", 4);
+    assert_has(&bench.refused("in", &into_t()), &["--candidate"]);
+    assert_eq!(names(&bench.add("in/ours")), ["dummy", "pythia70"]);
+}
+
+#[test]
+fn a_tasks_version_is_part_of_its_definition() {
+    let of = |version: Value| {
+        let line = line(0, json!({"match": 1, "doc_hash": "h"}));
+        let bench = run(&results(json!({"versions": {"two_sums": version}})), &[line]);
+        bench.add("run");
+        bench.attempts()[0].facts.environment.digest
+    };
+    assert_eq!(of(json!("Yaml")), of(json!(null)));
+    assert_eq!(of(json!(2.0)), of(json!(2)));
+    assert_ne!(of(json!(2.0)), of(json!(3.0)));
+}
+
+/// A group of two tasks with one document each, whose values are the tasks' figures.
+fn group(own: Value, tasks: [Value; 2]) -> Bench {
+    let mut file =
+        results(json!({"results": null, "configs": null, "group_subtasks": {"all": ["one", "two"]}}));
+    let bench = Bench::new();
+    file["results"] = json!({"all": own});
+    for (name, values) in ["one", "two"].into_iter().zip(tasks) {
+        for (metric, value) in values.as_object().unwrap() {
+            file["results"][name][format!("{metric},none")] = value.clone();
+            file["results"][name][format!("{metric}_stderr,none")] = json!(0);
+        }
+        file["n-samples"][name] = json!({"effective": 1});
+        bench.write(&format!("run/samples_{name}_{TIME}.jsonl"), line(0, values));
+    }
+    bench.write(&format!("run/results_{TIME}.json"), file.to_string());
+    bench
+}
+
+#[test]
+fn a_group_is_read_by_the_metric_that_it_aggregates() {
+    let values = [json!({"acc": 1, "norm": 0.25}), json!({"acc": 1, "norm": 0.75})];
+    let bench = group(json!({"norm,none": 0.5}), values);
+    let headline = bench.add("run").headlines.remove(0);
+    assert_eq!((&*headline.metric, headline.theirs, headline.reason), ("norm,none", 0.5, None));
+    assert_eq!(bench.rewards(), [0.25, 0.75]);
+
+    for (name, rewards) in [("all", [1.0, 1.0]), ("two", [0.25, 1.0])] {
+        bench.import("run", &Options { scorers: [(name.into(), "acc".into())].into(), ..into_t() });
+        assert_eq!(bench.rewards(), rewards, "{name}");
+    }
+}
+
+#[test]
+fn the_tasks_of_a_benchmark_have_one_metric() {
+    let bench = group(json!({}), [json!({"acc": 1, "norm": 0.25}), json!({"norm": 0.75})]);
+    bench.add("run");
+    assert_eq!(bench.rewards(), [0.25, 0.75]);
+
+    let report =
+        group(json!({}), [json!({"acc": 1}), json!({"norm": 0.75})]).import("run", &Options::default());
+    assert_eq!(report.experiments.iter().map(|it| it.name.as_str()).collect::<Vec<_>>(), ["one", "two"]);
+    assert_has(&warnings(&report), &["share no metric"]);
+}
+
+#[test]
+fn a_metric_in_which_less_is_better_says_so() {
+    let bench = Bench::new();
+    for (model, value) in [("bad", 0.75), ("good", 0.25)] {
+        let results =
+            results(json!({"model_name": model, "higher_is_better": {"two_sums": {"match": false}}}));
+        bench.write(&format!("in/{model}/results_{TIME}.json"), results.to_string());
+        let lines = [0, 1].map(|id| line(id, json!({"match": value})));
+        bench.write(&format!("in/{model}/samples_two_sums_{TIME}.jsonl"), lines.concat());
+    }
+    let imported = bench.add("in");
+    assert_eq!(counts(&imported), [[2, 0, 0]; 2]);
+    assert!(bench.outcomes().iter().all(|outcome| outcome.is_lower_better()));
 }

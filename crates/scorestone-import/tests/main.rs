@@ -4,7 +4,9 @@
 mod harbor;
 mod harness;
 mod inspect;
+mod inspect_environments;
 mod inspect_identity;
+mod inspect_scorers;
 mod lm_eval;
 mod merging;
 mod pinned_ids;

@@ -25,6 +25,8 @@ pub(crate) struct Basis {
     pub(crate) better: Better,
     /// Whether its set-up names no model, so that an equal one may be another agent's.
     pub(crate) lacks_model: bool,
+    /// Whether the tool drew the name of the source's folder, which then says nothing about whose job it is.
+    pub(crate) has_drawn_folder: bool,
     /// How many of the last bits of its revision only break ties.
     pub(crate) tie_break_bits: u32,
     /// The other origins that earlier rules or other flags gave it.

@@ -5,7 +5,8 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::archive::{Archive, Packed};
-use super::header::{Log, SampleKey};
+use super::header::Log;
+use super::ids::{Id, SampleKey};
 use super::sample::{self, Form};
 use crate::base::{Json, MAX_RESULT_BYTES, Object, Source, Unreadable, compact, push_field, too_large};
 
@@ -28,7 +29,7 @@ pub(super) fn read(path: &Path, source: &mut Source<'_>) -> Result<(), Unreadabl
     let header = archive.find("header.json").or_else(|| archive.find("_journal/start.json"));
     let header =
         header.ok_or("it has neither header.json nor _journal/start.json, so it is no Inspect log")?;
-    let log = Arc::new(Log::parse(&archive.packed(header)?.unpack()?, source)?);
+    let header = archive.packed(header)?.unpack()?;
 
     let mut samples: BTreeMap<SampleKey, Vec<(Part, usize)>> = BTreeMap::new();
     for (index, name) in archive.names() {
@@ -42,9 +43,17 @@ pub(super) fn read(path: &Path, source: &mut Source<'_>) -> Result<(), Unreadabl
             None => {}
         }
     }
-    log.plan(samples.len(), |cell| samples.contains_key(cell), source)?;
-    source.expect(samples.len() as u64);
+    let ids: Vec<_> = samples.keys().map(|cell| Id { text: cell.id.clone(), is_string: true }).collect();
+    let log = Arc::new(Log::parse(&header, &ids, source)?);
+    let twins = twins(path, &archive, &log)?;
+    samples.retain(|cell, parts| !log.ids.has_twin(&cell.id) || parts.iter().all(|it| it.0 != Part::Whole));
+    let count = samples.len() + twins.len();
+    log.plan(count, |cell| samples.contains_key(cell) || twins.contains_key(cell), source)?;
+    source.expect(count as u64);
 
+    for (cell, packed) in twins {
+        sample::queue(source, &log, cell, packed.size, Form::Member, || packed.unpack())?;
+    }
     for (cell, mut parts) in samples {
         parts.sort_unstable();
         let form = if parts[0].0 == Part::Whole { Form::Member } else { Form::Other };
@@ -55,7 +64,7 @@ pub(super) fn read(path: &Path, source: &mut Source<'_>) -> Result<(), Unreadabl
             .iter()
             .try_fold(0_u64, |sum, (_, index)| archive.size(*index).map(|n| sum.saturating_add(n)))?;
         if size > MAX_RESULT_BYTES as u64 {
-            let summary = summary_of(&mut archive, &cell);
+            let summary = summary_of(&mut archive, &log, &cell);
             sample::queue(source, &log, cell, 0, Form::Summary, || summary)?;
             continue;
         }
@@ -64,6 +73,20 @@ pub(super) fn read(path: &Path, source: &mut Source<'_>) -> Result<(), Unreadabl
         sample::queue(source, &log, cell, size as usize, form, || assemble(packed?))?;
     }
     Ok(())
+}
+
+/// The samples with ids such as 1 and "1". Their members have one name, so only their content tells them apart.
+fn twins(path: &Path, archive: &Archive, log: &Log) -> Result<BTreeMap<SampleKey, Packed>, Unreadable> {
+    let is_twin =
+        |name: &str| matches!(classify(name), Some((cell, Part::Whole)) if log.ids.has_twin(&cell.id));
+    let mut twins = BTreeMap::new();
+    if archive.names().any(|(_, name)| is_twin(name)) {
+        for packed in archive.all_named(path, is_twin)? {
+            let cell = log.cell(&Object::parse(&packed.clone().unpack()?)?);
+            twins.insert(cell.ok_or("a sample has no id, or its epoch is not a count")?, packed);
+        }
+    }
+    Ok(twins)
 }
 
 /// The sample that a member belongs to, and what it is to that sample.
@@ -122,8 +145,8 @@ fn assemble(parts: Vec<(Part, Packed)>) -> Result<Vec<u8>, Unreadable> {
 }
 
 /// The log's summary of a sample that is too large to read. It has the scores, the usage and the times.
-fn summary_of(archive: &mut Archive, cell: &SampleKey) -> Result<Vec<u8>, Unreadable> {
-    let is_wanted = |summary: &Json<'_>| SampleKey::of(&summary.object()).as_ref() == Some(cell);
+fn summary_of(archive: &mut Archive, log: &Log, cell: &SampleKey) -> Result<Vec<u8>, Unreadable> {
+    let is_wanted = |summary: &Json<'_>| log.cell(&summary.object()).as_ref() == Some(cell);
     let lists =
         archive.names().filter(|(_, name)| *name == "summaries.json" || name.starts_with("_journal/summ"));
     for index in lists.map(|(index, _)| index).collect::<Vec<_>>().into_iter().rev() {

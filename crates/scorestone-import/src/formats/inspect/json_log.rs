@@ -3,7 +3,8 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use super::header::{Log, SampleKey};
+use super::header::Log;
+use super::ids::{Id, SampleKey, epoch_of};
 use super::sample::{self, Form};
 use crate::base::{FileScanner, Object, Source, Unreadable, compact, too_large};
 
@@ -22,14 +23,13 @@ const SUMMARY: &[&str] = &[
 
 pub(super) fn read(path: &Path, source: &mut Source<'_>) -> Result<(), Unreadable> {
     let mut header = b"{".to_vec();
-    let mut cells = Vec::new();
+    let mut held = Vec::new();
     let mut json = FileScanner::open(path)?;
     json.fields(|json, key| match key {
         "samples" => json.items(|json| {
-            let cell = SampleKey::of(&Object::parse(&json.fields_among(&["id", "epoch"])?)?);
-            cells.push(
-                cell.unwrap_or_else(|| SampleKey { id: format!("number {}", cells.len() + 1), epoch: 0 }),
-            );
+            let sample = json.fields_among(&["id", "epoch"])?;
+            let sample = Object::parse(&sample)?;
+            held.push(Id::of(sample.get("id")).zip(epoch_of(&sample)));
             Ok(())
         }),
         "eval" | "plan" | "results" | "invalidated" => json.take_into(&mut header, key),
@@ -37,7 +37,13 @@ pub(super) fn read(path: &Path, source: &mut Source<'_>) -> Result<(), Unreadabl
     })?;
     json.finish()?;
     header.push(b'}');
-    let log = Arc::new(Log::parse(&header, source)?);
+    let ids: Vec<_> = held.iter().flatten().map(|(id, _)| id.clone()).collect();
+    let log = Arc::new(Log::parse(&header, &ids, source)?);
+    let cells = (1..).zip(held).map(|(number, sample)| match sample {
+        Some((id, epoch)) => SampleKey { id: log.ids.key(&id), epoch },
+        None => SampleKey { id: format!("number {number}"), epoch: 0 },
+    });
+    let cells: Vec<_> = cells.collect();
 
     // Of a sample that was logged twice the last counts.
     let last: foldhash::HashMap<&SampleKey, usize> = cells.iter().zip(0..).collect();

@@ -1,11 +1,16 @@
 //! Inspect's logs: `.eval` archives and `.json` files.
 
 mod archive;
+mod definition;
 mod eval_log;
 mod header;
+mod headline;
+mod ids;
 mod json_log;
 mod sample;
+mod scorer;
 mod scores;
+mod setup;
 mod transcript;
 
 use std::path::Path;

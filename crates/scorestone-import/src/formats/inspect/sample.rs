@@ -5,8 +5,10 @@ use std::sync::Arc;
 use scorestone::record::{Facts, Fault, Grader, Outcome, Retries, Spend, Timing, Usage};
 use scorestone::{Digest, Draft, NewAttachment};
 
-use super::header::{Log, SampleKey, TOOL};
-use super::scores::Scores;
+use super::definition;
+use super::header::{Log, TOOL};
+use super::ids::SampleKey;
+use super::scores::{self, Scores};
 use super::transcript::Transcript;
 use crate::base::{
     Basis, Counted, ERROR_TEXT, Json, Object, Out, Source, Unreadable, instant, leading_bits, microseconds,
@@ -57,15 +59,30 @@ pub(super) fn queue(
 
 fn read(log: &Log, record: Vec<u8>, form: Form, out: &mut Out<'_>) -> Result<(), Unreadable> {
     let sample = Object::parse(&record)?;
-    let cell = SampleKey::of(&sample).ok_or("it has no id, or its epoch is not a count")?;
+    let cell = log.cell(&sample).ok_or("it has no id, or its epoch is not a count")?;
     let scores = sample.get("scores").object();
     let error = sample.get("error");
-    let Scores { outcome, scorer, checks, others } = Scores::read(&scores, log.scorer.as_ref(), out);
+    let Scores { outcome, has_verdict, scorer, checks, others } = Scores::read(&scores, &log.choice, out);
     let outcome = final_outcome(log, &sample, outcome);
+    // A dictionary's first key may have no figure here and still be another than the other samples'.
+    let is_scored = outcome.fault().is_none() || scores.iter().any(|(_, it)| it.get("value").is_object());
+    if let Some(scorer) = scorer.clone().filter(|_| is_scored) {
+        log.report_scorer(scorer, scores::available(&scores, &log.choice), out);
+    }
     let transcript = Transcript::of(&sample);
     let retries = sample.get("error_retries").items().count() as u32;
     let grader = Grader::Tool { name: TOOL.into(), version: log.version.clone(), scorer };
     let revision = Revision::of(log, &sample, &scores, form).packed();
+    let definition = definition::digest(&sample, &transcript, log.task_version.as_deref());
+    let basis = Basis {
+        has_verdict,
+        better: log.choice.better(),
+        lacks_model: log.lacks_model,
+        tie_break_bits: TIE_BREAK_BITS,
+        // The first rules kept only the later of two samples whose ids read alike.
+        has_new_figures: log.ids.has_twin(&cell.id),
+        ..Basis::default()
+    };
     let facts = Facts {
         checks,
         scores: others,
@@ -76,7 +93,7 @@ fn read(log: &Log, record: Vec<u8>, form: Form, out: &mut Out<'_>) -> Result<(),
             started_us: instant(sample.get("started_at")),
             duration_us: sample.get("total_time").number().and_then(microseconds),
         },
-        ..log.execution(&cell, transcript.task_digest()).facts(outcome, grader, revision)
+        ..log.execution(&cell, definition).facts(outcome, grader, revision)
     };
     let mut draft = Draft { messages: transcript.messages(), ..Draft::new(facts) };
     if !error.is_null() {
@@ -91,7 +108,7 @@ fn read(log: &Log, record: Vec<u8>, form: Form, out: &mut Out<'_>) -> Result<(),
     }
     drop(transcript);
     draft.attachments.extend([log.profile.attachment(), out.json_attachment("source.json", record)]);
-    out.attempt(draft, Basis { tie_break_bits: TIE_BREAK_BITS, ..Basis::default() })
+    out.attempt(draft, basis)
 }
 
 /// What errors and later decisions make of the outcome that the scores gave.

@@ -4,75 +4,14 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use scorestone::record::{Fault, Outcome};
 
-use crate::base::{Json, Object, Out, Unreadable, is_score, no_such_scorer, outcome_of};
-
-/// The score that gives the reward.
-#[derive(Clone)]
-pub(super) struct Scorer {
-    name: String,
-    /// Which entry counts, where the score's value is a dictionary. Without one the first does.
-    key: Option<String>,
-}
-
-impl Scorer {
-    /// The `wanted` scorer or else the first, among those that a header declares and those that it reports.
-    pub(super) fn choose(
-        wanted: Option<&str>,
-        declared: Json<'_>,
-        reported: Json<'_>,
-    ) -> Result<Option<Self>, Unreadable> {
-        let mut known: Vec<Self> = reported.items().filter_map(Self::reported_by).collect();
-        let declared: Vec<_> = declared.items().filter_map(Self::declared_by).collect();
-        // The declared order is there before the run ends too, so it keeps the choice the same throughout.
-        if let Some(first) =
-            declared.first().and_then(|first| known.iter().position(|it| it.name == first.name))
-        {
-            known[..=first].rotate_right(1);
-        }
-        known.extend(declared);
-        let Some(wanted) = wanted else { return Ok(known.into_iter().next()) };
-
-        let whole = known.iter().find(|it| it.name == wanted || it.to_string() == wanted);
-        let by_key = || known.iter().find(|it| it.key.as_deref() == Some(wanted));
-        let unreported = || {
-            let (name, key) = wanted.split_once('.')?;
-            let open = known.iter().all(|it| it.name != name || it.key.is_none());
-            (open && known.iter().any(|it| it.name == name))
-                .then(|| Self { name: name.into(), key: Some(key.into()) })
-        };
-        match whole.or_else(by_key).cloned().or_else(unreported) {
-            None if known.is_empty() => Ok(Some(Self { name: wanted.into(), key: None })),
-            None => Err(no_such_scorer(wanted, known.iter().map(Self::to_string).collect::<BTreeSet<_>>())),
-            found => Ok(found),
-        }
-    }
-
-    fn declared_by(scorer: Json<'_>) -> Option<Self> {
-        let unqualified = || Some(scorer.get("name").name()?.rsplit('/').next()?.to_owned());
-        Some(Self { name: scorer.get("score_name").name().or_else(unqualified)?, key: None })
-    }
-
-    fn reported_by(score: Json<'_>) -> Option<Self> {
-        let name = score.get("scorer").or(score.get("name")).name()?;
-        Some(Self { key: score.get("name").name().filter(|key| *key != name), name })
-    }
-
-    /// Whether an entry of `results.scores` is about this score.
-    pub(super) fn is_reported_by(&self, score: Json<'_>) -> bool {
-        Self::reported_by(score).is_some_and(|it| it.name == self.name && it.key == self.key)
-    }
-}
-
-impl std::fmt::Display for Scorer {
-    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        formatter.write_str(&self.name)?;
-        self.key.iter().try_for_each(|key| write!(formatter, ".{key}"))
-    }
-}
+use super::scorer::{Choice, Scorer};
+use crate::base::{Json, Object, Out, is_score, outcome_of};
 
 /// What a sample's scores say.
 pub(super) struct Scores {
     pub(super) outcome: Outcome,
+    /// Whether the value is a grade or a yes or no, and no number.
+    pub(super) has_verdict: bool,
     /// The name of the score that gave the reward, or would have.
     pub(super) scorer: Option<String>,
     pub(super) checks: BTreeMap<String, bool>,
@@ -80,26 +19,24 @@ pub(super) struct Scores {
 }
 
 impl Scores {
-    pub(super) fn read(scores: &Object<'_>, chosen: Option<&Scorer>, out: &mut Out<'_>) -> Self {
-        let first = || scores.keys().next().map(|name| Scorer { name: name.into(), key: None });
-        let mut chosen = chosen.cloned().or_else(first);
+    pub(super) fn read(scores: &Object<'_>, choice: &Choice, out: &mut Out<'_>) -> Self {
+        let chosen = chosen_among(scores, choice);
         let mut outcome = Outcome::Fault(Fault::Unscored);
+        let mut has_verdict = false;
         let mut checks = BTreeMap::new();
         let mut others = BTreeMap::new();
         for (name, score) in scores.iter() {
             let value = score.get("value");
-            if let Some(chosen) = chosen.as_mut().filter(|chosen| chosen.name == name) {
-                if chosen.key.is_none() {
-                    chosen.key = value.object().keys().next().map(str::to_owned);
-                }
+            if let Some(chosen) = chosen.as_ref().filter(|chosen| chosen.name == name) {
                 let value =
                     chosen.key.as_ref().filter(|_| value.is_object()).map_or(value, |key| value.get(key));
                 outcome = reward(value, score, out);
+                has_verdict = is_verdict(value);
             }
             for (key, entry) in value.object().iter() {
                 let name = format!("{name}.{key}");
                 let Some(figure) = figure(entry).filter(is_score) else { continue };
-                if matches!(figure, 0.0 | 1.0) && entry.text().parse::<f64>().is_err() {
+                if matches!(figure, 0.0 | 1.0) && is_verdict(entry) {
                     checks.insert(name.clone(), figure == 1.0);
                 }
                 others.insert(name, figure);
@@ -108,8 +45,46 @@ impl Scores {
         }
         let scorer = chosen.map(|chosen| chosen.to_string());
         scorer.iter().for_each(|scorer| _ = others.remove(scorer));
-        Self { outcome, scorer, checks, others }
+        Self { outcome, has_verdict, scorer, checks, others }
     }
+}
+
+/// The header's choice, with what only the sample can tell: the first scorer, or the key of a dictionary.
+fn chosen_among(scores: &Object<'_>, choice: &Choice) -> Option<Scorer> {
+    let first = || scores.keys().next().map(|name| Scorer { name: name.into(), key: None });
+    let chosen = choice.scorer.clone().or_else(first)?;
+    if chosen.key.is_some() {
+        return Some(chosen);
+    }
+    if scores.get(&chosen.name).is_null() {
+        let spelled = entries(scores).find(|entry| entry.to_string() == chosen.name);
+        return spelled.or(Some(chosen));
+    }
+    let value = scores.get(&chosen.name).get("value").object();
+    let measured = choice.metrics.iter().find(|metric| value.keys().any(|key| key == *metric));
+    let key = measured.cloned().or_else(|| value.keys().next().map(str::to_owned));
+    Some(Scorer { key, ..chosen })
+}
+
+/// Each score of a sample, and for a dictionary each of its entries.
+fn entries(scores: &Object<'_>) -> impl Iterator<Item = Scorer> {
+    scores.iter().flat_map(|(name, score)| {
+        let keys: Vec<_> = score.get("value").object().keys().map(|key| Some(key.to_owned())).collect();
+        let keys = if keys.is_empty() { vec![None] } else { keys };
+        keys.into_iter().map(|key| Scorer { name: name.into(), key })
+    })
+}
+
+/// The names that `--scorer` takes for this sample.
+pub(super) fn available(scores: &Object<'_>, choice: &Choice) -> Vec<String> {
+    let has_keys = |name: &str| choice.known.iter().any(|it| it.name == name && it.key.is_some());
+    let own = entries(scores).filter(|it| !has_keys(&it.name));
+    let known = choice.known.iter().filter(|it| it.key.is_some() || scores.get(&it.name).is_null()).cloned();
+    known.chain(own).map(|it| it.to_string()).collect::<BTreeSet<_>>().into_iter().collect()
+}
+
+fn is_verdict(value: Json<'_>) -> bool {
+    figure(value).is_some() && value.text().trim().parse::<f64>().is_err()
 }
 
 fn reward(value: Json<'_>, score: Json<'_>, out: &mut Out<'_>) -> Outcome {

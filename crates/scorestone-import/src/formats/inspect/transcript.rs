@@ -5,7 +5,6 @@ use std::cell::OnceCell;
 
 use foldhash::HashMap;
 use itertools::Itertools;
-use scorestone::Digest;
 use scorestone::record::{Message, ToolCall, ToolResult};
 
 use crate::base::{Json, Object, quoted};
@@ -36,14 +35,13 @@ impl<'s, 'j> Transcript<'s, 'j> {
         used.map(|message| self.message(*message)).collect()
     }
 
-    /// The digest of what was asked and of what counts as right.
-    pub(super) fn task_digest(&self) -> Option<Digest> {
+    /// What was asked: its text, or the role and the text of each message.
+    pub(super) fn input(&self) -> Option<Vec<String>> {
         let input = self.sample.get("input");
         let turns =
             input.items().map(|message| self.message(message)).flat_map(|turn| [turn.role, turn.text]);
         let plain = (!input.is_array()).then(|| self.text(input).into_owned());
-        let answers = ["target", "choices"].map(|key| self.sample.get(key).canonical());
-        (!input.is_null()).then(|| Digest::of(turns.chain(plain).chain(answers)))
+        (!input.is_null()).then(|| turns.chain(plain).collect())
     }
 
     fn text(&self, value: Json<'j>) -> Cow<'j, str> {

@@ -44,7 +44,16 @@ pub(super) fn read(
     let scorer = task.metric.as_ref().map(|metric| metric.name.clone());
     let reward = scorer.as_ref().and_then(|scorer| scores.remove(scorer));
     let (_, first) = by_filter.values().next().ok_or("it has no line")?;
-    let digest = first.get("doc_hash").name().map(|hash| Digest::of([hash]));
+    let version = task.version.as_ref().map(|version| format!("version {version}"));
+    let digest = first.get("doc_hash").name().map(|hash| Digest::of([hash].into_iter().chain(version)));
+    let basis = Basis {
+        has_verdict: scorer.as_ref().is_some_and(|scorer| checks.contains_key(scorer)),
+        better: task.metric.as_ref().map(|metric| metric.better).unwrap_or_default(),
+        lacks_model: task.run.lacks_model,
+        has_drawn_folder: task.run.has_drawn_folder,
+        has_new_figures: task.has_new_metric,
+        ..Basis::default()
+    };
     let grader = Grader::Tool { name: TOOL.into(), version: task.run.version.clone(), scorer };
     // A file that was cut lacks later filters, and the whole file wins over it.
     let revision = by_filter.len() as i64;
@@ -52,7 +61,7 @@ pub(super) fn read(
     let mut draft = Draft { messages: messages(first), ..Draft::new(Facts { checks, scores, ..facts }) };
     let record = by_filter.values().flat_map(|(bytes, _)| [*bytes, b"\n"]).collect::<Vec<_>>().concat();
     draft.attachments.extend([task.run.profile.attachment(), out.json_attachment("source.jsonl", record)]);
-    out.attempt(draft, Basis::default())
+    out.attempt(draft, basis)
 }
 
 /// The prompt, and then each generated text, or each continuation with its log-likelihood.

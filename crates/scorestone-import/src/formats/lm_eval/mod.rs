@@ -1,9 +1,12 @@
 //! lm-evaluation-harness: a results file, with a samples file for each task beside it.
 
+mod benchmarks;
 mod document;
 mod files;
+mod metrics;
 mod results;
 mod samples;
+mod setup;
 mod task;
 
 use std::path::Path;

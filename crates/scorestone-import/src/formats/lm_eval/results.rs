@@ -1,6 +1,6 @@
 //! A results file: the model, its settings, the tasks and their figures.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -8,16 +8,17 @@ use foldhash::HashMap;
 use itertools::Itertools;
 use scorestone::Digest;
 
-use super::task::{RunHeader, TOOL, Task, filters};
-use crate::base::{
-    FileScanner, Json, Object, Out, Profile, RUN_WIDE, Setup, Stated, Unreadable, check_plan, is_score,
-    object_of, quoted,
-};
+use super::benchmarks::{Listed, benchmarks, choose};
+use super::metrics::{Metric, figures};
+use super::setup;
+use super::task::{RunHeader, TOOL, Task, filters, version};
+use crate::base::{FileScanner, Json, Object, Out, RUN_WIDE, Stated, Unreadable, check_plan, is_score};
 
 const WANTED: &[&str] = &[
     "results",
     "group_subtasks",
     "configs",
+    "versions",
     "n-shot",
     "n-samples",
     "higher_is_better",
@@ -30,13 +31,6 @@ const WANTED: &[&str] = &[
     "chat_template_sha",
     "fewshot_as_multiturn",
 ];
-
-/// The seeds, with their defaults.
-const SEEDS: [(&str, f64); 4] =
-    [("random_seed", 0.0), ("numpy_seed", 1234.0), ("torch_seed", 1234.0), ("fewshot_seed", 1234.0)];
-
-/// The arguments that can name the model.
-const MODEL_NAMES: [&str; 5] = ["peft", "delta", "pretrained", "model", "path"];
 
 pub(super) struct Run {
     pub(super) tasks: Vec<Arc<Task>>,
@@ -54,41 +48,67 @@ impl Run {
         let file = Object::parse(&file)?;
         let when = file.get("date").or(file.get("results")).canonical();
         let started = file.get("start_time").canonical();
+        let (profile, lacks_model) = setup::profile(&file)?;
+        let folder = path.parent().and_then(Path::file_name);
         let header = Arc::new(RunHeader {
             id: Digest::of([TOOL, &file.get("model_name").text(), &when, &started]),
             series: file.get("date").number().map_or(0, |seconds| (seconds * 1e6) as i64),
             version: file.get("lm_eval_version").name(),
-            profile: profile(&file)?,
+            profile,
+            lacks_model,
+            has_drawn_folder: lacks_model
+                && folder.is_some_and(|folder| *folder == *file.get("model_name").text()),
         });
 
         let members = file.get("group_subtasks").object();
         let groups =
             members.iter().flat_map(|(group, tasks)| tasks.items().map(move |it| (it.text(), group)));
         let parents: HashMap<_, _> = groups.collect();
-        let tables =
-            ["results", "configs", "n-samples", "higher_is_better"].map(|key| file.get(key).object());
-        let [results, configs, sizes, directions] =
+        let tables = ["results", "configs", "n-samples", "higher_is_better", "versions"];
+        let tables = tables.map(|key| file.get(key).object());
+        let [results, configs, sizes, directions, versions] =
             tables.each_ref().map(|it| it.iter().collect::<HashMap<_, _>>());
-        let mut run = Self { tasks: Vec::new(), groups: HashMap::default() };
-        for name in tables[0].keys().filter(|name| only.is_none_or(|only| only == *name)) {
+        let mut listed = Vec::new();
+        let mut groups = HashMap::default();
+        for name in tables[0].keys() {
             let of = |table: &HashMap<&str, _>| table.get(name).copied().unwrap_or(Json::NULL);
             if of(&configs).is_null() && of(&sizes).is_null() {
-                run.groups.insert(name.into(), figures(of(&results)));
+                groups.insert(name, figures(of(&results)));
                 continue;
             }
-            let ancestors = std::iter::successors(Some(name), |name| parents.get(*name).copied());
-            let benchmark = ancestors.take(32).last().unwrap_or(name);
-            let mut task = Task {
-                run: header.clone(),
-                name: name.into(),
-                benchmark: benchmark.into(),
-                size: of(&sizes).get("effective").count(),
-                filters: filters(of(&configs)),
-                metrics: Vec::new(),
-                metric: None,
-            };
-            task.choose_metric(&figures(of(&results)), of(&configs), of(&directions), out)?;
-            run.tasks.push(Arc::new(task));
+            let lineage = std::iter::successors(Some(name), |name| parents.get(*name).copied());
+            let metrics = Metric::of_task(of(&results), of(&configs), of(&directions));
+            listed.push(Listed { name, lineage: lineage.take(32).collect(), metrics });
+        }
+
+        let mut run = Self { tasks: Vec::new(), groups: HashMap::default() };
+        let is_wanted = |task: &&&Listed<'_>| only.is_none_or(|only| only == task.name);
+        for (benchmark, tasks) in benchmarks(&listed, out) {
+            if !tasks.iter().any(|task| is_wanted(&task)) {
+                continue;
+            }
+            let chosen = choose(benchmark, &tasks, &groups, out)?;
+            for task in tasks.iter().filter(is_wanted) {
+                let of = |table: &HashMap<&str, _>| table.get(task.name).copied().unwrap_or(Json::NULL);
+                let metric = task.metrics.iter().find(|metric| Some(&metric.name) == chosen.as_ref());
+                if metric.is_none() {
+                    out.warn("a task has no metric that rewards single documents, so they are unscored");
+                }
+                run.tasks.push(Arc::new(Task {
+                    run: header.clone(),
+                    name: task.name.into(),
+                    version: version(of(&versions).or(of(&configs).get("metadata").get("version"))),
+                    benchmark: benchmark.into(),
+                    size: of(&sizes).get("effective").count(),
+                    filters: filters(of(&configs)),
+                    metrics: task.metrics.iter().map(Metric::key).unique().map(str::to_owned).collect(),
+                    metric: metric.cloned(),
+                    has_new_metric: metric.is_some_and(|metric| !task.was_read_by(metric)),
+                }));
+            }
+        }
+        if only.is_none() {
+            run.groups.extend(groups.into_iter().map(|(name, figures)| (name.into(), figures)));
         }
         check_plan(run.tasks.iter().filter_map(|task| task.size).fold(0, u64::saturating_add))?;
         out.left_behind(RUN_WIDE);
@@ -106,16 +126,14 @@ impl Run {
         let metrics: Vec<_> = tasks.iter().map(|task| task.metric.as_ref()).collect::<Option<_>>()?;
         let first = metrics[0];
         let benchmark = &tasks[0].benchmark;
-        let is_common = metrics.iter().all(|metric| metric.name == first.name);
         let own = self.groups.get(&**benchmark).into_iter().flatten().find(|(name, _)| *name == first.name);
         let sizes = tasks.iter().map(|task| task.size.unwrap_or(1) as f64);
         let sum: f64 = metrics.iter().zip(sizes.clone()).map(|(metric, size)| metric.figure * size).sum();
         let weighted = sum / sizes.sum::<f64>();
-        let (metric, value) = match (own.filter(|_| is_common), tasks.len()) {
+        let (metric, value) = match (own, tasks.len()) {
             (Some((name, figure)), _) => (name.clone(), *figure),
             (None, 1) => (first.name.clone(), first.figure),
-            (None, count) if is_common => (format!("{} over {count} tasks", first.name), weighted),
-            (None, count) => (format!("first metric over {count} tasks"), weighted),
+            (None, count) => (format!("{} over {count} tasks", first.name), weighted),
         };
         let reason = if metrics.iter().any(|metric| !metric.is_mean) {
             Some("lm-eval aggregates this metric with a function of the task's own")
@@ -131,61 +149,4 @@ impl Run {
             reason: reason.map(str::to_owned),
         })
     }
-}
-
-/// The figures of a task or a group, under their names of the form `metric,filter`.
-fn figures(results: Json<'_>) -> Vec<(String, f64)> {
-    let results = results.object();
-    let named = results.iter().filter(|(name, _)| name.contains(',') && !name.contains("_stderr,"));
-    named.map(|(name, figure)| (name.to_owned(), figure.number().unwrap_or(f64::NAN))).collect()
-}
-
-fn profile(file: &Object<'_>) -> Result<Profile, Unreadable> {
-    let config = file.get("config").object();
-    let [arguments, generation] = ["model_args", "gen_kwargs"].map(|key| settings(config.get(key)));
-    let arguments = Json::parse(&arguments)?;
-    let named = || MODEL_NAMES.iter().find_map(|key| arguments.get(key).name());
-    let model = file.get("model_name").name().or_else(named).or_else(|| config.get("model").name());
-    let model = model.ok_or("it names no model")?;
-
-    let mut setup = Setup::default();
-    let shots: BTreeSet<_> =
-        file.get("n-shot").object().iter().filter_map(|(_, shots)| shots.count()).collect();
-    let has_shots = shots.iter().any(|shots| *shots > 0);
-    if has_shots {
-        setup.set_text("shots", &shots.iter().join("/"));
-    }
-    setup.set_all("", Json::parse(&generation)?, &[]);
-    let mut ignored = vec!["timeout", "parallelize", "tensor_parallel_size", "data_parallel_size"];
-    ignored.extend(MODEL_NAMES.iter().filter(|key| arguments.get(key).text() == model));
-    setup.set_all("", arguments, &ignored);
-    for (key, stated) in [("system", "system_instruction_sha"), ("chat_template", "chat_template_sha")] {
-        setup.set(key, file.get(stated));
-    }
-    if file.get("fewshot_as_multiturn").flag() == Some(true) && has_shots {
-        setup.set("fewshot_as_multiturn", file.get("fewshot_as_multiturn"));
-    }
-    for (seed, _) in SEEDS.iter().filter(|(seed, default)| config.get(seed).number() != Some(*default)) {
-        setup.set(seed, config.get(seed));
-    }
-    setup.set_unnamed("backend", config.get("model"));
-    Ok(setup.profile(TOOL, &model))
-}
-
-/// Arguments as an object, whether they were given as one or as `name=value,name=value`.
-fn settings(arguments: Json<'_>) -> Vec<u8> {
-    let Some(text) = arguments.string() else { return arguments.bytes().to_vec() };
-    let mut pairs: Vec<(&str, String)> = Vec::new();
-    for piece in text.split(',').filter(|piece| !piece.trim().is_empty()) {
-        match (piece.split_once('='), pairs.last_mut()) {
-            (Some((name, value)), _) => pairs.push((name.trim(), value.trim().into())),
-            (None, Some((_, value))) => value.extend([",", piece]),
-            (None, None) => pairs.push(("arguments", piece.into())),
-        }
-    }
-    object_of(pairs.into_iter().map(|(name, value)| {
-        let literal = value.to_lowercase();
-        let is_figure = Json::parse(literal.as_bytes()).is_ok_and(|json| json.figure().is_some());
-        (name, if is_figure { literal } else { quoted(&value) })
-    }))
 }

@@ -1,6 +1,7 @@
 //! Are these results one candidate? Without a model, only jobs in one folder are.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
 
 use foldhash::HashSet;
 use scorestone::record::Candidate;
@@ -9,23 +10,23 @@ use super::board::{Board, Findings, some_of};
 use crate::{Ambiguity, Flag};
 
 pub(super) fn prove(board: &Board<'_>, findings: &mut Findings) {
-    let mut sources = BTreeMap::<&Candidate, BTreeSet<usize>>::new();
+    let mut sources = BTreeMap::<&Candidate, BTreeSet<&Path>>::new();
     // A copy of a job in another folder is the same job.
     let mut origins = HashSet::default();
     for (offer, arrival) in board.new_attempts() {
         let is_named = findings.settled[arrival.source].candidate.is_some();
         if arrival.basis.lacks_model && !is_named && origins.insert(offer.origin()) {
-            sources.entry(offer.candidate()).or_default().insert(arrival.source);
+            let levels = if arrival.basis.has_drawn_folder { 2 } else { 1 };
+            let folder = board.sources[arrival.source].path.ancestors().nth(levels);
+            sources.entry(offer.candidate()).or_default().insert(folder.unwrap_or("".as_ref()));
         }
     }
     if sources.is_empty() {
         return;
     }
 
-    let folder_of = |source: &usize| board.sources[*source].path.parent().unwrap_or("".as_ref());
     let mut spread = Vec::new();
-    for (candidate, sources) in &sources {
-        let folders: BTreeSet<_> = sources.iter().map(folder_of).collect();
+    for (candidate, folders) in &sources {
         if folders.len() > 1 {
             let folders = some_of(folders.iter().map(|folder| folder.display().to_string()));
             spread.push(format!("{:?} in {folders}", candidate.name));
