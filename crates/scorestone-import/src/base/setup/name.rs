@@ -12,7 +12,7 @@ use crate::base::leading_bits;
 /// The most characters of one key or value, of all settings, and of the whole name.
 const LONGEST_WORD: usize = 48;
 const LONGEST_SETTINGS: usize = 80;
-const LONGEST_NAME: usize = 100;
+const LONGEST_NAME: usize = 110;
 
 /// The last words of keys whose values say where something is, or whose it is.
 const PERSONAL: &[&str] = &[

@@ -104,10 +104,10 @@ fn names_hold_no_paths_accounts_or_hosts() {
 #[test]
 fn long_names_are_cut_and_stay_different() {
     let settings = r#"{"reasoning_effort": "high", "temperature": 0.5, "top_p": 0.9, "parser": "xml"}"#;
-    for length in [60, 95, 500] {
+    for length in [60, 105, 500] {
         let [one, other] =
             ["a", "b"].map(|end| profile(&("é".repeat(length) + end), settings, "t").candidate);
-        assert!(one.name.chars().count() <= 100, "{}", one.name);
+        assert!(one.name.chars().count() <= 110, "{}", one.name);
         assert_ne!(one.name, other.name);
     }
 }

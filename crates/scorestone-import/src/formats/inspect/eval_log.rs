@@ -44,8 +44,11 @@ pub(super) fn read(path: &Path, source: &mut Source<'_>) -> Result<(), Unreadabl
         }
     }
     let ids: Vec<_> = samples.keys().map(|cell| Id { text: cell.id.clone(), is_string: true }).collect();
-    let log = Arc::new(Log::parse(&header, &ids, source)?);
+    let mut log = Log::parse(&header, &ids, source)?;
     let twins = twins(path, &archive, &log)?;
+    log.hold(twins.iter().map(|(cell, _)| cell));
+    let log = Arc::new(log);
+    let twins: BTreeMap<_, _> = twins.into_iter().collect();
     samples.retain(|cell, parts| !log.ids.has_twin(&cell.id) || parts.iter().all(|it| it.0 != Part::Whole));
     let count = samples.len() + twins.len();
     log.plan(count, |cell| samples.contains_key(cell) || twins.contains_key(cell), source)?;
@@ -76,14 +79,14 @@ pub(super) fn read(path: &Path, source: &mut Source<'_>) -> Result<(), Unreadabl
 }
 
 /// The samples with ids such as 1 and "1". Their members have one name, so only their content tells them apart.
-fn twins(path: &Path, archive: &Archive, log: &Log) -> Result<BTreeMap<SampleKey, Packed>, Unreadable> {
+fn twins(path: &Path, archive: &Archive, log: &Log) -> Result<Vec<(SampleKey, Packed)>, Unreadable> {
     let is_twin =
         |name: &str| matches!(classify(name), Some((cell, Part::Whole)) if log.ids.has_twin(&cell.id));
-    let mut twins = BTreeMap::new();
+    let mut twins = Vec::new();
     if archive.names().any(|(_, name)| is_twin(name)) {
         for packed in archive.all_named(path, is_twin)? {
             let cell = log.cell(&Object::parse(&packed.clone().unpack()?)?);
-            twins.insert(cell.ok_or("a sample has no id, or its epoch is not a count")?, packed);
+            twins.push((cell.ok_or("a sample has no id, or its epoch is not a count")?, packed));
         }
     }
     Ok(twins)

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::{Arc, Mutex, PoisonError};
 
+use foldhash::HashMap;
 use scorestone::Digest;
 use scorestone::record::{Environment, Position, Slot};
 
@@ -32,6 +33,8 @@ pub(super) struct Log {
     sample_ids: Vec<String>,
     epochs: u32,
     total_samples: Option<u64>,
+    /// For each origin that the first rules gave to twins, the later twin, which is the one that they kept.
+    kept_twins: HashMap<Digest, SampleKey>,
     /// The scorers that samples were read by, each with those that it had.
     used_scorers: Mutex<BTreeSet<(String, Vec<String>)>>,
 }
@@ -64,6 +67,7 @@ impl Log {
             ids,
             epochs: eval.get("config").get("epochs").count().unwrap_or(1).try_into()?,
             total_samples: results.get("total_samples").count(),
+            kept_twins: HashMap::default(),
             used_scorers: Mutex::default(),
         };
         out.left_behind(RUN_WIDE);
@@ -101,8 +105,34 @@ impl Log {
         numbers.map_while(|number| number.parse::<u32>().ok()).ge([0, 3, patch])
     }
 
+    /// Takes note of the samples that the log holds, in its order.
+    pub(super) fn hold<'a>(&mut self, cells: impl IntoIterator<Item = &'a SampleKey>) {
+        for cell in cells {
+            if let Some(shared) = self.shared_origin(cell) {
+                self.kept_twins.insert(shared, cell.clone());
+            }
+        }
+    }
+
+    /// The origin that the first rules gave both of two twins.
+    fn shared_origin(&self, cell: &SampleKey) -> Option<Digest> {
+        self.ids.has_twin(&cell.id).then(|| self.origin(cell.id.trim_matches('"'), cell.epoch))
+    }
+
+    pub(super) fn former_origins(&self, cell: &SampleKey) -> Vec<Digest> {
+        let is_ours = |shared: &Digest| self.kept_twins.get(shared).is_none_or(|kept| kept == cell);
+        self.shared_origin(cell).into_iter().filter(is_ours).collect()
+    }
+
+    fn origin(&self, id: &str, epoch: u32) -> Digest {
+        Digest::of([self.run.as_ref(), id.as_bytes(), &epoch.to_le_bytes()])
+    }
+
     pub(super) fn execution(&self, cell: &SampleKey, digest: Option<Digest>) -> Execution {
-        let origin = Digest::of([self.run.as_ref(), cell.id.as_bytes(), &cell.epoch.to_le_bytes()]);
+        let origin = match self.shared_origin(cell) {
+            Some(shared) => Digest::of([shared.as_ref(), cell.id.as_bytes()]),
+            None => self.origin(&cell.id, cell.epoch),
+        };
         // A retry's log has a later start than the samples that it copies, so time cannot order runs.
         let position = Position { series: leading_bits(self.run, 48), ordinal: cell.epoch.into() };
         Execution {
@@ -132,7 +162,7 @@ impl Log {
         let is_named = !self.sample_ids.is_empty() && (count == 0 || planned().any(|cell| holds(&cell)));
         planned()
             .filter(|cell| is_named && !holds(cell))
-            .for_each(|cell| out.planned(self.execution(&cell, None)));
+            .for_each(|cell| out.planned_formerly(self.execution(&cell, None), self.former_origins(&cell)));
         match self.total_samples {
             Some(1..) if count == 0 => out.warn("the log holds no samples, as with --no-log-samples"),
             Some(total) if !is_named && total > count as u64 => {

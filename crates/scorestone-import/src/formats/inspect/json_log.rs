@@ -38,12 +38,14 @@ pub(super) fn read(path: &Path, source: &mut Source<'_>) -> Result<(), Unreadabl
     json.finish()?;
     header.push(b'}');
     let ids: Vec<_> = held.iter().flatten().map(|(id, _)| id.clone()).collect();
-    let log = Arc::new(Log::parse(&header, &ids, source)?);
+    let mut log = Log::parse(&header, &ids, source)?;
     let cells = (1..).zip(held).map(|(number, sample)| match sample {
         Some((id, epoch)) => SampleKey { id: log.ids.key(&id), epoch },
         None => SampleKey { id: format!("number {number}"), epoch: 0 },
     });
     let cells: Vec<_> = cells.collect();
+    log.hold(&cells);
+    let log = Arc::new(log);
 
     // Of a sample that was logged twice the last counts.
     let last: foldhash::HashMap<&SampleKey, usize> = cells.iter().zip(0..).collect();

@@ -79,8 +79,7 @@ fn read(log: &Log, record: Vec<u8>, form: Form, out: &mut Out<'_>) -> Result<(),
         better: log.choice.better(),
         lacks_model: log.lacks_model,
         tie_break_bits: TIE_BREAK_BITS,
-        // The first rules kept only the later of two samples whose ids read alike.
-        has_new_figures: log.ids.has_twin(&cell.id),
+        former_origins: log.former_origins(&cell),
         ..Basis::default()
     };
     let facts = Facts {
