@@ -32,6 +32,15 @@ def test_a_writer_goes_on_in_format_1_beside_the_release(main, released, origina
     answers.assert_sound(released, ledger)
 
 
+def test_a_writer_stores_nothing_in_format_1_that_the_release_cannot_read(main, original, ledger, inputs):
+    marks = inputs.write("marks.csv", "model,task,score\na,x,7\na,y,3\n")
+    assert main.failure(ledger.used_by("writer"), "import", marks)[0] == 4
+    assert ledger.layout() == original.old_layout
+    main(ledger.used_by("owner"), "import", inputs.later)
+    [summary] = main(ledger.used_by("writer"), "import", marks)
+    assert summary["candidates"][0]["reward_mean"] == 5
+
+
 @pytest.mark.parametrize("role", ["owner", "superuser"])
 def test_every_role_works_after_a_migration_by(main, original, ledger, answers, inputs, role):
     main(ledger.used_by(role), "import", inputs.later)

@@ -44,7 +44,7 @@ impl Attempt {
         &self.attempt.facts.environment.name
     }
 
-    /// Whether it passed; None for a fault.
+    /// Whether it passed; None for a fault, and where there is no pass mark.
     #[getter]
     fn passed(&self) -> Option<bool> {
         self.attempt.facts.outcome.has_passed()
@@ -54,6 +54,12 @@ impl Attempt {
     #[getter]
     fn reward(&self) -> Option<f64> {
         self.attempt.facts.outcome.reward()
+    }
+
+    /// Whether it was graded on a scale where a lower reward is better.
+    #[getter]
+    fn lower_is_better(&self) -> bool {
+        self.attempt.facts.outcome.is_lower_better()
     }
 
     /// Why it says nothing about its candidate; None for a verdict.

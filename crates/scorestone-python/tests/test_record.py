@@ -56,6 +56,10 @@ def test_a_killed_process_loses_nothing(room, python):
     [
         ({"reward": 0.5}, (False, 0.5, None)),
         ({"reward": True}, (True, 1, None)),
+        ({"reward": 7}, (None, 7, None)),
+        ({"reward": 7, "pass_at": 5}, (True, 7, None)),
+        ({"reward": 7, "pass_at": 5, "lower_is_better": True}, (False, 7, None)),
+        ({"reward": 0.5, "lower_is_better": True}, (None, 0.5, None)),
         ({"reward": numpy.float32(0.25), "passed": numpy.True_}, (True, 0.25, None)),
         ({"passed": numpy.int64(0)}, (False, 0, None)),
         ({"reward": None}, (None, None, "unscored")),
@@ -68,6 +72,17 @@ def test_a_killed_process_loses_nothing(room, python):
 def test_outcomes(stored, fields, outcome):
     attempt = stored(**fields)
     assert (attempt.passed, attempt.reward, attempt.fault) == outcome
+
+
+def test_an_experiment_of_losses_takes_no_gains(room):
+    with room.experiment("losses") as experiment:
+        for candidate, loss in [("poor", 30), ("good", 12)]:
+            id = experiment.record(candidate=candidate, environment="t", reward=loss, lower_is_better=True)
+        with pytest.raises(scorestone.Error, match="lower for others"):
+            experiment.record(candidate="other", environment="t", reward=1)
+    assert room.attempt(id).lower_is_better
+    rows = room.scorebook_bounded("losses").summary().candidates
+    assert [(row["name"], row["passed"]) for row in rows] == [("good", None), ("poor", None)]
 
 
 def test_every_field_comes_back(room, stored):

@@ -41,7 +41,7 @@ impl Worker<'_> {
         let world = self.shell.scratch.root.join(&name);
         let mut trace = Trace::default();
         let verdict = self.attempt(work.place, &name, &world, &mut trace);
-        let graded = verdict.and_then(|verdict| Ok((verdict.outcome()?, verdict)));
+        let graded = verdict.and_then(|verdict| Ok((verdict.outcome(self.suite.scale)?, verdict)));
 
         // The world waits for its Attempt to be certified where the next candidate cannot read it.
         let parked = host.folder.join(&name);
@@ -185,7 +185,7 @@ impl Worker<'_> {
             worlds::remove(cell.world).and_then(|()| fs::create_dir_all(cell.world))?;
         }
         match &self.suite.verifier.action {
-            Action::Command(verifier) => self.shell.verifier(verifier, cell, output, trace),
+            Action::Command(verifier) => self.shell.verifier(verifier, self.suite.scale, cell, output, trace),
             Action::Function(function) => {
                 let verdict = trace.call("verifier", cell, |_| function(cell, output))?;
                 let is_late = cell.deadline.is_some_and(|deadline| Instant::now() > deadline);

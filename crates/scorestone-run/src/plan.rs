@@ -3,7 +3,9 @@
 use std::collections::BTreeSet;
 
 use globset::Glob;
-use scorestone::record::{Candidate, Environment, MAX_NAME_BYTES, Position, Retries, Scored, Slot, Spend};
+use scorestone::record::{
+    Candidate, Environment, MAX_NAME_BYTES, Position, Retries, Scale, Scored, Slot, Spend,
+};
 use scorestone::{Digest, Limit, Offer, Recalled};
 
 use crate::error::refuse;
@@ -43,7 +45,17 @@ impl Matrix {
             name: redactor.text(name).into(),
             digest: Digest::of([b"candidate", name.as_bytes(), program.digest.as_ref()]),
         };
-        let rules = format!("{} {}", suite.timeout.as_nanos(), suite.keep_processes);
+        let mut rules = format!("{} {}", suite.timeout.as_nanos(), suite.keep_processes);
+        let Scale { pass_at, lower_is_better } = suite.scale;
+        if let Some(mark) = pass_at {
+            if !mark.is_finite() {
+                refuse!("`pass_at` must be a finite number");
+            }
+            rules += &format!(" pass at {mark}");
+        }
+        if lower_is_better {
+            rules += " lower is better";
+        }
         let environment = |Task { name, prompt, row, sources, .. }: &Task| {
             let texts = ["environment", name, prompt, row.as_deref().unwrap_or_default(), &rules];
             let digests = [sources.digest(), suite.verifier.digest];

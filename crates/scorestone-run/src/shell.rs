@@ -6,7 +6,7 @@ use std::os::fd::OwnedFd;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use scorestone::record::{Fault, Spend};
+use scorestone::record::{Fault, Scale, Spend};
 use scorestone::secrets::Redactor;
 
 use crate::capture::Untrusted;
@@ -160,6 +160,7 @@ impl<'r> Shell<'r> {
     pub(crate) fn verifier(
         &mut self,
         verifier: &Command,
+        scale: Scale,
         cell: &Cell,
         output: &[u8],
         trace: &mut Trace,
@@ -189,7 +190,7 @@ impl<'r> Shell<'r> {
                 let written = json.as_deref().map(Verdict::parse).transpose();
                 trace.attach("verdict.json", json.unwrap_or_default());
                 let written = written?.unwrap_or_default();
-                Ok(if ending == Ending::Exit(0) { written } else { written.failed() })
+                Ok(if ending == Ending::Exit(0) { written } else { written.failed(scale) })
             }
         }
     }

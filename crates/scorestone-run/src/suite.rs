@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::time::Duration;
 
+use scorestone::record::Scale;
 use scorestone::secrets::Redactor;
 use scorestone::{Digest, Name};
 
@@ -20,6 +21,7 @@ pub struct Suite {
     pub(crate) candidates: Vec<CandidateSpec>,
     pub(crate) tasks: Vec<Task>,
     pub(crate) verifier: Program<Command, VerifierFunction>,
+    pub(crate) scale: Scale,
     pub(crate) repetitions: u32,
     pub(crate) timeout: Duration,
     pub(crate) capture: Patterns,
@@ -96,6 +98,7 @@ impl Suite {
             candidates: Vec::new(),
             tasks: Vec::new(),
             verifier,
+            scale: Scale::default(),
             repetitions: 1,
             timeout: Duration::from_secs(600),
             capture: Patterns::default(),
@@ -138,6 +141,12 @@ impl Suite {
     #[must_use]
     pub fn repetitions(self, repetitions: u32) -> Self {
         Self { repetitions, ..self }
+    }
+
+    /// Sets what the verifier's rewards mean. Cells are reused for as long as it stays the same.
+    #[must_use]
+    pub fn scale(self, scale: Scale) -> Self {
+        Self { scale, ..self }
     }
 
     /// Sets the time for the candidate, and again for the verifier; by default ten minutes.

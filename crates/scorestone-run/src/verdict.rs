@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use scorestone::record::{Fault, MAX_REWARD, Outcome};
+use scorestone::record::{Fault, MAX_REWARD, Outcome, Scale};
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
@@ -12,7 +12,8 @@ use crate::Faulted;
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(default)]
 pub struct Verdict {
-    /// Whether it passed. Without this, a reward passes at 1 or more; without both, no check may be false.
+    /// Whether it passed. Without this, the experiment's [`Scale`] decides; without a reward too,
+    /// no check may be false.
     pub passed: Option<bool>,
     /// The reward. Without it, a pass earns 1 and a failure 0.
     pub reward: Option<f64>,
@@ -41,19 +42,24 @@ impl Verdict {
     }
 
     /// The verdict of a verifier that exited with an error: never a pass, whatever it wrote.
-    pub(crate) fn failed(self) -> Self {
-        let claims_pass = self.passed.unwrap_or(self.reward.is_some_and(|reward| reward >= 1.0));
+    pub(crate) fn failed(self, scale: Scale) -> Self {
+        // Without a pass mark, any loss and any reward from 1 up could be the best on the board.
+        let could_lead = scale.lower_is_better || self.reward.is_some_and(|reward| reward >= 1.0);
+        let claims_pass = scale.outcome(self.passed, self.reward).has_passed().unwrap_or(could_lead);
         Self { passed: Some(false), reward: self.reward.filter(|_| !claims_pass), ..self }
     }
 
-    pub(crate) fn outcome(&self) -> Result<Outcome, Faulted> {
+    pub(crate) fn outcome(&self, scale: Scale) -> Result<Outcome, Faulted> {
         if !self.reward.iter().chain(self.scores.values()).all(|score| score.abs() <= MAX_REWARD) {
             return Err(malformed("a reward or score is not a number of at most 1e100"));
         }
-        Ok(match (self.passed, self.reward) {
-            (None, None) => Outcome::passed(self.checks.values().all(|passed| *passed)),
-            (passed, reward) => Outcome::from_scores(passed, reward),
-        })
+        let by_checks = self.reward.is_none().then(|| self.checks.values().all(|passed| *passed));
+        match scale.outcome(self.passed.or(by_checks), self.reward) {
+            Outcome::Fault(fault) => {
+                Err(Faulted::new(fault, "lower is better, and the verifier gave no reward"))
+            }
+            graded => Ok(graded),
+        }
     }
 }
 

@@ -57,6 +57,29 @@ fn the_verdict_comes_from_the_exit_and_the_file() {
 }
 
 #[test]
+fn a_reward_is_read_on_the_experiments_scale() {
+    let candidates = [(7, 0), (3, 0), (3, 1)]
+        .map(|(reward, code)| format!(r#"echo '{{"reward": {reward}}}'; echo {code} > code"#));
+    let verifier = "cp $SCORESTONE_OUTPUT $SCORESTONE_VERDICT; exit $(cat code)";
+    let project = Project::new();
+    let outcomes =
+        |keys| project.define(keys, verifier, &candidates.each_ref().map(String::as_str)).outcomes();
+    let gain = |reward, passed| Outcome::graded(reward, passed, false);
+    let loss = |reward, passed| Outcome::graded(reward, passed, true);
+    let unscored = Outcome::Fault(Fault::Unscored);
+    assert_eq!(outcomes(""), [gain(7.0, None), gain(3.0, None), FAIL]);
+    assert_eq!(
+        outcomes("pass_at = 5"),
+        [gain(7.0, Some(true)), gain(3.0, Some(false)), gain(3.0, Some(false))]
+    );
+    assert_eq!(outcomes("lower_is_better = true"), [loss(7.0, None), loss(3.0, None), unscored]);
+    assert_eq!(
+        outcomes("lower_is_better = true\npass_at = 5"),
+        [loss(7.0, Some(false)), loss(3.0, Some(true)), unscored]
+    );
+}
+
+#[test]
 fn each_cell_gets_a_fresh_workspace_and_home_and_few_variables() {
     let project = Project::new();
     project.write("tasks/one/workspace/deep/start", "begin\n");

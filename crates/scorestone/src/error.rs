@@ -53,6 +53,9 @@ pub enum Error {
         /// The Attempt that it contradicts.
         held: AttemptId,
     },
+    /// One board would hold verdicts of both directions.
+    #[error("higher is better for some results and lower for others, so they cannot share an experiment")]
+    MixedDirections,
     /// The target of a copy uses the name for other work.
     #[error("the target uses this name for other work")]
     NameTaken,

@@ -12,6 +12,7 @@ pub enum Field {
     Attachments,
     Candidate,
     Checks,
+    Direction,
     Entries,
     Environment,
     Header,
@@ -86,6 +87,11 @@ pub enum Unsupported {
     NoStore,
     #[error("the store keeps no Annexes, or is of format 1 and needs a write by its owner first")]
     Annexes,
+    #[error(
+        "a result without a pass mark, or where lower is better, needs format 2; the ledger is of format 1 \
+         and needs a write by its owner first"
+    )]
+    Scales,
 }
 
 /// How evidence came to be absent on purpose.

@@ -62,6 +62,8 @@ pub(super) fn apply(facts: &mut Facts, basis: &Basis, settled: &Settled, options
     facts.outcome = if verdict.is_none() && settled.without_pass_mark.contains(benchmark) {
         Outcome::graded(reward, None, lower_is_better)
     } else {
+        // The user's pass mark overrides the source's verdict.
+        let verdict = verdict.filter(|_| options.pass_at.is_none());
         Scale { pass_at: options.pass_at, lower_is_better }.outcome(verdict, Some(reward))
     };
 }

@@ -99,6 +99,8 @@ class _Fields(TypedDict, total=False):
     environment: Required[str | SupportsIndex]
     reward: SupportsFloat | None
     passed: SupportsFloat | None
+    pass_at: SupportsFloat | None
+    lower_is_better: bool | None
     fault: str | None
     error: str | BaseException | None
     checks: Mapping[str, SupportsFloat | None] | None
@@ -251,6 +253,8 @@ class Attempt:
     def passed(self) -> bool | None: ...
     @property
     def reward(self) -> float | None: ...
+    @property
+    def lower_is_better(self) -> bool: ...
     @property
     def fault(self) -> str | None: ...
     @property

@@ -2,7 +2,9 @@
 
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyString};
-use scorestone::record::{Candidate, Environment, Facts, Fault, Grader, Outcome, Spend, Timing, Usage};
+use scorestone::record::{
+    Candidate, Environment, Facts, Fault, Grader, Outcome, Scale, Spend, Timing, Usage,
+};
 use strum::VariantArray;
 
 use super::row::{Evidence, Row};
@@ -20,6 +22,7 @@ struct Keywords {
     states_outcome: bool,
     reward: Option<f64>,
     passed: Option<bool>,
+    scale: Scale,
     fault: Option<Fault>,
     has_error: bool,
     checks: Vec<(String, bool)>,
@@ -48,6 +51,10 @@ impl Keywords {
             "repetition" => self.repetition = value.map(values::count).transpose()?,
             "reward" => self.reward = value.map(values::number).transpose()?,
             "passed" => self.passed = value.map(values::truth).transpose()?,
+            "pass_at" => self.scale.pass_at = value.map(values::number).transpose()?,
+            "lower_is_better" => {
+                self.scale.lower_is_better = value.map(values::truth).transpose()? == Some(true)
+            }
             "fault" => self.fault = value.map(fault).transpose()?,
             "checks" => self.checks = values::entries(value, values::truth)?,
             "scores" => self.scores = values::entries(value, values::number)?,
@@ -93,7 +100,10 @@ impl Keywords {
         if !self.states_outcome {
             return Err(Failure::usage("give a reward, passed, a fault or an error"));
         }
-        Ok(match (Outcome::from_scores(self.passed, self.reward), self.fault) {
+        if self.scale.lower_is_better && self.passed.is_some() && self.reward.is_none() {
+            return Err(Failure::usage("where lower is better, give a reward beside passed"));
+        }
+        Ok(match (self.scale.outcome(self.passed, self.reward), self.fault) {
             (outcome, Some(_)) if outcome.reward().is_some() => {
                 return Err(Failure::usage("a fault has no reward or passed"));
             }

@@ -52,7 +52,7 @@ impl Experiment {
     }
 
     fn commit(&self, room: &scorestone::Room, sealed: &[Sealed]) -> Result {
-        room.writing(|batch| batch.record(&self.name, sealed)).map_err(|error| match error {
+        room.writing(|batch| batch.record_checked(&self.name, sealed)).map_err(|error| match error {
             Error::Invalid(Field::Attachments) => {
                 Failure::worded(&error, "an attached file changed before it was stored")
             }
@@ -92,9 +92,10 @@ impl Experiment {
     /// Certifies one Attempt and returns its id. It is durable now, and pending until the next `publish`.
     ///
     /// It needs `candidate`, `environment`, and one of `reward`, `passed`, `fault` and `error`. It also takes
-    /// `checks`, `scores`, `messages`, `attachments`, `metadata`, `config`, `benchmark`, `repetition`, `started`,
-    /// `duration`, and either `usage` by model or `model`, `cost_usd`, `input_tokens`, `output_tokens`,
-    /// `cache_read_tokens`, `cache_write_tokens` and `reasoning_tokens`. Secrets are removed.
+    /// `pass_at`, `lower_is_better`, `checks`, `scores`, `messages`, `attachments`, `metadata`, `config`,
+    /// `benchmark`, `repetition`, `started`, `duration`, and either `usage` by model or `model`, `cost_usd`,
+    /// `input_tokens`, `output_tokens`, `cache_read_tokens`, `cache_write_tokens` and `reasoning_tokens`. Secrets
+    /// are removed.
     #[pyo3(signature = (**fields))]
     fn record(&self, py: Python<'_>, fields: Option<Bound<'_, PyDict>>) -> Result<String> {
         let row = keywords::read(&fields.unwrap_or_else(|| PyDict::new(py)))?;

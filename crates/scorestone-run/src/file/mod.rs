@@ -7,6 +7,7 @@ mod words;
 use std::path::{Path, PathBuf};
 
 use scorestone::Digest;
+use scorestone::record::Scale;
 
 use self::project::Project;
 use self::schema::{CandidateTable, Environments, ExperimentFile};
@@ -51,6 +52,7 @@ impl Suite {
         let suite = Self {
             candidates,
             tasks,
+            scale: Scale { pass_at: file.pass_at, lower_is_better: file.lower_is_better },
             repetitions: file.repetitions.map_or(suite.repetitions, Into::into),
             timeout: file.timeout.map_or(suite.timeout, |time| time.0),
             max_capture: file.max_capture.unwrap_or(suite.max_capture),

@@ -18,6 +18,9 @@ pub(super) struct ExperimentFile {
     #[serde(deserialize_with = "path_or_table")]
     pub(super) environments: Environments,
     pub(super) verifier: Script,
+    pub(super) pass_at: Option<f64>,
+    #[serde(default)]
+    pub(super) lower_is_better: bool,
     pub(super) candidates: Vec<CandidateTable>,
     pub(super) repetitions: Option<NonZeroU32>,
     pub(super) timeout: Option<Time>,

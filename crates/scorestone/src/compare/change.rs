@@ -8,6 +8,7 @@ use serde::Serialize;
 use super::environments::Environments;
 use super::history::{Entries, History, Trial};
 use super::pair::{Rewards, TIE};
+use super::yardstick::Yardstick;
 use super::{CompareError, Gate, GateFailure, GateReason, Matching, Pair, Result, Source, Square};
 use crate::record::Grader;
 use crate::stats::Holm;
@@ -24,6 +25,8 @@ pub struct Change {
     pub old: Source,
     /// The later one.
     pub new: Source,
+    /// What a fault or a missing cell counts as in the strict means: the worse of the two summaries' figures.
+    pub worst_reward: f64,
     /// The matched candidates, by their rank in OLD.
     pub pairs: Vec<Changed>,
     /// Candidates of OLD for which NEW has no counterpart.
@@ -40,7 +43,7 @@ pub struct Change {
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Changed {
-    /// NEW as `a` against OLD as `b`, so that a positive difference is a gain.
+    /// NEW as `a` against OLD as `b`, so that a positive difference is a gain unless lower is better.
     #[serde(flatten)]
     pub pair: Pair,
     /// Attempts left out of NEW, because it inherited them from OLD.
@@ -53,11 +56,11 @@ pub struct Changed {
     pub new_missing: u64,
     /// Environments that the candidate attempted in OLD, and where NEW has no entry of its own.
     pub not_rerun: u64,
-    /// The strict reward mean of OLD, as in its summary.
+    /// The strict reward mean of OLD.
     pub old_strict_reward_mean: f64,
     /// The strict reward mean of NEW's own entries, over the environments of OLD.
     pub new_strict_reward_mean: f64,
-    /// The first minus the second.
+    /// How much worse the second is than the first.
     pub drop: f64,
     /// The environments that changed: by direction, and then the largest change first.
     pub flips: Vec<Flip>,
@@ -82,11 +85,11 @@ pub struct Flip {
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 pub enum Direction {
-    /// Its mean reward fell.
+    /// Its mean reward got worse.
     Worse,
     /// It had a verdict, and all its new Attempts are faults.
     Faulted,
-    /// Its mean reward rose.
+    /// Its mean reward got better.
     Better,
 }
 
@@ -106,13 +109,13 @@ struct Match<'a> {
     new: History,
     old_rewards: Rewards,
     new_rewards: Rewards,
-    old_strict_reward_mean: f64,
     shared: u64,
 }
 
 impl Change {
     /// Sets `new` against `old`.
     pub fn between(old: &Scorebook, new: &Scorebook, matching: Matching<'_>) -> Result<Self> {
+        let yardstick = Yardstick::of(old.summary(), new.summary())?;
         let selection = matching.select(old, new)?;
         let mut environments = Environments::default();
         let before = History::read(old, &selection.old, |cell| environments.of_old(cell))?;
@@ -140,9 +143,8 @@ impl Change {
             };
             matches.push(Match {
                 old: history,
-                old_rewards: Rewards::new(&row.name, &history.squares()),
-                new_rewards: Rewards::new(&new.labels()[index], &own.squares()),
-                old_strict_reward_mean: row.strict_reward_mean,
+                old_rewards: Rewards::new(&row.name, &history.squares(), yardstick.sign),
+                new_rewards: Rewards::new(&new.labels()[index], &own.squares(), yardstick.sign),
                 shared: (after[index].attempts().count() - own.attempts().count()) as u64,
                 new: own,
             });
@@ -151,7 +153,10 @@ impl Change {
         // A candidate that was not run again is no test, and must not weaken the others'.
         let tests = matches.iter().filter(|one| one.new.attempts().next().is_some());
         let family = Holm::new(tests.map(|one| (one.new_rewards.wins_against(&one.old_rewards).p(), 1)));
-        let pairs = matches.into_iter().map(|one| one.finish(&family, &environments.names, of_old)).collect();
+        let pairs = matches
+            .into_iter()
+            .map(|one| one.finish(&family, &environments.names, of_old, yardstick))
+            .collect();
         let arrived = selection.new.iter().filter(|&&index| {
             !matched.contains(&index) && old.candidates().binary_search(&new.candidates()[index]).is_err()
         });
@@ -159,6 +164,7 @@ impl Change {
         Ok(Self {
             old: Source::of(old),
             new: Source::of(new),
+            worst_reward: yardstick.worst,
             pairs,
             only_old,
             only_new,
@@ -167,7 +173,7 @@ impl Change {
         })
     }
 
-    /// Fills in [`gate`](Self::gate), allowing each strict reward mean to fall by `max_drop`.
+    /// Fills in [`gate`](Self::gate), allowing each strict reward mean to worsen by `max_drop`.
     pub fn gated(self, max_drop: f64) -> Result<Self> {
         if !(0.0..f64::INFINITY).contains(&max_drop) {
             return Err(CompareError::InvalidDrop);
@@ -221,23 +227,33 @@ impl Changed {
 
 impl Match<'_> {
     /// The first `of_old` of `environments` are OLD's.
-    fn finish(self, family: &Holm, environments: &[Arc<str>], of_old: usize) -> Changed {
+    fn finish(
+        self,
+        family: &Holm,
+        environments: &[Arc<str>],
+        of_old: usize,
+        yardstick: Yardstick,
+    ) -> Changed {
         let squares = self.new.squares();
         let total = |count: fn(&Square) -> u32| squares.iter().map(|square| u64::from(count(square))).sum();
-        let comparable = squares.iter().filter(|square| (square.environment as usize) < of_old);
-        let new_strict_reward_mean =
-            comparable.map(|square| square.tally.strict_reward()).sum::<f64>() / of_old.max(1) as f64 + 0.0;
+        let old_strict_reward_mean = yardstick.strict_mean(&self.old.squares(), of_old);
+        let new_strict_reward_mean = yardstick.strict_mean(&squares, of_old);
 
         let mut flips = Vec::new();
         let mut not_rerun = 0;
         for (number, before) in self.old.0.iter().filter(|(_, before)| !before.trials.is_empty()) {
             match self.new.0.get(number) {
-                Some(after) => flips.extend(Flip::between(&environments[*number as usize], before, after)),
+                Some(after) => flips.extend(Flip::between(
+                    &environments[*number as usize],
+                    before,
+                    after,
+                    yardstick.sign,
+                )),
                 None => not_rerun += 1,
             }
         }
         flips.sort_by(|a, b| {
-            let larger = b.size().total_cmp(&a.size());
+            let larger = b.size(yardstick.worst).total_cmp(&a.size(yardstick.worst));
             a.direction.cmp(&b.direction).then(larger).then_with(|| a.environment.cmp(&b.environment))
         });
         Changed {
@@ -247,21 +263,21 @@ impl Match<'_> {
             new_faults: total(|square| square.tally.faults),
             new_missing: total(|square| square.tally.missing),
             not_rerun,
-            old_strict_reward_mean: self.old_strict_reward_mean,
+            old_strict_reward_mean,
             new_strict_reward_mean,
-            drop: self.old_strict_reward_mean - new_strict_reward_mean,
+            drop: yardstick.sign * (old_strict_reward_mean - new_strict_reward_mean) + 0.0,
             flips,
         }
     }
 }
 
 impl Flip {
-    fn between(environment: &Arc<str>, old: &Entries, new: &Entries) -> Option<Self> {
+    fn between(environment: &Arc<str>, old: &Entries, new: &Entries, sign: f64) -> Option<Self> {
         let before = old.square(0).tally.mean_reward()?;
         let after = new.square(0).tally.mean_reward();
         let direction = match after {
-            Some(after) if after - before < -TIE => Direction::Worse,
-            Some(after) if after - before > TIE => Direction::Better,
+            Some(after) if sign * (after - before) < -TIE => Direction::Worse,
+            Some(after) if sign * (after - before) > TIE => Direction::Better,
             None if !new.trials.is_empty() => Direction::Faulted,
             _ => return None,
         };
@@ -273,7 +289,7 @@ impl Flip {
         })
     }
 
-    fn size(&self) -> f64 {
-        (self.new.reward.unwrap_or(0.0) - self.old.reward.unwrap_or(0.0)).abs()
+    fn size(&self, worst: f64) -> f64 {
+        (self.new.reward.unwrap_or(worst) - self.old.reward.unwrap_or(worst)).abs()
     }
 }

@@ -37,6 +37,8 @@ pub struct Details {
     pub source: Source,
     /// The most repetitions that any pair has.
     pub repetitions: u64,
+    /// Whether every verdict is a pass or a failure. If not, pass@k and pass^k are all `None`.
+    pub has_pass_mark: bool,
     /// The candidates, by rank.
     pub candidates: Vec<CandidateDetails>,
 }
@@ -97,7 +99,8 @@ impl Matrix<'_> {
         let summary = self.book.summary();
         let mut gathered = gather(self.book, reads)?;
         let candidates = summary.candidates.iter().map(|row| {
-            let graded = self.squares(row.index).iter().filter(|square| square.tally.verdicts > 0);
+            let squares = if summary.has_pass_mark { self.squares(row.index) } else { &[] };
+            let graded = squares.iter().filter(|square| square.tally.verdicts > 0);
             let mut known =
                 pass_k(graded.map(|square| (square.tally.passed, square.tally.verdicts))).into_iter();
             let pass_k = (1..=summary.repetitions).map(|k| {
@@ -116,7 +119,12 @@ impl Matrix<'_> {
             }
         });
         let candidates = candidates.collect();
-        Ok(Details { source: Source::of(self.book), repetitions: summary.repetitions, candidates })
+        Ok(Details {
+            source: Source::of(self.book),
+            repetitions: summary.repetitions,
+            has_pass_mark: summary.has_pass_mark,
+            candidates,
+        })
     }
 }
 

@@ -29,6 +29,9 @@ pub enum CompareError {
     /// The gate's allowance is negative or not finite.
     #[error("the largest allowed drop must be a number from 0 up")]
     InvalidDrop,
+    /// OLD and NEW disagree on which way is better.
+    #[error("higher is better in one of the two and lower in the other, so they cannot be compared")]
+    OppositeDirections,
     /// Over [`MAX_ATTEMPTS`].
     #[error("this view takes at most {MAX_ATTEMPTS} Attempts, and there are {0}")]
     TooManyAttempts(u64),
@@ -46,6 +49,7 @@ impl Classify for CompareError {
             Self::Read(error) => return error.class(),
             Self::UnknownCandidate(_) => ErrorKind::NotFound,
             Self::AmbiguousCandidate(_) | Self::InvalidDrop => ErrorKind::Usage,
+            Self::OppositeDirections => ErrorKind::Failed,
             Self::TooManyAttempts(_) | Self::TooManyPairs(_) | Self::TooManyChecks => ErrorKind::Refused,
         };
         kind.tagged("compare")

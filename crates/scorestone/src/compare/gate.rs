@@ -6,7 +6,7 @@ use serde::Serialize;
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Gate {
-    /// How far a strict reward mean may fall.
+    /// How far a strict reward mean may worsen.
     pub max_drop: f64,
     /// Whether there are no failures.
     pub passed: bool,
@@ -39,6 +39,6 @@ pub enum GateReason {
     MostlyUngraded { ungraded: u64, cells: u64 },
     #[error("no environment has a verdict in both OLD and NEW")]
     NothingInCommon,
-    #[error("its strict reward mean fell by {drop:.4}")]
+    #[error("its strict reward mean worsened by {drop:.4}")]
     Dropped { drop: f64 },
 }

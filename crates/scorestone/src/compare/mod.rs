@@ -34,6 +34,7 @@ mod source;
 #[cfg(test)]
 mod tests;
 mod within;
+mod yardstick;
 
 pub use change::{Change, Changed, Direction, Flip, Side};
 pub use details::{AttemptReads, CandidateDetails, Check, Details, PassK, Time};

@@ -21,7 +21,7 @@ pub enum Verdict {
     ABetter,
     /// `b` wins significantly more often.
     BBetter,
-    /// One wins significantly more often, and the other has the higher mean reward.
+    /// One wins significantly more often, and the other has the better mean reward.
     Mixed,
     /// The wins and losses could well be chance.
     NoDetectableDifference,
@@ -43,11 +43,11 @@ pub struct Pair {
     pub environments: u64,
     /// The other environments.
     pub left_out: u64,
-    /// Environments where `a` has the higher mean reward.
+    /// Environments where `a` has the better mean reward.
     pub a_better: u32,
     /// Environments where `b` has.
     pub b_better: u32,
-    /// The mean over environments of `a`'s mean reward minus `b`'s.
+    /// The mean over environments of `a`'s mean reward minus `b`'s, whichever way is better.
     pub difference: Option<f64>,
     /// Student's interval of `difference`, not adjusted for the number of pairs.
     pub interval: Option<Interval>,
@@ -62,18 +62,20 @@ pub struct Pair {
 /// One candidate's mean rewards, packed for the loop over all pairs.
 pub(super) struct Rewards {
     pub(super) label: Arc<str>,
-    /// In the order of the environments, for those with a verdict.
+    /// In the order of the environments, for those with a verdict. Each is times `sign`, so higher is better.
     pub(super) means: Vec<(u32, f64)>,
+    sign: f64,
     leaves_unit_range: bool,
 }
 
 impl Rewards {
-    pub(super) fn new(label: &str, squares: &[Square]) -> Self {
+    pub(super) fn new(label: &str, squares: &[Square], sign: f64) -> Self {
         Self {
+            sign,
             label: label.into(),
             means: squares
                 .iter()
-                .filter_map(|square| Some((square.environment, square.tally.mean_reward()?)))
+                .filter_map(|square| Some((square.environment, sign * square.tally.mean_reward()?)))
                 .collect(),
             leaves_unit_range: squares.iter().any(|square| square.leaves_unit_range),
         }
@@ -93,7 +95,7 @@ impl Rewards {
     }
 }
 
-/// How often each of two candidates had the higher mean reward.
+/// How often each of two candidates had the better mean reward.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub(super) struct Wins {
     a: u32,
@@ -118,11 +120,11 @@ impl Pair {
     /// Compares `a` and `b`, whose test is one of `family`, in an experiment of `environments`.
     pub(super) fn new(a: &Rewards, b: &Rewards, environments: u64, family: &Holm) -> Self {
         let mut moments = Moments::default();
-        let wins = Wins::among(a.differences(b).inspect(|&difference| moments.add(difference)));
+        let wins = Wins::among(a.differences(b).inspect(|&difference| moments.add(a.sign * difference)));
         let bound = if a.leaves_unit_range || b.leaves_unit_range { f64::INFINITY } else { 1.0 };
         let p = wins.p();
         let p_holm = family.adjust(p);
-        let verdict = match moments.mean() {
+        let verdict = match moments.mean().map(|mean| a.sign * mean) {
             None => Verdict::NothingInCommon,
             Some(mean) if p_holm < SIGNIFICANCE => match wins.a > wins.b {
                 true if mean >= -TIE => Verdict::ABetter,

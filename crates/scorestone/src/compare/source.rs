@@ -17,12 +17,19 @@ pub struct Source {
     pub name: Option<Name>,
     /// How many environments it has.
     pub environments: u64,
+    /// Whether a lower reward is the better one.
+    pub lower_is_better: bool,
 }
 
 impl Source {
     pub(super) fn of(book: &Scorebook) -> Self {
         let summary = book.summary();
-        Self { id: summary.id, name: summary.name.clone(), environments: summary.environments }
+        Self {
+            id: summary.id,
+            name: summary.name.clone(),
+            environments: summary.environments,
+            lower_is_better: summary.lower_is_better,
+        }
     }
 }
 

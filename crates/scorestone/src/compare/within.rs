@@ -58,8 +58,11 @@ impl Matrix<'_> {
             }
             None => (0..count).flat_map(|a| (a + 1..count).map(move |b| (a, b))).collect(),
         };
-        let ranked: Vec<Rewards> =
-            summary.candidates.iter().map(|row| Rewards::new(&row.name, self.squares(row.index))).collect();
+        let ranked: Vec<Rewards> = summary
+            .candidates
+            .iter()
+            .map(|row| Rewards::new(&row.name, self.squares(row.index), summary.sign()))
+            .collect();
         let family = family(room, &ranked, summary.environments as usize)?;
         let pairs = parallel::map_many(ranks, |(a, b)| {
             room.check_interrupt().map(|()| Pair::new(&ranked[a], &ranked[b], summary.environments, &family))

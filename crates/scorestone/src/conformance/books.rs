@@ -6,7 +6,7 @@ use super::Fixture;
 use super::ceilings::assert_exact;
 use super::samples::*;
 
-use crate::record::{Spend, Tile, Tiling, Usage};
+use crate::record::{Outcome, Spend, Tile, Tiling, Usage};
 use crate::store::Class;
 use crate::write::layout::Layout;
 use crate::write::payload::{Overwrite, Payload};
@@ -17,7 +17,7 @@ use crate::{
 type Cut = (Range<usize>, Range<usize>);
 
 /// Stores a Scorebook with these tiles, valid or not. `alter` may change its list first.
-fn store_tiled(room: &Room, attempts: &[AttemptId], cuts: &[Cut], alter: fn(&mut Tiling)) -> ContentId {
+fn store_tiled(room: &Room, attempts: &[AttemptId], cuts: &[Cut], alter: impl Fn(&mut Tiling)) -> ContentId {
     let stored = room.writing(|batch| {
         let layout = Layout::new(batch.reader().offers_of_attempts(attempts)?)?;
         let whole = layout.whole()?;
@@ -58,9 +58,21 @@ fn random_cuts((candidates, environments): Cut, dice: &mut impl Iterator<Item = 
 }
 
 pub fn any_exact_tiling_gives_the_summary_of_one_scorecard(fixture: &Fixture) {
+    assert_any_tiling_agrees(fixture, |outcome| outcome);
+}
+
+pub fn any_exact_tiling_gives_the_same_summary_of_losses(fixture: &Fixture) {
+    assert_any_tiling_agrees(fixture, |outcome| match outcome.reward() {
+        Some(reward) => Outcome::graded(reward * 90.0, outcome.has_passed().filter(|_| reward < 0.9), true),
+        None => outcome,
+    });
+}
+
+fn assert_any_tiling_agrees(fixture: &Fixture, rescale: fn(Outcome) -> Outcome) {
     let (room, mut dice) = (fixture.room(), noise(1 << 16).into_iter().map(usize::from));
     let mut drafts: Vec<Draft> = grid(5, 9, 3).into_iter().filter(|_| dice.next().unwrap() > 100).collect();
     for draft in &mut drafts {
+        draft.facts.outcome = rescale(draft.facts.outcome);
         draft.facts.environment.digest = Some(crate::Digest::of([[u8::from(dice.next().unwrap() < 20)]]));
     }
     let (card, attempts) = scorecard(&room, drafts);
@@ -89,6 +101,32 @@ pub fn any_exact_tiling_gives_the_summary_of_one_scorecard(fixture: &Fixture) {
         seen.sort();
         assert!(listed.is_ok() && seen.iter().map(|cell| cell.3).eq(attempts.iter().copied()));
     }
+}
+
+pub fn a_board_has_one_direction(fixture: &Fixture) {
+    let room = fixture.room();
+    let graded = |candidate, lower_is_better| {
+        let mut draft = plain(candidate, 0, 0);
+        draft.facts.outcome = Outcome::graded(7.0, None, lower_is_better);
+        draft
+    };
+    let experiment = room.experiment("losses").unwrap();
+    assert_eq!(experiment.record([graded(0, true), graded(1, false)]), Err(Error::MixedDirections));
+    experiment.record([graded(0, true)]).unwrap();
+    assert_eq!(experiment.record([graded(1, false)]), Err(Error::MixedDirections));
+    experiment.publish(Default::default()).unwrap();
+    assert_eq!(experiment.record([graded(1, false)]), Err(Error::MixedDirections));
+    let merged = room.writing(|batch| {
+        let offers = batch.certify(seal_all([graded(1, false)])?)?;
+        batch.merge(experiment.name(), offers, Default::default())
+    });
+    assert_eq!(merged, Err(Error::MixedDirections));
+
+    let (gains, _) = scorecard(&room, vec![graded(1, false)]);
+    let losses = room.certify_all([graded(0, true), graded(1, true)]).unwrap();
+    let id =
+        store_tiled(&room, &losses, &[(0..1, 0..1), (1..2, 0..1)], |list| list.tiles[1].scorecard = gains);
+    assert_eq!(room.scorebook_bounded(id, &ScorebookLimits::default()).err(), Some(Error::MixedDirections));
 }
 
 pub fn overlaps_gaps_and_misfits_are_refused(fixture: &Fixture) {

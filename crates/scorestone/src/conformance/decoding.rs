@@ -28,7 +28,7 @@ pub fn assert_decoding_is_exact(bytes: &[u8]) {
     if let Some(card) = decoded::<Scorecard>(bytes) {
         card.entries.iter().for_each(|entry| drop(card.environment_of(entry)));
         for row in Summary::of_scorecard(ContentId::of(bytes), &card).candidates {
-            let intervals = row.pass_interval.iter().chain(&row.reward_interval);
+            let intervals = row.pass_interval.iter().chain(&row.reward_interval).chain(&row.strict_interval);
             assert!(intervals.flatten().chain([&row.strict_reward_mean]).all(|figure| figure.is_finite()));
         }
     }

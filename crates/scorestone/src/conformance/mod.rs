@@ -60,6 +60,8 @@ macro_rules! conformance_suite {
                 records::withheld_evidence_is_told_from_lost,
                 records::listings_filter_and_page,
                 books::any_exact_tiling_gives_the_summary_of_one_scorecard,
+                books::any_exact_tiling_gives_the_same_summary_of_losses,
+                books::a_board_has_one_direction,
                 books::overlaps_gaps_and_misfits_are_refused,
                 books::each_book_limit_is_exact,
                 books::a_new_candidate_reuses_the_other_scorecards,

@@ -122,7 +122,16 @@ impl Tally {
     }
 
     /// The mean reward with faults and missing entries as 0.
-    pub(crate) fn strict_reward(&self) -> f64 {
-        self.reward / f64::from((self.verdicts + self.faults + self.missing).max(1))
+    pub(crate) fn earned(&self) -> f64 {
+        self.reward / self.entries()
+    }
+
+    /// The share of the entries that are faults or missing.
+    pub(crate) fn gap_share(&self) -> f64 {
+        f64::from(self.faults + self.missing) / self.entries()
+    }
+
+    fn entries(&self) -> f64 {
+        f64::from((self.verdicts + self.faults + self.missing).max(1))
     }
 }

@@ -26,6 +26,7 @@ pub use outcome::{Fault, Outcome, OutcomeFields};
 pub use reading::{ImportRules, Reading};
 pub use run::{Run, RunStatus, World};
 pub use scale::Scale;
+pub(crate) use scale::mixes_directions;
 pub use scorecard::{Column, Definition, Scorecard};
 pub use spend::{Retries, Spend, Usage};
 pub use subject::{Candidate, Environment};

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::validity::{Validity, require};
-use super::{Candidate, Entry, Environment, Scored, Tally};
+use super::{Candidate, Entry, Environment, Scored, Tally, mixes_directions};
 use crate::{Digest, Field};
 
 /// One of the definitions that went by an environment's name.
@@ -101,6 +101,7 @@ impl Scorecard {
         )?;
         require(environments.iter().all(|column| self.is_sound(column)), Field::Environment)?;
         self.validate_entries()?;
+        require(!mixes_directions(self.members().map(|scored| scored.outcome)), Field::Direction)?;
         require(self.tallies == Tally::all(candidates.len(), &self.entries), Field::Tallies)
     }
 }

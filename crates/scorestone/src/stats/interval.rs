@@ -11,11 +11,11 @@ const Z: f64 = 1.959_963_984_540_054;
 /// The count, mean and spread of values that are seen one at a time.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Moments {
-    count: u64,
-    sum: f64,
+    pub(super) count: u64,
+    pub(super) sum: f64,
     /// Welford's running mean, which keeps the spread of equal values at exactly 0.
-    centre: f64,
-    squares: f64,
+    pub(super) centre: f64,
+    pub(super) squares: f64,
 }
 
 impl Moments {
@@ -25,6 +25,22 @@ impl Moments {
         let step = value - self.centre;
         self.centre += step / self.count as f64;
         self.squares += step * (value - self.centre);
+    }
+
+    /// These values, and `copies` more of `value`.
+    pub(crate) fn with_copies(self, value: f64, copies: u64) -> Self {
+        if copies == 0 {
+            return self;
+        }
+        let count = self.count + copies;
+        let step = value - self.centre;
+        let weight = copies as f64 / count as f64;
+        Self {
+            count,
+            sum: self.sum + value * copies as f64,
+            centre: self.centre + step * weight,
+            squares: self.squares + step * step * weight * self.count as f64,
+        }
     }
 
     pub(crate) fn count(&self) -> u64 {

@@ -8,7 +8,7 @@ use uuid::Uuid;
 use super::rows::*;
 use super::{Borrower, StreamRequest};
 use crate::limits::Prefix;
-use crate::record::{ImportRules, Run, Tally};
+use crate::record::{ImportRules, Outcome, Run, Tally};
 use crate::{AttemptId, ContentId, Error, Name, Result, RunId, Unsupported};
 
 /// What every read needs. A lookup of several ids answers in their order.
@@ -105,6 +105,11 @@ pub trait Snapshot: AttemptRows + ScorecardRows {
 
     /// Visits every Attempt's link to Messages or an Attachment.
     fn each_evidence(&self, visit: &mut dyn FnMut(AttemptId, Relation, ContentId)) -> Result<()>;
+
+    /// The outcome of any one of an experiment's pending Attempts that is no fault.
+    fn pending_verdict(&self, _experiment: &Name) -> Result<Option<Outcome>> {
+        Ok(None)
+    }
 
     fn annexes(&self) -> Result<Vec<AnnexRow>> {
         Ok(Vec::new())

@@ -20,12 +20,25 @@ pub struct Summary {
     pub environments: u64,
     /// The most repetitions that any pair has.
     pub repetitions: u64,
+    /// Whether a lower reward is the better one.
+    pub lower_is_better: bool,
+    /// Whether every verdict is a pass or a failure. If not, no row has any figure about passes.
+    pub has_pass_mark: bool,
+    /// What a fault or a missing cell counts as in a strict mean: the worst reward here, or 0 if that is worse.
+    pub worst_reward: f64,
     /// The candidates, by rank.
     pub candidates: Vec<Row>,
     /// Environments whose name stood for more than one definition.
     pub changed_environments: Changed,
     /// The experiment's Attempts that wait to be published, and are not counted here.
     pub pending: u64,
+}
+
+impl Summary {
+    /// 1, or -1 where lower is better. A reward times this is higher the better it is.
+    pub fn sign(&self) -> f64 {
+        if self.lower_is_better { -1.0 } else { 1.0 }
+    }
 }
 
 /// One candidate's figures.
@@ -45,8 +58,12 @@ pub struct Row {
     pub faults: u64,
     /// Missing entries, and one for each environment where it has no entry.
     pub missing: u64,
-    /// Verdicts that passed.
+    /// [`passes`](Self::passes), or 0 if the board has no pass mark.
+    #[serde(skip)]
     pub passed: u64,
+    /// Verdicts that passed, if the board has a pass mark.
+    #[serde(rename = "passed")]
+    pub passes: Option<u64>,
     /// The mean, over environments with a verdict, of the share passed.
     pub pass_rate: Option<f64>,
     /// The interval of `pass_rate`.
@@ -55,8 +72,11 @@ pub struct Row {
     pub reward_mean: Option<f64>,
     /// The interval of `reward_mean`.
     pub reward_interval: Option<Interval>,
-    /// The mean reward over all environments with faults and missing cells as 0, which decides the rank.
+    /// The mean reward over all environments with faults and missing cells as [`Summary::worst_reward`]. It
+    /// decides the rank.
     pub strict_reward_mean: f64,
+    /// The interval of `strict_reward_mean`.
+    pub strict_interval: Option<Interval>,
     /// Dollars for each verdict or fault, if every one is priced.
     pub usd_per_attempt: Option<f64>,
     /// Dollars for each pass, if every Attempt is priced and one passed.

@@ -1,7 +1,9 @@
 //! The leaderboard: a pure, fixed function of verified Scorecards, whose ranking every other view uses.
 
 mod board;
+mod candidate;
 mod environments;
+mod grading;
 mod spend;
 mod summing;
 

@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use super::spend::SpendSum;
-use super::{Changed, EnvironmentCheck, RetrySummary, Row, Summary};
+use super::candidate::CandidateSum;
+use super::grading::Grading;
+use super::{Changed, EnvironmentCheck, Row, Summary};
 use crate::limits::Caps;
-use crate::record::{Candidate, Entry, Scorecard, Tally, Tiling, labels};
-use crate::stats::{Moments, pass_interval};
+use crate::record::{Candidate, Scorecard, Tiling, labels};
 use crate::{ContentId, Digest, Error, Limit, Result};
 
 /// A book may pair its candidates with this many times `max_models` models, which keeps a summary to about
@@ -16,27 +16,11 @@ const PAIRINGS_PER_MODEL: u64 = 32;
 pub(crate) struct Summing {
     names: Vec<(String, Digest)>,
     sums: Vec<CandidateSum>,
+    grading: Grading,
     environments: u64,
     repetitions: u64,
     models: foldhash::HashSet<Arc<str>>,
     pairings: u64,
-}
-
-#[derive(Clone, Default)]
-struct CandidateSum {
-    pairs: u64,
-    faults: u64,
-    missing: u64,
-    passed: u64,
-    /// Each environment's share of passes, and its mean reward.
-    shares: Moments,
-    means: Moments,
-    rewards: Moments,
-    strict: f64,
-    has_partial_reward: bool,
-    leaves_unit_range: bool,
-    spend: SpendSum,
-    retries: RetrySummary,
 }
 
 impl Summing {
@@ -44,6 +28,7 @@ impl Summing {
         Self {
             names: labels(candidates).into_iter().zip(candidates.iter().map(|one| one.digest)).collect(),
             sums: vec![CandidateSum::default(); candidates.len()],
+            grading: Grading::default(),
             environments: environments as u64,
             repetitions: 0,
             models: Default::default(),
@@ -58,7 +43,7 @@ impl Summing {
             self.repetitions = self.repetitions.max(pair.len() as u64);
             let sum = &mut self.sums[first + pair[0].candidate as usize];
             let known = sum.spend.models().len();
-            sum.add(pair);
+            sum.add(pair, &mut self.grading);
             if most_models <= Limit::Models.ceiling() {
                 for (model, _) in &sum.spend.models()[known..] {
                     self.models.insert(model.clone());
@@ -70,91 +55,40 @@ impl Summing {
                 }
             }
         }
-        Ok(())
+        if self.grading.mixes_directions() { Err(Error::MixedDirections) } else { Ok(()) }
     }
 
     pub(crate) fn finish(self, id: ContentId, scorecards: Vec<ContentId>, changed: Changed) -> Summary {
-        let Self { names, sums, environments, repetitions, .. } = self;
+        let Self { names, sums, grading, environments, repetitions, .. } = self;
         let rows = names.into_iter().zip(sums).enumerate();
-        let mut candidates: Vec<Row> =
-            rows.map(|(index, (name, sum))| sum.row(index, name, environments)).collect();
-        let standing = |row: &Row| (row.strict_reward_mean * 1e12).round() + 0.0;
-        let price = |row: &Row| row.usd_per_pass.unwrap_or(f64::INFINITY);
-        candidates.sort_by(|a, b| {
-            standing(b)
-                .total_cmp(&standing(a))
-                .then(price(a).total_cmp(&price(b)))
-                .then_with(|| a.name.cmp(&b.name))
-        });
-        Summary {
+        let mut summary = Summary {
             id,
             name: None,
             scorecards,
             environments,
             repetitions,
-            candidates,
+            lower_is_better: grading.lower_is_better,
+            has_pass_mark: !grading.lacks_pass_mark,
+            worst_reward: grading.worst(),
+            candidates: rows
+                .map(|(index, (name, sum))| sum.row(index, name, environments, &grading))
+                .collect(),
             changed_environments: changed,
             pending: 0,
-        }
-    }
-}
-
-impl CandidateSum {
-    fn add(&mut self, pair: &[Entry]) {
-        let mut tally = Tally::default();
-        for entry in pair {
-            tally.add(entry.scored().map(|scored| scored.outcome));
-            let Some(scored) = entry.scored() else { continue };
-            self.spend.add(&scored.spend);
-            scored.retries.into_iter().for_each(|retries| self.retries.add(retries));
-            if let Some(reward) = scored.outcome.reward() {
-                self.rewards.add(reward);
-                self.has_partial_reward |= Some(reward) != scored.outcome.has_passed().map(f64::from);
-                self.leaves_unit_range |= scored.outcome.leaves_unit_range();
-            }
-        }
-        self.pairs += 1;
-        self.faults += u64::from(tally.faults);
-        self.missing += u64::from(tally.missing);
-        self.passed += u64::from(tally.passed);
-        self.strict += tally.strict_reward();
-        if let Some(mean) = tally.mean_reward() {
-            self.shares.add(f64::from(tally.passed) / f64::from(tally.verdicts));
-            self.means.add(mean);
-        }
-    }
-
-    fn row(self, index: usize, (name, digest): (String, Digest), environments: u64) -> Row {
-        let verdicts = self.rewards.count();
-        let spend = self.spend.finish();
-        let pass_interval = pass_interval(&self.shares, verdicts);
-        let reward_interval = if self.has_partial_reward {
-            let interval = if self.means.count() == 1 { self.rewards } else { self.means }.t_interval();
-            interval
-                .map(|ends| ends.map(|end| if self.leaves_unit_range { end } else { end.clamp(0.0, 1.0) }))
-        } else {
-            pass_interval
         };
-        let usd_per =
-            |count: u64| spend.totals.usd.total().filter(|_| count > 0).map(|usd| usd / count as f64);
-        Row {
-            name,
-            digest,
-            index,
-            verdicts,
-            faults: self.faults,
-            missing: self.missing + (environments - self.pairs),
-            passed: self.passed,
-            pass_rate: self.shares.mean(),
-            pass_interval,
-            reward_mean: self.means.mean(),
-            reward_interval,
-            strict_reward_mean: self.strict / environments as f64,
-            usd_per_attempt: usd_per(verdicts + self.faults),
-            usd_per_pass: usd_per(self.passed),
-            spend,
-            retries: self.retries,
-        }
+        let sign = summary.sign();
+        let standing = |row: &Row| (sign * row.strict_reward_mean * 1e12).round() + 0.0;
+        let price = |row: &Row| {
+            let usd = if grading.lacks_pass_mark { row.usd_per_attempt } else { row.usd_per_pass };
+            usd.unwrap_or(f64::INFINITY)
+        };
+        summary.candidates.sort_by(|a, b| {
+            standing(b)
+                .total_cmp(&standing(a))
+                .then(price(a).total_cmp(&price(b)))
+                .then_with(|| a.name.cmp(&b.name))
+        });
+        summary
     }
 }
 

@@ -4,10 +4,9 @@ use crate::codec::{self, Encoded};
 use crate::conformance::assert_decoding_is_exact;
 use crate::conformance::samples::*;
 use crate::limits::Caps;
-use crate::record::Messages;
-use crate::record::Slot;
+use crate::record::{Attempt, Messages, Outcome, Scorecard, Slot};
 use crate::{ContentId, Ledger, Offer};
-use crate::{Error, Unsupported};
+use crate::{Damage, Error, Field, Unsupported};
 
 const PINNED: [(&str, &[u8]); 5] = [
     ("9db0858d-360c-84c2-9d7e-1e11cd867821", include_bytes!("../../tests/payloads/attempt.edn")),
@@ -15,6 +14,11 @@ const PINNED: [(&str, &[u8]); 5] = [
     ("f2ffa4e5-37ff-8b06-ab46-33c3e9bc392a", include_bytes!("../../tests/payloads/messages.edn")),
     ("8b95557e-8ade-8aa4-a8ae-dc2792b7c096", include_bytes!("../../tests/payloads/scorecard.edn")),
     ("2fd162d0-4d59-8849-a16d-f1338faafb97", include_bytes!("../../tests/payloads/scorebook.edn")),
+];
+
+const PINNED_VERSION_2: [(&str, &[u8]); 2] = [
+    ("df5963be-38f2-8726-83fb-34fa03c6258f", include_bytes!("../../tests/payloads/measured-attempt.edn")),
+    ("dd62909e-ce91-8a97-896c-865edd10e5df", include_bytes!("../../tests/payloads/measured-scorecard.edn")),
 ];
 
 #[test]
@@ -41,6 +45,38 @@ fn each_kind_of_record_has_its_pinned_payload_and_id() {
 }
 
 #[test]
+fn measured_outcomes_have_their_pinned_payloads_and_ids() {
+    let room = Ledger::in_memory().unwrap().room("any").unwrap();
+    let measured = |(environment, passed)| {
+        let mut draft = plain(0, environment, 0);
+        draft.facts.outcome = Outcome::graded(7.5, passed, true);
+        draft
+    };
+    let drafts = [None, Some(true), Some(false)].into_iter().enumerate().map(measured);
+    let (card, attempts) = scorecard(&room, drafts.collect());
+    let ids = [room.attempt(attempts[0]).unwrap().unwrap().content_id(), card];
+    for (id, (pinned_id, pinned)) in ids.into_iter().zip(PINNED_VERSION_2) {
+        assert_eq!(String::from_utf8(bytes_of(&room, id).unwrap()), String::from_utf8(pinned.into()));
+        assert_eq!(id.to_string(), pinned_id);
+    }
+}
+
+#[test]
+fn a_record_has_one_version_and_an_outcome_one_spelling() {
+    let edited = |payload: &[u8], from, to| String::from_utf8(payload.into()).unwrap().replacen(from, to, 1);
+    let attempt = |text: String| codec::decode::<Attempt>(text.as_bytes(), &Caps::CEILINGS).err();
+    let card = |text: String| codec::decode::<Scorecard>(text.as_bytes(), &Caps::CEILINGS).err();
+    let [(_, measured_attempt), (_, measured_card)] = PINNED_VERSION_2;
+    let not_canonical = Some(Damage::NotCanonical.into());
+    assert_eq!(attempt(edited(PINNED[0].1, "attempt 1", "attempt 2")), not_canonical);
+    assert_eq!(attempt(edited(measured_attempt, "attempt 2", "attempt 1")), not_canonical);
+    assert_eq!(card(edited(measured_card, "scorecard 2", "scorecard 1")), not_canonical);
+    let invalid = |field| Some(Damage::Invalid(field).into());
+    assert_eq!(attempt(edited(measured_attempt, "nil :lower", "true :higher")), invalid(Field::Outcome));
+    assert_eq!(card(edited(measured_card, "nil :lower", "nil :higher")), invalid(Field::Direction));
+}
+
+#[test]
 fn a_content_id_is_the_start_of_the_blake3_hash() {
     // BLAKE3's published hash of no bytes starts af1349b9f5f9a1a6a0404dea36dcc949.
     assert_eq!(ContentId::of(b"").to_string(), "af1349b9-f5f9-81a6-a040-4dea36dcc949");
@@ -49,7 +85,7 @@ fn a_content_id_is_the_start_of_the_blake3_hash() {
 #[test]
 fn no_edit_of_a_payload_decodes_to_something_else() {
     let mut rng = fastrand::Rng::with_seed(4);
-    for (_, payload) in PINNED {
+    for (_, payload) in PINNED.into_iter().chain(PINNED_VERSION_2) {
         assert_decoding_is_exact(payload);
         for _ in 0..1500 {
             let (mut bytes, at, from) =

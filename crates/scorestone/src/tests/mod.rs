@@ -3,6 +3,7 @@
 mod format;
 mod frozen;
 mod limits;
+mod scales;
 mod sealing;
 mod sqlite;
 mod statistics;

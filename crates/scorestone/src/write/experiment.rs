@@ -66,7 +66,7 @@ impl Experiment {
     pub fn record(&self, drafts: impl IntoIterator<Item = Draft>) -> Result<Vec<AttemptId>> {
         let sealed = self.sealer.seal_all(drafts)?;
         let ids = sealed.iter().map(Sealed::id).collect();
-        self.room.writing(|batch| batch.record(&self.name, sealed)).map(|()| ids)
+        self.room.writing(|batch| batch.record_checked(&self.name, &sealed)).map(|()| ids)
     }
 
     /// Folds in what is pending and makes the result current. `None` if nothing was.

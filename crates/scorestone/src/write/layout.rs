@@ -13,6 +13,7 @@ use crate::codec::Encoded;
 use crate::limits::Caps;
 use crate::record::{
     Candidate, Column, Definition, Entry, Environment, Filling, Scorecard, Tally, Tile, Tiling,
+    mixes_directions,
 };
 use crate::{Error, Field, Limit, Result};
 
@@ -65,6 +66,9 @@ impl Layout {
         offers.retain(|offer| offer.kind != Kind::AtLeast(0));
         if offers.is_empty() {
             return Err(Error::Invalid(Field::Entries));
+        }
+        if mixes_directions(offers.iter().filter_map(|offer| Some(offer.scored()?.outcome))) {
+            return Err(Error::MixedDirections);
         }
         let mut benchmarks = offers.iter().filter_map(|offer| offer.environment.benchmark.as_ref());
         let qualified = benchmarks.next().is_some_and(|first| benchmarks.any(|other| other != first));

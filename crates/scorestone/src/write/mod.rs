@@ -2,6 +2,7 @@
 
 mod annex;
 mod batch;
+mod direction;
 mod draft;
 mod experiment;
 mod fit;

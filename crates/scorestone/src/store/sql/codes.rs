@@ -31,8 +31,9 @@ const GRADES: [(Option<bool>, bool); 6] = [
     (None, true),
 ];
 
-pub(super) fn attempt(row: &dyn Row) -> Result<Keyed<AttemptHeader>> {
-    let outcome = match (row.int(6)?, row.get(7)?) {
+/// Reads `outcome, reward`, from the column `first`.
+pub(super) fn outcome(row: &dyn Row, first: usize) -> Result<Outcome> {
+    Ok(match (row.int(first)?, row.get(first + 1)?) {
         (code, Value::Real(reward)) => {
             let grade = usize::try_from(code).ok().and_then(|code| GRADES.get(code));
             let &(passed, lower_is_better) = grade.ok_or(Damage::Row)?;
@@ -42,7 +43,10 @@ pub(super) fn attempt(row: &dyn Row) -> Result<Keyed<AttemptHeader>> {
             *Fault::VARIANTS.iter().find(|&&fault| -(fault as i64) == code).ok_or(Damage::Row)?,
         ),
         _ => return Err(Damage::Row.into()),
-    };
+    })
+}
+
+pub(super) fn attempt(row: &dyn Row) -> Result<Keyed<AttemptHeader>> {
     let position = Position { series: row.int(10)?, ordinal: row.int(11)? };
     let header = AttemptHeader {
         id: AttemptId(row.id(0)?),
@@ -50,7 +54,7 @@ pub(super) fn attempt(row: &dyn Row) -> Result<Keyed<AttemptHeader>> {
         codec: Codec(row.int(3)?),
         candidate: row.int(4)?,
         environment: row.int(5)?,
-        outcome,
+        outcome: outcome(row, 6)?,
         provenance: Provenance { origin: Digest(row.id(8)?), revision: row.int(9)?, position },
         reading: row.int(12)?,
         fingerprint: Digest(row.id(13)?),

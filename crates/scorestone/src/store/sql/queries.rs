@@ -9,7 +9,7 @@ use super::Statement::{Query, QueryEach, QueryWithAttempts};
 use super::codes::{self, select_attempts};
 use super::rows::Rows;
 use super::{Row, Value, schema};
-use crate::record::{ImportRules, Run, Tally};
+use crate::record::{ImportRules, Outcome, Run, Tally};
 use crate::store::*;
 use crate::{AttemptId, ContentId, Damage, Name, Result, RunId};
 
@@ -228,6 +228,17 @@ impl Snapshot for Rows {
         let sql = "SELECT id FROM holds WHERE room = $1 AND kind = $2 AND name = $3 ORDER BY id";
         let (kind, name) = codes::hold_values(hold);
         self.all(Query(sql), &[self.owner(), kind, Value::Name(&name)], |row| row.id(0))
+    }
+
+    fn pending_verdict(&self, experiment: &Name) -> Result<Option<Outcome>> {
+        // Subqueries, where a join could be planned as a scan of all Attempts.
+        let sql = "SELECT outcome, reward FROM attempts WHERE room = $1 AND id = \
+                   (SELECT id FROM holds WHERE room = $1 AND kind = $2 AND name = $3 \
+                   AND (SELECT outcome FROM attempts WHERE room = $1 AND id = holds.id) >= 0 LIMIT 1)";
+        let (kind, _) = codes::hold_values(&Hold::Pending(experiment.clone()));
+        Ok(self
+            .all(Query(sql), &[self.owner(), kind, experiment.into()], |row| codes::outcome(row, 0))?
+            .pop())
     }
 
     fn holds(&self) -> Result<Vec<(Hold, u64)>> {

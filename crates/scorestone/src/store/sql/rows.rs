@@ -27,8 +27,12 @@ impl Rows {
 
     /// Whether the ledger's format has `table`. Reading never migrates one that lacks it.
     pub(super) fn has(&self, table: &Table) -> Result<bool> {
+        Ok(table.since <= self.format()?)
+    }
+
+    pub(super) fn format(&self) -> Result<i64> {
         let format = self.format.get().copied().map_or_else(|| self.session.format(), Ok)?;
-        Ok(table.since <= *self.format.get_or_init(|| format))
+        Ok(*self.format.get_or_init(|| format))
     }
 
     pub(super) fn owner(&self) -> Value<'static> {

@@ -105,6 +105,10 @@ impl Transaction for Rows {
     }
 
     fn insert_attempts(&self, attempts: &[(Option<RowKey>, &AttemptProjection)]) -> Result<()> {
+        // Releases that read format 1 would take such an Attempt for damage.
+        if attempts.iter().any(|(_, rows)| rows.header.outcome.is_measured()) && self.format()? < 2 {
+            return Err(Error::Unsupported(Unsupported::Scales));
+        }
         let highest = "SELECT key FROM attempts WHERE key BETWEEN $1 AND $2 ORDER BY key DESC LIMIT 1";
         let above_repairs = attempts.iter().filter_map(|(key, _)| Some(key.as_ref()?.0)).max();
         let mut fresh =
