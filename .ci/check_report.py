@@ -30,6 +30,14 @@ def rows(candidates: list[str], environments: list[str], repetitions: int) -> It
                 yield {"candidate": candidate, "environment": environment, "passed": passed, "cost_usd": usd}
 
 
+def marks(candidates: list[str], environments: list[str]) -> Iterator[dict[str, object]]:
+    """Rewards on a wide scale, with no pass mark."""
+    draw = random.Random(7)
+    for row in rows(candidates, environments, 2):
+        passed = row.pop("passed")
+        yield row | {"reward": None if passed is None else draw.uniform(-2000, 90000) * (1 + passed)}
+
+
 def problems(browser: Browser, report: Path, width: int, names: list[str]) -> list[str]:
     found: list[str] = []
     page = browser.new_page(
@@ -58,9 +66,14 @@ def main(binary: str) -> None:
         ledger = ScratchLedger(binary, Path(folder))
         ledger.load(HOSTILE[2], rows(HOSTILE, HOSTILE, 3))
         ledger.load("large", rows([f"agent-{n}" for n in range(120)], [f"task-{n}" for n in range(500)], 5))
+        ledger.load("marks", marks(HOSTILE, HOSTILE))
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=QUIET)
         found = []
-        for experiment, file, names in [(HOSTILE[2], "hostile.html", HOSTILE), ("large", "large.html", [])]:
+        for experiment, file, names in [
+            (HOSTILE[2], "hostile.html", HOSTILE),
+            ("large", "large.html", []),
+            ("marks", "marks.html", HOSTILE),
+        ]:
             report = ledger.folder / file
             ledger.run("report", experiment, "-o", report)
             found += [problem for width in (1280, 360) for problem in problems(browser, report, width, names)]

@@ -75,7 +75,7 @@ fn the_gate_exits_6_and_still_prints_the_comparison() {
     sandbox.publish("old", drafts(&[("agent", "++++++++--")]));
     for (new, row, code, says) in [
         ("exact", ("agent", "+++++++---"), 0, "The gate passed"),
-        ("worse", ("agent", "++++++----"), 6, "fell by 0.2000"),
+        ("worse", ("agent", "++++++----"), 6, "worsened by 0.2000"),
         ("crashed", ("agent", "++!!!!!!!!"), 6, "8 of its 10 cells"),
         ("renamed", ("agent-2", "++++++++++"), 6, "no candidate that matches"),
     ] {

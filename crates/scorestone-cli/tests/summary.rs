@@ -35,23 +35,50 @@ fn at_width(sandbox: &Sandbox, width: usize, arguments: &[&str]) -> String {
 }
 
 #[test]
-fn the_table_shows_rank_rate_interval_cost_and_gaps() {
+fn the_table_shows_rank_score_interval_cost_and_gaps() {
     let sandbox = board();
     let id = sandbox.json(&["summary", "demo"])["id"].as_str().unwrap().to_owned();
     let expected = format!(
         "\
 demo: 3 candidates × 10 environments × 1 repetition
 
-#  candidate   pass  95% interval  0%               100%  passed  reward                   cost/pass  faults  missing  strict
-1  steady     80.0%    49.7-95.6%  ··········━━━━━━●━━━·    8/10   0.800                      $0.025       0        0   0.800
-2  flaky      50.0%    19.9-80.1%  ····━━━━━━●━━━━━━····     4/8   0.500  at least $4.10, 2 unpriced       2        0   0.400
-3  partial    60.0%    20.9-90.6%  ····━━━━━━━━●━━━━━━··     3/5   0.600                     unknown       0        5   0.300
+#  candidate  score  95% interval  0%               100%  pass rate  passed                   cost/pass  faults  missing
+1  steady     80.0%    49.7-95.6%  ··········━━━━━━●━━━·      80.0%    8/10                      $0.025       0        0
+2  flaky      40.0%    15.3-69.6%  ···━━━━━●━━━━━━······      50.0%     4/8  at least $4.10, 2 unpriced       2        0
+3  partial    30.0%     9.3-60.6%  ··━━━━●━━━━━━········      60.0%     3/5                     unknown       0        5
 
-Ranked by strict, the mean reward with faults and missing cells as 0.
+The score is the share passed, with faults and missing cells as failures. The pass rate leaves them out.
 id {id}
 "
     );
     assert_eq!(at_width(&sandbox, 130, &["summary", "demo"]), expected);
+}
+
+#[test]
+fn losses_rank_from_the_lowest_and_show_no_passes() {
+    let sandbox = Sandbox::new();
+    let loss = |reward| Outcome::graded(reward, None, true);
+    let rows = [
+        ("poor", [loss(30.0), loss(28.0)]),
+        ("good", [loss(12.0), loss(14.0)]),
+        ("flaky", [loss(2.0), Outcome::Fault(Fault::Api)]),
+    ];
+    sandbox
+        .publish("demo", rows.iter().flat_map(|(name, [x, y])| [draft(name, "x", *x), draft(name, "y", *y)]));
+    let json = sandbox.json(&["summary", "demo"]);
+    assert!(json["lower_is_better"] == true && json["candidates"][0]["passed"].is_null());
+    let text = at_width(&sandbox, 130, &["summary", "demo"]);
+    for part in
+        ["; lower is better", "1  good       13.000", "2  flaky      16.000", "as the worst reward, 30.000"]
+    {
+        assert_has(&text, part);
+    }
+    assert!(!text.contains("passed") && !text.contains("/pass"), "{text}");
+    assert_has(&sandbox.ok(&["details", "demo"]), "There is no pass@k");
+
+    let count = |filter| sandbox.json(&["cells", "demo", filter]).as_array().unwrap().len();
+    assert_eq!(["--passed", "--failed", "--faulted"].map(count), [0, 0, 1]);
+    assert_has(&sandbox.ok(&["cells", "demo", "--format", "table"]), " reward 12.000 (lower is better)");
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! Costs, which may be known in whole, in part or not at all.
 
-use scorestone::summary::{Dollars, Row};
+use scorestone::summary::{Dollars, Row, Summary};
 
 use crate::numbers::{dollars, dollars_down, grouped};
 use crate::style::{FAINT, Styled};
@@ -24,16 +24,38 @@ pub(crate) fn cost(usd: Dollars, attempts: u64, share: u64) -> String {
     }
 }
 
-/// The known dollars for each pass, if that is only a part of the cost.
-pub(crate) fn partial_cost_per_pass(row: &Row) -> Option<f64> {
-    let usd = row.spend.totals.usd;
-    (usd.total().is_none() && is_priced(row) && row.passed > 0).then(|| usd.known() / row.passed as f64)
+/// What a leaderboard divides a candidate's cost by.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Per {
+    Pass,
+    Attempt,
 }
 
-pub(crate) fn cost_per_pass(row: &Row) -> Styled {
-    match row.passed {
-        _ if !is_priced(row) => Styled::new(FAINT, "unknown"),
-        0 => Styled::new(FAINT, "no pass"),
-        passed => cost(row.spend.totals.usd, row.verdicts + row.faults, passed).into(),
+impl Per {
+    pub(crate) fn of(summary: &Summary) -> Self {
+        if summary.has_pass_mark { Self::Pass } else { Self::Attempt }
+    }
+
+    pub(crate) fn noun(self) -> &'static str {
+        if self == Self::Pass { "pass" } else { "Attempt" }
+    }
+
+    fn count(self, row: &Row) -> u64 {
+        if self == Self::Pass { row.passed } else { row.verdicts + row.faults }
+    }
+
+    /// The known dollars for each, if that is only a part of the cost.
+    pub(crate) fn partial_cost(self, row: &Row) -> Option<f64> {
+        let usd = row.spend.totals.usd;
+        let count = self.count(row);
+        (usd.total().is_none() && is_priced(row) && count > 0).then(|| usd.known() / count as f64)
+    }
+
+    pub(crate) fn cost(self, row: &Row) -> Styled {
+        match self.count(row) {
+            _ if !is_priced(row) => Styled::new(FAINT, "unknown"),
+            0 => Styled::new(FAINT, format!("no {}", self.noun())),
+            count => cost(row.spend.totals.usd, row.verdicts + row.faults, count).into(),
+        }
     }
 }

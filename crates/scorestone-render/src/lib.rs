@@ -1,9 +1,11 @@
 //! Results as text, Markdown and HTML. Every view is returned, or goes to a given writer: nothing is printed.
 
+mod axis;
 mod cost;
 pub mod numbers;
 mod page;
 mod report;
+mod score;
 mod screen;
 pub mod style;
 mod table;

@@ -47,15 +47,16 @@ pub(super) fn section(comparison: &Comparison) -> Markup {
     let body = html! {
         (table.finish("pairs stacks", |pair| Some(if pair.p_holm >= SIGNIFICANCE { "undecided" } else { "" })))
         (parts::left_out(comparison.pairs.len(), pairs.len(), "pair", "compare --json"))
-        (parts::notes(notes(&pairs, comparison.all_pairs, "A minus B")))
+        (parts::notes(notes(&pairs, comparison.all_pairs, "A minus B", comparison.source.lower_is_better)))
     };
     let who = match (constant, &comparison.baseline) {
         (Some(a), _) => format!("A is {}, against each other candidate", parts::label(a, 120)),
         (None, Some(baseline)) => format!("Each candidate against {}", parts::label(baseline, 120)),
         (None, None) => "Each pair".into(),
     };
+    let side = if comparison.source.lower_is_better { "Left" } else { "Right" };
     let lead = format!(
-        "{who}, on the environments where both have a verdict. Right of the line, A is ahead; a hollow dot is undecided."
+        "{who}, on the environments where both have a verdict. {side} of the line, A is ahead; a hollow dot is undecided."
     );
     parts::section("comparisons", "Is the difference real?", &lead, body)
 }

@@ -1,13 +1,14 @@
-//! Cost against pass rate. The drawing is laid out in percentages, so its text keeps its size on any screen.
+//! Cost against score. The drawing is laid out in percentages, so its text keeps its size on any screen.
 
 use maud::{Markup, html};
 use scorestone::summary::{Row, Summary};
 use unicode_width::UnicodeWidthStr;
 
 use super::parts::{self, label, place};
-use super::scale::Scale;
+use crate::axis::Axis;
 use crate::cost::{cost, is_priced};
-use crate::numbers::{dollars, percent};
+use crate::numbers::dollars;
+use crate::score::{Scores, reach};
 
 /// With more points than this, only those on the frontier are large and numbered.
 const FEW: usize = 12;
@@ -18,13 +19,14 @@ const MARK: f64 = 13.0;
 const LETTER: f64 = 7.0;
 const NAME_GAP: f64 = MARK + 3.0;
 
-const TITLE: &str = "Cost against pass rate";
+const TITLE: &str = "Cost against score";
 
 struct Point<'a> {
     row: &'a Row,
     rank: usize,
     usd: f64,
-    rate: f64,
+    /// The score, negated where lower is better.
+    merit: f64,
     on_frontier: bool,
 }
 
@@ -35,17 +37,18 @@ pub(super) fn section(summary: &Summary) -> Markup {
             "No candidate is priced, so there is nothing to draw. An unknown cost is never taken for $0.";
         return parts::section("cost", TITLE, lead, html! {});
     }
-    let points = points(rows);
+    let scores = Scores::of(summary);
+    let points = points(rows, summary.sign());
     let undrawn: Vec<_> =
-        rows.iter().zip(1..).filter(|(row, _)| row.usd_per_attempt.zip(row.pass_rate).is_none()).collect();
+        rows.iter().zip(1..).filter(|(row, _)| row.usd_per_attempt.zip(row.reward_mean).is_none()).collect();
     let body = html! {
         @if !points.is_empty() {
             div.beside {
-                (plot(&points))
+                (plot(&points, &scores, summary.sign()))
                 div.key {
-                    (key("On the frontier", "mark frontier", points.iter().rev().filter(|point| point.on_frontier).map(Point::entry)))
+                    (key("On the frontier", "mark frontier", points.iter().rev().filter(|point| point.on_frontier).map(|point| point.entry(&scores))))
                     @if points.len() <= FEW {
-                        (key("Behind it", "mark", points.iter().filter(|point| !point.on_frontier).map(Point::entry)))
+                        (key("Behind it", "mark", points.iter().filter(|point| !point.on_frontier).map(|point| point.entry(&scores))))
                     }
                 }
             }
@@ -55,46 +58,44 @@ pub(super) fn section(summary: &Summary) -> Markup {
         }
         (parts::left_out(summary.candidates.len(), rows.len(), "candidate", "summary --json"))
     };
-    let lead = "Up and to the left is better. The line is the frontier: no candidate passes more for the same money.";
+    let lead = "Up and to the left is better. The line is the frontier: no candidate scores better for the same money.";
     parts::section("cost", TITLE, lead, body)
 }
 
 /// The candidates that have both figures, cheapest first.
-fn points(rows: &[Row]) -> Vec<Point<'_>> {
-    let point = |(row, rank)| {
-        let &Row { usd_per_attempt, pass_rate, .. } = row;
-        Some(Point { row, rank, usd: usd_per_attempt?, rate: pass_rate?, on_frontier: false })
-    };
-    let mut points: Vec<Point<'_>> = rows.iter().zip(1..).filter_map(point).collect();
-    points.sort_by(|a, b| a.usd.total_cmp(&b.usd).then(b.rate.total_cmp(&a.rate)));
+fn points(rows: &[Row], sign: f64) -> Vec<Point<'_>> {
+    let mut points = Vec::new();
+    for (row, rank) in rows.iter().zip(1..).filter(|(row, _)| row.verdicts > 0) {
+        let merit = sign * row.strict_reward_mean;
+        points.extend(row.usd_per_attempt.map(|usd| Point { row, rank, usd, merit, on_frontier: false }));
+    }
+    points.sort_by(|a, b| a.usd.total_cmp(&b.usd).then(b.merit.total_cmp(&a.merit)));
     let mut usd = 0.0;
-    let mut rate = -1.0;
+    let mut merit = f64::NEG_INFINITY;
     for point in &mut points {
-        // Rates that differ only by the order of addition are the same rate.
-        point.on_frontier = point.rate > rate + 1e-12 || (point.usd == usd && point.rate > rate - 1e-12);
+        // Scores that differ only by the order of addition are the same score.
+        point.on_frontier = point.merit > merit + 1e-12 || (point.usd == usd && point.merit >= merit - 1e-12);
         if point.on_frontier {
             usd = point.usd;
-            rate = point.rate;
+            merit = point.merit;
         }
     }
     points
 }
 
 impl<'a> Point<'a> {
-    fn entry(&self) -> (usize, &'a Row, String) {
-        let figures = format!("{} at {}", percent(self.rate), dollars(self.usd));
-        // The pass rate leaves these out, which can flatter a candidate.
-        let remark = match self.row.faults + self.row.missing {
-            0 => figures,
-            gaps => format!("{figures}, {gaps} ungraded"),
-        };
-        (self.rank, self.row, remark)
+    fn entry(&self, scores: &Scores<'_>) -> (usize, &'a Row, String) {
+        (
+            self.rank,
+            self.row,
+            format!("{} at {}", scores.value(self.row.strict_reward_mean), dollars(self.usd)),
+        )
     }
 }
 
 fn why_undrawn(row: &Row) -> String {
     let attempts = row.verdicts + row.faults;
-    match row.pass_rate {
+    match row.reward_mean {
         None => "no verdict".into(),
         _ if is_priced(row) => cost(row.spend.totals.usd, attempts, attempts),
         _ => "unpriced".into(),
@@ -115,28 +116,33 @@ fn key<'a>(title: &str, mark: &str, entries: impl Iterator<Item = (usize, &'a Ro
     }
 }
 
-fn plot(points: &[Point<'_>]) -> Markup {
+fn plot(points: &[Point<'_>], scores: &Scores<'_>, sign: f64) -> Markup {
     let few = points.len() <= FEW;
-    let reach = |point: &Point<'_>| point.row.pass_interval.filter(|_| few).unwrap_or([point.rate; 2]);
-    let (low, high) =
-        points.iter().map(reach).fold((1.0, 0.0), |(low, high), ends| (ends[0].min(low), ends[1].max(high)));
-    let rates = Scale::linear((low - 0.03).max(0.0), (high + 0.03).clamp(0.05, 1.0));
-    let costs = Scale::of_costs(points.iter().map(|point| point.usd));
+    let reach =
+        |point: &Point<'_>| if few { reach(point.row).map(|end| sign * end) } else { [point.merit; 2] };
+    let ends = points.iter().flat_map(reach);
+    let merits = if scores.are_shares {
+        let (low, high) = ends.fold((1.0, 0.0), |(low, high), end| (end.min(low), end.max(high)));
+        Axis::linear((low - 0.03).max(0.0), (high + 0.03).clamp(0.05, 1.0))
+    } else {
+        Axis::around(ends)
+    };
+    let costs = Axis::of_costs(points.iter().map(|point| point.usd));
     let x = |usd| place(costs.share(usd));
-    let y = |rate| place(1.0 - rates.share(rate));
+    let y = |merit| place(1.0 - merits.share(merit));
     let frontier: Vec<&Point<'_>> = points.iter().filter(|point| point.on_frontier).collect();
     let mut stacked: Vec<&Point<'_>> = points.iter().collect();
     stacked.sort_by_key(|point| (point.on_frontier, std::cmp::Reverse(point.rank)));
     let centres: Vec<[f64; 2]> = stacked
         .iter()
-        .map(|point| [costs.share(point.usd) * PLOT[0], rates.share(point.rate) * PLOT[1]])
+        .map(|point| [costs.share(point.usd) * PLOT[0], merits.share(point.merit) * PLOT[1]])
         .collect();
     html! {
         figure.scatter {
-            svg role="img" aria-label="Pass rate against cost for each Attempt. The list beside it has the frontier." {
-                @for &rate in &rates.ticks {
-                    line.grid x1="0" x2="100%" y1=(y(rate)) y2=(y(rate)) {}
-                    text.tick x="-14" y=(y(rate)) dy="4" text-anchor="end" { (format!("{:.0}%", rate * 100.0)) }
+            svg role="img" aria-label="Score against cost for each Attempt. The list beside it has the frontier." {
+                @for &merit in &merits.ticks {
+                    line.grid x1="0" x2="100%" y1=(y(merit)) y2=(y(merit)) {}
+                    text.tick x="-14" y=(y(merit)) dy="4" text-anchor="end" { (scores.tick(sign * merit)) }
                 }
                 @for &usd in &costs.ticks {
                     line.grid x1=(x(usd)) x2=(x(usd)) y1="0" y2="100%" {}
@@ -145,8 +151,8 @@ fn plot(points: &[Point<'_>]) -> Markup {
                 @for (index, point) in frontier.iter().enumerate() {
                     @let next = frontier.get(index + 1);
                     @let end = next.map_or_else(|| place(1.0), |next| x(next.usd));
-                    line.step x1=(x(point.usd)) x2=(end) y1=(y(point.rate)) y2=(y(point.rate)) {}
-                    @if let Some(next) = next { line.step x1=(end) x2=(end) y1=(y(point.rate)) y2=(y(next.rate)) {} }
+                    line.step x1=(x(point.usd)) x2=(end) y1=(y(point.merit)) y2=(y(point.merit)) {}
+                    @if let Some(next) = next { line.step x1=(end) x2=(end) y1=(y(point.merit)) y2=(y(next.merit)) {} }
                 }
                 @for point in points.iter().filter(|_| few) {
                     @let [low, high] = reach(point);
@@ -154,10 +160,10 @@ fn plot(points: &[Point<'_>]) -> Markup {
                 }
                 @for (point, name) in stacked.iter().zip(names(&stacked, &centres)) {
                     @let x = x(point.usd);
-                    @let y = y(point.rate);
+                    @let y = y(point.merit);
                     @let large = few || point.on_frontier;
                     g.point.frontier[point.on_frontier] {
-                        title { "#" (point.rank) " " (label(&point.row.name, 80)) ": " (point.entry().2) }
+                        title { "#" (point.rank) " " (label(&point.row.name, 80)) ": " (point.entry(scores).2) }
                         circle cx=(x) cy=(y) r=(if large { 11 } else { 4 }) {}
                         @if large { text.number x=(x) y=(y) dy="4" { (point.rank) } }
                         @if let Some((name, side)) = name.filter(|_| large) {

@@ -18,12 +18,13 @@ const MOST_CHECKS: usize = 50;
 
 pub(super) fn repetitions(details: &Details, has_read_attempts: bool) -> Markup {
     let rows = parts::listed(&details.candidates);
-    let figures = Figure::all(rows, &[]);
-    let adds_to_summary = figures != [Figure::AnyPasses(1)];
+    let figures = Figure::all(rows, details.has_pass_mark, &[]);
+    let adds_to_summary = !matches!(figures[..], [] | [Figure::AnyPasses(1)]);
     if has_read_attempts && !adds_to_summary {
         return html! {};
     }
-    let telling = |(row, _): &(&CandidateDetails, usize)| details.repetitions > 1 || row.time.is_some();
+    let has_tries = details.has_pass_mark && details.repetitions > 1;
+    let telling = |(row, _): &(&CandidateDetails, usize)| has_tries || row.time.is_some();
     let listed: Vec<_> = rows.iter().zip(1..).filter(telling).collect();
     let mut table = HtmlTable::new(&listed);
     table.rank(|&(_, rank)| rank);
@@ -44,7 +45,7 @@ pub(super) fn repetitions(details: &Details, has_read_attempts: bool) -> Markup 
         @if !has_read_attempts { (parts::notes([skipped])) }
     };
     let is_timed = figures.contains(&Figure::MedianTime);
-    let title = if is_timed && details.repetitions == 1 {
+    let title = if !has_tries && (is_timed || !details.has_pass_mark) {
         "Time"
     } else if !is_timed && has_read_attempts {
         "Repetitions"
@@ -84,7 +85,7 @@ pub(super) fn checks(candidates: &[CandidateDetails]) -> Markup {
     let mut table = HtmlTable::new(&failing[..failing.len().min(MOST_CHECKS)]);
     table.name("Check", |(name, _)| parts::name(name));
     table.main("Failed", |(_, total)| percent(overall(total)));
-    table.plot(parts::percent_axis(), |(_, total)| {
+    table.plot(parts::axis(["0%", "50%", "100%"]), |(_, total)| {
         html! { div.track { i.bar style={ "width:" (place(overall(total))) } {} } }
     });
     table.figure("Verdicts", |(_, total)| format!("{}/{}", grouped(total.failed), grouped(total.ran)));

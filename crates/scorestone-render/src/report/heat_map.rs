@@ -8,9 +8,9 @@ use maud::{Markup, html};
 use scorestone::compare::{Matrix, Square};
 use scorestone::summary::Row;
 
+use super::fill::Fill;
 use super::parts::{self, label};
 use crate::numbers::{count, counts, figure, grouped};
-use crate::views::summary::has_rewards;
 
 /// The side of a square in pixels: as large as lets the map fit the room, within these bounds.
 const SIDES: [usize; 2] = [18, 30];
@@ -28,7 +28,8 @@ struct Map<'a> {
     /// By row and then column.
     squares: Vec<Vec<Option<&'a Square>>>,
     side: usize,
-    shows_reward: bool,
+    fill: Fill,
+    has_pass_mark: bool,
 }
 
 pub(super) fn section(matrix: &Matrix<'_>) -> Markup {
@@ -67,14 +68,12 @@ impl<'a> Map<'a> {
         let summary = matrix.book().summary();
         let rows = parts::listed(&summary.candidates);
         let all = || rows.iter().flat_map(|row| matrix.squares(row.index));
-        let shows_reward = has_rewards(rows)
-            && all()
-                .filter_map(|square| square.tally.mean_reward())
-                .all(|reward| (0.0..=1.0).contains(&reward));
-        let mut map = Self { rows, columns: Vec::new(), squares: Vec::new(), side: 0, shows_reward };
+        let fill = Fill::of(summary, all());
+        let has_pass_mark = summary.has_pass_mark;
+        let mut map = Self { rows, columns: Vec::new(), squares: Vec::new(), side: 0, fill, has_pass_mark };
 
         let mut totals = vec![(0.0, 0.0_f64); summary.environments as usize];
-        for (square, level) in all().filter_map(|square| Some((square, map.level(square)?))) {
+        for (square, level) in all().filter_map(|square| Some((square, map.fill.level(square)?))) {
             let (sum, graded) = &mut totals[square.environment as usize];
             *sum += level;
             *graded += 1.0;
@@ -96,15 +95,9 @@ impl<'a> Map<'a> {
         map
     }
 
-    /// How full a square is, if it has a verdict.
-    fn level(&self, square: &Square) -> Option<f64> {
-        let share = f64::from(square.tally.passed) / f64::from(square.tally.verdicts);
-        square.tally.mean_reward().map(|reward| if self.shows_reward { reward } else { share })
-    }
-
     /// Explains the kinds of square that there are.
     fn legend(&self) -> Markup {
-        let kind = |square: &Option<&Square>| match square.and_then(|square| self.level(square)) {
+        let kind = |square: &Option<&Square>| match square.and_then(|square| self.fill.level(square)) {
             Some(1.0) => "full",
             Some(0.0) => "none",
             Some(_) => "part",
@@ -112,17 +105,18 @@ impl<'a> Map<'a> {
             None => "unrun",
         };
         let present: BTreeSet<&str> = self.squares.iter().flatten().map(kind).collect();
+        let [full, part, none] = self.fill.meanings();
         let meanings = [
-            ("full", "all passed", "reward 1"),
-            ("part", "some passed", "in between"),
-            ("none", "none passed", "reward 0"),
-            ("fault", "only faults", "only faults"),
-            ("unrun", "not run", "not run"),
+            ("full", &*full),
+            ("part", &part),
+            ("none", &none),
+            ("fault", "only faults"),
+            ("unrun", "not run"),
         ];
         html! {
             ul.legend {
-                @for (kind, passes, reward) in meanings.into_iter().filter(|(kind, ..)| present.contains(kind)) {
-                    li { i class=(kind) {} (if self.shows_reward { reward } else { passes }) }
+                @for (kind, meaning) in meanings.into_iter().filter(|(kind, _)| present.contains(kind)) {
+                    li { i class=(kind) {} (meaning) }
                 }
             }
         }
@@ -144,7 +138,7 @@ impl<'a> Map<'a> {
         let head = 14 + longest * 11 / 2;
         let column_gaps: String =
             (0..=self.columns.len()).map(|column| format!("M{} 0V{height}", column * self.side)).collect();
-        let graded = |square: &Square| self.level(square).map_or(0, |_| self.side);
+        let graded = |square: &Square| self.fill.level(square).map_or(0, |_| self.side);
         let faulted =
             |square: &Square| if square.tally.verdicts == 0 && square.tally.faults > 0 { 6 } else { 0 };
         html! {
@@ -160,7 +154,7 @@ impl<'a> Map<'a> {
                         }
                         g #squares {
                             path.none d=(self.outline(0, graded)) {}
-                            path.full d=(self.outline(0, |square| self.level(square).map_or(0, |level| pixels(level, self.side)))) {}
+                            path.full d=(self.outline(0, |square| self.fill.level(square).map_or(0, |level| pixels(level, self.side)))) {}
                             path.fault d=(self.outline(self.side / 2 - 3, faulted)) {}
                         }
                         path.gaps d={ (self.row_gaps()) (column_gaps) } {}
@@ -197,7 +191,7 @@ impl<'a> Map<'a> {
             @for (y, (row, squares)) in self.rows.iter().zip(&self.squares).enumerate() {
                 @for (x, (name, square)) in self.columns.iter().zip(squares).enumerate() {
                     rect x=(x * self.side) y=(y * self.side) width=(self.side) height=(self.side) {
-                        title { (label(&row.name, 40)) "\n" (label(name, 40)) "\n" (square.map_or_else(|| "not run".into(), figures)) }
+                        title { (label(&row.name, 40)) "\n" (label(name, 40)) "\n" (square.map_or_else(|| "not run".into(), |square| figures(square, self.has_pass_mark))) }
                     }
                 }
             }
@@ -211,14 +205,14 @@ fn pixels(level: f64, side: usize) -> usize {
     if level > 0.0 && level < 1.0 { pixels.clamp(2, side - 2) } else { pixels }
 }
 
-fn figures(square: &Square) -> String {
+fn figures(square: &Square, has_pass_mark: bool) -> String {
     let mut parts =
         counts(&[(square.tally.faults.into(), "fault"), (square.tally.missing.into(), "missing cell")]);
     if let Some(reward) = square.tally.mean_reward() {
-        parts.insert(
-            0,
-            format!("{} of {} passed, reward {}", square.tally.passed, square.tally.verdicts, figure(reward)),
-        );
+        parts.insert(0, format!("reward {}", figure(reward)));
+        if has_pass_mark {
+            parts.insert(0, format!("{} of {} passed", square.tally.passed, square.tally.verdicts));
+        }
     }
     parts.join(", ")
 }

@@ -1,14 +1,15 @@
-//! The ranking, with each pass rate's interval drawn.
+//! The ranking, with each score's interval drawn.
 
 use maud::{Markup, html};
 use scorestone::summary::{Row, Summary};
 
 use super::parts;
 use super::table::HtmlTable;
-use crate::cost::{cost_per_pass, is_priced, partial_cost_per_pass};
-use crate::numbers::{dollars_down, figure, grouped, or_dash, percent, percent_interval};
+use crate::cost::{Per, is_priced};
+use crate::numbers::{dollars_down, figure, grouped, or_dash, percent};
+use crate::score::Scores;
 use crate::text;
-use crate::views::summary::{has_gaps, has_rewards, notes};
+use crate::views::summary::notes;
 
 pub(super) fn section(summary: &Summary) -> Markup {
     let rows: Vec<(&Row, usize)> = parts::listed(&summary.candidates).iter().zip(1..).collect();
@@ -16,13 +17,27 @@ pub(super) fn section(summary: &Summary) -> Markup {
     let mut table = HtmlTable::new(&rows);
     table.rank(|&(_, rank)| rank);
     table.name("Candidate", |(row, _)| parts::name(&row.name));
-    table.main("Pass rate", |(row, _)| or_dash(row.pass_rate, percent));
-    table.plot(parts::percent_axis(), |(row, _)| {
-        html! { div.track { @if let Some(rate) = row.pass_rate { (parts::whisker(rate, row.pass_interval)) } } }
-    });
-    table.figure("95% interval", |(row, _)| or_dash(row.pass_interval, percent_interval));
-    table.figure("Passed", |(row, _)| format!("{}/{}", grouped(row.passed), grouped(row.verdicts)));
-    if has_rewards(&summary.candidates) {
+    let scores = Scores::of(summary);
+    table.main("Score", |(row, _)| scores.value(row.strict_reward_mean));
+    let axis = scores.axis(parts::listed(&summary.candidates));
+    let [first, last] = axis.ends();
+    table.plot(
+        parts::axis([first, first.midpoint(last), last].map(|score| scores.tick(score))),
+        |(row, _)| {
+            let interval = row.strict_interval.map(|ends| ends.map(|end| axis.share(end)));
+            html! { div.track { (parts::whisker(axis.share(row.strict_reward_mean), interval)) } }
+        },
+    );
+    table.figure("95% interval", |(row, _)| or_dash(row.strict_interval, |ends| scores.interval(ends)));
+    if scores.differ_from_pass_rates() {
+        table.figure("Pass rate", |(row, _)| or_dash(row.pass_rate, percent));
+    }
+    if summary.has_pass_mark {
+        table.figure("Passed", |(row, _)| format!("{}/{}", grouped(row.passed), grouped(row.verdicts)));
+    } else {
+        table.figure("Verdicts", |(row, _)| grouped(row.verdicts));
+    }
+    if scores.differ_from_rewards() {
         table.figure("Reward", |(row, _)| or_dash(row.reward_mean, figure));
     }
     if any(|row| row.faults > 0) {
@@ -31,14 +46,12 @@ pub(super) fn section(summary: &Summary) -> Markup {
     if any(|row| row.missing > 0) {
         table.figure("Missing", |(row, _)| grouped(row.missing));
     }
-    if has_gaps(summary) {
-        table.figure("Strict", |(row, _)| figure(row.strict_reward_mean));
-    }
     if any(is_priced) {
         // How many are unpriced is said beside the cost plot, which has the room.
-        table.figure("Cost per pass", |(row, _)| match partial_cost_per_pass(row) {
+        let per = Per::of(summary);
+        table.figure(&format!("Cost per {}", per.noun()), |(row, _)| match per.partial_cost(row) {
             Some(known) => format!("at least {}", dollars_down(known)),
-            None => cost_per_pass(row).text,
+            None => per.cost(row).text,
         });
     }
     let body = html! {
@@ -46,6 +59,6 @@ pub(super) fn section(summary: &Summary) -> Markup {
         (parts::left_out(summary.candidates.len(), rows.len(), "candidate", "summary --json"))
         (parts::notes(notes(summary, text::quoted)))
     };
-    let lead = "The dot is the pass rate and the bar its 95% interval. Every environment weighs the same.";
+    let lead = "The dot is the score and the bar its 95% interval. Every environment weighs the same.";
     parts::section("leaderboard", "Leaderboard", lead, body)
 }

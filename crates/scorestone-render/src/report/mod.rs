@@ -4,10 +4,10 @@
 mod comparisons;
 mod cost;
 mod details;
+mod fill;
 mod heat_map;
 mod leaderboard;
 mod parts;
-mod scale;
 mod table;
 
 use maud::{DOCTYPE, Markup, PreEscaped, html};
@@ -17,7 +17,8 @@ use scorestone::summary::Summary;
 
 use self::details::MOST_ATTEMPTS_READ;
 use self::parts::{label, section};
-use crate::numbers::{count, percent};
+use crate::numbers::count;
+use crate::score::Scores;
 use crate::text;
 use crate::views::comparison::readable_pairs;
 use crate::views::summary::shape;
@@ -75,9 +76,9 @@ pub fn report(book: &Scorebook, baseline: Option<&str>, reads: AttemptReads) -> 
 /// Who leads, and how much of the lead the evidence bears out.
 fn finding(summary: &Summary, comparison: &Comparison) -> Markup {
     let leader = &summary.candidates[0];
-    let Some(rate) = leader.pass_rate else {
+    if leader.verdicts == 0 {
         return html! { strong { (parts::name(&leader.name)) } " has no verdict: its Attempts faulted or are missing." };
-    };
+    }
     let others = summary.candidates.len() - 1;
     let pairs: Vec<_> = comparison.pairs.iter().filter(|pair| *pair.a == leader.name).collect();
     let beaten = pairs.iter().filter(|pair| pair.verdict == Verdict::ABetter).count();
@@ -91,7 +92,7 @@ fn finding(summary: &Summary, comparison: &Comparison) -> Markup {
     html! {
         strong { (parts::name(&leader.name)) }
         @if others > 0 { " ranks first, with" } @else { " has" }
-        " a pass rate of " strong { (percent(rate)) } "."
+        " a score of " strong { (Scores::of(summary).value(leader.strict_reward_mean)) } "."
         @if others > 0 && pairs.len() == others {
             " It is " @if beaten == 0 { "not " } "detectably better than " (rivals) "."
         }

@@ -27,8 +27,9 @@ pub(super) fn name(name: &str) -> Markup {
     html! { bdi { (label(name, 120)) } }
 }
 
-pub(super) fn percent_axis() -> Markup {
-    html! { div.axis { span { "0%" } span { "50%" } span { "100%" } } }
+/// The head of a plot, with the values at its start, middle and end.
+pub(super) fn axis(ticks: [impl AsRef<str>; 3]) -> Markup {
+    html! { div.axis { @for tick in &ticks { span { (tick.as_ref()) } } } }
 }
 
 /// A dot and its interval, as shares of the width.

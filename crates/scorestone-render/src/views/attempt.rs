@@ -30,6 +30,7 @@ pub struct AttemptView<'a> {
     environment_digest: Option<Digest>,
     #[serde(flatten)]
     outcome: Outcome,
+    lower_is_better: bool,
     checks: &'a BTreeMap<String, bool>,
     scores: &'a BTreeMap<String, f64>,
     spend: SpendSummary,
@@ -74,6 +75,7 @@ impl<'a> AttemptView<'a> {
             benchmark: facts.environment.benchmark.as_deref(),
             environment_digest: facts.environment.digest,
             outcome: facts.outcome,
+            lower_is_better: facts.outcome.is_lower_better(),
             checks: &facts.checks,
             scores: &facts.scores,
             spend: (&facts.spend).into(),

@@ -5,6 +5,7 @@ use scorestone::compare::{Change, Changed, Direction, Flip, Pair, Side, Trial};
 use super::comparison::{self, title};
 use crate::numbers::{count, counts, figure, or_dash, signed};
 use crate::page::{DEFAULT_ROWS, Medium, Page};
+use crate::score::gap;
 use crate::style::{BAD, GOOD, Styled};
 use crate::table::Table;
 use crate::text;
@@ -28,7 +29,7 @@ pub fn change(change: &Change, medium: Medium, top: Option<usize>) -> String {
     });
     let (rerun, idle): (Vec<&Changed>, Vec<&Changed>) = change.pairs.iter().partition(|one| one.is_rerun());
     if !rerun.is_empty() {
-        candidates(&rerun, rows, &mut page);
+        candidates(change, &rerun, rows, &mut page);
     }
     let idle: Vec<String> = idle.iter().map(|one| one.pair.b.to_string()).collect();
     for (what, names) in
@@ -63,17 +64,24 @@ fn label(pair: &Pair) -> String {
     if pair.a == pair.b { pair.a.to_string() } else { format!("{} → {}", pair.b, pair.a) }
 }
 
-fn candidates(rerun: &[&Changed], rows: usize, page: &mut Page) {
-    let strict =
+fn candidates(change: &Change, rerun: &[&Changed], rows: usize, page: &mut Page) {
+    let score =
         |one: &&Changed| [one.old_strict_reward_mean, one.new_strict_reward_mean].map(figure).join(" → ");
     let mut table = Table::top(rerun, rows);
     table.name("candidate", |one| label(&one.pair));
-    table.right("strict", strict).optional(6);
+    table.right("score", score).optional(6);
     comparison::add_test(&mut table, |one| &one.pair, ["new", "old"]);
     page.table(&table);
 
     let pairs: Vec<&Pair> = table.rows().iter().map(|one| &one.pair).collect();
-    comparison::notes(&pairs, rerun.len() as u64, "new minus old").iter().for_each(|note| page.note(note));
+    comparison::notes(
+        &pairs,
+        rerun.len() as u64,
+        "new minus old",
+        change.old.lower_is_better || change.new.lower_is_better,
+    )
+    .iter()
+    .for_each(|note| page.note(note));
     let total = |part: fn(&Changed) -> u64| rerun.iter().map(|one| part(one)).sum::<u64>();
     let shared = total(|one| one.shared);
     if shared > 0 {
@@ -82,7 +90,11 @@ fn candidates(rerun: &[&Changed], rows: usize, page: &mut Page) {
     let unrun = total(|one| one.new_missing + one.not_rerun);
     let gaps = counts(&[(total(|one| one.new_faults), "fault"), (unrun, "unrun cell")]);
     if !gaps.is_empty() {
-        page.note(&format!("Strict is the mean reward with gaps as 0. New has {}.", gaps.join(" and ")));
+        page.note(&format!(
+            "The score is the mean reward with gaps as {}. New has {}.",
+            gap(change.worst_reward),
+            gaps.join(" and ")
+        ));
     }
 }
 
@@ -98,8 +110,8 @@ fn flipped(rerun: &[&Changed], rows: usize, page: &mut Page) {
         groups.map(|group| format!("{} {}", group.len(), group[0].1.direction)).collect();
     page.heading(&format!("Environments that changed: {}", groups.join(", ")));
 
-    let rose = |flip: &Flip| flip.direction == Direction::Better;
-    let went = |flip: &Flip| Styled::new(if rose(flip) { GOOD } else { BAD }, flip.direction.to_string());
+    let gained = |flip: &Flip| flip.direction == Direction::Better;
+    let went = |flip: &Flip| Styled::new(if gained(flip) { GOOD } else { BAD }, flip.direction.to_string());
     let difference = |flip: &Flip| Some(flip.new.reward? - flip.old.reward?);
     let mut table = Table::top(&flips, rows);
     table.left("went", |(_, flip)| went(flip));
@@ -107,8 +119,8 @@ fn flipped(rerun: &[&Changed], rows: usize, page: &mut Page) {
     table.name("environment", |(_, flip)| &flip.environment);
     table.right("old", |(_, flip)| or_dash(flip.old.reward, figure)).optional(1);
     table.right("change", |(_, flip)| or_dash(difference(flip), signed)).optional(2);
-    table.left("old Attempt", |(_, flip)| witness(&flip.old, !rose(flip))).optional(3);
-    table.left("new Attempt", |(_, flip)| witness(&flip.new, rose(flip)));
+    table.left("old Attempt", |(_, flip)| witness(&flip.old, !gained(flip))).optional(3);
+    table.left("new Attempt", |(_, flip)| witness(&flip.new, gained(flip)));
     page.table(&table);
     let more = if flips.len() > rows { " --top N lists more environments." } else { "" };
     page.note(&format!("`scorestone transcript ID` shows an Attempt.{more}"));

@@ -44,7 +44,7 @@ pub fn comparison(comparison: &Comparison, medium: Medium, top: Option<usize>) -
         ));
     }
     let shown: Vec<&Pair> = table.rows().iter().collect();
-    notes(&shown, *all_pairs, "a minus b").iter().for_each(|note| page.note(note));
+    notes(&shown, *all_pairs, "a minus b", source.lower_is_better).iter().for_each(|note| page.note(note));
     page.finish(&format!("id {}", source.id))
 }
 
@@ -85,19 +85,20 @@ pub(crate) fn verdict(verdict: Verdict, [a, b]: [&str; 2]) -> String {
 }
 
 /// What a reader must know to read `pairs` rightly, which are among `tests`.
-pub(crate) fn notes(pairs: &[&Pair], tests: u64, difference: &str) -> Vec<String> {
+pub(crate) fn notes(pairs: &[&Pair], tests: u64, difference: &str, lower_is_better: bool) -> Vec<String> {
     let any = |verdict| pairs.iter().any(|pair| pair.verdict == verdict);
     let adjusted =
         if tests > 1 { format!(", adjusted for {},", count(tests, "pair")) } else { String::new() };
+    let direction = if lower_is_better { ", where lower is better" } else { "" };
     let mut notes = vec![format!(
-        "The difference is {difference} in mean reward. A verdict needs the sign test on the environments won \
-         and lost{adjusted} to give p < {SIGNIFICANCE}."
+        "The difference is {difference} in mean reward{direction}. A verdict needs the sign test on the \
+         environments won and lost{adjusted} to give p < {SIGNIFICANCE}."
     )];
     if any(Verdict::TooFewDisagreements) {
         notes.push("† Too few disagreements to decide, even had they all gone one way.".into());
     }
     if any(Verdict::Mixed) {
-        notes.push("Mixed: one wins more often, and the other has the higher mean.".into());
+        notes.push("Mixed: one wins more often, and the other has the better mean.".into());
     }
     if let Some(most) = pairs.iter().map(|pair| pair.left_out).max().filter(|&most| most > 0) {
         let bound = if pairs.iter().all(|pair| pair.left_out == most) { "" } else { "up to " };

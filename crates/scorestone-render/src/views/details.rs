@@ -17,14 +17,19 @@ pub fn details(details: &Details, medium: Medium, top: Option<usize>, ks: &[usiz
     page.heading(&format!("{}: repetitions, times and checks", title(&details.source, &page)));
     let mut table = Table::top(&details.candidates, top.unwrap_or(DEFAULT_ROWS));
     let shown = table.rows();
-    let figures = Figure::all(shown, ks);
+    let figures = Figure::all(shown, details.has_pass_mark, ks);
     table.name("candidate", |candidate| &candidate.name);
     let mut order = u8::MAX;
     for figure in &figures {
         table.right(&figure.title(), |candidate| figure.of(candidate)).optional(order);
         order = order.saturating_sub(1);
     }
-    page.table(&table);
+    if !figures.is_empty() {
+        page.table(&table);
+    }
+    if !details.has_pass_mark {
+        page.note("There is no pass@k, as nothing says which rewards pass.");
+    }
     notes(&figures, shown).iter().for_each(|note| page.note(note));
     if !figures.contains(&Figure::MedianTime) {
         page.note("No verdict states how long it took.");
@@ -69,7 +74,7 @@ pub(crate) enum Figure {
 
 impl Figure {
     /// Those that say something of these candidates.
-    pub(crate) fn all(candidates: &[CandidateDetails], ks: &[usize]) -> Vec<Self> {
+    pub(crate) fn all(candidates: &[CandidateDetails], has_pass_mark: bool, ks: &[usize]) -> Vec<Self> {
         let known = |one: &CandidateDetails| one.pass_k.iter().filter(|k| k.pass_at_k.is_some()).count();
         // With repetitions there is always a column for two tries, if only to say why it is empty.
         let most = candidates.iter().map(|one| known(one).max(one.pass_k.len().min(2))).max().unwrap_or(0);
@@ -79,7 +84,11 @@ impl Figure {
             6..=10 => vec![1, 2, 5, most],
             _ => vec![1, 5, 10, most],
         };
-        let ks = if ks.is_empty() { &usual } else { ks };
+        let ks = match ks {
+            _ if !has_pass_mark => &[],
+            [] => &usual[..],
+            chosen => chosen,
+        };
         let mut figures: Vec<Self> = ks.iter().copied().map(Self::AnyPasses).collect();
         // pass^1 would repeat pass@1.
         figures.extend(ks.iter().copied().filter(|&k| k > 1).map(Self::AllPass));
@@ -112,7 +121,7 @@ impl Figure {
 /// What a reader must know to read `figures` rightly.
 pub(crate) fn notes(figures: &[Figure], candidates: &[CandidateDetails]) -> Vec<&'static str> {
     let mut notes = Vec::new();
-    if !matches!(figures, [Figure::AnyPasses(1)] | [Figure::AnyPasses(1), Figure::MedianTime, ..]) {
+    if figures.iter().any(|figure| matches!(figure, Figure::AllPass(_))) {
         notes.push("pass@k is the chance that at least one of k tries passes, and pass^k that all k do.");
     }
     let lacks =

@@ -1,25 +1,24 @@
 //! The leaderboard.
 
 use maud::html;
-use scorestone::stats::Interval;
 use scorestone::summary::{Dollars, Row, Summary};
 
-use crate::cost::{cost, cost_per_pass, is_priced, partial_cost_per_pass};
-use crate::numbers::{count, dollars_down, figure, grouped, percent, percent_interval};
+use crate::axis::Axis;
+use crate::cost::{Per, cost, is_priced};
+use crate::numbers::{count, dollars_down, figure, grouped, percent};
 use crate::page::{DEFAULT_ROWS, Medium};
+use crate::score::{Scores, reach};
 use crate::screen::Screen;
 use crate::style::{ACCENT, CAUTION, FAINT, PLAIN, STRONG, Styled};
 use crate::table::Table;
 use crate::text;
 
 /// How much room the table takes.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 enum Layout {
     Wide,
     /// With half the bar.
     HalfBar,
-    /// Also without a reward that only repeats the pass rate.
-    Narrow,
     /// Also with `≥` for a partial cost.
     Terse,
 }
@@ -49,14 +48,14 @@ pub fn summary_html(summary: &Summary) -> String {
 
 fn terminal(summary: &Summary, rows: usize, screen: Screen) -> String {
     let name = summary.name.as_ref().map_or_else(String::new, |name| format!("{name}: "));
-    let roomy = [(Layout::Wide, 60), (Layout::HalfBar, 40), (Layout::Narrow, 28)];
+    let roomy = [(Layout::Wide, 60), (Layout::HalfBar, 28)];
     let fits = |&(layout, name_width): &_| table(summary, rows, layout).fits(screen.width, name_width);
     let layout = roomy.into_iter().find(fits).map_or(Layout::Terse, |(layout, _)| layout);
     let table = table(summary, rows, layout).text(screen);
     let mut notes = notes(summary, text::quoted);
     if layout == Layout::Terse && table.contains("≥$") {
         let unpriced =
-            summary.candidates.iter().take(rows).filter(|row| partial_cost_per_pass(row).is_some());
+            summary.candidates.iter().take(rows).filter(|row| Per::of(summary).partial_cost(row).is_some());
         let unpriced = count(unpriced.map(|row| row.spend.totals.usd.unpriced()).sum(), "unpriced Attempt");
         notes.insert(0, format!("≥ means at least: those rows have {unpriced}."));
     }
@@ -74,11 +73,12 @@ fn markdown(summary: &Summary, rows: usize) -> String {
 
 pub(crate) fn shape(summary: &Summary) -> String {
     format!(
-        "{} × {} × {}{}",
+        "{} × {} × {}{}{}",
         count(summary.candidates.len() as u64, "candidate"),
         count(summary.environments, "environment"),
         if is_uneven(summary) { "up to " } else { "" },
-        count(summary.repetitions, "repetition")
+        count(summary.repetitions, "repetition"),
+        if summary.lower_is_better { "; lower is better" } else { "" }
     )
 }
 
@@ -92,60 +92,61 @@ fn is_uneven(summary: &Summary) -> bool {
     })
 }
 
-/// Whether the strict mean, which decides the rank, can differ from the mean reward.
-pub(crate) fn has_gaps(summary: &Summary) -> bool {
-    summary.candidates.iter().any(|row| row.faults + row.missing > 0)
-}
-
-/// Whether the reward says more than the pass rate.
-pub(crate) fn has_rewards(rows: &[Row]) -> bool {
-    rows.iter().any(|row| row.reward_mean != row.pass_rate)
-}
-
 fn table(summary: &Summary, rows: usize, layout: Layout) -> Table<'_, Row> {
-    // Each mark of the bar stands for a twentieth, or a tenth.
-    let marks = if layout == Layout::Wide { 21 } else { 11 };
-    let axis = format!("0%{:>1$}", "100%", marks - 2);
+    let scores = Scores::of(summary);
+    let per = Per::of(summary);
     let any = |test: fn(&Row) -> bool| summary.candidates.iter().any(test);
-    let maybe = |style, value: Option<String>| match value {
-        Some(value) => Styled::new(style, value),
-        None => Styled::new(FAINT, "-"),
-    };
+    let maybe = |value: Option<String>| value.map_or_else(|| Styled::new(FAINT, "-"), Styled::from);
     let gap = |number: u64| Styled::new(if number > 0 { CAUTION } else { FAINT }, grouped(number));
-    let drawing = |row: &Row| Some(bar(row.pass_rate?, row.pass_interval?, marks));
-    let per_pass = |row: &Row| match partial_cost_per_pass(row) {
+    let cost = |row: &Row| match per.partial_cost(row) {
         Some(known) if layout == Layout::Terse => format!("≥{}", dollars_down(known)).into(),
-        _ => cost_per_pass(row),
+        _ => per.cost(row),
     };
 
     let mut table = Table::top(&summary.candidates, rows);
     table.ranks();
     table.name("candidate", |row| &row.name);
-    table.right("pass", |row| maybe(STRONG, row.pass_rate.map(percent)));
-    table.right("95% interval", |row| maybe(PLAIN, row.pass_interval.map(percent_interval))).optional(8);
-    table.picture(&axis, |row| Styled::new(ACCENT, drawing(row).unwrap_or_default())).optional(2);
-    table.right("passed", |row| format!("{}/{}", row.passed, row.verdicts)).optional(1);
-    if layout < Layout::Narrow || has_rewards(&summary.candidates) {
-        table.right("reward", |row| maybe(PLAIN, row.reward_mean.map(figure))).optional(4);
+    table.right("score", |row| Styled::new(STRONG, scores.value(row.strict_reward_mean)));
+    table
+        .right("95% interval", |row| maybe(row.strict_interval.map(|ends| scores.interval(ends))))
+        .optional(8);
+
+    // Each mark of the bar stands for a twentieth, or a tenth.
+    let marks: usize = if layout == Layout::Wide { 21 } else { 11 };
+    let axis = scores.axis(table.rows());
+    let [first, last] = axis.ends().map(|end| scores.tick(end));
+    if first.len() + last.len() < marks {
+        let title = format!("{first}{last:>0$}", marks - first.len());
+        table.picture(&title, |row| Styled::new(ACCENT, bar(row, &axis, marks))).optional(2);
     }
-    table.right("cost/pass", per_pass).optional(if any(is_priced) { 5 } else { 0 });
+
+    if scores.differ_from_pass_rates() {
+        table.right("pass rate", |row| maybe(row.pass_rate.map(percent))).optional(6);
+    }
+    if summary.has_pass_mark {
+        table.right("passed", |row| format!("{}/{}", row.passed, row.verdicts)).optional(1);
+    } else {
+        table.right("verdicts", |row| grouped(row.verdicts)).optional(1);
+    }
+    if scores.differ_from_rewards() {
+        table.right("reward", |row| maybe(row.reward_mean.map(figure))).optional(4);
+    }
+    table.right(&format!("cost/{}", per.noun()), cost).optional(if any(is_priced) { 5 } else { 0 });
     if any(|row| row.faults > 0) {
         table.right("faults", |row| gap(row.faults)).optional(7);
     }
     if any(|row| row.missing > 0) {
         table.right("missing", |row| gap(row.missing)).optional(7);
     }
-    if has_gaps(summary) {
-        table.right("strict", |row| figure(row.strict_reward_mean));
-    }
     table
 }
 
-fn bar(rate: f64, [low, high]: Interval, marks: usize) -> String {
-    let place = |share: f64| (share * (marks - 1) as f64).round() as usize;
+fn bar(row: &Row, axis: &Axis, marks: usize) -> String {
+    let place = |score: f64| (axis.share(score) * (marks - 1) as f64).round() as usize;
+    let [low, high] = reach(row).map(place);
     let mark = |index| match index {
-        _ if index == place(rate) => '●',
-        _ if (place(low)..=place(high)).contains(&index) => '━',
+        _ if index == place(row.strict_reward_mean) => '●',
+        _ if (low..=high).contains(&index) => '━',
         _ => '·',
     };
     (0..marks).map(mark).collect()
@@ -153,12 +154,7 @@ fn bar(rate: f64, [low, high]: Interval, marks: usize) -> String {
 
 /// What a reader must know to read the table rightly. `quote` sets off users' text.
 pub(crate) fn notes(summary: &Summary, quote: fn(&str) -> String) -> Vec<String> {
-    let mut notes = Vec::new();
-    if has_gaps(summary) {
-        notes.push("Ranked by strict, the mean reward with faults and missing cells as 0.".into());
-    } else if summary.candidates.len() > 1 && has_rewards(&summary.candidates) {
-        notes.push("Ranked by reward.".into());
-    }
+    let mut notes = Scores::of(summary).notes();
     if is_uneven(summary) {
         let most = summary.repetitions;
         notes.push(format!(

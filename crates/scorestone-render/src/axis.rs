@@ -6,15 +6,15 @@ const LOGARITHMIC_FROM: f64 = 20.0;
 /// The share of a logarithmic axis that is set aside for values of exactly 0.
 const ROOM_FOR_ZERO: f64 = 0.12;
 
-pub(super) struct Scale {
+pub(crate) struct Axis {
     /// The first and last are the ends of the axis.
-    pub(super) ticks: Vec<f64>,
-    pub(super) logarithmic: bool,
+    pub(crate) ticks: Vec<f64>,
+    pub(crate) logarithmic: bool,
 }
 
-impl Scale {
+impl Axis {
     /// About four even steps that cover `low` to `high`, which must be the larger.
-    pub(super) fn linear(low: f64, high: f64) -> Self {
+    pub(crate) fn linear(low: f64, high: f64) -> Self {
         let rough = (high - low) / 5.0;
         let power = 10_f64.powf(rough.log10().floor());
         let step = [1.0, 2.0, 5.0].map(|digit| digit * power).into_iter().find(|&step| step >= rough);
@@ -23,8 +23,16 @@ impl Scale {
         Self { ticks: steps.map(|steps| f64::from(steps) * step).collect(), logarithmic: false }
     }
 
+    /// A linear axis that covers `values`, of which there must be one.
+    pub(crate) fn around(values: impl Iterator<Item = f64> + Clone) -> Self {
+        let low = values.clone().fold(f64::INFINITY, f64::min);
+        let high = values.fold(f64::NEG_INFINITY, f64::max);
+        let least = (low.abs().max(high.abs()) * 1e-3).max(1e-3);
+        if high - low < least { Self::linear(low - least, high + least) } else { Self::linear(low, high) }
+    }
+
     /// An axis for values from 0 up, which is logarithmic if they are far apart.
-    pub(super) fn of_costs(costs: impl Iterator<Item = f64> + Clone) -> Self {
+    pub(crate) fn of_costs(costs: impl Iterator<Item = f64> + Clone) -> Self {
         let low = costs.clone().filter(|&cost| cost > 0.0).fold(f64::INFINITY, f64::min);
         let high = costs.clone().fold(0.0, f64::max);
         if high < LOGARITHMIC_FROM * low {
@@ -38,10 +46,13 @@ impl Scale {
         Self { ticks: zero.into_iter().chain(powers).collect(), logarithmic: true }
     }
 
+    pub(crate) fn ends(&self) -> [f64; 2] {
+        [self.ticks[0], self.ticks[self.ticks.len() - 1]]
+    }
+
     /// Where `value` lies, from 0 to 1.
-    pub(super) fn share(&self, value: f64) -> f64 {
-        let first = self.ticks[0];
-        let last = self.ticks[self.ticks.len() - 1];
+    pub(crate) fn share(&self, value: f64) -> f64 {
+        let [first, last] = self.ends();
         let logarithmic = |low: f64| (value / low).ln() / (last / low).ln();
         if !self.logarithmic {
             (value - first) / (last - first)
@@ -69,13 +80,13 @@ mod tests {
                 || if random.u8(..5) == 0 { 0.0 } else { 10_f64.powf(random.f64() * spread - 10.0) };
             let mut costs: Vec<f64> = (0..count).map(|_| cost()).collect();
             costs.sort_by(f64::total_cmp);
-            let scale = Scale::of_costs(costs.iter().copied());
-            let shares: Vec<f64> = costs.iter().map(|&cost| scale.share(cost)).collect();
+            let axis = Axis::of_costs(costs.iter().copied());
+            let shares: Vec<f64> = costs.iter().map(|&cost| axis.share(cost)).collect();
             assert!(
                 shares.is_sorted() && shares.iter().all(|share| (-1e-9..1.0 + 1e-9).contains(share)),
                 "{costs:?}"
             );
-            assert!((2..=7).contains(&scale.ticks.len()), "{costs:?}");
+            assert!((2..=7).contains(&axis.ticks.len()), "{costs:?}");
         }
     }
 }
