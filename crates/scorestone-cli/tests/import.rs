@@ -100,3 +100,14 @@ fn tables_of_one_name_are_separate_experiments() {
     let names: Vec<_> = summaries.as_array().unwrap().iter().map(|summary| &summary["name"]).collect();
     assert_eq!(names, ["a-x-t", "b-x-t", "c-t", "u.csv", "u.tsv", "v"]);
 }
+
+#[test]
+fn a_refusal_gives_the_command_of_its_first_reading_and_a_dry_run_makes_no_ledger() {
+    let sandbox = Sandbox::new();
+    sandbox.write("my scores.csv", "model,task,score,passed\nbad,a,9,no\ngood,a,2,yes\n");
+    let refusal = sandbox.fails(1, &["import", "my scores.csv"]);
+    assert_has(&refusal, "`scorestone import 'my scores.csv' --lower-is-better`");
+    let shown = sandbox.json(&["import", "my scores.csv", "--lower-is-better", "--dry-run"]);
+    assert_eq!(shown[0]["candidates"][0]["name"], "good");
+    assert!(!sandbox.path("scorestone.db").exists());
+}

@@ -12,6 +12,7 @@ mod merging;
 mod pinned_ids;
 mod pipeline;
 mod promptfoo;
+mod proofs;
 mod support;
 mod table_evidence;
 mod table_files;

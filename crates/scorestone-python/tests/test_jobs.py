@@ -154,3 +154,15 @@ def test_importing_the_package_loads_nothing_else(python):
     script = "import os, sys; old = {*sys.modules}; import scorestone; print(*{*sys.modules} - old)"
     loaded = python(script).stdout.read().split()
     assert {name.split(".")[0] for name in loaded} - {"atexit"} == {"scorestone"}
+
+
+def test_an_ambiguous_import_names_the_keyword_that_settles_it(tmp_path):
+    room = scorestone.open(tmp_path / "stated.db").room()
+    table = tmp_path / "scores.csv"
+    table.write_text("model,task,score,passed\nbad,a,9,no\ngood,a,2,yes\n")
+    with pytest.raises(scorestone.InputError, match="lower_is_better=True") as refusal:
+        room.import_results(table)
+    assert refusal.value.tag == "ambiguous"
+    [board] = room.import_results(table, lower_is_better=True, pass_at=10, dry_run=True).summaries
+    assert [(row["name"], row["passed"]) for row in board.candidates] == [("good", 1), ("bad", 1)]
+    assert room.experiments() == []

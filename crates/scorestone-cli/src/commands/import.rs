@@ -1,5 +1,6 @@
 //! `import`
 
+use std::collections::BTreeMap;
 use std::num::NonZeroU32;
 use std::path::{Path, PathBuf};
 
@@ -83,15 +84,15 @@ pub(super) fn prices(path: &Path) -> Result<Prices> {
 }
 
 pub(crate) fn run(args: Args, context: &Context) -> Result {
-    let (for_tasks, mut for_all): (Vec<_>, Vec<_>) =
-        args.scorer.into_iter().partition(|scorer| scorer.contains('='));
-    if for_all.len() > 1 {
+    let scorers = args.scorer.iter().map(|scorer| scorer.split_once('=').unwrap_or(("", scorer)));
+    let mut scorers: BTreeMap<String, String> =
+        scorers.map(|(task, scorer)| (task.into(), scorer.into())).collect();
+    if scorers.len() < args.scorer.len() {
         return Err(Failure::new(
             Exit::Usage,
             "--scorer names one scorer, or one for each task as TASK=NAME",
         ));
     }
-    let for_tasks = for_tasks.iter().filter_map(|scorer| scorer.split_once('='));
     let options = Options {
         name: args.name,
         fresh: args.fresh,
@@ -101,8 +102,8 @@ pub(crate) fn run(args: Args, context: &Context) -> Result {
             _ => Mode::Merge,
         },
         repetitions: args.repetitions,
-        scorer: for_all.pop(),
-        scorers: for_tasks.map(|(task, scorer)| (task.into(), scorer.into())).collect(),
+        scorer: scorers.remove(""),
+        scorers,
         prices: args.prices.as_deref().map(prices).transpose()?,
         scores_only: args.scores_only,
         restore_purged: args.restore_purged,

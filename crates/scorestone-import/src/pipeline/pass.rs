@@ -27,6 +27,10 @@ pub fn import(room: &Room, paths: &[impl AsRef<Path>], options: &Options) -> Res
     }
     let paths: Vec<&Path> = paths.iter().map(AsRef::as_ref).collect();
     let Search { sources, ignored, unreadable, .. } = Search::of(room, &paths, options)?;
+    let is_for_tables = options.mode == Mode::Append || !options.columns.is_empty();
+    if is_for_tables && !sources.is_empty() && !sources.iter().any(Claimed::is_table) {
+        return Err(Error::Options("appending and naming columns are for tables, and there is none"));
+    }
     let import = Import { room, options, sources: &sources, ignored, unreadable };
     let mut settled = naming::stated(&paths, &sources, options)?;
     for _ in 0..MOST_PASSES {

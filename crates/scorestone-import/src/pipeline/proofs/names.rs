@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
 use itertools::Itertools;
-use scorestone::record::Candidate;
+use scorestone::record::{Candidate, Environment};
 use unicode_normalization::UnicodeNormalization;
 
 use super::board::{Board, Findings, called, some_of};
@@ -45,8 +45,9 @@ pub(super) fn prove(board: &Board<'_>, findings: &mut Findings) {
     findings.warnings.extend(spellings(board, &alike));
 }
 
-/// Names that differ only in their prefixes become one, unless a source has both.
+/// A prefix goes if some task is also there without it or under another, and no source has both.
 fn drop_prefixes(board: &Board<'_>, alike: &[Vec<Task<'_>>], findings: &mut Findings) {
+    let prefix = |name: &str| name[..name.len() - bare(name).len()].to_owned();
     let mut sources = HashMap::<Task<'_>, BTreeSet<Option<usize>>>::default();
     for (offer, source) in board.attempts() {
         sources
@@ -54,21 +55,23 @@ fn drop_prefixes(board: &Board<'_>, alike: &[Vec<Task<'_>>], findings: &mut Find
             .or_default()
             .insert(source);
     }
-    let same = alike.iter().flatten().into_group_map_by(|(label, name)| (*label, bare(name)));
-    for ((label, bare), tasks) in same {
-        if tasks.len() < 2 || !tasks.iter().flat_map(|task| &sources[*task]).all_unique() {
-            continue;
-        }
-        let held = tasks.iter().find(|task| sources[**task].contains(&None));
-        let name: Arc<str> = held.map_or(bare.into(), |(_, name)| (*name).clone());
-        for task in tasks.iter().filter(|task| *task.1 != name) {
-            for &source in sources[*task].iter().flatten() {
-                findings.settled[source]
-                    .tasks
-                    .entry(label.clone())
-                    .or_default()
-                    .insert(task.1.clone(), name.clone());
-            }
+    let mut dropped = HashSet::default();
+    let mut needed = HashSet::default();
+    for tasks in alike.iter().flatten().into_group_map_by(|(label, name)| (*label, bare(name))).values() {
+        let is_one = tasks.iter().flat_map(|task| &sources[*task]).all_unique();
+        let prefixes = tasks.iter().filter(|_| tasks.len() > 1).map(|(_, name)| prefix(name));
+        if is_one { dropped.extend(prefixes) } else { needed.extend(prefixes) }
+    }
+
+    // The experiment's own names stay as they are.
+    let held = board.kept_attempts().map(|offer| &offer.environment().name);
+    let held: HashMap<&str, &Arc<str>> = held.map(|name| (bare(name), name)).collect();
+    for (offer, arrival) in board.group.offers.iter().zip(&board.group.arrivals) {
+        let Environment { benchmark, name, .. } = offer.environment();
+        let shared = held.get(bare(name)).map_or(bare(name), |held| held);
+        if *shared != **name && dropped.contains(&prefix(name)) && !needed.contains(&prefix(name)) {
+            let tasks = findings.settled[arrival.source].tasks.entry(benchmark.clone()).or_default();
+            tasks.insert(name.clone(), shared.into());
         }
     }
 }

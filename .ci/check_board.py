@@ -1,0 +1,37 @@
+"""Checks that the submissions to Terminal-Bench 2 give the counts that its leaderboard publishes."""
+
+import json
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+PLAIN = "import submissions --name tb2"
+STATED = f"{PLAIN} --candidate-per-folder --benchmark terminal-bench"
+
+
+def main(binary: str, boards: Path) -> None:
+    published = json.loads((boards / "terminal-bench-2.json").read_text())["submissions"]
+    with tempfile.TemporaryDirectory() as folder:
+        subprocess.run(["tar", "-xf", boards / "terminal-bench-2.tar.xz", "-C", folder], check=True)
+
+        def run(words: str) -> subprocess.CompletedProcess[str]:
+            return subprocess.run([binary, *words.split()], cwd=folder, capture_output=True, text=True, check=False)
+
+        refused = run(PLAIN)
+        assert refused.returncode == 1 and f"`scorestone {STATED}`" in refused.stderr, refused.stderr
+        imported = run(f"{STATED} --json")
+
+    assert imported.returncode == 0, imported.stderr
+    assert '"install-windows-3-11" and "install-windows-3.11"' in imported.stderr, imported.stderr
+    [board] = json.loads(imported.stdout)
+    counts = {
+        row["name"]: {"trials": row["verdicts"] + row["faults"], "passed": row["passed"]}
+        for row in board["candidates"]
+    }
+    assert counts == published, {name: row for name, row in counts.items() if row != published.get(name)}
+    print(f"board: {len(counts)} rows with the published counts")
+
+
+if __name__ == "__main__":
+    main(sys.argv[1], Path(sys.argv[2]))
