@@ -6,14 +6,14 @@ use serde_json::{Value, json};
 use crate::harness::{counts, into_t, names, verdict, warnings, with, with_scorer};
 use crate::support::{Bench, assert_has};
 
-fn config(task: &str) -> Value {
+pub(crate) fn config(task: &str) -> Value {
     json!({
         "task": {"path": format!("tasks/{task}")}, "trial_name": format!("{task}__1"), "timeout_multiplier": 1.0,
         "agent": {"name": "coder", "model_name": "mock/small"},
     })
 }
 
-fn trial(name: &str, changes: Value) -> Value {
+pub(crate) fn trial(name: &str, changes: Value) -> Value {
     let task = name.split("__").next().unwrap();
     let trial = json!({
         "id": name, "task_name": format!("org/{task}"), "trial_name": name, "config": config(task),
@@ -24,11 +24,11 @@ fn trial(name: &str, changes: Value) -> Value {
     with(trial, changes)
 }
 
-fn raised(kind: &str) -> Value {
+pub(crate) fn raised(kind: &str) -> Value {
     json!({"exception_info": {"exception_type": kind, "exception_message": "oh"}})
 }
 
-fn job(planned: usize, trials: &[(&str, Value)]) -> Bench {
+pub(crate) fn job(planned: usize, trials: &[(&str, Value)]) -> Bench {
     let bench = Bench::new();
     bench.write("job/result.json", json!({"n_total_trials": planned, "stats": {}}).to_string());
     for (name, changes) in trials {
@@ -153,6 +153,7 @@ fn the_jobs_figure_is_explained_and_its_lost_trials_are_missing() {
     let headline = bench.add("job").headlines.remove(0);
     assert_eq!((headline.theirs, headline.ours), (0.5, Some(1.0)));
     assert_has(&headline.reason.unwrap(), &["faults as 0"]);
+    std::fs::remove_dir_all(bench.path("job/b__1")).unwrap();
     stats(json!({"reward_stats": {"reward": {"1.0": ["a__1", "c__1"]}}}));
     assert_eq!(counts(&bench.add("job")), [[1, 1, 1]]);
 }

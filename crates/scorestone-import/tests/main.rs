@@ -2,6 +2,7 @@
 #![allow(clippy::unwrap_used, reason = "a test's helpers fail as the test would")]
 
 mod harbor;
+mod harbor_counting;
 mod harness;
 mod inspect;
 mod inspect_environments;
@@ -12,6 +13,7 @@ mod merging;
 mod pinned_ids;
 mod pipeline;
 mod promptfoo;
+mod promptfoo_counting;
 mod proofs;
 mod support;
 mod table_evidence;

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use crate::harness::{counts, into_t, names, verdict, with, with_scorer};
 use crate::support::{Bench, assert_has};
 
-fn row(column: u32, index: u32, word: &str, changes: Value) -> Value {
+pub(crate) fn row(column: u32, index: u32, word: &str, changes: Value) -> Value {
     let row = json!({
         "promptIdx": column, "testIdx": index, "provider": {"id": "mock:small", "label": ""},
         "prompt": {"raw": format!("Say {word}"), "label": "Say {{word}}"}, "vars": {"word": word},
@@ -15,13 +15,13 @@ fn row(column: u32, index: u32, word: &str, changes: Value) -> Value {
     with(row, changes)
 }
 
-fn output(providers: &[Value], rows: &[Value]) -> Value {
+pub(crate) fn output(providers: &[Value], rows: &[Value]) -> Value {
     let head = json!({"raw": "Say {{word}}", "label": "Say {{word}}", "provider": "mock:small"});
     let results = json!({"version": 3, "prompts": vec![head; providers.len()], "results": rows});
     json!({"evalId": "eval-1", "results": results, "config": {"providers": providers}})
 }
 
-fn imported(rows: &[Value]) -> Bench {
+pub(crate) fn imported(rows: &[Value]) -> Bench {
     let bench = Bench::new();
     bench.write("out.json", output(&[json!("mock:small")], rows).to_string());
     bench.add("out.json");

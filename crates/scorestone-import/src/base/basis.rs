@@ -1,6 +1,6 @@
 //! What a source proves of a result, beyond the result itself.
 
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use scorestone::Digest;
 use scorestone::record::ImportRules;
@@ -33,15 +33,46 @@ pub(crate) struct Basis {
     pub(crate) former_origins: Vec<Digest>,
     /// Whether the first rules took another verdict or spend from it.
     pub(crate) has_new_figures: bool,
+    /// Whether its answer came from the tool's own cache.
+    pub(crate) is_replay: bool,
+    /// What all reports of its execution agree on, and another with the same id would not.
+    pub(crate) fingerprint: Option<Digest>,
+    /// Set by a tool that can grade a result again.
+    pub(crate) descent: Option<Descent>,
+}
+
+/// How a trial is known, and how it names the one that it regrades.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Descent {
+    pub(crate) id: Digest,
+    pub(crate) name: Digest,
+    pub(crate) parent: Option<Digest>,
+    pub(crate) parent_name: Option<Digest>,
+}
+
+/// A former origin of every replay and the origin of nothing, by which a later import knows the stored ones.
+static REPLAY: LazyLock<Digest> = LazyLock::new(|| Digest::of(["a replay from a cache"]));
+
+pub(crate) fn is_replay(rules: &ImportRules) -> bool {
+    rules.former_origins.contains(&REPLAY)
+}
+
+/// The origin of one of several results that claim `shared`.
+pub(crate) fn origin_apart(shared: Digest, fingerprint: Digest) -> Digest {
+    Digest::of([shared, fingerprint])
 }
 
 impl Basis {
     pub(super) fn rules(&self) -> ImportRules {
+        let mut former_origins = self.former_origins.clone();
+        if self.is_replay {
+            former_origins.push(*REPLAY);
+        }
         ImportRules {
             version: VERSION,
             figures_since: if self.has_new_figures { 2 } else { 1 },
             tie_break_bits: self.tie_break_bits,
-            former_origins: self.former_origins.clone(),
+            former_origins,
         }
     }
 }

@@ -16,7 +16,7 @@ mod tokens;
 mod unreadable;
 mod values;
 
-pub(crate) use basis::{Basis, Better, ScorerChoice};
+pub(crate) use basis::{Basis, Better, Descent, ScorerChoice, is_replay, origin_apart};
 pub use chat::read_messages;
 pub(crate) use chat::{content_text, prompt_messages, reply};
 pub(crate) use files::{entries, extension_of, head_of, read_head, stem};
@@ -28,7 +28,7 @@ pub(crate) use json::{
 };
 pub(crate) use out::{ERROR_TEXT, Execution, Out, RUN_WIDE};
 pub(crate) use scale::split_mark;
-pub(crate) use settled::{Label, Settled};
+pub(crate) use settled::{Label, Lineage, Settled};
 pub(crate) use setup::{Profile, Setup, excerpt};
 pub(crate) use source::{Job, Queue, Source, Stopped, Ticket};
 pub(crate) use tokens::{Counted, nanodollars, spend_of};

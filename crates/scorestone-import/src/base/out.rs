@@ -7,7 +7,9 @@ use scorestone::record::{Candidate, Environment, Facts, Grader, ImportRules, Out
 use scorestone::secrets::Redactor;
 use scorestone::{Digest, Draft, NewAttachment, Offer, Sealer};
 
-use super::{Basis, Found, Place, ScorerChoice, Settled, Stated, Unreadable, scale, shown};
+use super::{
+    Basis, Found, Lineage, Place, ScorerChoice, Settled, Stated, Unreadable, origin_apart, scale, shown,
+};
 use crate::{Ambiguity, Options};
 
 /// The name of the Attachment that holds an error's text.
@@ -75,6 +77,11 @@ impl<'a> Out<'a> {
         own.or(self.options.scorer.as_ref()).or(settled.map(|(_, scorer)| scorer)).map(String::as_str)
     }
 
+    /// Where the regrade of this id belongs, if that is settled.
+    pub(crate) fn lineage(&self, id: Digest) -> Option<&'a Lineage> {
+        self.settled.lineages.get(&id)
+    }
+
     pub(crate) fn chose_scorer(&mut self, choice: ScorerChoice) {
         self.found.scorer_choices.push(choice);
     }
@@ -88,13 +95,21 @@ impl<'a> Out<'a> {
     pub(crate) fn attempt(&mut self, mut draft: Draft, basis: Basis) -> Result<(), Unreadable> {
         let facts = &mut draft.facts;
         self.settled.rename(&mut facts.candidate, &mut facts.environment);
+        let origin = &mut facts.provenance.origin;
+        if let Some(fingerprint) = basis.fingerprint.filter(|_| self.settled.shared_origins.contains(origin))
+        {
+            *origin = origin_apart(*origin, fingerprint);
+        }
         scale::apply(facts, &basis, self.settled, self.options);
         if let (Grader::Tool { scorer: Some(scorer), .. }, None) = (&facts.grader, facts.outcome.fault()) {
             self.found.scorers.insert((facts.environment.benchmark.clone(), shown(scorer)));
         }
         draft.scores_only = self.options.scores_only || self.options.dry_run;
         if *self.latest_basis != basis {
-            self.latest_rules = basis.rules().into();
+            let rules = basis.rules();
+            if *self.latest_rules != rules {
+                self.latest_rules = rules.into();
+            }
             self.latest_basis = basis.into();
         }
         let sealed = self.sealer.seal(draft)?.imported_by(self.latest_rules.clone());

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
+use scorestone::Digest;
 use scorestone::record::{Candidate, Environment};
 
 /// A benchmark's name, or the lack of one.
@@ -25,6 +26,22 @@ pub(crate) struct Settled {
     /// Benchmarks whose rewards leave 0 to 1, so that 1 is no pass.
     pub(crate) without_pass_mark: BTreeSet<Label>,
     pub(crate) lower_is_better: BTreeSet<Label>,
+    /// For each of its regrades, by its id, what the other trials of its family tell.
+    pub(crate) lineages: BTreeMap<Digest, Lineage>,
+    /// Origins that different results claim.
+    pub(crate) shared_origins: BTreeSet<Digest>,
+}
+
+/// Where a regrade belongs.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Lineage {
+    /// That of the trial that ran.
+    pub(crate) origin: Digest,
+    /// Its own id, and then those of that trial's other regrades.
+    pub(crate) former_origins: Vec<Digest>,
+    pub(crate) candidate: Candidate,
+    /// What ranks it above those that it regrades.
+    pub(crate) least_revision: i64,
 }
 
 impl Settled {

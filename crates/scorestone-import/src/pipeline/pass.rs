@@ -9,7 +9,7 @@ use scorestone::{Batch, MergeOptions, Merging, Name, OnConflict, Room, Sealer};
 
 use super::grouping::{self, Group};
 use super::intake::{Intake, Taken, certify};
-use super::proofs::{self, Findings};
+use super::proofs::{self, Findings, Restated};
 use super::search::{Claimed, Search};
 use super::threads::Threads;
 use super::{naming, publish};
@@ -95,7 +95,7 @@ impl Import<'_> {
         }
         let batch = certify(room, batch, uncertified, options)?;
         let mut mergings = self.start(batch.as_ref(), &names)?;
-        let findings = self.examine(&groups, &mut mergings, settled)?;
+        let mut findings = self.examine(&groups, &mut mergings, settled)?;
         if findings.settled != settled {
             return Ok(Pass::Settled(findings.settled));
         }
@@ -106,6 +106,11 @@ impl Import<'_> {
             if let Some(withdrawn) = findings.withdrawn.get(&name) {
                 withdrawn.iter().for_each(|&origin| merging.withdraw(origin));
                 group.withdraw(withdrawn);
+            }
+            let restated = findings.restated.remove(&name).unwrap_or_default();
+            restated.iter().for_each(|one| merging.withdraw(one.held_origin));
+            for Restated { attempt, candidate, provenance, rules, .. } in restated {
+                merging.restate(attempt, candidate, provenance, rules)?;
             }
             let uneven = publish::uneven(&group, sources, options);
             let (merged, unstored) = publish::merge(merging, &name, &mut group, sources, options)?;

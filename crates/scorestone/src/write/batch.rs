@@ -99,10 +99,12 @@ impl Batch {
     }
 
     /// An Attempt that newer rules read as before is theirs from now on, so that they replace it no more.
+    /// The same rules can also learn of further origins.
     fn raise_import_rules(&self, attempts: &[(RowKey, &ImportRules)]) -> Result<()> {
         let keys: Vec<RowKey> = attempts.iter().map(|(key, _)| *key).collect();
         let newer = attempts.iter().zip(self.rows.import_rules(&keys)?).filter(|((_, rules), stored)| {
-            stored.as_ref().is_none_or(|stored| stored.version < rules.version)
+            let reach = |rules: &ImportRules| (rules.version, rules.former_origins.len());
+            stored.as_ref().is_none_or(|stored| reach(stored) < reach(rules))
         });
         self.rows.replace_import_rules(&newer.map(|(attempt, _)| *attempt).collect::<Vec<_>>())
     }

@@ -1,17 +1,19 @@
 //! A merge into an experiment, from what it holds to its next version.
 
+use std::sync::Arc;
+
 use foldhash::{HashMap, HashSet};
 
 use super::layout::Layout;
 use super::merge::{Effect, Merge};
-use super::{Batch, Offer, OnConflict};
+use super::{Batch, Offer, OnConflict, Sealed};
 use crate::codec::Encoded;
 use crate::limits::Caps;
 use crate::read::RecordReader;
-use crate::record::Grader;
+use crate::record::{Candidate, Facts, Grader, ImportRules, Provenance};
 use crate::store::{Hold, Snapshot};
 use crate::summary::{EnvironmentCheck, Summary, Summing};
-use crate::{AttemptId, ContentId, Digest, Name, Result, Room};
+use crate::{AttemptId, ContentId, Digest, Error, Name, Result, Room};
 
 /// How offers join an experiment.
 #[derive(Clone, Copy, Debug, Default)]
@@ -104,6 +106,24 @@ impl<'a> Merging<'a> {
     /// Leaves the entry of this origin, if there is one, out of the next version.
     pub fn withdraw(&mut self, origin: Digest) {
         self.merge.withdraw(origin);
+    }
+
+    /// Adds the evidence of a withdrawn entry again, as an Attempt of another candidate and provenance.
+    pub fn restate(
+        &mut self,
+        attempt: AttemptId,
+        candidate: Candidate,
+        provenance: Provenance,
+        rules: Arc<ImportRules>,
+    ) -> Result<()> {
+        let held = self.read(|_, reader| reader.attempt(attempt))?.ok_or(Error::NotFound)?.into_record();
+        let facts = Facts { candidate, provenance, ..held.facts };
+        let sealed = Sealed::of_stored_evidence(facts, held.evidence)?.imported_by(rules);
+        let offer = sealed.offer().clone();
+        if let Some(batch) = self.batch {
+            batch.certify(vec![sealed])?;
+        }
+        self.merge.add(offer, None).map(drop)
     }
 
     /// Takes the offers, and makes the result the current version. Each offered Attempt must be certified in

@@ -125,6 +125,11 @@ impl Offer {
         self.slot().map(|slot| slot.origin)
     }
 
+    /// The provenance of its Attempt; `None` for a planned cell.
+    pub fn provenance(&self) -> Option<Provenance> {
+        if let Kind::Attempt { provenance, .. } = &self.kind { Some(*provenance) } else { None }
+    }
+
     pub(crate) fn slot(&self) -> Option<Slot> {
         match &self.kind {
             Kind::Attempt { provenance, .. } => {

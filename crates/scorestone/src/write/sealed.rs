@@ -27,6 +27,12 @@ impl Sealed {
         Self { offer: Offer::of(record, *id), projection: projection::attempt(record, *id), runs, payloads }
     }
 
+    /// An imported Attempt whose evidence the Room already has.
+    pub(super) fn of_stored_evidence(facts: Facts, evidence: Evidence) -> Result<Self> {
+        let attempt = Encoded::with_derived_id(Attempt { id: AttemptId(Uuid::nil()), facts, evidence })?;
+        Ok(Self::assemble(&attempt, vec![run_elsewhere(attempt.record.id)], Vec::new()))
+    }
+
     /// Records the rules that it was imported by.
     pub fn imported_by(mut self, rules: Arc<ImportRules>) -> Self {
         self.projection.import_rules = Some(rules.clone());
@@ -92,11 +98,14 @@ impl Draft {
             Some(_) => return Err(Error::Invalid(Field::RootRun)),
             None => Encoded::with_derived_id(Attempt { id: AttemptId(Uuid::nil()), facts, evidence })?,
         };
-        let id = RunId(attempt.record.id.0);
-        let elsewhere = Run { id, parent: None, status: RunStatus::Completed, world: World::None };
-        runs.insert(0, root.unwrap_or(elsewhere));
+        runs.insert(0, root.unwrap_or_else(|| run_elsewhere(attempt.record.id)));
         Ok(Sealed::assemble(&attempt, runs, payloads))
     }
+}
+
+/// The root Run of an Attempt that ran outside the ledger.
+fn run_elsewhere(attempt: AttemptId) -> Run {
+    Run { id: RunId(attempt.0), parent: None, status: RunStatus::Completed, world: World::None }
 }
 
 impl AttachmentData {

@@ -5,63 +5,106 @@ use std::iter::zip;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::layout::{CONFIG, RESULT, is_trial};
-use super::outcome::reward_key;
-use super::plan::Plan;
-use super::subject::Configured;
-use super::trial::{Stored, Trial};
-use crate::base::{
-    Object, Out, Place, Profile, Source, Stated, Unreadable, entries, is_score, no_such_scorer, read_file,
-};
+use itertools::Itertools;
 
-const LOCK: &str = "lock.json";
+use super::layout::{CONFIG, Contents, LOCK, RESULT};
+use super::plan::Plan;
+use super::scorer;
+use super::subject::{Configured, without_organisation};
+use super::trial::{Stored, Trial};
+use crate::base::{Json, Object, Out, Place, Profile, Source, Stated, Unreadable, is_score, read_file};
 
 pub(super) fn read_lone_trial(result: &Path, source: &mut Source<'_>) -> Result<(), Unreadable> {
     if !result.is_file() {
         source.warn("the trial has not finished: it has no result.json");
         return Ok(());
     }
-    let trial = Trial::open(Stored::File(Arc::new(result.to_owned())))?;
-    check_scorer(std::slice::from_ref(&trial), source)?;
-    let profile = trial.subject.profile();
+    let mut trials = [Trial::open(Stored::File(Arc::new(result.to_owned())))?];
+    prepare(&mut trials, source)?;
+    let [trial] = trials;
+    let profile = trial.profile(source);
     trial.queue(profile, None, source)
 }
 
-/// Reads the job whose own result is, or will be, at `result`.
+/// Reads the job whose own result is, or will be, at `result`, and the jobs inside it.
 pub(super) fn read(result: &Path, source: &mut Source<'_>) -> Result<(), Unreadable> {
-    let folder = result.parent().ok_or("it is in no folder")?;
-    let files = [result, &folder.join(CONFIG), &folder.join(LOCK)].map(|path| job_file(path, source));
+    let mut seen = BTreeSet::new();
+    let mut pending = vec![result.to_owned()];
+    while let Some(result) = pending.pop() {
+        let folder = result.parent().ok_or("it is in no folder")?;
+        // Under another name the file is a copy, and the folder around it is not its job.
+        let contents =
+            if result.ends_with(RESULT) { Contents::of(folder, &mut seen)? } else { Contents::default() };
+        pending.extend(contents.jobs.iter().rev().map(|job| job.join(RESULT)));
+        read_one(&result, contents, source)?;
+    }
+    Ok(())
+}
+
+fn read_one(result: &Path, contents: Contents, source: &mut Source<'_>) -> Result<(), Unreadable> {
+    let files = [result, &result.with_file_name(CONFIG), &result.with_file_name(LOCK)];
+    let files = files.map(|path| job_file(path, source));
     let [own, config, lock] = files.each_ref().map(|json| Object::parse(json).unwrap_or_default());
-    // Under another name the file is a copy, and the folder around it is not its job.
-    let listed = if result.ends_with(RESULT) { entries(folder)? } else { Vec::new() };
-    let (mut trials, unfinished) = open_trials(listed, source);
+    for stray in contents.strays {
+        let warning = "a file in a Harbor job is no trial and was not read; name it to import it";
+        source.found.warnings.push((Place::File(stray.into(), None), warning.into()));
+    }
+    let (mut trials, unfinished) = open_trials(contents.trials, source);
     let held: BTreeSet<_> = trials.iter().map(|trial| trial.name.clone()).collect();
-    for inline in own.get("trial_results").items().filter(|it| !held.contains(&*it.get("trial_name").text()))
-    {
+    let inline = own.get("trial_results").items().filter(|_| contents.jobs.is_empty());
+    for inline in inline.filter(|it| !held.contains(&*it.get("trial_name").text())) {
         trials.push(Trial::open(Stored::InJob(inline.bytes().into()))?);
     }
     if trials.is_empty() {
-        if unfinished.is_empty() && own.get("stats").get("evals").object().keys().next().is_some() {
+        let has_statistics = own.get("stats").get("evals").object().keys().next().is_some();
+        if !contents.jobs.is_empty() {
+            return Ok(());
+        }
+        // A submission is its trials, whatever summaries lie beside them.
+        if unfinished.is_empty() && has_statistics && source.candidate().is_none() {
             return Err("the job's result is here without the folders of its trials".into());
         }
         source.warn("no trial of the job has a result");
         return Ok(());
     }
-    check_scorer(&trials, source)?;
-    borrow_versions(&mut trials);
+    prepare(&mut trials, source)?;
 
-    let profiles: Vec<_> = trials.iter().map(|trial| trial.subject.profile()).collect();
-    let known = trials.len() as u64
-        + Plan::of(&trials, &config, &lock, &own, &unfinished)?.tell_missing(&profiles, source);
-    let total = own.get("n_total_trials").count().unwrap_or(0).max((trials.len() + unfinished.len()) as u64);
-    if total > known {
-        let lost = total - known;
-        source.warn(format!("{lost} of the job's {total} trials have no result and cannot be placed"));
+    let profiles: Vec<_> = trials.iter().map(|trial| trial.profile(source)).collect();
+    // What a job failed to regrade is not missing: its earlier verdict stands.
+    if !trials.iter().all(Trial::is_regrade) {
+        let is_one_candidate = source.candidate().is_some();
+        let plan = Plan::of(&trials, is_one_candidate, [&config, &lock, &own], &unfinished)?;
+        let known = trials.len() as u64 + plan.tell_missing(&profiles, source);
+        let total = own.get("n_total_trials").count().unwrap_or((trials.len() + unfinished.len()) as u64);
+        if total > known {
+            source.warn("a job planned more trials than it has, and its files do not say which");
+        }
     }
     state_headlines(&own, &trials, &profiles, source);
     let release = lock.get("harbor").get("version").name();
     source.expect(trials.len() as u64);
     zip(trials, profiles).try_for_each(|(trial, profile)| trial.queue(profile, release.clone(), source))
+}
+
+/// Settles what the trials of one source must agree on.
+fn prepare(trials: &mut [Trial], out: &mut Out<'_>) -> Result<(), Unreadable> {
+    borrow_versions(trials);
+    if out.options.benchmark.is_some() {
+        drop_organisations(trials);
+    }
+    scorer::choose(trials, out)
+}
+
+/// A task keeps its `org/` only where the job has another of that name.
+fn drop_organisations(trials: &mut [Trial]) {
+    let names: BTreeSet<_> = trials.iter().map(|trial| trial.subject.environment.name.clone()).collect();
+    let uses = names.iter().counts_by(|name| without_organisation(name));
+    for environment in trials.iter_mut().map(|trial| &mut trial.subject.environment) {
+        let bare = without_organisation(&environment.name);
+        if uses[bare] == 1 {
+            environment.name = bare.into();
+        }
+    }
 }
 
 /// A file about the job as a whole, or nothing. The trials can be read without it.
@@ -78,18 +121,11 @@ fn job_file(path: &Path, out: &mut Out<'_>) -> Vec<u8> {
 }
 
 /// The trials that have a result, and the configurations of those that have none that can be read.
-fn open_trials(entries: Vec<PathBuf>, out: &mut Out<'_>) -> (Vec<Trial>, Vec<Vec<u8>>) {
+fn open_trials(folders: Vec<PathBuf>, out: &mut Out<'_>) -> (Vec<Trial>, Vec<Vec<u8>>) {
     let mut trials = Vec::new();
     let mut unfinished = Vec::new();
-    for entry in entries {
-        let name = entry.file_name().unwrap_or_default().to_string_lossy();
+    for entry in folders {
         let result = Arc::new(entry.join(RESULT));
-        if !(name.contains("__") && result.is_file() || is_trial(&entry)) {
-            if !name.starts_with('.') && could_hold_results(&entry, &name) {
-                out.warn(format!("`{name}` in the job is no trial and was not read; name it to import it"));
-            }
-            continue;
-        }
         if result.is_file() {
             match Trial::open(Stored::File(result.clone())) {
                 Ok(trial) => {
@@ -102,25 +138,6 @@ fn open_trials(entries: Vec<PathBuf>, out: &mut Out<'_>) -> (Vec<Trial>, Vec<Vec
         unfinished.push(job_file(&entry.join(CONFIG), out));
     }
     (trials, unfinished)
-}
-
-fn could_hold_results(entry: &Path, name: &str) -> bool {
-    let is_data =
-        [".eval", ".json", ".jsonl", ".csv", ".tsv"].iter().any(|extension| name.ends_with(extension));
-    is_data && ![RESULT, CONFIG, LOCK].contains(&name)
-        || entries(entry).is_ok_and(|inside| !inside.is_empty())
-}
-
-fn reward_keys<'a>(trials: impl IntoIterator<Item = &'a Trial>) -> BTreeSet<&'a str> {
-    trials.into_iter().flat_map(|trial| &trial.reward_keys).map(String::as_str).collect()
-}
-
-fn check_scorer(trials: &[Trial], out: &Out<'_>) -> Result<(), Unreadable> {
-    let keys = reward_keys(trials);
-    match out.options.scorer.as_deref() {
-        Some(wanted) if !keys.is_empty() && !keys.contains(wanted) => Err(no_such_scorer(wanted, keys)),
-        _ => Ok(()),
-    }
 }
 
 /// A trial that failed before its agent was installed knows no version. Its fault belongs to the candidate of
@@ -137,20 +154,26 @@ fn borrow_versions(trials: &mut [Trial]) {
     }
 }
 
+/// Harbor gives a figure for each reward key, and calls it `mean` where there is only one.
+fn headline<'a>(statistics: Json<'_>, covered: &[&'a Trial]) -> Option<(&'a str, f64)> {
+    let figure = |metric: &'a str| {
+        let value = statistics.get("metrics").items().find_map(|metrics| metrics.get(metric).number());
+        Some((metric, value.filter(is_score)?))
+    };
+    let scorer = covered.iter().find_map(|trial| trial.scorer.as_deref());
+    let is_only_key = covered.iter().flat_map(|trial| &trial.reward_keys).all(|key| Some(&**key) == scorer);
+    scorer.and_then(figure).or_else(|| figure("mean").filter(|_| is_only_key))
+}
+
 fn state_headlines(job: &Object<'_>, trials: &[Trial], profiles: &[Profile], out: &mut Out<'_>) {
     for (key, statistics) in job.get("stats").get("evals").object().iter() {
         let (covered, candidates): (Vec<&Trial>, BTreeSet<_>) = zip(trials, profiles)
             .filter(|(trial, _)| trial.subject.statistics_key == key)
             .map(|(trial, profile)| (trial, &profile.candidate))
             .unzip();
-        let has_several = reward_keys(covered.iter().copied()).len() > 1;
-        let key =
-            covered.iter().find_map(|trial| reward_key(out.options.scorer.as_deref(), &trial.reward_keys));
-        let metric = key.filter(|_| has_several).unwrap_or("mean");
-        let value = statistics.get("metrics").items().find_map(|metrics| metrics.get(metric).number());
-        let Some(value) = value.filter(is_score) else { continue };
+        let Some((metric, value)) = headline(statistics, &covered) else { continue };
         let counted = statistics.get("n_trials").count().unwrap_or(0);
-        let reason = if candidates.len() > 1 {
+        let reason = if candidates.len() > 1 && out.candidate().is_none() {
             Some("Harbor pools the set-ups of one agent and model")
         } else if counted > covered.len() as u64 {
             Some("it counts trials whose results are not here")
@@ -160,7 +183,8 @@ fn state_headlines(job: &Object<'_>, trials: &[Trial], profiles: &[Profile], out
             let voided = covered.iter().any(|trial| trial.is_voided);
             voided.then_some("it counts rewards that were written after an API or environment error")
         };
-        for candidate in candidates {
+        let rows = if out.candidate().is_some() { 1 } else { candidates.len() };
+        for candidate in candidates.into_iter().take(rows) {
             out.stated(Stated {
                 candidate: candidate.clone(),
                 benchmark: covered[0].subject.environment.benchmark.clone(),

@@ -6,13 +6,14 @@ mod job;
 mod layout;
 mod outcome;
 mod plan;
+mod scorer;
 mod subject;
 mod trajectory;
 mod trial;
 
 use std::path::Path;
 
-use self::layout::{Kind, RESULT, kind_of_folder, kind_of_result};
+use self::layout::{Kind, RESULT, is_bare_job_result, kind_of_folder, kind_of_result};
 use crate::base::{Claim, Format, Probe, Source, Unreadable, head_of};
 
 pub(super) const FORMAT: Format =
@@ -23,7 +24,13 @@ fn claims_folder(folder: &Path) -> bool {
 }
 
 fn claims_file(file: &Probe<'_>) -> Claim {
-    if file.extension == "json" && kind_of_result(file.head).is_some() { Claim::Source } else { Claim::No }
+    if file.extension == "json" && kind_of_result(file.head).is_some() {
+        Claim::Source
+    } else if file.path.ends_with(RESULT) && is_bare_job_result(file.head) {
+        Claim::Companion
+    } else {
+        Claim::No
+    }
 }
 
 fn read(path: &Path, source: &mut Source<'_>) -> Result<(), Unreadable> {

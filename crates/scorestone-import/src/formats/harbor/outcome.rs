@@ -41,11 +41,6 @@ pub(super) fn rewards<'j>(result: &Object<'j>) -> Object<'j> {
     result.get("verifier_result").get("rewards").object()
 }
 
-/// The key that gives the reward: the one that the user wants, or else `reward`, or else the first.
-pub(super) fn reward_key<'a>(wanted: Option<&'a str>, keys: &'a [String]) -> Option<&'a str> {
-    wanted.or_else(|| keys.iter().find(|key| *key == "reward").or(keys.first()).map(String::as_str))
-}
-
 pub(super) fn outcome(result: &Object<'_>, reward: Option<f64>) -> Outcome {
     let voiding = exceptions(result).find(|exception| voids(*exception));
     let stands = result.get("reward_valid").flag().unwrap_or(voiding.is_none());

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use itertools::Itertools;
 use scorestone::record::Environment;
 
-use super::subject::{Configured, Task};
+use super::subject::{Configured, Task, without_organisation};
 use super::trial::Trial;
 use crate::base::{Json, Object, Out, Profile, Unreadable, check_plan};
 
@@ -20,6 +20,8 @@ const NAME_IN_TRIAL: usize = 32;
 pub(super) struct Plan<'a> {
     trials: &'a [Trial],
     agents: BTreeMap<&'a Configured, usize>,
+    /// Whether the user has named the job's candidate, so that all its agents are one.
+    is_one_candidate: bool,
     repetitions: BTreeMap<Pair, u32>,
 }
 
@@ -28,41 +30,64 @@ impl<'a> Plan<'a> {
     /// tasks, and the trials that were started give more.
     pub(super) fn of(
         trials: &'a [Trial],
-        config: &Object<'_>,
-        lock: &Object<'_>,
-        result: &Object<'_>,
+        is_one_candidate: bool,
+        [config, lock, result]: [&Object<'_>; 3],
         unfinished: &[Vec<u8>],
     ) -> Result<Self, Unreadable> {
-        let agents =
-            trials.iter().enumerate().rev().map(|(index, it)| (&it.subject.configured, index)).collect();
-        let mut plan = Self { trials, agents, repetitions: BTreeMap::new() };
-        let mut pairs: Vec<_> =
+        let agent = |(index, trial): (usize, &'a Trial)| {
+            (&trial.subject.configured, if is_one_candidate { 0 } else { index })
+        };
+        let agents = trials.iter().enumerate().rev().map(agent).collect();
+        let mut plan = Self { trials, agents, is_one_candidate, repetitions: BTreeMap::new() };
+        let locked: Vec<_> =
             lock.get("trials").items().filter_map(|it| plan.configured(&it.object())).collect();
-        let is_locked = !pairs.is_empty();
-        if !is_locked {
-            let started: Vec<_> = unfinished.iter().filter_map(|config| Object::parse(config).ok()).collect();
-            pairs.extend(trials.iter().map(|trial| plan.pair_of(trial)));
-            pairs.extend(started.iter().filter_map(|config| plan.configured(config)));
-            pairs.extend(plan.only_in_statistics(result, &started));
+        if !locked.is_empty() {
+            plan.add(locked);
+            return Ok(plan);
         }
-        pairs.into_iter().for_each(|pair| *plan.repetitions.entry(pair).or_default() += 1);
-        let is_whole = result.get("n_total_trials").count().is_some_and(|total| total <= trials.len() as u64);
-        if is_locked || is_whole || config.keys().next().is_none() {
+        // Whatever else such a job names was run again.
+        let total = result.get("n_total_trials").count();
+        if total.is_some_and(|total| total <= trials.len() as u64) {
             return Ok(plan);
         }
 
-        let listed = config.get("tasks").items().filter_map(Task::configured);
-        let tasks: BTreeSet<_> =
-            plan.repetitions.keys().map(|(_, task)| task.clone()).chain(listed).collect();
-        let attempts = config.get("n_attempts").count().unwrap_or(1);
-        check_plan(attempts.saturating_mul((tasks.len() * plan.agents.len()) as u64))?;
-        for &agent in plan.agents.values() {
-            for task in &tasks {
-                let planned = plan.repetitions.entry((agent, task.clone())).or_default();
-                *planned = (*planned).max(attempts as u32);
-            }
+        let started: Vec<_> = unfinished.iter().filter_map(|config| Object::parse(config).ok()).collect();
+        plan.add(trials.iter().map(|trial| plan.pair_of(trial)).collect());
+        plan.add(started.iter().filter_map(|config| plan.configured(config)).collect());
+        plan.add(plan.only_in_statistics(result, &started));
+        // A job with more agents than it configures was put together from several.
+        let configured = config.get("agents").items().count();
+        let is_assembled = configured > 0 && plan.agents.values().unique().count() > configured;
+        if config.keys().next().is_some() && !is_assembled {
+            plan.follow(config)?;
+        } else if let Some(total) = total {
+            // Every pair has as many trials as any other. Those beyond were run again.
+            let most = total.div_ceil(plan.repetitions.len() as u64).try_into().unwrap_or(u32::MAX);
+            plan.repetitions.values_mut().for_each(|planned| *planned = most.min(*planned));
         }
         Ok(plan)
+    }
+
+    fn add(&mut self, pairs: Vec<Pair>) {
+        pairs.into_iter().for_each(|pair| *self.repetitions.entry(pair).or_default() += 1);
+    }
+
+    /// Plans the configured attempts of every agent on every task.
+    fn follow(&mut self, config: &Object<'_>) -> Result<(), Unreadable> {
+        let listed = config.get("tasks").items().filter_map(Task::configured);
+        let tasks: BTreeSet<_> =
+            self.repetitions.keys().map(|(_, task)| task.clone()).chain(listed).collect();
+        let agents: BTreeSet<usize> = self.agents.values().copied().collect();
+        let configured = config.get("agents").items().count().max(1);
+        let mut attempts = config.get("n_attempts").count().unwrap_or(1);
+        if self.is_one_candidate {
+            attempts = attempts.saturating_mul(configured as u64);
+        }
+        check_plan(attempts.saturating_mul((tasks.len() * agents.len()) as u64))?;
+        for (agent, task) in agents.into_iter().cartesian_product(&tasks) {
+            self.repetitions.insert((agent, task.clone()), attempts as u32);
+        }
+        Ok(())
     }
 
     fn pair_of(&self, trial: &Trial) -> Pair {
@@ -73,8 +98,9 @@ impl<'a> Plan<'a> {
     fn configured(&self, trial: &Object<'_>) -> Option<Pair> {
         let agent = Configured::of(trial);
         let alike = self.agents.iter().filter(|(known, _)| known.resembles(&agent)).map(|(_, index)| index);
-        let index = self.agents.get(&agent).or_else(|| alike.exactly_one().ok())?;
-        Some((*index, Task::configured(trial.get("task"))?))
+        let index = self.agents.get(&agent).or_else(|| alike.exactly_one().ok()).copied();
+        let index = if self.is_one_candidate { 0 } else { index? };
+        Some((index, Task::configured(trial.get("task"))?))
     }
 
     /// The trials that the job's statistics name, and whose folders are gone.
@@ -115,10 +141,11 @@ impl<'a> Plan<'a> {
             let lacking = planned.saturating_sub(held.len() as u32);
             if lacking > 0 {
                 let candidate = &profiles[*held.first().unwrap_or(agent)].candidate;
-                let own =
-                    held.iter().filter(|index| profiles[**index].candidate == *candidate).count() as u32;
+                let is_own =
+                    |index: &&usize| self.is_one_candidate || profiles[**index].candidate == *candidate;
+                let own = held.iter().filter(is_own).count() as u32;
                 let environment =
-                    environments.get(task).map_or_else(|| self.unseen(task), |&seen| seen.clone());
+                    environments.get(task).map_or_else(|| self.unseen(task, out), |&seen| seen.clone());
                 out.at_least(candidate.clone(), environment, own + lacking);
                 missing += u64::from(lacking);
             }
@@ -127,11 +154,14 @@ impl<'a> Plan<'a> {
     }
 
     /// What a task will be called once it has run: with an organisation, if its neighbours named one.
-    fn unseen(&self, task: &Task) -> Environment {
+    fn unseen(&self, task: &Task, out: &Out<'_>) -> Environment {
         let neighbour =
             self.trials.iter().map(|trial| &trial.subject).find(|it| it.task.dataset == task.dataset);
         let organisation = neighbour.and_then(|it| it.environment.name.rsplit_once('/'));
+        let bare = without_organisation(&task.name);
+        let is_namesake = |(_, other): &Pair| other != task && without_organisation(&other.name) == bare;
         let name = match organisation.filter(|_| !task.name.contains('/')) {
+            _ if out.options.benchmark.is_some() && !self.repetitions.keys().any(is_namesake) => bare.into(),
             Some((organisation, _)) => format!("{organisation}/{}", task.name),
             None => task.name.clone(),
         };

@@ -78,6 +78,13 @@ impl Configured {
         if let Some(task) = Task::configured(trial.get("task")) {
             setup.leave_out_task(&task.name);
         }
+        for id in ["job_id", "trial_name"].into_iter().filter_map(|key| trial.get(key).name()) {
+            setup.leave_out_run(&id);
+        }
+        if let Some(task) = Task::configured(trial.get("task")) {
+            setup.leave_out_task(&task.name);
+            setup.leave_out_task(without_organisation(&task.name));
+        }
         let name = agent.get("name").or(agent.get("import_path")).name();
         Self {
             name: name.unwrap_or_else(|| "oracle".into()),
@@ -108,6 +115,10 @@ impl Task {
     }
 }
 
+pub(super) fn without_organisation(task: &str) -> &str {
+    task.split_once('/').map(|(_, name)| name).filter(|name| !name.is_empty()).unwrap_or(task)
+}
+
 /// What a trial's result says about its candidate and its task.
 pub(super) struct Subject {
     pub(super) configured: Configured,
@@ -125,7 +136,9 @@ impl Subject {
     pub(super) fn of(result: &Object<'_>) -> Result<Self, Unreadable> {
         let config = result.get("config").object();
         let info = result.get("agent_info");
-        let agent = info.get("name").name().ok_or("it names no agent")?;
+        let configured = config.get("agent");
+        let agent = info.get("name").or(configured.get("name")).or(configured.get("import_path"));
+        let agent = agent.name().ok_or("it names no agent")?;
         let name = result.get("task_name").name().ok_or("it names no task")?;
         let [provider, model] = ["provider", "name"].map(|key| info.get("model_info").get(key).name());
         let [benchmark, checksum] = ["source", "task_checksum"].map(|key| result.get(key).name());
@@ -138,7 +151,7 @@ impl Subject {
             configured: Configured::of(&config),
             agent,
             version: info.get("version").name().filter(|version| version != "unknown"),
-            model: qualified.or_else(|| config.get("agent").get("model_name").name()),
+            model: qualified.or_else(|| configured.get("model_name").name()),
             statistics_key,
             task: task.unwrap_or_else(|| Task { dataset: benchmark.clone(), name: name.clone() }),
             environment: Environment {

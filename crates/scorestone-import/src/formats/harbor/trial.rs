@@ -9,11 +9,11 @@ use scorestone::record::{Facts, Grader, Position, Slot, Spend, Timing, Usage};
 use scorestone::{Digest, Draft, NewAttachment};
 
 use super::evidence::Evidence;
-use super::outcome::{exceptions, outcome, reward_key, rewards};
+use super::outcome::{exceptions, outcome, rewards};
 use super::subject::{Subject, TOOL};
 use crate::base::{
-    Basis, ERROR_TEXT, Execution, Json, Object, Out, Place, Profile, Source, Unreadable, instant, is_score,
-    nanodollars, pack_revision, read_file,
+    Basis, Descent, ERROR_TEXT, Execution, Json, Object, Out, Place, Profile, Source, Unreadable, instant,
+    is_score, nanodollars, pack_revision, read_file,
 };
 
 /// Where a trial's result is.
@@ -31,6 +31,9 @@ pub(super) struct Trial {
     /// Whether the agent's version is taken from other trials of the job.
     pub(super) version_is_borrowed: bool,
     pub(super) reward_keys: Vec<String>,
+    /// The key that gives its reward, once its job has chosen.
+    pub(super) scorer: Option<String>,
+    descent: Descent,
     /// Whether a reward was written and does not stand.
     pub(super) is_voided: bool,
     steps: Vec<String>,
@@ -59,9 +62,24 @@ impl Trial {
             version_is_borrowed: false,
             is_voided: !reward_keys.is_empty() && outcome(&result, Some(0.0)).fault().is_some(),
             reward_keys,
+            scorer: None,
+            descent: descent(&result),
             steps: steps.collect(),
             bytes: json.len(),
         })
+    }
+
+    pub(super) fn is_regrade(&self) -> bool {
+        self.descent.parent.or(self.descent.parent_name).is_some()
+    }
+
+    /// Its own set-up, under the candidate of the trial that it regrades if that is known.
+    pub(super) fn profile(&self, out: &Out<'_>) -> Profile {
+        let mut profile = self.subject.profile();
+        if let Some(lineage) = out.lineage(self.descent.id) {
+            profile.candidate = lineage.candidate.clone();
+        }
+        profile
     }
 
     /// Queues its reading. `release` is Harbor's version, where the job states it.
@@ -89,17 +107,28 @@ impl Trial {
         let json = self.stored.read()?;
         let result = Object::parse(&json)?;
         let rewards = rewards(&result);
-        let key = reward_key(out.options.scorer.as_deref(), &self.reward_keys);
+        let key = self.scorer.as_deref();
         let others = rewards.iter().filter(|(name, _)| Some(*name) != key);
         let scores =
             others.filter_map(|(name, value)| Some((name.to_owned(), value.figure().filter(is_score)?)));
         let [started, finished] = ["started_at", "finished_at"].map(|key| clock(result.get(key)));
-        // A regrade is a new verdict on the execution of another trial.
-        let id = result.get("config").get("source_trial").get("trial_id").or(result.get("id")).name();
-        let id = id.unwrap_or_else(|| format!("{} {}", self.name, result.get("started_at").text()));
+        let Descent { id, parent, .. } = self.descent;
+        let lineage = out.lineage(id);
+        let fingerprint = ["trial_name", "task_name", "started_at"].map(|key| result.get(key).canonical());
+        let basis = Basis {
+            lacks_model: self.subject.model.is_none() && lineage.is_none(),
+            former_origins: match lineage {
+                Some(lineage) => lineage.former_origins.clone(),
+                None => parent.map(|_| vec![id]).unwrap_or_default(),
+            },
+            fingerprint: (!self.is_regrade()).then(|| Digest::of(fingerprint)),
+            descent: Some(self.descent),
+            ..Basis::default()
+        };
         let outcome = outcome(&result, key.and_then(|key| rewards.get(key).figure()));
         let position = Position { series: started.unwrap_or(0), ordinal: 0 };
-        let slot = Slot { origin: Digest::of([TOOL, &id]), position };
+        // A regrade is a new verdict on the execution of another trial.
+        let slot = Slot { origin: lineage.map(|it| it.origin).or(parent).unwrap_or(id), position };
         let execution =
             Execution { candidate: profile.candidate.clone(), environment: self.subject.environment, slot };
         let known_of_job = usize::from(self.version_is_borrowed) + usize::from(release.is_some());
@@ -121,8 +150,23 @@ impl Trial {
         evidence.iter().for_each(|evidence| evidence.add_to(&mut draft, out));
         let ended_ms = finished.or(started).unwrap_or(0) / 1000;
         let completeness = (draft.attachments.len() + known_of_job) as i64;
-        draft.facts.provenance.revision = Revision { ended_ms, completeness }.packed();
-        out.attempt(draft, Basis::default())
+        let revision = Revision { ended_ms, completeness }.packed();
+        draft.facts.provenance.revision = lineage.map_or(revision, |it| revision.max(it.least_revision));
+        out.attempt(draft, basis)
+    }
+}
+
+fn descent(result: &Object<'_>) -> Descent {
+    let digest = |text: &str| Digest::of([TOOL, text]);
+    let name = result.get("trial_name").text();
+    let id = result.get("id").name().unwrap_or_else(|| format!("{name} {}", result.get("started_at").text()));
+    let source = result.get("config").get("source_trial");
+    let path = source.get("path").text();
+    Descent {
+        id: digest(&id),
+        name: digest(&name),
+        parent: source.get("trial_id").name().filter(|parent| *parent != id).as_deref().map(digest),
+        parent_name: path.rsplit(['/', '\\']).find(|part| !part.is_empty()).map(digest),
     }
 }
 

@@ -56,7 +56,7 @@ impl TestRuns {
         index
     }
 
-    /// The runs, where different tests that share a name are told apart by a digest.
+    /// The runs, where different tests that still share a name are told apart by a digest.
     pub(super) fn finish(mut self) -> Vec<TestRun> {
         let by: [fn(&TestRun) -> Digest; 2] = [|run| run.variables, |run| run.digest];
         for telling in by {
@@ -84,7 +84,10 @@ impl TestRun {
         let rest = ["description", "assert", "threshold"].map(|key| clean(&test.get(key).canonical()));
 
         let description = Some(excerpt(&test.get("description").text(), 100)).filter(|text| !text.is_empty());
-        let name = description.unwrap_or_else(|| {
+        // Many tests can share a description, and a filtered run does not show it.
+        let described =
+            |text: String| if variables == b"{}" { text } else { with_digest(&text, by_variables) };
+        let name = description.map(described).unwrap_or_else(|| {
             let variables = Object::parse(&variables).unwrap_or_default();
             let listed = variables.iter().map(|(name, value)| format!("{name}={}", value.text())).join(", ");
             let is_short = !listed.is_empty() && listed.chars().nth(LONGEST_VARIABLES).is_none();

@@ -4,31 +4,37 @@ use foldhash::HashMap;
 use itertools::Itertools;
 use scorestone::Digest;
 
-use crate::base::{Json, Object, Profile, Setup, Stated, excerpt};
+use super::providers::{Providers, Resolved, Twin, without_query};
+use crate::base::{Json, Object, Profile, Stated, excerpt, is_score};
 
 pub(super) const TOOL: &str = "promptfoo";
 
-/// A provider's settings that change no answer.
-const BOOKKEEPING: &[&str] = &["maxRetries", "apiKeyEnvar", "cost", "inputCost", "outputCost", "basePath"];
+/// The name of a row's own score, as against its named ones.
+pub(super) const OVERALL: &str = "score";
 
 /// One provider with one prompt.
 pub(super) struct Pairing {
     /// Names the column within its run.
     pub(super) key: Digest,
+    /// What it shares with the other columns of its provider and its prompt.
+    pub(super) title: Digest,
     pub(super) profile: Profile,
     /// The provider's id, as the name of a model.
     pub(super) model: String,
-    pass_rate: Option<f64>,
+    pub(super) is_opaque: bool,
+    /// promptfoo's own figure for the scorer.
+    figure: Option<f64>,
 }
 
 impl Pairing {
-    pub(super) fn headline(&self) -> Option<Stated> {
+    pub(super) fn headline(&self, scorer: &str) -> Option<Stated> {
+        let of_passes = scorer == OVERALL;
         Some(Stated {
             candidate: self.profile.candidate.clone(),
             benchmark: None,
-            metric: "pass rate".into(),
-            value: self.pass_rate?,
-            of_passes: true,
+            metric: if of_passes { "pass rate" } else { scorer }.into(),
+            value: self.figure?,
+            of_passes,
             reason: None,
         })
     }
@@ -72,7 +78,7 @@ impl Pairings {
     }
 
     /// The columns of the rows in their order, and then those that have no row.
-    pub(super) fn finish(mut self, outline: &Object<'_>) -> Vec<Pairing> {
+    pub(super) fn finish(mut self, outline: &Object<'_>, scorer: &str) -> Vec<Pairing> {
         let heads: Vec<_> = outline.get("prompts").items().collect();
         let titles: Vec<_> = heads.iter().map(|head| (head.get("provider").text(), label(*head))).collect();
         if self.named.iter().all(|named| named.index.is_some()) {
@@ -80,23 +86,27 @@ impl Pairings {
                 (0..heads.len() as u64).map(|index| Named { index: Some(index), ..Named::default() });
             self.named.extend(listed.filter(|named| !self.known.contains_key(named)));
         }
-        let providers: Vec<_> = outline.get("config").get("providers").items().map(Provider::of).collect();
+        let providers = Providers::of(outline.get("config"));
         let column = |named: &Named| {
             let same_title =
                 |(provider, prompt): &(_, String)| *provider == named.provider && *prompt == named.prompt;
             let index =
                 named.index.map(|index| index as usize).or_else(|| titles.iter().position(same_title));
             let Some((index, head)) = index.and_then(|index| Some((index, *heads.get(index)?))) else {
-                return column(named, &named.provider, &named.prompt, Json::NULL, None);
+                let provider =
+                    Providers::of(Json::NULL).resolve(&named.provider, Some(&named.id), Twin::ONLY);
+                return column(named, [&named.provider, &named.prompt], Json::NULL, provider, scorer);
             };
             let (title, prompt) = &titles[index];
             let title = if title.is_empty() { &named.provider } else { &**title };
-            // One provider can be listed several times with other settings. Its columns come in that order.
             let raw = |index: usize| heads[index].get("raw").bytes();
-            let twins =
-                (0..index).filter(|&other| titles[other] == titles[index] && raw(other) == raw(index));
-            let mut namesakes = providers.iter().filter(|provider| provider.title == title);
-            column(named, title, prompt, head, namesakes.nth(twins.count()))
+            let is_twin = |other: &usize| titles[*other] == titles[index] && raw(*other) == raw(index);
+            let twin = Twin {
+                place: (0..index).filter(is_twin).count(),
+                of: (0..heads.len()).filter(is_twin).count(),
+            };
+            let own_id = Some(&*named.id).filter(|_| named.provider == title);
+            column(named, [title, prompt], head, providers.resolve(title, own_id, twin), scorer)
         };
         self.named.iter().map(column).collect()
     }
@@ -104,56 +114,38 @@ impl Pairings {
 
 fn column(
     named: &Named,
-    title: &str,
-    prompt: &str,
+    [title, prompt]: [&str; 2],
     head: Json<'_>,
-    provider: Option<&Provider<'_>>,
+    provider: Resolved,
+    scorer: &str,
 ) -> Pairing {
-    let own_id = Some(&*named.id).filter(|_| named.provider == title);
-    let id = without_query(own_id.or(provider.map(|provider| &*provider.id)).unwrap_or(title));
-    let mut setup = Setup::default();
-    if let Some(provider) = provider {
-        setup.set_all("", provider.options.get("config"), BOOKKEEPING);
-        setup.set("transform", provider.options.get("transform"));
-    }
+    let Resolved { id, mut setup, is_opaque } = provider;
+    let template = head.get("raw").string().unwrap_or(prompt.into());
     setup.set_all("", head.get("config"), &[]);
     setup.set_unnamed_text("provider", &id);
-    setup.set_unnamed_text("prompt", head.get("raw").string().as_deref().unwrap_or(prompt));
+    setup.set_unnamed_text("prompt", &template);
     let subject = [excerpt(&without_query(title), 100), excerpt(prompt, 48)];
     let subject = subject.iter().filter(|part| !part.is_empty()).join(" + ");
     let subject = if subject.is_empty() { "unnamed".into() } else { subject };
-    let [passed, failed, errors] = ["testPassCount", "testFailCount", "testErrorCount"]
-        .map(|key| head.get("metrics").get(key).count().unwrap_or(0));
     let place = named.index.map_or_else(|| [&*id, &subject, prompt].join("\0"), |index| index.to_string());
     Pairing {
         key: Digest::of([place]),
+        title: Digest::of([title, prompt, &template]),
         profile: setup.profile(TOOL, &subject),
         model: excerpt(&id, 200),
-        pass_rate: Some(passed as f64 / (passed + failed + errors) as f64).filter(|rate| rate.is_finite()),
+        is_opaque,
+        figure: figure(head.get("metrics"), scorer).filter(is_score),
     }
 }
 
-/// A provider's id can be a URL, with a password or a key in it.
-fn without_query(id: &str) -> String {
-    let Some((scheme, rest)) = id.split_once("://") else { return id.into() };
-    let rest = rest.split('?').next().unwrap_or(rest);
-    let (host, path) = rest.split_at(rest.find('/').unwrap_or(rest.len()));
-    format!("{scheme}://{}{path}", host.rsplit('@').next().unwrap_or(host))
-}
-
-/// An entry of `config.providers`: an id, options with an id, or an id that maps to options.
-struct Provider<'j> {
-    id: String,
-    title: String,
-    options: Json<'j>,
-}
-
-impl<'j> Provider<'j> {
-    fn of(json: Json<'j>) -> Self {
-        let fields = json.object();
-        let mapped = fields.iter().next().filter(|_| fields.get("id").is_null());
-        let (key, options) = mapped.map_or((None, json), |(id, options)| (Some(id.to_owned()), options));
-        let id = options.get("id").name().or(key).unwrap_or_else(|| json.text().into_owned());
-        Self { title: options.get("label").name().unwrap_or_else(|| id.clone()), id, options }
+/// The pass rate, or the mean of a named score. promptfoo states sums.
+fn figure(metrics: Json<'_>, scorer: &str) -> Option<f64> {
+    if scorer != OVERALL {
+        let [sum, weight, count] =
+            ["namedScores", "namedScoreWeights", "namedScoresCount"].map(|key| metrics.get(key).get(scorer));
+        return Some(sum.number()? / weight.or(count).number()?);
     }
+    let [passed, failed, errors] = ["testPassCount", "testFailCount", "testErrorCount"]
+        .map(|key| metrics.get(key).count().unwrap_or(0) as f64);
+    Some(passed / (passed + failed + errors))
 }

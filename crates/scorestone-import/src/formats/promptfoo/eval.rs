@@ -4,18 +4,19 @@ use std::collections::BTreeSet;
 use std::path::Path;
 use std::sync::Arc;
 
+use foldhash::{HashMap, HashSet};
 use scorestone::Digest;
 use scorestone::record::{Environment, Position, Slot};
 
 use super::cases::{TestRun, TestRuns};
-use super::columns::{Pairing, Pairings, TOOL};
+use super::columns::{OVERALL, Pairing, Pairings, TOOL};
 use super::file::each_row;
+use super::fingerprints::Fingerprints;
 use crate::base::{
-    Execution, Object, Out, RUN_WIDE, Unreadable, check_plan, compact, excerpt, instant, no_such_scorer,
+    Execution, Object, Out, RUN_WIDE, ScorerChoice, Unreadable, check_plan, compact, excerpt, instant,
+    no_such_scorer,
 };
-
-/// The name of a row's own score, as against its named ones.
-pub(super) const OVERALL: &str = "score";
+use crate::{Ambiguity, Flag};
 
 /// One column with one run of one test.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -24,15 +25,24 @@ pub(super) struct RowKey {
     pub(super) run: usize,
 }
 
+/// Where a row belongs.
+#[derive(Clone, Copy)]
+pub(super) struct Placed {
+    pub(super) key: RowKey,
+    /// `None` for an error or a rating, which another export of the row need not agree with.
+    pub(super) fingerprint: Option<Digest>,
+}
+
 pub(super) struct Eval {
     id: Digest,
     started: Option<i64>,
     pub(super) version: Option<String>,
     pub(super) benchmark: Option<Arc<str>>,
+    pub(super) scorer: String,
     pub(super) columns: Vec<Pairing>,
     pub(super) runs: Vec<TestRun>,
     /// The cell of each row that can be read.
-    pub(super) cells: Vec<Option<RowKey>>,
+    pub(super) cells: Vec<Option<Placed>>,
 }
 
 impl Eval {
@@ -42,6 +52,7 @@ impl Eval {
         let mut cells = Vec::new();
         let mut scorers = BTreeSet::from([OVERALL.to_owned()]);
         let mut first_row = None;
+        let mut fingerprints = Fingerprints::default();
         let outline = each_row(path, &mut |record| {
             let record = record.unwrap_or_default();
             first_row.get_or_insert_with(|| Digest::of([compact(&record)]));
@@ -49,7 +60,8 @@ impl Eval {
             cells.push(row.map(|row| {
                 scorers.extend(row.get("namedScores").object().keys().map(str::to_owned));
                 let column = columns.of_row(&row);
-                RowKey { column, run: cases.of_row(&row, column) }
+                let key = RowKey { column, run: cases.of_row(&row, column) };
+                Placed { key, fingerprint: fingerprints.of(&row, (key.column, key.run)) }
             }));
             Ok(())
         })?;
@@ -58,17 +70,26 @@ impl Eval {
         if let Some(version) = outline.get("version").count().filter(|version| *version > 3) {
             return Err(format!("its results have version {version}, and only 2 and 3 can be read").into());
         }
-        if let Some(wanted) = out.options.scorer.as_deref().filter(|wanted| !scorers.contains(*wanted)) {
-            return Err(no_such_scorer(wanted, scorers));
-        }
         let id = outline.get("evalId").or(outline.get("timestamp")).name();
         let description = excerpt(&outline.get("config").get("description").text(), 150);
+        let benchmark: Option<Arc<str>> = (!description.is_empty()).then(|| description.into());
+        let scorer = out.scorer(benchmark.as_deref()).unwrap_or(OVERALL);
+        if !scorers.contains(scorer) {
+            return Err(no_such_scorer(scorer, scorers));
+        }
+        out.chose_scorer(ScorerChoice {
+            benchmark: benchmark.clone(),
+            chosen: scorer.into(),
+            is_declared: scorer == OVERALL,
+            available: scorers.into_iter().collect(),
+        });
         let eval = Self {
             id: id.map(|id| Digest::of([TOOL, &id])).or(first_row).ok_or("it has no results")?,
             started: instant(outline.get("timestamp")),
             version: outline.get("metadata").get("promptfooVersion").name(),
-            benchmark: (!description.is_empty()).then(|| description.into()),
-            columns: columns.finish(&outline),
+            benchmark,
+            scorer: scorer.into(),
+            columns: columns.finish(&outline, scorer),
             runs: cases.finish(),
             cells,
         };
@@ -80,22 +101,52 @@ impl Eval {
     /// Tells `out` the headlines, and the cells that have no row.
     fn tell(&self, outline: &Object<'_>, out: &mut Out<'_>) -> Result<(), Unreadable> {
         check_plan((self.columns.len() as u64).saturating_mul(self.runs.len() as u64))?;
-        let held: foldhash::HashSet<_> = self.cells.iter().flatten().collect();
+        let held: HashSet<_> = self.cells.iter().flatten().map(|cell| cell.key).collect();
+        let absorbed = self.absorbed_columns(out);
         let runs = (0..self.runs.len()).filter(|run| self.runs[*run].is_for_all);
-        let cells = runs.flat_map(|run| (0..self.columns.len()).map(move |column| RowKey { column, run }));
+        let columns = || (0..self.columns.len()).filter(|column| !absorbed.contains(column));
+        let cells = runs.flat_map(|run| columns().map(move |column| RowKey { column, run }));
         let missing =
             cells.filter(|cell| !held.contains(cell)).map(|cell| out.planned(self.execution(cell))).count();
         let counts = ["successes", "failures", "errors"].map(|key| outline.get("stats").get(key).count());
         let stated: u64 = counts.into_iter().flatten().sum();
         if stated > (self.cells.len() + missing) as u64 {
-            out.warn(format!("the file counts {stated} results and holds {}", self.cells.len()));
+            out.warn("the file counts more results than it holds");
         } else if self.cells.is_empty() {
             out.warn("the file holds no results");
         }
-        if out.options.scorer.as_deref().is_none_or(|scorer| scorer == OVERALL) {
-            self.columns.iter().filter_map(Pairing::headline).for_each(|headline| out.stated(headline));
+        let headlines = self.columns.iter().filter_map(|column| column.headline(&self.scorer));
+        // No column's figure is that of a row that pools several.
+        if out.candidate().is_none() || self.columns.len() == 1 {
+            headlines.for_each(|headline| out.stated(headline));
         }
         Ok(())
+    }
+
+    /// Some releases put the rows of all providers that share an id into one column, and leave the others empty.
+    fn absorbed_columns(&self, out: &mut Out<'_>) -> HashSet<usize> {
+        let mut seen = HashSet::default();
+        let mut crowded = HashMap::default();
+        for Placed { key, .. } in self.cells.iter().flatten() {
+            if !seen.insert(*key) {
+                crowded.insert(self.columns[key.column].title, &self.columns[key.column]);
+            }
+        }
+        let filled: HashSet<usize> = seen.iter().map(|key| key.column).collect();
+        let mut absorbed = HashSet::default();
+        for (index, column) in self.columns.iter().enumerate().filter(|(index, _)| !filled.contains(index)) {
+            let Some(twin) = crowded.get(&column.title) else { continue };
+            absorbed.insert(index);
+            if twin.profile.candidate != column.profile.candidate && out.candidate().is_none() {
+                let found =
+                    format!("promptfoo put the rows of several set-ups of {:?} in one column", twin.model);
+                let ambiguity = Ambiguity::new(found)
+                    .or("if they are different candidates, give each provider a label and run again", [])
+                    .or("if they are one", [Flag::new("candidate", "NAME")]);
+                out.ambiguous(ambiguity);
+            }
+        }
+        absorbed
     }
 
     pub(super) fn execution(&self, cell: RowKey) -> Execution {

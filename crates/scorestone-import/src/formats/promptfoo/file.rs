@@ -26,9 +26,9 @@ fn go_through(
         ("results", b'[') => json.items(|json| visit(json.take_within_limit()?.ok_or_else(too_large))),
         ("results" | "table" | "head", b'{') if depth < 3 => go_through(json, depth + 1, outline, visit),
         // The configuration also lists every test, which can take as much room as the rows.
-        ("config", b'{') => {
-            json.fields_among(&["description", "providers"]).map(|config| push_field(outline, key, &config))
-        }
+        ("config", b'{') => json
+            .fields_among(&["description", "env", "providers"])
+            .map(|config| push_field(outline, key, &config)),
         ("evalId" | "version" | "timestamp" | "prompts" | "stats" | "metadata", _) => {
             json.take_into(outline, key)
         }

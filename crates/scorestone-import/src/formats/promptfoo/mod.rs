@@ -1,9 +1,13 @@
 //! promptfoo's JSON output, in results versions 2 and 3.
 
+mod assertions;
 mod cases;
 mod columns;
+mod errors;
 mod eval;
 mod file;
+mod fingerprints;
+mod providers;
 mod row;
 
 use std::path::Path;
@@ -52,7 +56,7 @@ fn read(path: &Path, source: &mut Source<'_>) -> Result<(), Unreadable> {
         source.work(place, record.as_ref().map_or(0, Vec::len), move |out| {
             let cell = *eval.cells.get(index).ok_or("the file changed while it was read")?;
             let read = record.and_then(|record| row::read(&eval, cell, compact(&record), out));
-            read.inspect_err(|_| cell.iter().for_each(|cell| out.planned(eval.execution(*cell))))
+            read.inspect_err(|_| cell.iter().for_each(|cell| out.planned(eval.execution(cell.key))))
         })
     })
     .map(drop)

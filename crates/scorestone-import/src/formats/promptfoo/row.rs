@@ -5,44 +5,58 @@ use std::collections::BTreeMap;
 use scorestone::record::{Facts, Fault, Grader, Message, Outcome, Spend, Timing, Usage};
 use scorestone::{Digest, Draft, NewAttachment};
 
-use super::columns::TOOL;
-use super::eval::{Eval, OVERALL, RowKey};
+use super::assertions::Assertions;
+use super::columns::{OVERALL, TOOL};
+use super::errors::error;
+use super::eval::{Eval, Placed, RowKey};
 use crate::base::{
-    Basis, Counted, ERROR_TEXT, Json, Object, Out, Unreadable, excerpt, is_score, leading_bits, microseconds,
+    Basis, Better, Counted, ERROR_TEXT, Json, Object, Out, Unreadable, is_score, leading_bits, microseconds,
     nanodollars, outcome_of, pack_revision, prompt_messages, reply, spend_of,
 };
 
-/// The `failureReason` of an error, as against a failed assertion.
-const ERRORED: u64 = 2;
-
 pub(super) fn read(
     eval: &Eval,
-    cell: Option<RowKey>,
+    placed: Option<Placed>,
     record: Vec<u8>,
     out: &mut Out<'_>,
 ) -> Result<(), Unreadable> {
     let row = Object::parse(&record)?;
-    let cell = cell.ok_or("it does not say whether it succeeded")?;
+    let Placed { key: cell, fingerprint } = placed.ok_or("it does not say whether it succeeded")?;
     let column = &eval.columns[cell.column];
     let response = row.get("response").object();
     let grading = row.get("gradingResult");
     let error = error(&row);
     let is_replay = response.get("cached").flag() == Some(true);
-    if is_replay {
-        out.warn("a result is a replay from promptfoo's cache, and no fresh attempt");
-    }
+    let assertions = Assertions::of(grading);
+    let scorer = &*eval.scorer;
+    let passed = row.get("success").flag().filter(|_| scorer == OVERALL);
+    // promptfoo counts a grader that gave no judgment as 0. A row that passes even so has passed.
+    let is_unjudged = match passed {
+        Some(passed) => !passed && !assertions.is_rated,
+        None => assertions.unjudged_scores.contains(scorer),
+    };
+    let outage = assertions.outage.filter(|_| is_unjudged && error.is_none());
 
     let named = row.get("namedScores").object();
-    let all = named.iter().chain([(OVERALL, row.get(OVERALL))]).filter(|_| error.is_none());
+    let judged = named.iter().filter(|(name, _)| !assertions.unjudged_scores.contains(*name));
+    let all = judged.chain([(OVERALL, row.get(OVERALL))]).filter(|_| error.is_none() && outage.is_none());
     let mut scores: BTreeMap<_, _> =
         all.filter_map(|(name, score)| Some((name.to_owned(), score.figure().filter(is_score)?))).collect();
-    let scorer = out.options.scorer.as_deref().unwrap_or(OVERALL);
     let outcome = match &error {
         Some(error) => Outcome::Fault(Fault::of_error(error)),
-        None => outcome_of(row.get("success").flag().filter(|_| scorer == OVERALL), scores.remove(scorer)),
+        None if outage.is_some() => Outcome::Fault(Fault::Verifier),
+        None => outcome_of(passed, scores.remove(scorer)),
     };
-    let mut assertions = Assertions::default();
-    assertions.add(grading, "");
+    let basis = Basis {
+        has_verdict: passed.is_some(),
+        better: Better::Higher,
+        lacks_model: column.is_opaque,
+        tie_break_bits: TIE_BREAK_BITS,
+        has_new_figures: outage.is_some(),
+        is_replay,
+        fingerprint,
+        ..Basis::default()
+    };
 
     let stage = match error {
         _ if assertions.is_rated => Stage::Rated,
@@ -60,7 +74,7 @@ pub(super) fn read(
         ..eval.execution(cell).facts(outcome, grader, Revision::of(eval, cell, &row, stage).packed())
     };
     let mut draft = Draft { messages: messages(&row, &response), ..Draft::new(facts) };
-    draft.attachments.extend(error.map(|error| NewAttachment::bytes(ERROR_TEXT, error)));
+    draft.attachments.extend(error.or(outage).map(|error| NewAttachment::bytes(ERROR_TEXT, error)));
     if !assertions.reasons.is_empty() {
         draft.attachments.push(NewAttachment::bytes("verifier/reasons.txt", assertions.reasons));
     }
@@ -68,7 +82,7 @@ pub(super) fn read(
         out.left_behind("the tokens of promptfoo's graders, which only the source records have");
     }
     draft.attachments.extend([column.profile.attachment(), out.json_attachment("source.json", record)]);
-    out.attempt(draft, Basis { tie_break_bits: TIE_BREAK_BITS, ..Basis::default() })
+    out.attempt(draft, basis)
 }
 
 /// A retry replaces an error, and a person's rating replaces the assertions' verdict.
@@ -102,16 +116,6 @@ impl Revision {
     }
 }
 
-/// The text of the error, if the row is one. A failed assertion and an empty response fill `error` too.
-fn error(row: &Object<'_>) -> Option<String> {
-    let text = row.get("error").or(row.get("response").get("error")).text();
-    let is_error = match row.get("failureReason").count() {
-        Some(reason) => reason == ERRORED,
-        None => !text.is_empty() && text != "No output" && row.get("gradingResult").is_null(),
-    };
-    is_error.then(|| text.into_owned())
-}
-
 fn spend(row: &Object<'_>, response: &Object<'_>, model: &str, is_replay: bool) -> Spend {
     let tokens = response.get("tokenUsage").object();
     let details = tokens.get("completionDetails").object();
@@ -137,40 +141,4 @@ fn messages(row: &Object<'_>, response: &Object<'_>) -> Vec<Message> {
         messages.push(reply(output));
     }
     messages
-}
-
-#[derive(Default)]
-struct Assertions {
-    checks: BTreeMap<String, bool>,
-    uses: foldhash::HashMap<String, u32>,
-    reasons: String,
-    /// Whether a person has rated the row in promptfoo's viewer.
-    is_rated: bool,
-}
-
-impl Assertions {
-    /// Adds the components of a result. A check is named by its metric or type: its value can be any text.
-    fn add(&mut self, result: Json<'_>, within: &str) {
-        let gist = |result: Json<'_>| ["pass", "score", "reason"].map(|key| result.get(key).canonical());
-        let mut components = result.get("componentResults").items().peekable();
-        while let Some(component) = components.next() {
-            let assertion = component.get("assertion").or(component.get("metadata").get("assertionSet"));
-            let kind = assertion.get("metric").or(assertion.get("type")).name();
-            self.is_rated |= assertion.get("type").text() == "human";
-            let mut name = format!("{within}{}", excerpt(kind.as_deref().unwrap_or("assertion"), 100));
-            let uses = self.uses.entry(name.clone()).and_modify(|uses| *uses += 1).or_insert(1);
-            if *uses > 1 {
-                name = format!("{name} #{uses}");
-            }
-            self.checks.extend(component.get("pass").flag().map(|passed| (name.clone(), passed)));
-            if let Some(reason) = component.get("reason").name() {
-                self.reasons.push_str(&format!("{name}: {reason}\n"));
-            }
-            self.add(component, &format!("{name}/"));
-            // promptfoo lists a set's members again, right after the set.
-            for member in component.get("componentResults").items() {
-                components.next_if(|next| gist(*next) == gist(member));
-            }
-        }
-    }
 }

@@ -1,8 +1,10 @@
 //! What a proof looks at, and what it can find.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
-use scorestone::{Digest, Name, Offer};
+use scorestone::record::{Candidate, ImportRules, Provenance};
+use scorestone::{AttemptId, Digest, Name, Offer};
 
 use crate::base::{Label, Settled, shown};
 use crate::pipeline::grouping::Group;
@@ -49,12 +51,23 @@ pub(crate) struct Findings {
     pub(crate) warnings: Vec<Warning>,
     /// For each experiment, the origins that are no results of their own, new or held.
     pub(crate) withdrawn: BTreeMap<Name, BTreeSet<Digest>>,
+    /// For each experiment, the entries of which the import tells more.
+    pub(crate) restated: BTreeMap<Name, Vec<Restated>>,
+}
+
+/// A held Attempt as it should be.
+pub(crate) struct Restated {
+    pub(crate) attempt: AttemptId,
+    pub(crate) held_origin: Digest,
+    pub(crate) candidate: Candidate,
+    pub(crate) provenance: Provenance,
+    pub(crate) rules: Arc<ImportRules>,
 }
 
 impl Findings {
     pub(crate) fn new(settled: &[Settled]) -> Self {
-        let (ambiguities, warnings, withdrawn) = Default::default();
-        Self { settled: settled.into(), ambiguities, warnings, withdrawn }
+        let (ambiguities, warnings, withdrawn, restated) = Default::default();
+        Self { settled: settled.into(), ambiguities, warnings, withdrawn, restated }
     }
 }
 

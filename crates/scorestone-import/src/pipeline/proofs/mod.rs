@@ -3,13 +3,17 @@
 
 mod board;
 mod candidates;
+mod collisions;
 mod labels;
 mod names;
+mod namesakes;
 mod order;
 mod positions;
+mod regrades;
+mod replays;
 mod scales;
 mod scorers;
 
-pub(crate) use board::Findings;
+pub(crate) use board::{Findings, Restated};
 pub(crate) use order::examine;
 pub(crate) use scorers::unused as unused_scorers;

@@ -6,15 +6,27 @@ use foldhash::HashSet;
 use scorestone::{Digest, Merging, Name, Offer};
 
 use super::board::{Board, Findings};
-use super::{candidates, labels, names, positions, scales, scorers};
+use super::{
+    candidates, collisions, labels, names, namesakes, positions, regrades, replays, scales, scorers,
+};
 use crate::pipeline::grouping::Group;
 use crate::pipeline::search::Claimed;
 use crate::{Error, Options};
 use scorestone::record::Grader;
 
 /// Each relies on what those before it have settled.
-const PROOFS: &[fn(&Board<'_>, &mut Findings)] =
-    &[candidates::prove, labels::prove, positions::prove, names::prove, scorers::prove, scales::prove];
+const PROOFS: &[fn(&Board<'_>, &mut Findings)] = &[
+    collisions::prove,
+    regrades::prove,
+    candidates::prove,
+    labels::prove,
+    positions::prove,
+    namesakes::prove,
+    names::prove,
+    scorers::prove,
+    scales::prove,
+    replays::prove,
+];
 
 pub(crate) fn examine(
     name: &Name,
@@ -23,6 +35,10 @@ pub(crate) fn examine(
     (sources, options): (&[Claimed], &Options),
     findings: &mut Findings,
 ) -> Result<(), Error> {
+    // Only their rules tell which entries are regrades and replays, and a table has neither.
+    if !merging.held().is_empty() && !sources.iter().all(Claimed::is_table) {
+        merging.load_all_rules()?;
+    }
     let mut offered = HashSet::<Digest>::default();
     if !merging.held().is_empty() {
         for offer in group.offers.iter().filter(|offer| offer.scored().is_some()) {
