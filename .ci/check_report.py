@@ -35,7 +35,7 @@ def marks(candidates: list[str], environments: list[str]) -> Iterator[dict[str, 
     draw = random.Random(7)
     for row in rows(candidates, environments, 2):
         passed = row.pop("passed")
-        yield row | {"reward": None if passed is None else draw.uniform(-2000, 90000) * (1 + passed)}
+        yield row | {"reward": None if passed is None else draw.uniform(-2000, 90000) * (2 if passed else 1)}
 
 
 def problems(browser: Browser, report: Path, width: int, names: list[str]) -> list[str]:

@@ -72,6 +72,8 @@ pub struct Progress {
     pub ran: u64,
     /// Those that passed.
     pub passed: u64,
+    /// Those that were graded without a pass mark.
+    pub unmarked: u64,
     /// Those that are faults.
     pub faults: u64,
     /// Those whose cost is known.

@@ -43,9 +43,10 @@ impl Tally {
     pub(crate) fn count(&mut self, candidate: usize, scored: &Scored) -> Option<String> {
         let fault = scored.outcome.fault();
         let is_priced = scored.spend.nanodollars().is_some();
-        let Progress { ran, passed, faults, priced, usd } = &mut self.progress;
+        let Progress { ran, passed, unmarked, faults, priced, usd } = &mut self.progress;
         *ran += 1;
         *passed += u64::from(scored.outcome.has_passed() == Some(true));
+        *unmarked += u64::from(fault.is_none() && scored.outcome.has_passed().is_none());
         *faults += u64::from(fault.is_some());
         *priced += u64::from(is_priced);
         *usd += known_dollars(&scored.spend);

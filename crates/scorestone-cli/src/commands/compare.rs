@@ -36,7 +36,7 @@ pub(crate) struct Args {
     /// With NEW: the candidate of NEW to set against it
     #[arg(long, value_name = "NAME", requires = "old_candidate", conflicts_with_all = ["candidate", "baseline", "all"])]
     new_candidate: Option<String>,
-    /// With NEW: exit 6 if a strict reward mean fell by more than X (0.05 is five points), or NEW cannot tell
+    /// With NEW: exit 6 if a score got worse by more than X (0.05 is five points), or NEW cannot tell
     #[arg(long, value_name = "X", requires = "new", conflicts_with_all = ["baseline", "all"])]
     #[arg(allow_negative_numbers = true)]
     max_drop: Option<f64>,

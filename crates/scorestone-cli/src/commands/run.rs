@@ -144,7 +144,11 @@ fn standing(so_far: &scorestone_run::Progress) -> String {
         priced if priced < so_far.ran => format!("at least {}", dollars_down(so_far.usd)),
         _ => dollars(so_far.usd),
     };
-    format!("{} passed, {}, {spend}", so_far.passed, count(so_far.faults, "fault"))
+    let graded = match so_far.unmarked {
+        0 => format!("{} passed", so_far.passed),
+        _ => format!("{} graded", so_far.ran - so_far.faults),
+    };
+    format!("{graded}, {}, {spend}", count(so_far.faults, "fault"))
 }
 
 fn forecast(plan: &Plan) -> String {

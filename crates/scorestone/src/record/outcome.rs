@@ -2,7 +2,6 @@
 
 use strum::{Display, EnumString, IntoStaticStr, VariantArray};
 
-use super::Scale;
 use super::validity::{MAX_REWARD, Validity, require};
 use crate::Field;
 
@@ -76,13 +75,6 @@ impl Outcome {
             Some(passed) if !lower_is_better => Self::Verdict { passed, reward },
             _ => Self::Measured { reward, passed, lower_is_better },
         }
-    }
-
-    /// What a source's figures mean where it states no scale. A reward alone passes at 1 if it is within 0 to 1,
-    /// and otherwise has no pass mark. `passed` alone rewards 1 or 0, and neither is a fault. A reward of NaN
-    /// counts as absent.
-    pub fn from_scores(passed: Option<bool>, reward: Option<f64>) -> Self {
-        Scale::default().outcome(passed, reward)
     }
 
     /// Its reward, unless it is a fault.

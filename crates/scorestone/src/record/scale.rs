@@ -32,6 +32,15 @@ impl Scale {
     }
 }
 
+impl Outcome {
+    /// What a source's figures mean where it states no scale. A reward alone passes at 1 if it is within 0 to 1,
+    /// and otherwise has no pass mark. `passed` alone rewards 1 or 0, and neither is a fault. A reward of NaN
+    /// counts as absent.
+    pub fn from_scores(passed: Option<bool>, reward: Option<f64>) -> Self {
+        Scale::default().outcome(passed, reward)
+    }
+}
+
 /// Whether higher is better for some of these verdicts, and lower for others.
 pub(crate) fn mixes_directions(outcomes: impl IntoIterator<Item = Outcome>) -> bool {
     let graded = outcomes.into_iter().filter(|outcome| outcome.reward().is_some());
