@@ -155,3 +155,26 @@ fn logs_without_a_model_in_different_folders_are_not_pooled() {
     }
     assert_has(&bench.refused("in", &into_t()), &["--candidate"]);
 }
+
+#[test]
+fn a_replay_from_the_cache_is_no_repetition() {
+    let call = |cache: Option<&str>| json!({"event": "model", "cache": cache});
+    let [read, written, fresh] = [Some("read"), Some("write"), None].map(call);
+    let scoring = json!({"event": "span_begin", "type": "scorers"});
+    let early_scoring = json!({"event": "step", "type": "scorer"});
+    for (first, second, verdicts) in [
+        (json!([written]), json!([read, scoring, fresh]), 1),
+        (json!([written]), json!([read, early_scoring, fresh]), 1),
+        (json!([read]), json!([read]), 1),
+        (json!([written]), json!([read, written]), 2),
+        (json!([written]), json!([scoring, read]), 2),
+    ] {
+        let bench = Bench::new();
+        for (run, events) in [("RunOne", &first), ("RunTwo", &second)] {
+            let header = header(&["a"], json!({"eval": {"task_id": run}}));
+            let sample = sample("a", json!("C"), json!({"events": events}));
+            bench.write(&format!("in/{run}.json"), json_log(&header, &[sample]));
+        }
+        assert_eq!(counts(&bench.add("in")), [[verdicts, 0, 0]], "{second}");
+    }
+}

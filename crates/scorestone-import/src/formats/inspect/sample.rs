@@ -79,6 +79,7 @@ fn read(log: &Log, record: Vec<u8>, form: Form, out: &mut Out<'_>) -> Result<(),
         better: log.choice.better(),
         lacks_model: log.lacks_model,
         tie_break_bits: TIE_BREAK_BITS,
+        is_replay: is_replay(sample.get("events")),
         former_origins: log.former_origins(&cell),
         ..Basis::default()
     };
@@ -124,6 +125,18 @@ fn final_outcome(log: &Log, sample: &Object<'_>, scored: Outcome) -> Outcome {
         _ if scored.reward().is_some() && log.is_since(SCORED_ERRORS_SINCE) => scored,
         fault => Outcome::Fault(fault),
     }
+}
+
+/// Whether every answer of the model came from Inspect's cache. A grader's calls, which follow, do not matter.
+fn is_replay(events: Json<'_>) -> bool {
+    let starts_scoring = |event: &Json<'_>| match &*event.get("event").text() {
+        "span_begin" => event.get("type").text() == "scorers",
+        "step" => event.get("type").text() == "scorer",
+        _ => false,
+    };
+    let solving = events.items().take_while(|event| !starts_scoring(event));
+    let mut calls = solving.filter(|event| event.get("event").text() == "model").peekable();
+    calls.peek().is_some() && calls.all(|call| call.get("cache").text() == "read")
 }
 
 fn spend(log: &Log, by_model: Json<'_>) -> Spend {
