@@ -1,5 +1,7 @@
 //! Pricing tokens with LiteLLM's table, `model_prices_and_context_window.json`.
 
+mod hosts;
+
 use std::collections::BTreeMap;
 use std::io::{self, Read};
 use std::path::Path;
@@ -102,26 +104,16 @@ impl Prices {
         unknown
     }
 
-    /// Tools write `provider/model` or `provider:model` where the table may have the bare model. That is
-    /// taken only if it is the same provider's, since another host has other prices.
-    fn rates(&self, model: &str) -> Option<&Rates> {
-        self.models.get(model).or_else(|| {
-            let (provider, rest) = model.split_once(['/', ':'])?;
-            let rest = ["chat:", "messages:", "responses:"]
-                .iter()
-                .find_map(|api| rest.strip_prefix(api))
-                .unwrap_or(rest);
-            let provider = match provider {
-                "google" => "gemini",
-                "grok" => "xai",
-                "together" => "together_ai",
-                "fireworks" => "fireworks_ai",
-                "vertex" => "vertex_ai",
-                other => other,
-            };
-            let is_theirs =
-                |rates: &&Rates| rates.provider.is_empty() || rates.provider.starts_with(provider);
-            self.models.get(&format!("{provider}/{rest}")).or_else(|| self.models.get(rest).filter(is_theirs))
+    /// Tools write `host/model` or `host:model` where the table may have the bare model. That is taken only if
+    /// it is the same host's, since another has other prices.
+    fn rates(&self, name: &str) -> Option<&Rates> {
+        self.models.get(name).or_else(|| {
+            let (hosts, model) = hosts::split(name)?;
+            hosts.into_iter().find_map(|host| {
+                let is_theirs =
+                    |rates: &&Rates| rates.provider.is_empty() || hosts::is_of_host(&rates.provider, host);
+                self.models.get(&format!("{host}/{model}")).or_else(|| self.models.get(model).filter(is_theirs))
+            })
         })
     }
 }
@@ -203,6 +195,50 @@ mod tests {
             assert_eq!(priced(Some(model), None), (None, false));
         }
         assert_eq!(priced(Some("big"), Some(7)), (Some(7), false));
+    }
+
+    #[test]
+    fn a_model_has_the_price_of_its_own_host() {
+        let entries = [
+            ("big", "anthropic"),
+            ("us.acme.big-v1:0", "bedrock_converse"),
+            ("bedrock_mantle/acme.big", "bedrock_mantle"),
+            ("vertex_ai/big@1", "vertex_ai-anthropic_models"),
+            ("azure_ai/big", "azure_ai"),
+            ("small", "openai"),
+            ("azure/small", "azure"),
+            ("quick", "vertex_ai-language-models"),
+            ("gemini/quick", "gemini"),
+            ("together_ai/acme/open", "together_ai"),
+        ];
+        let table = entries.iter().enumerate().map(|(rate, (model, provider))| {
+            let rates = serde_json::json!({"input_cost_per_token": rate, "output_cost_per_token": 0,
+                                           "litellm_provider": provider});
+            (*model, rates)
+        });
+        let prices = Prices::parse(Value::from_iter(table).to_string().as_bytes()).unwrap();
+        let entry = |name| prices.rates(name).map(|rates| entries[rates.input as usize].0);
+        for (name, wanted) in [
+            ("anthropic/bedrock/us.acme.big-v1:0", "us.acme.big-v1:0"),
+            ("bedrock:converse:us.acme.big-v1:0", "us.acme.big-v1:0"),
+            ("bedrock:us.acme.big-v1:0", "us.acme.big-v1:0"),
+            ("openai/bedrock/acme.big", "bedrock_mantle/acme.big"),
+            ("anthropic/vertex/big@1", "vertex_ai/big@1"),
+            ("anthropic/azure/big", "azure_ai/big"),
+            ("openai/azure/small", "azure/small"),
+            ("azure:chat:small", "azure/small"),
+            ("openai:responses:small", "small"),
+            ("google/vertex/quick", "quick"),
+            ("vertex:quick", "quick"),
+            ("google/quick", "gemini/quick"),
+            ("togetherai:chat:acme/open", "together_ai/acme/open"),
+            ("openai-api/together/acme/open", "together_ai/acme/open"),
+        ] {
+            assert_eq!(entry(name), Some(wanted), "{name}");
+        }
+        for name in ["anthropic/bedrock/big", "anthropic/vertex/big", "openrouter/openai/small", "open/small"] {
+            assert_eq!(entry(name), None, "{name}");
+        }
     }
 
     #[test]
