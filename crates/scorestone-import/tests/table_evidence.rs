@@ -95,8 +95,10 @@ fn secrets_are_removed_before_hashing() {
     let table = |tail: &str| {
         let key = format!("sk-{}", tail.repeat(10));
         let messages = json!([{"role": "user", "content": format!("use {key}")}]);
-        row(json!({"model": format!("a?key={key}"), "task": "task-sk-learn-pipeline", "messages": messages,
-                   "error": key, "config": {"api_key": tail, "max_tokens": 5}}))
+        row(
+            json!({"model": format!("https://me:{tail}@host"), "task": "task-sk-learn-pipeline", "messages": messages,
+                   "error": key, "config": {"api_key": tail, "max_tokens": 5}}),
+        )
     };
     let bench = Bench::new();
     bench.write("t.csv", table("a1B2"));

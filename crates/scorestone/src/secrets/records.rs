@@ -9,20 +9,32 @@ use std::sync::Arc;
 
 use scorestone_edn::Value;
 
-use super::Redactor;
-use crate::Result;
+use super::{Redactor, shapes};
 use crate::record::{Candidate, Environment, Facts, Grader};
+use crate::{Digest, Result};
 
 impl Redactor {
-    /// Removes secrets from the names of a candidate and an environment.
+    /// A name without secrets. If it held keys, a short digest of them follows, so that names which differ only
+    /// there stay different. A password could be guessed from a digest, and so never goes into one.
+    pub fn name<'a>(&self, name: &'a str) -> Cow<'a, str> {
+        let Cow::Owned(clean) = self.text(name) else { return name.into() };
+        let secrets = shapes::find(name.as_bytes()).into_iter().map(|secret| &name.as_bytes()[secret]);
+        let keys: Vec<&[u8]> = secrets.filter(|secret| shapes::is_issued_key(secret)).collect();
+        if keys.is_empty() {
+            return clean.into();
+        }
+        format!("{clean} #{:012x}", Digest::of(keys).short().cast_unsigned() >> 16).into()
+    }
+
+    /// Removes secrets from the [names](Self::name) of a candidate and an environment.
     pub fn pair(&self, candidate: &mut Candidate, environment: &mut Environment) {
-        if let Cow::Owned(name) = self.text(&candidate.name) {
+        if let Cow::Owned(name) = self.name(&candidate.name) {
             let named = Candidate::named(&name);
             let hashes_name = *candidate == Candidate::named(&candidate.name);
             *candidate = if hashes_name { named } else { Candidate { digest: candidate.digest, ..named } };
         }
         for name in environment.benchmark.iter_mut().chain([&mut environment.name]) {
-            if let Cow::Owned(clean) = self.text(name) {
+            if let Cow::Owned(clean) = self.name(name) {
                 *name = Arc::from(clean);
             }
         }

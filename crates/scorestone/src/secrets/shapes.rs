@@ -88,6 +88,12 @@ pub(super) fn find(bytes: &[u8]) -> Vec<Range<usize>> {
     keys
 }
 
+/// Whether a secret is known by its own prefix, as the random keys are that services issue. Passwords are only
+/// known by what stands around them.
+pub(super) fn is_issued_key(secret: &[u8]) -> bool {
+    find(secret).first() == Some(&(0..secret.len()))
+}
+
 fn key_at(bytes: &[u8], prefix: Range<usize>, body: Body) -> Option<Range<usize>> {
     let before = &bytes[prefix.start.saturating_sub(CONTEXT)..prefix.start];
     let rest = &bytes[prefix.end..bytes.len().min(prefix.end + LONGEST)];

@@ -154,3 +154,16 @@ fn no_part_of_a_draft_keeps_a_secret() {
     file.rewind().and_then(|()| file.read_to_string(&mut text)).unwrap();
     assert_eq!(text, "a [redacted] b");
 }
+
+#[test]
+fn names_that_differ_in_a_key_stay_apart_and_no_password_is_hashed() {
+    let redactor = Redactor::with_literals(["hunter22"]);
+    let [first, second] = ["a1B2", "c3D4"].map(|part| format!("task sk-{}", part.repeat(6)));
+    let name = redactor.name(&first);
+    assert!(name.starts_with("task [redacted] #") && name != redactor.name(&second));
+    assert_eq!(redactor.name(&name), name);
+    assert_eq!(redactor.name("https://me:swordfish@host"), "https://me:[redacted]@host");
+    assert_eq!(redactor.name("as hunter22"), "as [redacted]");
+    assert_eq!(redactor.name("Authorization: Basic bWU6c3dvcmRmaXNoMTIz"), "Authorization: Basic [redacted]");
+    assert_eq!(redactor.name(&format!("{first} hunter22"))[26..], name[15..]);
+}
