@@ -25,7 +25,11 @@ impl Flag {
 impl fmt::Display for Flag {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(formatter, "--{}", self.name)?;
-        let quoted = |value| shlex::try_quote(value).unwrap_or_default();
+        // After a command's name, `FIELD=HEADER` needs no quotes.
+        let is_plain =
+            |value: &str| value.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"=_.,".contains(&byte));
+        let quoted =
+            |value| if is_plain(value) { value.into() } else { shlex::try_quote(value).unwrap_or_default() };
         self.value.as_deref().map_or(Ok(()), |value| write!(formatter, " {}", quoted(value)))
     }
 }

@@ -18,4 +18,7 @@ mod proofs;
 mod support;
 mod table_evidence;
 mod table_files;
+mod table_readings;
+mod table_repeats;
 mod table_rows;
+mod table_spend;

@@ -83,6 +83,13 @@ impl Bench {
     }
 }
 
+/// The options of `--column FIELD=HEADER`, for each of `pairs`.
+pub(crate) fn columns(pairs: &[&str]) -> Options {
+    let pairs = pairs.iter().filter_map(|pair| pair.split_once('='));
+    let columns = pairs.map(|(field, header)| (field.parse().unwrap(), header.into())).collect();
+    Options { columns, ..Options::default() }
+}
+
 /// The Scorebook that a table gives in a ledger of its own.
 #[track_caller]
 pub(crate) fn id_of(table: impl AsRef<[u8]>) -> ContentId {

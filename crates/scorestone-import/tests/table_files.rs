@@ -114,7 +114,8 @@ fn damaged_json_is_named_by_its_line() {
     assert_refused(format!("[{good}]\n[{good}]"), &["line 2", "more follows"]);
     assert_refused(good.replace('1', "[1]"), &["line 1", "not a single value"]);
     assert_refused(good.replace('1', &"[".repeat(100_000)), &["line 1", "200 levels"]);
-    assert_refused(format!("{{\n\"results\": [{good}]\n}}"), &["not a log of a known tool"]);
+    assert_refused(format!("{{\n\"result\": {good}\n}}"), &["not a log of a known tool"]);
+    assert_refused(format!("{{\"results\": [\n{good},\n{good}"), &["line 3", "cut short"]);
 }
 
 #[test]
@@ -132,4 +133,45 @@ fn a_table_without_the_columns_says_which_it_has() {
     assert_refused("PK\x03\x04", &["save it as CSV"]);
     assert_refused("model,task,reward\n", &["no results"]);
     assert_refused("", &["no results"]);
+}
+
+#[test]
+fn an_error_lists_the_likely_columns_first() {
+    let others: Vec<String> = (0..30).map(|index| format!("c{index}")).collect();
+    let table = format!("model,task,{},Exact Accuracy\n", others.join(","));
+    assert_refused(table, &["the columns are \"Exact Accuracy\", \"model\"", "and more"]);
+}
+
+#[test]
+fn rows_may_be_wrapped_in_objects_that_name_their_model() {
+    let rows = r#"[{"task": "t1", "reward": 1}, {"task": "t2", "reward": 0}]"#;
+    let clean = id_of("model,task,reward\na,t1,1\na,t2,0\n");
+    for wrapped in [
+        format!(r#"{{"ids": [1], "tools": [{{"name": "ls"}}], "results": {rows}, "model": "a"}}"#),
+        format!(
+            "{{\n\"model\": \"a\", \"task\": \"all\", \"score\": 0.5,\n\"data\": {{\"rows\": {rows}}}\n}}"
+        ),
+    ] {
+        assert_eq!(id_of(&wrapped), clean, "{wrapped}");
+    }
+    assert_refused(format!(r#"{{"a": {rows}, "b": {rows}}}"#), &["several arrays", "\"a\", \"b\""]);
+}
+
+#[test]
+fn a_quote_in_plain_tsv_is_text() {
+    let same_as = |tsv: &str, csv: &str| {
+        assert_eq!(
+            id_of(format!("model\ttask\treward\tnote\n{tsv}")),
+            id_of(format!("model,task,reward,note\n{csv}"))
+        );
+    };
+    same_as("a\tt1\t1\t\"Late\" by 5s\n", "a,t1,1,\"\"\"Late\"\" by 5s\"\n");
+    same_as(
+        "a\tt1\t1\t\"open\na\tt2\t0\t\na\tt3\t1\t5\"\n",
+        "a,t1,1,\"\"\"open\"\na,t2,0,\na,t3,1,\"5\"\"\"\n",
+    );
+    same_as(
+        "a\tt1\t1\t\"two\nlines\"\na\tt2\t0\t\"a\t\"\"tab\"\"\"\n",
+        "a,t1,1,\"two\nlines\"\na,t2,0,\"a\t\"\"tab\"\"\"\n",
+    );
 }

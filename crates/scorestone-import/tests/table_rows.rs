@@ -5,7 +5,7 @@ use std::num::NonZeroU32;
 use scorestone::record::{Fault, Outcome};
 use scorestone_import::{Field, Options};
 
-use crate::support::{Bench, assert_has, assert_refused};
+use crate::support::{Bench, assert_has, assert_refused, columns, id_of};
 
 fn names(bench: &Bench) -> Vec<String> {
     let name =
@@ -88,7 +88,7 @@ fn columns_that_compete_never_merge_different_things() {
     assert_eq!(names(&bench), ["x (m) on 1", "y (m) on 1"]);
     assert_refused(
         "model,task,task_id,reward\na,gsm,1,1\na,mmlu,1,0\n",
-        &["line 3", "--column environment="],
+        &["line 3", "--column environment=", "benchmark=task"],
     );
     assert_refused(
         "model,task,success,resolved\na,t,1,0\n",
@@ -103,4 +103,92 @@ fn names_that_look_alike_are_pointed_out() {
     bench.write("t.csv", "model,task,reward\nGPT x,t,1\ngpt\u{a0}x,t,1\n");
     let report = bench.import("t.csv", &Options::default());
     assert_has(&report.warnings[0].to_string(), &["line 3", "\"GPT x\"", "are kept apart"]);
+}
+
+#[test]
+fn a_column_can_be_a_path_into_json() {
+    let options = columns(&["reward=info.scores[1].f1", "environment=info.a.b"]);
+    let info = r#"{"a.b": "t", "scores": [{}, {"f1": 0.25}]}"#;
+    let lines =
+        format!("{{\"model\": \"a\", \"info\": {info}}}\n{{\"model\": \"a\", \"info\": {{\"a.b\": \"u\"}}}}");
+    for table in [lines, format!("model;info\na;{info}\na;{{\"a.b\": \"u\"}}\n")] {
+        let bench = Bench::new();
+        bench.table(table, &options);
+        assert_eq!(names(&bench), ["a on t", "a on u"]);
+        assert_eq!(
+            bench.outcomes(),
+            [Outcome::from_scores(None, Some(0.25)), Outcome::Fault(Fault::Unscored)]
+        );
+        let misspelt = columns(&["reward=info.scorse", "environment=info.a.b"]);
+        assert_has(&bench.refused("t.csv", &misspelt), &["no column is called \"info.scorse\""]);
+    }
+}
+
+#[test]
+fn a_score_can_be_a_share_and_its_header_can_say_that_less_is_better() {
+    let bench = Bench::new();
+    bench.table("model,task,passed,score\na,t1,no,3/4\na,t2,yes,2/2\n", &Options::default());
+    assert_eq!(bench.rewards(), [0.75, 1.0]);
+    let table = "model,task,Word Perplexity\na,t,30\nb,t,12\n";
+    let imported = Bench::new().table(table, &columns(&["reward=word_perplexity"]));
+    assert_eq!(&*imported.summary.candidates[0].name, "b");
+}
+
+#[test]
+fn ids_that_went_through_a_float_are_their_numbers() {
+    let table =
+        |ids: [&str; 3]| format!("model,task,reward\n{}", ids.map(|id| format!("a,{id},1\n")).concat());
+    assert_eq!(id_of(table(["0.0", "7.0", "1e+05"])), id_of(table(["0", "7", "100000"])));
+    let bench = Bench::new();
+    bench.table(table(["007", "1.10", "12e3"]), &Options::default());
+    assert_eq!(names(&bench), ["a on 007", "a on 1.10", "a on 12e3"]);
+    assert_refused(table(["1", "2", "1.23457E+11"]), &["line 4", "lost its last digits"]);
+}
+
+#[test]
+fn a_number_and_its_text_are_one_task_unless_a_candidate_has_both() {
+    let table = |second| {
+        format!(
+            r#"[{{"model": "a", "task": 1, "reward": 1}}, {{"model": "{second}", "task": "1", "reward": 0}}]"#
+        )
+    };
+    assert_eq!(id_of(table("b")), id_of("model,task,reward\na,1,1\nb,1,0\n"));
+    assert_refused(table("a"), &["as a number and as text", "--column repetition=none"]);
+    assert_eq!(Bench::new().table(table("a"), &columns(&["repetition=none"])).summary.repetitions, 2);
+}
+
+#[test]
+fn removing_secrets_merges_no_names() {
+    let bench = Bench::new();
+    let [first, second] = ["a1B2", "c3D4"].map(|part| format!("sk-{}", part.repeat(6)));
+    let imported =
+        bench.table(format!("model,task,reward\na,{first},1\na,{second},0\n"), &Options::default());
+    assert_eq!((imported.summary.environments, imported.summary.repetitions), (2, 1));
+    assert!(names(&bench).iter().all(|name| name.starts_with("a on [redacted] #")));
+    assert_refused("model,task,reward\na,ftp://u:one@h,1\na,ftp://u:two@h,0\n", &["line 3", "secret"]);
+}
+
+#[test]
+fn no_flag_is_ignored() {
+    let bench = Bench::new();
+    bench.write("t.csv", "candidate,tool,task,reward\na,x,t,1\n");
+    let named = Options { candidate: Some("mine".into()), ..Options::default() };
+    assert_has(&bench.refused("t.csv", &named), &["each names its own", "--column candidate=none"]);
+    assert_has(&bench.refused("t.csv", &columns(&["agent=tool"])), &["has no effect"]);
+    let scored = Options { scorer: Some("judge".into()), ..Options::default() };
+    assert_has(&bench.refused("t.csv", &scored), &["no column is called \"judge\""]);
+    bench.import("t.csv", &Options { candidate: named.candidate, ..columns(&["candidate=none"]) });
+    assert_eq!(names(&bench), ["mine on t"]);
+}
+
+#[test]
+fn a_folder_names_the_one_candidate_of_its_table() {
+    let bench = Bench::new();
+    let options = Options { name: "t".parse().ok(), candidate_per_folder: true, ..Options::default() };
+    bench.write("in/x/r.csv", "model,task,reward\na,t,1\n");
+    bench.write("in/y/r.csv", "task,reward\nt,0\n");
+    bench.import("in", &options);
+    assert_eq!(names(&bench), ["x on t", "y on t"]);
+    bench.write("in/z/r.csv", "model,task,reward\na,t,1\nb,t,1\n");
+    assert_has(&bench.refused("in", &options), &["several candidates", "\"a\" and \"b\""]);
 }

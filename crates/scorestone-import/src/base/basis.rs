@@ -23,6 +23,8 @@ pub(crate) struct Basis {
     /// Whether the source itself says that it passed or failed.
     pub(crate) has_verdict: bool,
     pub(crate) better: Better,
+    /// What the source calls the reward, if that is not the grader's scorer.
+    pub(crate) metric: Option<Arc<str>>,
     /// Whether its set-up names no model, so that an equal one may be another agent's.
     pub(crate) lacks_model: bool,
     /// Whether the tool drew the name of the source's folder, which then says nothing about whose job it is.

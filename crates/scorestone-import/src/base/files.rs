@@ -25,6 +25,10 @@ pub(crate) fn entries(folder: &Path) -> io::Result<Vec<PathBuf>> {
     Ok(entries)
 }
 
+pub(crate) fn file_digest(path: &Path) -> io::Result<[u8; 32]> {
+    Ok(blake3::Hasher::new().update_reader(File::open(path)?)?.finalize().into())
+}
+
 /// The start of a file, by which it is recognised.
 pub(crate) fn read_head(path: &Path) -> io::Result<Vec<u8>> {
     if !path.metadata()?.is_file() {

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use scorestone::record::Candidate;
 use scorestone::{Offer, Sealed};
 
-use super::{Basis, Label, ScorerChoice, Unreadable};
+use super::{Basis, Label, Proved, ScorerChoice, Unreadable};
 use crate::{Ambiguity, Location};
 
 /// Where in its source a result is, for messages.
@@ -68,5 +68,6 @@ pub(crate) struct Found {
     pub(crate) ambiguities: Vec<Ambiguity>,
     pub(crate) stated: Vec<Stated>,
     pub(crate) experiment: Option<String>,
+    pub(crate) proved: Proved,
     pub(crate) discards: bool,
 }

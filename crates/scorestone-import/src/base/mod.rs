@@ -19,7 +19,7 @@ mod values;
 pub(crate) use basis::{Basis, Better, Descent, ScorerChoice, is_replay, origin_apart};
 pub use chat::read_messages;
 pub(crate) use chat::{content_text, prompt_messages, reply};
-pub(crate) use files::{entries, extension_of, head_of, read_head, stem};
+pub(crate) use files::{entries, extension_of, file_digest, head_of, read_head, stem};
 pub(crate) use format::{Claim, Format, Probe};
 pub(crate) use found::{Found, Place, Stated};
 pub(crate) use json::{
@@ -28,7 +28,7 @@ pub(crate) use json::{
 };
 pub(crate) use out::{ERROR_TEXT, Execution, Out, RUN_WIDE};
 pub(crate) use scale::split_mark;
-pub(crate) use settled::{Label, Lineage, Settled};
+pub(crate) use settled::{Label, Lineage, Proved, Settled};
 pub(crate) use setup::{Profile, Setup, excerpt};
 pub(crate) use source::{Job, Queue, Source, Stopped, Ticket};
 pub(crate) use tokens::{Counted, nanodollars, spend_of};

@@ -8,7 +8,8 @@ use scorestone::secrets::Redactor;
 use scorestone::{Digest, Draft, NewAttachment, Offer, Sealer};
 
 use super::{
-    Basis, Found, Lineage, Place, ScorerChoice, Settled, Stated, Unreadable, origin_apart, scale, shown,
+    Basis, Found, Lineage, Place, Proved, ScorerChoice, Settled, Stated, Unreadable, origin_apart, scale,
+    shown,
 };
 use crate::{Ambiguity, Options};
 
@@ -80,6 +81,11 @@ impl<'a> Out<'a> {
     /// Where the regrade of this id belongs, if that is settled.
     pub(crate) fn lineage(&self, id: Digest) -> Option<&'a Lineage> {
         self.settled.lineages.get(&id)
+    }
+
+    /// What an earlier pass found in [`Found::proved`].
+    pub(crate) fn proved(&self) -> &'a Proved {
+        &self.settled.proved
     }
 
     pub(crate) fn chose_scorer(&mut self, choice: ScorerChoice) {

@@ -52,7 +52,8 @@ pub(super) fn apply(facts: &mut Facts, basis: &Basis, settled: &Settled, options
             Better::Higher => false,
             Better::Lower => true,
             Better::Unknown => {
-                settled.lower_is_better.contains(benchmark) || scorer.as_deref().is_some_and(is_lower_better)
+                let metric = scorer.as_deref().or(basis.metric.as_deref());
+                settled.lower_is_better.contains(benchmark) || metric.is_some_and(is_lower_better)
             }
         };
     if let Some(mark) = options.pass_at {

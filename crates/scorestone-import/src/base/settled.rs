@@ -6,6 +6,8 @@ use std::sync::Arc;
 use scorestone::Digest;
 use scorestone::record::{Candidate, Environment};
 
+use crate::Field;
+
 /// A benchmark's name, or the lack of one.
 pub(crate) type Label = Option<Arc<str>>;
 
@@ -26,6 +28,7 @@ pub(crate) struct Settled {
     /// Benchmarks whose rewards leave 0 to 1, so that 1 is no pass.
     pub(crate) without_pass_mark: BTreeSet<Label>,
     pub(crate) lower_is_better: BTreeSet<Label>,
+    pub(crate) proved: Proved,
     /// For each of its regrades, by its id, what the other trials of its family tell.
     pub(crate) lineages: BTreeMap<Digest, Lineage>,
     /// Origins that different results claim.
@@ -42,6 +45,22 @@ pub(crate) struct Lineage {
     pub(crate) candidate: Candidate,
     /// What ranks it above those that it regrades.
     pub(crate) least_revision: i64,
+}
+
+/// What a table's rows have proved of all of them.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Proved {
+    /// The headers of fields.
+    pub(crate) columns: BTreeMap<Field, String>,
+    /// The models whose input leaves cached tokens out.
+    pub(crate) cache_is_apart: BTreeSet<String>,
+}
+
+impl Proved {
+    pub(crate) fn add(&mut self, more: &Self) {
+        self.columns.extend(more.columns.clone());
+        self.cache_is_apart.extend(more.cache_is_apart.clone());
+    }
 }
 
 impl Settled {

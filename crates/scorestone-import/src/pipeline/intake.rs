@@ -8,7 +8,7 @@ use std::sync::Arc;
 use scorestone::{Batch, Offer, Room, Sealed};
 
 use super::search::Claimed;
-use crate::base::{Basis, Found, Label, Place, ScorerChoice, Stated, shown};
+use crate::base::{Basis, Found, Label, Place, Proved, ScorerChoice, Stated, shown};
 use crate::{Ambiguity, Error, Options, Problem, Report, Warning};
 
 /// How much is sealed before it is written. An import that fails within this much creates no ledger.
@@ -33,6 +33,7 @@ pub(crate) struct Gathered {
     pub(crate) ambiguities: Vec<Ambiguity>,
     pub(crate) stated: Vec<Stated>,
     pub(crate) experiment: Option<String>,
+    pub(crate) proved: Proved,
     is_discarded: bool,
 }
 
@@ -81,6 +82,7 @@ impl<'a> Intake<'a> {
         given.ambiguities.extend(found.ambiguities);
         given.scorers.extend(found.scorers);
         given.stated.extend(found.stated);
+        given.proved.add(&found.proved);
         given.is_discarded |= found.discards;
         given.experiment = found.experiment.or(given.experiment.take());
 

@@ -1,5 +1,6 @@
 //! An import from end to end: search the paths, read the sources, prove how they fit together, and merge.
 
+mod earlier;
 mod grouping;
 mod headline;
 mod intake;

@@ -7,6 +7,7 @@ use itertools::Itertools;
 use scorestone::secrets::Redactor;
 use scorestone::{Batch, MergeOptions, Merging, Name, OnConflict, Room, Sealer};
 
+use super::earlier::Tables;
 use super::grouping::{self, Group};
 use super::intake::{Intake, Taken, certify};
 use super::proofs::{self, Findings, Restated};
@@ -76,6 +77,11 @@ impl Import<'_> {
     fn pass(&self, settled: &[Settled]) -> Result<Pass, Error> {
         let Self { room, options, sources, .. } = *self;
         let Taken { mut report, gathered, uncertified, batch } = self.read(settled)?;
+        let mut proved = settled.to_vec();
+        proved.iter_mut().zip(&gathered).for_each(|(settled, given)| settled.proved.add(&given.proved));
+        if proved != settled {
+            return Ok(Pass::Settled(proved));
+        }
         let ambiguities: Vec<_> = gathered.iter().flat_map(|given| given.ambiguities.clone()).collect();
         if !ambiguities.is_empty() {
             return Err(Error::ambiguous(ambiguities));
@@ -147,9 +153,12 @@ impl Import<'_> {
     ) -> Result<Findings, Error> {
         let mut findings = Findings::new(settled);
         for ((name, group), merging) in groups.iter().zip(mergings) {
+            Tables { sources: self.sources, settled, options: self.options }
+                .supersede(name, group, merging)?;
             proofs::examine(name, group, merging, (self.sources, self.options), &mut findings)?;
         }
         findings.ambiguities.extend(proofs::unused_scorers(groups.values(), self.options));
+        findings.ambiguities.extend(proofs::unused_candidate(groups.values(), self.options));
         if findings.settled == settled && !findings.ambiguities.is_empty() {
             return Err(Error::ambiguous(findings.ambiguities));
         }

@@ -24,7 +24,8 @@ const APIS: &[&str] = &["chat:", "completion:", "converse:", "messages:", "respo
 pub(super) fn split(name: &str) -> Option<(Vec<&str>, &str)> {
     // Inspect's client for any service that has OpenAI's API. The service comes next.
     let name = name.strip_prefix("openai-api/").unwrap_or(name);
-    let known = PREFIXES.iter().find_map(|(prefix, hosts)| Some((hosts.to_vec(), name.strip_prefix(prefix)?)));
+    let known =
+        PREFIXES.iter().find_map(|(prefix, hosts)| Some((hosts.to_vec(), name.strip_prefix(prefix)?)));
     let (hosts, model) =
         known.or_else(|| name.split_once(['/', ':']).map(|(word, model)| (vec![host(word)], model)))?;
     Some((hosts, APIS.iter().find_map(|api| model.strip_prefix(api)).unwrap_or(model)))

@@ -112,7 +112,9 @@ impl Prices {
             hosts.into_iter().find_map(|host| {
                 let is_theirs =
                     |rates: &&Rates| rates.provider.is_empty() || hosts::is_of_host(&rates.provider, host);
-                self.models.get(&format!("{host}/{model}")).or_else(|| self.models.get(model).filter(is_theirs))
+                self.models
+                    .get(&format!("{host}/{model}"))
+                    .or_else(|| self.models.get(model).filter(is_theirs))
             })
         })
     }
@@ -236,7 +238,8 @@ mod tests {
         ] {
             assert_eq!(entry(name), Some(wanted), "{name}");
         }
-        for name in ["anthropic/bedrock/big", "anthropic/vertex/big", "openrouter/openai/small", "open/small"] {
+        for name in ["anthropic/bedrock/big", "anthropic/vertex/big", "openrouter/openai/small", "open/small"]
+        {
             assert_eq!(entry(name), None, "{name}");
         }
     }

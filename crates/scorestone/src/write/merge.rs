@@ -83,6 +83,38 @@ impl Merge {
         }
     }
 
+    /// Returns how many Attempts it took out.
+    pub(super) fn supersede(&mut self, is_outdated: impl Fn(&Offer) -> bool, offers: &[Offer]) -> u64 {
+        let task = |offer: &Offer| (offer.environment.benchmark.clone(), offer.environment.name.clone());
+        let mut candidates = HashSet::default();
+        let mut tasks = HashSet::default();
+        let mut count = 0;
+        for place in 0..self.offers.len() {
+            let held = &self.offers[place];
+            if held.scored().is_some() && is_outdated(held) {
+                candidates.insert(held.candidate.clone());
+                tasks.insert(task(held));
+                self.vacate(place);
+                count += 1;
+            }
+        }
+        if count == 0 {
+            return 0;
+        }
+        for staying in self.offers.iter().chain(offers).filter(|offer| offer.scored().is_some()) {
+            candidates.remove(&staying.candidate);
+            tasks.remove(&task(staying));
+        }
+        for place in 0..self.offers.len() {
+            if candidates.contains(&self.offers[place].candidate)
+                || tasks.contains(&task(&self.offers[place]))
+            {
+                self.vacate(place);
+            }
+        }
+        count
+    }
+
     pub(super) fn load_all_rules(&mut self, rows: &dyn Snapshot) -> Result<()> {
         Offer::load_rules(rows, self.offers.iter_mut())?;
         (0..self.offers.len()).for_each(|place| self.index(place));

@@ -54,6 +54,8 @@ pub struct Merging<'a> {
     experiment: Name,
     previous: Option<ContentId>,
     pending: u64,
+    /// How many Attempts have made way for offers that are yet to come.
+    superseded: u64,
     merge: Merge,
 }
 
@@ -68,8 +70,15 @@ impl<'a> Merging<'a> {
         options: MergeOptions,
     ) -> Result<Self> {
         let merge = Merge::new(options.on_conflict);
-        let mut this =
-            Self { room, batch, experiment: experiment.clone(), previous: None, pending: 0, merge };
+        let mut this = Self {
+            room,
+            batch,
+            experiment: experiment.clone(),
+            previous: None,
+            pending: 0,
+            superseded: 0,
+            merge,
+        };
         this.previous =
             this.read(|_, reader| Ok(reader.rows.version(experiment, 0)?.map(|version| version.id)))?;
         if !options.fresh {
@@ -96,6 +105,19 @@ impl<'a> Merging<'a> {
     /// Loads the rules that the entries were imported by, and with them their former origins.
     pub fn load_all_rules(&mut self) -> Result<()> {
         self.read(|merge, reader| merge.load_all_rules(reader.rows))
+    }
+
+    /// The same for the entries that are `wanted`.
+    pub fn load_rules(&mut self, wanted: impl Fn(&Offer) -> bool) -> Result<()> {
+        self.read(|merge, reader| {
+            Offer::load_rules(reader.rows, merge.offers.iter_mut().filter(|held| wanted(held)))
+        })
+    }
+
+    /// Leaves out the Attempts of which `offers` are another reading, and the missing entries of the names
+    /// that go with them. As many of the offers then count as replacements.
+    pub fn supersede(&mut self, is_outdated: impl Fn(&Offer) -> bool, offers: &[Offer]) {
+        self.superseded += self.merge.supersede(is_outdated, offers);
     }
 
     /// Who graded one of the entries.
@@ -130,7 +152,7 @@ impl<'a> Merging<'a> {
     /// the Room. A merge that writes nothing gives the leaderboard too, since it cannot be read.
     pub fn finish(mut self, offers: Vec<Offer>) -> Result<(Merged, Option<Summary>)> {
         self.read(|merge, reader| merge.load_contested_rules(reader.rows, &offers))?;
-        let Self { batch, experiment, previous, pending, mut merge, .. } = self;
+        let Self { batch, experiment, previous, pending, superseded, mut merge, .. } = self;
         let pair = |offer: &Offer| {
             (offer.candidate.digest, offer.environment.benchmark.clone(), offer.environment.name.clone())
         };
@@ -150,6 +172,10 @@ impl<'a> Merging<'a> {
         let count = |effect: Effect| counts[effect as usize];
         let added = count(Effect::Added) + count(Effect::Filled);
         let [present, replaced, outdated] = [Effect::Present, Effect::Replaced, Effect::Outdated].map(count);
+        let successors = superseded.min(added);
+        let added = added - successors;
+        let replaced = replaced + successors;
+        let further_repetitions = added.min(further_repetitions);
         let merged =
             |id| Merged { id, previous, added, further_repetitions, present, replaced, outdated, pending };
 

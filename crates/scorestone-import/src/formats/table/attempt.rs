@@ -3,37 +3,32 @@
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 
-use scorestone::record::{Fault, Grader, Outcome, Spend, Usage};
-use scorestone::{Draft, NewAttachment};
-use strum::VariantArray;
+use scorestone::record::{Fault, Grader, Outcome};
+use scorestone::{Digest, Draft, NewAttachment};
 
 use super::cell::{Mark, is_blank};
-
+use super::choices::Choices;
 use super::row::{Row, Syntax};
-
+use super::spend::{duration, spend};
 use crate::Field;
 use crate::base::{
-    Basis, ERROR_TEXT, Execution, Json, Out, Unreadable, compact, object_of, quoted, read_messages, spend_of,
+    Basis, ERROR_TEXT, Execution, Json, Out, Unreadable, compact, object_of, quoted, read_messages,
 };
 
 pub(crate) const NAME: &str = "table";
 
-fn spend(row: &Row) -> Result<Spend, Unreadable> {
-    let usage = Usage {
-        nanodollars: row.value(Field::CostUsd, Mark::nanodollars)?,
-        input: row.value(Field::InputTokens, Mark::count)?,
-        output: row.value(Field::OutputTokens, Mark::count)?,
-        cache_read: row.value(Field::CacheReadTokens, Mark::count)?,
-        cache_write: row.value(Field::CacheWriteTokens, Mark::count)?,
-        reasoning: row.value(Field::ReasoningTokens, Mark::count)?,
-    };
-    Ok(spend_of(&row.text(Field::Model)?, usage))
-}
-
-pub(super) fn read(row: &Row, execution: Execution, out: &mut Out<'_>) -> Result<(), Unreadable> {
+pub(super) fn read(
+    row: &Row,
+    execution: Execution,
+    former_origins: Vec<Digest>,
+    choices: &Choices,
+    out: &mut Out<'_>,
+) -> Result<(), Unreadable> {
     let grader = Grader::Tool { name: NAME.into(), version: None, scorer: row.columns.scorer.clone() };
     let mut draft = Draft::new(execution.facts(Outcome::Fault(Fault::Unscored), grader, 0));
-    add_evidence(row, &mut draft, out);
+    draft.facts.spend = spend(row, choices, out)?;
+    draft.facts.timing.duration_us = duration(row, out)?;
+    add_evidence(row, choices, &mut draft, out);
     let passed = row.value(Field::Passed, Mark::truth)?;
     draft.facts.outcome = Outcome::from_scores(passed, row.value(Field::Reward, Mark::reward)?);
     let error = row.any_text(Field::Error)?;
@@ -45,16 +40,16 @@ pub(super) fn read(row: &Row, execution: Execution, out: &mut Out<'_>) -> Result
         let text = out.redactor.error(&error.replace("\r\n", "\n"));
         draft.attachments.push(NewAttachment::bytes(ERROR_TEXT, text));
     }
-    draft.facts.spend = spend(row)?;
-    out.attempt(draft, Basis::default())
+    let metric = row.columns.metric.clone();
+    out.attempt(draft, Basis { has_verdict: passed.is_some(), metric, former_origins, ..Basis::default() })
 }
 
 /// Adds the row's checks and Messages, and an Attachment with every cell that the Attempt does not state in full.
-fn add_evidence(row: &Row, draft: &mut Draft, out: &Out<'_>) {
+fn add_evidence(row: &Row, choices: &Choices, draft: &mut Draft, out: &Out<'_>) {
     let mut others = Vec::new();
     for (index, header) in row.columns.headers.iter().enumerate() {
         let raw = row.raw(index);
-        let is_stated = match Field::VARIANTS.iter().find(|&&field| row.columns.index(field) == Some(index)) {
+        let is_stated = match row.columns.field_at(index) {
             _ if matches!((row.syntax, raw), (_, "") | (Syntax::Json, "null" | "\"\"")) => true,
             Some(Field::Checks) => {
                 Json::parse(raw.as_bytes()).is_ok_and(|json| checks(json, &mut draft.facts.checks))
@@ -64,10 +59,15 @@ fn add_evidence(row: &Row, draft: &mut Draft, out: &Out<'_>) {
                 draft.messages = messages;
                 is_whole
             }
-            Some(Field::Agent | Field::Model) => !row.columns.has(Field::Candidate),
-            field => field.is_some(),
+            Some(Field::Candidate) => !choices.renames,
+            Some(Field::Agent | Field::Model) => {
+                !row.columns.has(Field::Candidate) && !choices.renames && !choices.pools()
+            }
+            Some(Field::Variant) | None => false,
+            // A fallback's column may hold something else.
+            Some(field) => !row.columns.is_guessed(field),
         };
-        if !is_stated {
+        if !is_stated && index < row.columns.written {
             others.push((header, as_json(raw, row.syntax, out)));
         }
     }

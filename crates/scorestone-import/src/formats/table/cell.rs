@@ -32,6 +32,40 @@ fn word(text: &str) -> Option<bool> {
     [(YES, true), (NO, false)].into_iter().find(|(words, _)| is_any(text, words)).map(|(_, truth)| truth)
 }
 
+/// `3/4`: so many out of so many.
+fn share(text: &str) -> Option<f64> {
+    let (part, whole) = text.split_once('/')?;
+    let [part, whole] = [part, whole].map(|number| number.trim().parse::<u32>().ok());
+    part.zip(whole)
+        .filter(|&(part, whole)| part <= whole && whole > 0)
+        .map(|(part, whole)| f64::from(part) / f64::from(whole))
+}
+
+/// The whole number that an id was before it went through a float and became `7.0` or `1e+05`.
+pub(super) fn before_float(id: &str) -> Parsed<Option<String>> {
+    const ROUNDED: &str = "is a number that has lost its last digits; save the column as text";
+    let (mantissa, exponent) = id.split_once(['e', 'E']).unwrap_or((id, ""));
+    let (whole, fraction) = mantissa.split_once(['.', ',']).unwrap_or((mantissa, ""));
+    let is_digits = |text: &str| text.bytes().all(|byte| byte.is_ascii_digit());
+    if whole.is_empty()
+        || !is_digits(whole)
+        || !is_digits(fraction)
+        || (whole.len() > 1 && whole.starts_with('0'))
+    {
+        return Ok(None);
+    }
+    // `1.000` may be a thousand, and `12e34` the start of a hash.
+    let is_float = match exponent.strip_prefix('+') {
+        Some(_) => whole.len() == 1,
+        None => mantissa == id && matches!(fraction, "0" | "00"),
+    };
+    let number = id.replace(',', ".").parse::<f64>().ok().filter(|number| is_float && number.fract() == 0.0);
+    let Some(number) = number else { return Ok(None) };
+    // Spreadsheets write numbers of twelve digits and more with only the first few.
+    let is_shortened = number >= 1e11 && exponent.parse().is_ok_and(|digits: usize| digits > fraction.len());
+    if is_shortened || number >= 9e15 { Err(ROUNDED) } else { Ok(Some(number.to_string())) }
+}
+
 /// What a table puts before the fraction of a number.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Mark {
@@ -75,7 +109,9 @@ impl Mark {
             Some(percent) => {
                 format!("{}e-2", self.decimal(percent)?).parse().map_err(|_| "is not a number")?
             }
-            None => self.decimal(text).or_else(|why| word(text).map(f64::from).ok_or(why))?,
+            None => self
+                .decimal(text)
+                .or_else(|why| word(text).map(f64::from).or_else(|| share(text)).ok_or(why))?,
         };
         if f64::abs(reward) <= scorestone::record::MAX_REWARD { Ok(reward) } else { Err("is too large") }
     }

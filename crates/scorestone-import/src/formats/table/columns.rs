@@ -1,80 +1,170 @@
 //! Which column holds what.
 
-use std::collections::BTreeSet;
-
 use std::sync::Arc;
 
 use itertools::Itertools;
 use strum::{EnumCount, VariantArray};
 
-use crate::base::{Out, Unreadable};
-use crate::field::is_same;
-use crate::{Field, Options};
+use super::choices::Choices;
+use crate::Field;
+use crate::field::letters;
 
 /// The columns of a table, or the keys of some of its objects.
 #[derive(Debug, Default)]
 pub(super) struct Columns {
     pub(super) headers: Vec<String>,
+    /// How many of them the table has itself. The rest are values inside those.
+    pub(super) written: usize,
+    /// The letters and digits of each header.
+    keys: Vec<String>,
     fields: [Option<usize>; Field::COUNT],
+    /// The fields whose columns have only a fallback's name, and so may hold something else.
+    guessed: Vec<Field>,
+    /// Further columns of tokens, for rows that leave the first empty. Each provider has its own.
+    pub(super) spares: Vec<(Field, usize)>,
+    pub(super) total_tokens: Option<usize>,
+    pub(super) variants: Vec<usize>,
     /// Columns that could also be the environment, and must then agree with the one that was taken.
     pub(super) rivals: Vec<usize>,
     /// The column that `--scorer` chose.
     pub(super) scorer: Option<String>,
+    /// Whether the user says that repeated rows are repetitions, whatever tells them apart.
+    pub(super) are_repetitions: bool,
+    /// The reward's header.
+    pub(super) metric: Option<Arc<str>>,
     /// Why the columns have no one meaning.
     pub(super) ambiguity: Option<String>,
-    notes: Vec<String>,
+    pub(super) notes: Vec<String>,
 }
 
 impl Columns {
-    pub(super) fn new(headers: Vec<String>, options: &Options) -> Self {
-        let mut columns = Self { headers, ..Self::default() };
-        let scorer = options.scorer.as_ref().filter(|_| !options.columns.contains_key(&Field::Reward));
-        for (&field, header) in options.columns.iter().chain(scorer.map(|name| (&Field::Reward, name))) {
-            let mut found: Vec<usize> = columns.matching(|other| other == header.trim()).collect();
-            if found.is_empty() {
-                found = columns.matching(|other| is_same(other, header)).collect();
-            }
-            columns.take(field, &found);
-        }
-        columns.scorer = scorer.filter(|_| columns.has(Field::Reward)).cloned();
-        let named = columns.fields;
+    pub(super) fn new(headers: Vec<String>, written: usize, choices: &Choices) -> Self {
+        let keys = headers.iter().map(|header| letters(header).collect()).collect();
+        let mut columns = Self { headers, written, keys, ..Self::default() };
+        columns.take_named(choices);
+        let mut named: Vec<usize> = columns.fields.iter().flatten().copied().collect();
+        named.extend(&columns.variants);
+        let prefixes = columns.usage_prefixes();
         for &field in Field::VARIANTS {
+            let is_overruled = match field {
+                // The chosen score decides what passes.
+                Field::Passed => columns.scorer.is_some(),
+                Field::Benchmark => choices.benchmark.is_some(),
+                Field::InputTokens => columns.has(Field::UncachedInputTokens),
+                _ => false,
+            };
+            if columns.has(field) || choices.columns.contains_key(&field) || is_overruled {
+                continue;
+            }
             // A model's name prices its tokens, also where that column was named as the candidate.
-            let is_free = |index: &usize| field == Field::Model || !named.contains(&Some(*index));
-            // The chosen score decides what passes.
-            let is_overruled = field == Field::Passed && columns.scorer.is_some();
-            if !columns.has(field) && !options.columns.contains_key(&field) && !is_overruled {
-                let by_name = |name| columns.matching(move |header| is_same(header, name)).filter(is_free);
-                let found: Vec<usize> = field.names().iter().copied().flat_map(by_name).collect();
-                columns.take(field, &found);
+            let is_free = |index: &usize| field == Field::Model || !named.contains(index);
+            let found: Vec<usize> = columns.called("", field.names()).filter(is_free).collect();
+            columns.take(field, &found);
+            if !choices.is_first_version {
+                columns.take_fallback(
+                    field,
+                    if field.is_usage() { &prefixes } else { &prefixes[..1] },
+                    &named,
+                );
             }
         }
-        if options.candidate.is_some() && columns.has_candidate() {
+        let totals = prefixes.iter().find_map(|prefix| columns.called(prefix, &["total_tokens"]).next());
+        columns.total_tokens = totals;
+        columns.are_repetitions = choices.declines(Field::Repetition) || choices.is_first_version;
+        columns.metric = columns.header(Field::Reward).map(Arc::from);
+        if choices.candidate.is_some() && columns.has_candidate() && !choices.renames && !choices.pools() {
             columns.notes.push("--candidate is not used for rows that name their own".into());
+        }
+        if choices.columns.contains_key(&Field::Agent)
+            && columns.has(Field::Agent)
+            && let Some(candidate) = columns.header(Field::Candidate)
+        {
+            let cause = format!("--column agent has no effect, since {candidate:?} names the candidate");
+            columns.ambiguity = Some(format!("{cause}; leave it out, or add --column candidate=none"));
         }
         columns
     }
 
-    fn matching(&self, is_wanted: impl Fn(&str) -> bool) -> impl Iterator<Item = usize> {
-        (0..self.headers.len()).filter(move |&index| is_wanted(&self.headers[index]))
+    fn take_named(&mut self, choices: &Choices) {
+        for (field, header) in choices.named().filter(|(field, _)| !choices.declines(*field)) {
+            let found = self.named(header);
+            self.take(field, &found);
+            if field == Field::Variant {
+                let parts = header.split(',').map(|part| self.named(part).first().copied());
+                let parts: Option<Vec<usize>> = parts.collect();
+                self.variants = if found.is_empty() { parts.unwrap_or_default() } else { found };
+                self.fields[field as usize] = self.variants.first().copied();
+            }
+        }
+        if self.has(Field::Reward) && !choices.columns.contains_key(&Field::Reward) {
+            self.scorer = choices.scorer.clone();
+        }
+    }
+
+    fn named(&self, header: &str) -> Vec<usize> {
+        let exact: Vec<usize> = self.headers.iter().positions(|other| other == header.trim()).collect();
+        let key: String = letters(header).collect();
+        if exact.is_empty() { self.keys.iter().positions(|other| *other == key).collect() } else { exact }
+    }
+
+    /// The columns with one of these names after `prefix`, in the order of the names.
+    fn called<'a>(&'a self, prefix: &'a str, names: &'a [&str]) -> impl Iterator<Item = usize> {
+        names.iter().flat_map(move |name| {
+            let wanted = prefix.bytes().chain(name.bytes().filter(u8::is_ascii_alphanumeric));
+            self.keys.iter().positions(move |key| key.bytes().eq(wanted.clone()))
+        })
+    }
+
+    /// What may stand before the names of tokens: nothing, the path of those that the user named, or `usage`.
+    fn usage_prefixes(&self) -> Vec<String> {
+        let named = [Field::InputTokens, Field::UncachedInputTokens].into_iter();
+        let paths = named.filter_map(|field| Some(self.header(field)?.rsplit_once('.')?.0));
+        [""].into_iter().chain(paths).chain(["usage"]).map(|path| letters(path).collect()).collect()
     }
 
     /// Takes the first of the columns that could hold `field`.
     fn take(&mut self, field: Field, found: &[usize]) {
         self.fields[field as usize] = found.first().copied();
         let [first, second, ..] = *found else { return };
+        let is_namesake = self.keys[first] == self.keys[second];
+        let is_own_name = self.keys[first].chars().eq(letters(&field.to_string()));
         let [first, second] = [first, second].map(|index| &self.headers[index]);
-        if is_same(first, second) {
+        if is_namesake {
             self.ambiguity = Some(format!("two columns are called {first:?}; rename one"));
         } else if field == Field::Environment {
             self.rivals = found[1..].to_vec();
-        } else if is_same(first, field.names()[0]) {
-            self.notes
-                .push(format!("{first:?} is read as the {field}, and {second:?} is only kept as evidence"));
-        } else {
+        } else if !is_own_name {
             let choice = format!("choose with --column {field}=HEADER");
             self.ambiguity =
                 Some(format!("both {first:?} and {second:?} could be the {field} column; {choice}"));
+        } else if !field.is_usage() {
+            self.notes
+                .push(format!("{first:?} is read as the {field}, and {second:?} is only kept as evidence"));
+        }
+    }
+
+    fn take_fallback(&mut self, field: Field, prefixes: &[String], named: &[usize]) {
+        let names = [field.names(), field.fallbacks()].concat();
+        // Letters and digits alone would take `Cost (€)` for dollars.
+        let is_free = |index: &usize| !named.contains(index) && self.headers[*index].is_ascii();
+        let found: Vec<usize> =
+            prefixes.iter().flat_map(|prefix| self.called(prefix, &names)).filter(is_free).collect();
+        let Some(&first) = found.first() else { return };
+        if !self.has(field) {
+            if field == Field::CostUsd && self.keys.iter().any(|key| key == "currency") {
+                let header = &self.headers[first];
+                self.notes.push(format!(
+                    "{header:?} has a currency; if that is USD, add --column cost_usd={header}"
+                ));
+                return;
+            }
+            self.fields[field as usize] = Some(first);
+            self.guessed.push(field);
+        }
+        if field.is_usage() && field != Field::CostUsd {
+            let taken = self.index(field);
+            self.spares
+                .extend(found.into_iter().filter(|&index| Some(index) != taken).map(|index| (field, index)));
         }
     }
 
@@ -82,8 +172,26 @@ impl Columns {
         self.fields[field as usize]
     }
 
+    pub(super) fn header(&self, field: Field) -> Option<&str> {
+        self.index(field).map(|index| self.headers[index].as_str())
+    }
+
+    /// The letters and digits of a column's header.
+    pub(super) fn key(&self, index: usize) -> &str {
+        &self.keys[index]
+    }
+
+    /// The field that a column holds.
+    pub(super) fn field_at(&self, index: usize) -> Option<Field> {
+        self.fields.iter().position(|&taken| taken == Some(index)).map(|field| Field::VARIANTS[field])
+    }
+
     pub(super) fn has(&self, field: Field) -> bool {
         self.index(field).is_some()
+    }
+
+    pub(super) fn is_guessed(&self, field: Field) -> bool {
+        self.guessed.contains(&field)
     }
 
     pub(super) fn has_score(&self) -> bool {
@@ -97,78 +205,5 @@ impl Columns {
     /// How many fields were found.
     pub(super) fn count(&self) -> usize {
         self.fields.iter().flatten().count()
-    }
-
-    /// Says that no column holds `field`.
-    pub(super) fn absent(&self, field: Field) -> Unreadable {
-        let (usual, other_way) = match field {
-            Field::Candidate => (vec!["candidate", "agent", "model"], " or give --candidate NAME"),
-            Field::Reward => ([field.names(), Field::Passed.names()].concat(), ""),
-            _ => (field.names().to_vec(), ""),
-        };
-        let usual = usual.join(", ");
-        let listed = self.listed();
-        format!("no column holds the {field} ({usual}); {listed}; name one with --column {field}=HEADER{other_way}").into()
-    }
-
-    /// The headers, for a message.
-    fn listed(&self) -> String {
-        let shown = self.headers.iter().take(20).map(|header| super::cell::quoted(header)).join(", ");
-        format!("the columns are {shown}{}", if self.headers.len() > 20 { " and more" } else { "" })
-    }
-}
-
-/// The columns that a table has had so far. In JSON each row has its own.
-#[derive(Default)]
-pub(super) struct SeenColumns {
-    last: Option<Arc<Columns>>,
-    fields: BTreeSet<Field>,
-    notes: BTreeSet<String>,
-    has_scorer: bool,
-}
-
-impl SeenColumns {
-    pub(super) fn add(&mut self, columns: &Arc<Columns>, out: &mut Out<'_>) {
-        if self.last.as_ref().is_some_and(|last| Arc::ptr_eq(last, columns)) {
-            return;
-        }
-        self.fields.extend(Field::VARIANTS.iter().filter(|&&field| columns.has(field)));
-        self.has_scorer |= columns.scorer.is_some();
-        for note in &columns.notes {
-            if self.notes.insert(note.clone()) {
-                out.warn(note);
-            }
-        }
-        self.last = Some(columns.clone());
-    }
-
-    /// Refuses a table that never had a score, or a column that the user named.
-    pub(super) fn check(&self, out: &mut Out<'_>) -> Result<(), Unreadable> {
-        let Some(columns) = &self.last else {
-            out.warn("no rows were found");
-            return Ok(());
-        };
-        lacks(columns, out.options, |field| self.fields.contains(&field))?;
-        if let Some(scorer) = out.options.scorer.as_ref().filter(|_| !self.has_scorer) {
-            out.warn(format!("--scorer {scorer} chose no column of this table"));
-        }
-        Ok(())
-    }
-}
-
-/// Refuses a table that lacks a score, or a column that the user named.
-pub(super) fn lacks(
-    columns: &Columns,
-    options: &Options,
-    has: impl Fn(Field) -> bool,
-) -> Result<(), Unreadable> {
-    match options.columns.iter().find(|(field, _)| !has(**field)) {
-        Some((field, header)) => {
-            let listed = columns.listed();
-            Err(format!("no column is called {header:?}, which --column names as the {field}; {listed}")
-                .into())
-        }
-        None if !has(Field::Reward) && !has(Field::Passed) => Err(columns.absent(Field::Reward)),
-        None => Ok(()),
     }
 }

@@ -1,16 +1,19 @@
 //! Text with a separator between its cells.
 
 use std::cmp::Reverse;
-use std::io::Read;
+use std::io::{BufRead, Read};
 use std::sync::Arc;
 
 use csv::{ByteRecord, Reader, ReaderBuilder, Terminator};
 
 use super::cell::Mark;
-use super::columns::{self, Columns};
+use super::choices::Choices;
+use super::columns::Columns;
 use super::row::{NOT_UTF8, Row, Syntax, Visit};
-use crate::base::{MAX_RESULT_BYTES, Unreadable, too_large};
-use crate::{Field, Options};
+use super::{lacking, nested, quoting};
+use crate::Field;
+use crate::base::{Json, MAX_RESULT_BYTES, Unreadable, too_large};
+use crate::field::is_same;
 
 /// How many rows of titles and notes may stand above the header.
 const MOST_ABOVE: usize = 50;
@@ -24,12 +27,13 @@ struct Dialect {
     separator: u8,
     /// One byte, so that the reader's count of lines is exact. The CR of a CRLF is trimmed off its cell.
     line_end: u8,
+    has_quoting: bool,
 }
 
 impl Dialect {
     fn reader<R: Read>(self, text: R) -> Reader<R> {
         let mut builder = ReaderBuilder::new();
-        builder.has_headers(false).flexible(true).delimiter(self.separator);
+        builder.has_headers(false).flexible(true).delimiter(self.separator).quoting(self.has_quoting);
         builder.terminator(Terminator::Any(self.line_end)).from_reader(text)
     }
 
@@ -49,23 +53,24 @@ pub(super) struct Header {
 
 impl Header {
     /// Finds the separator and the header: those that give the most fields.
-    pub(super) fn find(head: &[u8], options: &Options) -> Result<Self, Unreadable> {
+    pub(super) fn find(head: &[u8], choices: &Choices) -> Result<Self, Unreadable> {
         let line_end = if head.contains(&b'\n') { b'\n' } else { b'\r' };
-        let choices = b",;\t|".iter().flat_map(|&separator| {
-            let dialect = Dialect { separator, line_end };
+        let ways = b",;\t|".iter().flat_map(|&separator| {
+            let dialect = Dialect { separator, line_end, has_quoting: true };
             let records = dialect.records(head).take(MOST_ABOVE + 1).enumerate();
-            records.map(move |(above, record)| (dialect, above, Columns::new(headers(&record), options)))
+            records.map(move |(above, record)| (dialect, above, columns(&record, choices)))
         });
         let rank = |(_, above, columns): &(_, usize, Columns)| {
             let width = if columns.count() == 0 { columns.headers.len() } else { 0 };
             (Reverse((columns.count(), width)), *above)
         };
-        let (dialect, above, columns) = choices.min_by_key(rank).ok_or("the file has no header")?;
+        let (dialect, above, columns) = ways.min_by_key(rank).ok_or("the file has no header")?;
 
         // The first reward or cost that shows a mark decides. Semicolons are for places that write a comma.
         let shown = dialect.records(head).skip(above + 1).find_map(|record| {
             let cell = |field| str::from_utf8(record.get(columns.index(field)?)?).ok();
-            [Field::Reward, Field::CostUsd].into_iter().find_map(|field| Mark::shown_by(cell(field)?))
+            let fields = [Field::Reward, Field::CostUsd].into_iter();
+            fields.filter(|&field| !columns.is_guessed(field)).find_map(|field| Mark::shown_by(cell(field)?))
         });
         let mark = shown.unwrap_or(if dialect.separator == b';' { Mark::Comma } else { Mark::Point });
         Ok(Self { dialect, above, columns: columns.into(), mark })
@@ -75,14 +80,23 @@ impl Header {
         self.columns.has(Field::Environment) && self.columns.has_score()
     }
 
+    /// Looks through the table for quotes that are only text.
+    pub(super) fn find_quoting(&mut self, text: impl BufRead) -> Result<(), Unreadable> {
+        let Dialect { separator, line_end, .. } = self.dialect;
+        self.dialect.has_quoting =
+            separator != b'\t' || !quoting::is_plain(text, line_end, self.columns.written)?;
+        Ok(())
+    }
+
     pub(super) fn each_row(
         &self,
         text: impl Read,
-        options: &Options,
+        choices: &Choices,
         visit: Visit<'_>,
     ) -> Result<(), Unreadable> {
         let mut reader = self.dialect.reader(text.chain(END).take(0));
         let mut record = ByteRecord::new();
+        let mut unfilled: Vec<usize> = (self.columns.written..self.columns.headers.len()).collect();
         for index in 0.. {
             reader.get_mut().set_limit(MAX_RESULT_BYTES as u64 + 1);
             let is_over = !reader.read_byte_record(&mut record)?;
@@ -100,27 +114,32 @@ impl Header {
             } else if reader.get_ref().limit() == 0 {
                 return visit(line(0), Err(too_large()));
             } else if index == self.above
-                && let Err(cause) = self.check(options)
+                && let Err(cause) = self.check(choices)
             {
                 return visit(line(1), Err(cause));
             } else if index > self.above
                 && let Some(row) = self.row(&record).transpose()
             {
+                unfilled.retain(|&index| row.as_ref().is_ok_and(|row| row.raw(index).is_empty()));
                 visit(line(1), row)?;
             }
         }
-        Ok(())
+        let mut fields =
+            unfilled.into_iter().filter_map(|index| Some((self.columns.field_at(index)?, index)));
+        fields.next().map_or(Ok(()), |(field, index)| {
+            Err(lacking::not_called(&self.columns, field, &self.columns.headers[index]))
+        })
     }
 
     /// What would be wrong with every row is said once, of the header.
-    fn check(&self, options: &Options) -> Result<(), Unreadable> {
+    fn check(&self, choices: &Choices) -> Result<(), Unreadable> {
         let columns = &self.columns;
-        if !columns.has(Field::Environment) && !options.columns.contains_key(&Field::Environment) {
-            return Err(columns.absent(Field::Environment));
+        if !columns.has(Field::Environment) && !choices.columns.contains_key(&Field::Environment) {
+            return Err(lacking::absent(columns, Field::Environment));
         }
-        columns::lacks(columns, options, |field| columns.has(field))?;
-        if !columns.has_candidate() && options.candidate.is_none() {
-            return Err(columns.absent(Field::Candidate));
+        lacking::check(columns, choices, |field| columns.has(field))?;
+        if !columns.has_candidate() && choices.candidate.is_none() {
+            return Err(lacking::absent(columns, Field::Candidate));
         }
         columns.ambiguity.as_ref().map_or(Ok(()), |ambiguity| Err(ambiguity.into()))
     }
@@ -135,7 +154,7 @@ impl Header {
             cells.push(start..text.len());
             text.push(',');
         }
-        let headers = &self.columns.headers;
+        let (headers, paths) = self.columns.headers.split_at(self.columns.written);
         let used = cells.iter().rposition(|cell| !cell.is_empty()).map_or(0, |last| last + 1);
         if used == 0 || cells[..used].iter().map(|cell| &text[cell.clone()]).eq(headers) {
             return Ok(None);
@@ -147,13 +166,30 @@ impl Header {
             return Err(ragged(cells.len()).into());
         }
         cells.truncate(headers.len());
+        for path in paths.iter().map(|path| nested::dotted(path)) {
+            let value = headers.iter().zip(&cells).find_map(|(header, cell)| {
+                let rest = nested::after(&path, header)?;
+                nested::at(Json::parse(text[cell.clone()].as_bytes()).ok()?, rest)?.name()
+            });
+            let start = text.len();
+            text.push_str(value.unwrap_or_default().trim());
+            cells.push(start..text.len());
+        }
         Ok(Some(Row { columns: self.columns.clone(), text, cells, syntax: Syntax::Text(self.mark) }))
     }
 }
 
-fn headers(record: &ByteRecord) -> Vec<String> {
+/// The columns of a header, and after them the paths that lead into its cells.
+fn columns(record: &ByteRecord, choices: &Choices) -> Columns {
     let mut headers: Vec<String> =
         record.iter().map(|cell| String::from_utf8_lossy(cell).trim().into()).collect();
     headers.truncate(headers.iter().rposition(|header| !header.is_empty()).map_or(0, |last| last + 1));
-    headers
+    let written = headers.len();
+    for (_, path) in choices.paths() {
+        let leads_into = |header: &String| nested::after(&nested::dotted(path), header).is_some();
+        if headers.iter().any(leads_into) && !headers.iter().any(|header| is_same(header, path)) {
+            headers.push(path.into());
+        }
+    }
+    Columns::new(headers, written, choices)
 }

@@ -1,149 +1,212 @@
 //! Which execution a row reports. This depends on the rows before it, and so is not done in parallel.
 
-use std::sync::Arc;
-
 use foldhash::HashMap;
 use scorestone::Digest;
-use scorestone::record::{Candidate, Environment, MAX_NAME_BYTES, Position, Slot};
-use unicode_normalization::UnicodeNormalization;
+use scorestone::record::{Candidate, Environment, Position, Slot};
 
 use super::cell::{is_blank, quoted};
-use super::row::Row;
+use super::names::{Names, look};
+use super::row::{Row, Syntax};
 use crate::Field;
-use crate::base::{Execution, Out, Unreadable, leading_bits};
+use crate::base::{Execution, Unreadable, leading_bits};
 
 /// What spreadsheets call a row that sums up the others.
 const TOTALS: &[&str] = &["total", "totals", "grand total", "overall", "average", "mean"];
 
 /// An environment's first row.
 struct FirstRow {
-    environment: Environment,
     line: u64,
     /// What it has in each column that could also have been the environment.
     rivals: Vec<(String, Digest)>,
 }
 
-#[derive(Default)]
-pub(super) struct Identities {
+/// A row that has another value than its environment's first, in a column that could also be the environment.
+pub(super) struct Disagreement {
+    pub(super) environment: Environment,
+    pub(super) header: String,
+    pub(super) rival: String,
+    pub(super) lines: [u64; 2],
+}
+
+/// The rows of one pair that have one label, or none.
+struct Group {
+    first_line: u64,
+    count: i64,
+    /// Whether its environment is a string in JSON.
+    is_string: bool,
+}
+
+pub(super) struct Identity {
+    pub(super) execution: Execution,
+    /// Its origin without its benchmark, if it has one.
+    pub(super) unlabelled: Option<Digest>,
+}
+
+pub(super) struct Identities<'a> {
+    pub(super) names: Names<'a>,
     /// The table's content, if its rows are to be further repetitions.
     appended: Option<Digest>,
-    candidates: HashMap<String, Candidate>,
-    environments: HashMap<String, FirstRow>,
-    /// The first name of each look.
-    looks: HashMap<(Field, String), Arc<str>>,
-    /// How many rows without a label each pair has had.
-    unlabelled: HashMap<Digest, i64>,
-    /// The line of each origin that has a label.
-    lines: HashMap<Digest, u64>,
+    environments: HashMap<Environment, FirstRow>,
+    groups: HashMap<Digest, Group>,
+    /// How many rows without a label each pair has had, whatever their benchmarks.
+    across_benchmarks: HashMap<Digest, i64>,
+    pub(super) has_repeats: bool,
+    pub(super) disagreement: Option<Disagreement>,
+    /// Rows that clash with an earlier one, unless another column turns out to tell them apart.
+    pub(super) clashes: Vec<(u64, Unreadable)>,
     /// The latest row's line, if that row looks like one of totals.
     pub(super) line_of_totals: Option<u64>,
 }
 
-impl Identities {
-    pub(super) fn new(appended: Option<Digest>) -> Self {
-        Self { appended, ..Self::default() }
+/// What a row says of its execution.
+struct Subject {
+    candidate: Candidate,
+    environment: Environment,
+    /// The repetition's label in its one spelling, with its place in the order.
+    label: Option<(String, i64)>,
+}
+
+impl<'a> Identities<'a> {
+    pub(super) fn new(names: Names<'a>, appended: Option<Digest>) -> Self {
+        Self {
+            names,
+            appended,
+            environments: HashMap::default(),
+            groups: HashMap::default(),
+            across_benchmarks: HashMap::default(),
+            has_repeats: false,
+            disagreement: None,
+            clashes: Vec::new(),
+            line_of_totals: None,
+        }
     }
 
-    pub(super) fn of(&mut self, line: u64, row: &Row, out: &mut Out<'_>) -> Result<Execution, Unreadable> {
+    /// `None` if it is among the clashes.
+    pub(super) fn of(&mut self, line: u64, row: &Row) -> Result<Option<Identity>, Unreadable> {
         self.line_of_totals = None;
-        let environment = self.environment(line, row, out)?;
-        let candidate = self.candidate(row, out)?;
-        let file = self.appended.as_ref().map_or(&[][..], Digest::as_ref);
-        let origin = |kind: &[u8], label: &[u8]| {
-            Digest::of([b"table", file, candidate.name.as_bytes(), environment.name.as_bytes(), kind, label])
+        let subject = self.subject(row)?;
+        self.note_environment(line, row, &subject.environment)?;
+        let benchmark = subject.environment.benchmark.as_deref();
+        let key = self.key(&subject, benchmark);
+        let written = row.columns.index(Field::Environment).map_or("", |index| row.raw(index));
+        let is_string = matches!(row.syntax, Syntax::Json) && written.starts_with('"');
+        let group = self.groups.entry(key).or_insert(Group { first_line: line, count: 0, is_string });
+        let occurrence = group.count;
+        group.count += 1;
+        self.has_repeats |= occurrence > 0;
+        if let Some(cause) = clash(&subject, group, is_string, row) {
+            self.clashes.push((line, cause.into()));
+            return Ok(None);
+        }
+
+        let occurs = |this: &Self, benchmark, count: i64| {
+            this.digest(&subject, benchmark, b"occurrence", &count.to_le_bytes())
         };
-        let label = row.text(Field::Repetition)?;
-        let (origin, ordinal) = if is_blank(&label) {
-            let count =
-                self.unlabelled.entry(origin(b"pair", &[])).and_modify(|count| *count += 1).or_default();
-            (origin(b"occurrence", &count.to_le_bytes()), *count)
-        } else {
-            let number = whole_number(&label);
-            let origin =
-                origin(b"label", number.map_or(label.clone(), |number| number.to_string().into()).as_bytes());
-            if let Some(other) = self.lines.insert(origin, line) {
-                let [label, candidate, environment] =
-                    [&*label, &candidate.name, &environment.name].map(quoted);
-                let cause =
-                    format!("repetition {label} of {candidate} on {environment} is also on line {other}");
-                return Err(format!("{cause}; remove one of the two, or give them different labels").into());
-            }
-            (origin, number.unwrap_or_else(|| natural_order(&label)))
+        let (origin, ordinal) = match &subject.label {
+            Some((_, ordinal)) => (key, *ordinal),
+            None => (occurs(self, benchmark, occurrence), occurrence),
         };
+        let mut unlabelled = benchmark.map(|_| self.key(&subject, None));
+        if let (Some(pair), None) = (unlabelled, &subject.label) {
+            let count = *self.across_benchmarks.entry(pair).and_modify(|count| *count += 1).or_default();
+            unlabelled = Some(occurs(self, None, count));
+        }
         let series = self.appended.map_or(0, |file| 1 + leading_bits(file, 48));
-        Ok(Execution {
-            candidate,
-            environment,
-            slot: Slot { origin, position: Position { series, ordinal } },
-        })
+        let Subject { candidate, environment, .. } = subject;
+        let slot = Slot { origin, position: Position { series, ordinal } };
+        Ok(Some(Identity { execution: Execution { candidate, environment, slot }, unlabelled }))
     }
 
-    fn candidate(&mut self, row: &Row, out: &mut Out<'_>) -> Result<Candidate, Unreadable> {
-        let written = match (row.text(Field::Agent)?, row.text(Field::Model)?) {
-            _ if row.columns.has(Field::Candidate) => row.text(Field::Candidate)?,
-            (agent, model) if agent.is_empty() => model,
-            (agent, model) if model.is_empty() => agent,
-            (agent, model) => format!("{agent} ({model})").into(),
-        };
-        let given = out.candidate().filter(|_| written.is_empty());
-        let written = given.map_or(written, |given| given.trim().into());
-        if let Some(known) = self.candidates.get(&*written) {
-            return Ok(known.clone());
-        } else if written.is_empty() && !row.columns.has_candidate() {
-            return Err(row.columns.absent(Field::Candidate));
-        }
-        let candidate = Candidate::named(&self.name(&written, Field::Candidate, out)?);
-        Ok(self.candidates.entry(written.into()).or_insert(candidate).clone())
+    /// Once all rows are seen: the group of this one with its size, and its candidate.
+    pub(super) fn group_of(&mut self, row: &Row) -> Option<(Digest, usize, Digest)> {
+        let subject = self.subject(row).ok()?;
+        let key = self.key(&subject, subject.environment.benchmark.as_deref());
+        Some((key, self.groups.get(&key)?.count as usize, subject.candidate.digest))
     }
 
-    fn environment(&mut self, line: u64, row: &Row, out: &mut Out<'_>) -> Result<Environment, Unreadable> {
-        if !row.columns.has(Field::Environment) {
-            return Err(row.columns.absent(Field::Environment));
+    pub(super) fn environment_count(&self) -> usize {
+        self.environments.len()
+    }
+
+    fn subject(&mut self, row: &Row) -> Result<Subject, Unreadable> {
+        let environment = self.names.environment(row)?;
+        let candidate = self.names.candidate(row)?;
+        let label = Some(row.text(Field::Repetition)?).filter(|label| !is_blank(label));
+        let label = label.map(|label| match whole_number(&label) {
+            Some(number) => (number.to_string(), number),
+            None => (label.to_string(), natural_order(&label)),
+        });
+        Ok(Subject { candidate, environment, label })
+    }
+
+    /// That of its group. With a label it is the origin too.
+    fn key(&self, subject: &Subject, benchmark: Option<&str>) -> Digest {
+        match &subject.label {
+            Some((label, _)) => self.digest(subject, benchmark, b"label", label.as_bytes()),
+            None => self.digest(subject, benchmark, b"pair", &[]),
         }
-        let written = row.text(Field::Environment)?;
-        let rival = |&index: &usize| (&row.columns.headers[index], Digest::of([row.raw(index)]));
-        let rivals = row.columns.rivals.iter().map(rival);
-        let Some(first) = self.environments.get(&*written) else {
-            let environment = Environment::named(&self.name(&written, Field::Environment, out)?);
-            let is_totals = !self.environments.is_empty() && TOTALS.contains(&&*look(&written));
+    }
+
+    fn digest(&self, subject: &Subject, benchmark: Option<&str>, kind: &[u8], label: &[u8]) -> Digest {
+        let file = self.appended.as_ref().map_or(&[][..], Digest::as_ref);
+        let [candidate, environment] = [&subject.candidate.name, &subject.environment.name];
+        let parts = [b"table", file, candidate.as_bytes(), environment.as_bytes(), kind, label];
+        Digest::of(parts.into_iter().chain(benchmark.map(str::as_bytes)))
+    }
+
+    fn note_environment(
+        &mut self,
+        line: u64,
+        row: &Row,
+        environment: &Environment,
+    ) -> Result<(), Unreadable> {
+        let mut rivals = Vec::new();
+        for &index in &row.columns.rivals {
+            rivals.push((&row.columns.headers[index], row.text_at(index)?));
+        }
+        let rivals = rivals.into_iter().filter(|(_, value)| !value.is_empty());
+        let mut rivals = rivals.map(|(header, value)| (header, Digest::of([&*value])));
+        let Some(first) = self.environments.get(environment) else {
+            let is_totals = !self.environments.is_empty() && TOTALS.contains(&&*look(&environment.name));
             self.line_of_totals = is_totals.then_some(line);
             let rivals = rivals.map(|(header, value)| (header.clone(), value)).collect();
-            self.environments
-                .insert(written.into(), FirstRow { environment: environment.clone(), line, rivals });
-            return Ok(environment);
+            self.environments.insert(environment.clone(), FirstRow { line, rivals });
+            return Ok(());
         };
-        for (header, value) in rivals {
-            if first.rivals.iter().any(|(other, theirs)| other == header && *theirs != value) {
-                let cause =
-                    format!("{} has another {header:?} than on line {}", quoted(&written), first.line);
-                let advice = "say which is the environment with --column environment=HEADER";
-                return Err(format!("{cause}; {advice}").into());
-            }
+        let differs = |(header, value): &(&String, Digest)| {
+            first.rivals.iter().any(|(other, theirs)| other == *header && theirs != value)
+        };
+        if let Some((rival, _)) = rivals.find(differs) {
+            self.disagreement.get_or_insert_with(|| Disagreement {
+                environment: environment.clone(),
+                header: row.columns.header(Field::Environment).unwrap_or_default().into(),
+                rival: rival.clone(),
+                lines: [first.line, line],
+            });
         }
-        Ok(first.environment.clone())
-    }
-
-    /// A name that the table has not yet had in this spelling.
-    fn name(&mut self, written: &str, field: Field, out: &mut Out<'_>) -> Result<Arc<str>, Unreadable> {
-        if written.is_empty() {
-            return Err(format!("the {field} is empty").into());
-        } else if written.len() > MAX_NAME_BYTES {
-            return Err(format!("the {field}'s name is longer than {MAX_NAME_BYTES} bytes").into());
-        }
-        let name: Arc<str> = out.redactor.text(written).nfc().collect::<String>().into();
-        let first = self.looks.entry((field, look(&name))).or_insert(name.clone());
-        if *first != name {
-            let [first, name] = [&**first, &name].map(quoted);
-            out.warn(format!("the {field}s {first} and {name} look alike, and are kept apart"));
-        }
-        Ok(name)
+        Ok(())
     }
 }
 
-/// What is left of a name without its case, spacing and final punctuation.
-fn look(name: &str) -> String {
-    let folded: String = name.nfkc().flat_map(char::to_lowercase).collect();
-    folded.trim_end_matches(['.', ':']).split_whitespace().collect::<Vec<_>>().join(" ")
+/// Why the latest row of a group cannot be a further repetition.
+fn clash(subject: &Subject, group: &Group, is_string: bool, row: &Row) -> Option<String> {
+    let Group { first_line, count: 2.., .. } = group else { return None };
+    let names = || [&*subject.candidate.name, &subject.environment.name].map(quoted);
+    if let Some((label, _)) = &subject.label {
+        let [candidate, environment] = names();
+        let cause = format!(
+            "repetition {} of {candidate} on {environment} is also on line {first_line}",
+            quoted(label)
+        );
+        return Some(format!("{cause}; remove one of the two, or give them different labels"));
+    }
+    (is_string != group.is_string && !row.columns.are_repetitions).then(|| {
+        let [candidate, environment] = names();
+        let cause = format!(
+            "{candidate} has {environment} both as a number and as text, here and on line {first_line}"
+        );
+        format!("{cause}; rename one if they are two tasks, or else give --column repetition=none")
+    })
 }
 
 /// `1`, `01` and `1.0` are one label.

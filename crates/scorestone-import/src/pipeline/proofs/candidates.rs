@@ -5,9 +5,12 @@ use std::path::Path;
 
 use foldhash::HashSet;
 use scorestone::record::Candidate;
+use scorestone::secrets::Redactor;
+use unicode_normalization::UnicodeNormalization;
 
 use super::board::{Board, Findings, some_of};
-use crate::{Ambiguity, Flag};
+use crate::pipeline::grouping::Group;
+use crate::{Ambiguity, Flag, Options};
 
 pub(super) fn prove(board: &Board<'_>, findings: &mut Findings) {
     let mut sources = BTreeMap::<&Candidate, BTreeSet<&Path>>::new();
@@ -57,4 +60,18 @@ pub(super) fn prove(board: &Board<'_>, findings: &mut Findings) {
             .or("if it is the same, import the folder that holds all its jobs", []);
         findings.ambiguities.push(ambiguity);
     }
+}
+
+/// A name that is given to tables whose rows all have their own would be ignored.
+pub(crate) fn unused<'a>(groups: impl Iterator<Item = &'a Group>, options: &Options) -> Option<Ambiguity> {
+    let name = Redactor::default().name(options.candidate.as_deref()?.trim());
+    // A variant follows the name in brackets.
+    let is_named = |own: &str| own.nfc().eq(name.nfc()) || own.starts_with(&format!("{name} ("));
+    if groups.flat_map(|group| &group.offers).any(|offer| is_named(&offer.candidate().name)) {
+        return None;
+    }
+    let ambiguity = Ambiguity::new(format!("no row would be {name:?}, since each names its own candidate"))
+        .or("if those names are right, give no other", [])
+        .or(format!("if all rows are {name:?}"), [Flag::new("column", "candidate=none")]);
+    Some(ambiguity)
 }

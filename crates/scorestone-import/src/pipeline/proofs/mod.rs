@@ -15,5 +15,6 @@ mod scales;
 mod scorers;
 
 pub(crate) use board::{Findings, Restated};
+pub(crate) use candidates::unused as unused_candidate;
 pub(crate) use order::examine;
 pub(crate) use scorers::unused as unused_scorers;

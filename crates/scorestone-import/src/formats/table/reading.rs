@@ -1,0 +1,155 @@
+//! One reading of a table, from its first row to what its end settles.
+
+use std::mem::take;
+use std::path::Path;
+use std::sync::Arc;
+
+use scorestone::Digest;
+
+use super::attempt;
+use super::choices::Choices;
+use super::columns::Columns;
+use super::identity::{Identities, Identity};
+use super::lacking::SeenColumns;
+use super::names::Names;
+use super::questions::{self, Answer};
+use super::repeats::{Survey, suspects};
+use super::shape::Shape;
+use crate::base::{Out, Place, ScorerChoice, Source, Unreadable, file_digest, stem};
+use crate::{Field, Mode};
+
+/// After how many rows the number of the rest is estimated.
+const SAMPLE_ROWS: u64 = 16;
+
+pub(super) struct Table<'a> {
+    pub(super) path: &'a Path,
+    pub(super) shape: Shape,
+    pub(super) choices: Arc<Choices>,
+}
+
+pub(super) fn read(path: &Path, source: &mut Source<'_>) -> Result<(), Unreadable> {
+    source.experiment(stem(path));
+    let mut choices = Choices::of(source);
+    if choices.benchmark.is_some() && choices.columns.contains_key(&Field::Benchmark) {
+        return Err("--benchmark and --column benchmark both name the benchmark; give one of them".into());
+    }
+    let shape = Shape::of(path, &choices)?;
+    choices.renames |= choices.candidate.is_some() && shape.has_shared_names();
+    let table = Table { path, shape, choices: choices.into() };
+    table.read(source).inspect_err(|_| source.discard())
+}
+
+impl Table<'_> {
+    pub(super) fn identities<'a, 'o: 'a>(&'a self, out: &Out<'o>) -> Result<Identities<'a>, Unreadable> {
+        let appended = (out.options.mode == Mode::Append).then(|| self.content()).transpose()?;
+        Ok(Identities::new(Names::new(&self.choices, out.redactor), appended))
+    }
+
+    /// The digest of its rows, whatever its separators, quotes and line ends.
+    fn content(&self) -> Result<Digest, Unreadable> {
+        let mut digest = Digest::of(["rows"]);
+        self.shape.each_row(self.path, &self.choices, &mut |_, row| {
+            digest = row.map_or(digest, |row| Digest::of([digest, row.digest()]));
+            Ok(())
+        })?;
+        Ok(digest)
+    }
+
+    /// The first of the former origins of all this file's rows, however its columns are read.
+    fn mark(&self, out: &Out<'_>) -> Result<Digest, Unreadable> {
+        let is_appended = [u8::from(out.options.mode == Mode::Append)];
+        let candidate = out.candidate().unwrap_or_default().as_bytes();
+        Ok(Digest::of([&b"table file"[..], &file_digest(self.path)?[..], candidate, &is_appended]))
+    }
+
+    fn read(&self, source: &mut Source<'_>) -> Result<(), Unreadable> {
+        let mark = self.mark(source)?;
+        let mut identities = self.identities(source)?;
+        let mut seen = SeenColumns::default();
+        let mut suspected: Option<Arc<Columns>> = None;
+        let mut count = 0;
+        let mut bytes = 0;
+        self.shape.each_row(self.path, &self.choices, &mut |line, row| {
+            source.place = Place::Line(line);
+            let size = row.as_ref().map_or(0, |row| row.text.len());
+            count += 1;
+            bytes += size as u64 + 1;
+            if count == SAMPLE_ROWS {
+                source.expect(self.path.metadata()?.len() * count / bytes);
+            }
+            let identified = row.and_then(|row| {
+                let is_new = seen.add(&row.columns, source);
+                if is_new && suspected.is_none() && suspects(&row.columns, &self.choices).next().is_some() {
+                    suspected = Some(row.columns.clone());
+                }
+                Ok((identities.of(line, &row)?, row))
+            });
+            identities.names.warnings.drain(..).for_each(|warning| source.warn(warning));
+            let choices = self.choices.clone();
+            source.work(Place::Line(line), size, move |out| {
+                let (Some(Identity { execution, unlabelled }), row) = identified? else { return Ok(()) };
+                attempt::read(&row, execution, [mark].into_iter().chain(unlabelled).collect(), &choices, out)
+            })
+        })?;
+
+        // What shows only at the end concerns rows that are under way, so the whole table is taken back.
+        source.place = Place::Whole;
+        if let Some(line) = identities.line_of_totals {
+            source.discard();
+            let cause = "the last row seems to sum up the others; remove it, or move it up if it is a result";
+            return source.work(Place::Line(line), 0, move |_| Err(cause.into()));
+        }
+        seen.check(&self.choices, source)?;
+        if let Some(chosen) = self.choices.scorer.clone() {
+            let benchmark = self.choices.benchmark.clone();
+            source.chose_scorer(ScorerChoice {
+                benchmark,
+                available: vec![chosen.clone()],
+                chosen,
+                is_declared: false,
+            });
+        }
+        match self.question(&mut identities, suspected.as_deref())? {
+            Some(Answer::Proved(field, header)) => drop(source.found.proved.columns.insert(field, header)),
+            Some(Answer::Open(ambiguity)) => source.ambiguous(ambiguity),
+            None => {
+                for (line, cause) in take(&mut identities.clashes) {
+                    source.unreadable(Place::Line(line), cause);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// The first thing that the rows leave open. `suspected` has columns that could tell repeated rows apart.
+    fn question(
+        &self,
+        identities: &mut Identities<'_>,
+        suspected: Option<&Columns>,
+    ) -> Result<Option<Answer>, Unreadable> {
+        let file = self.path.display().to_string();
+        let environments = identities.environment_count();
+        if let [first, second] = &identities.names.renamed[..] {
+            return Ok(Some(questions::of_folder(&file, first, second)));
+        } else if let Some(found) = &identities.disagreement {
+            return Ok(Some(questions::of_rival(&file, found, environments, &self.choices)));
+        }
+        let Some(columns) = suspected.filter(|columns| identities.has_repeats && !columns.are_repetitions)
+        else {
+            return Ok(None);
+        };
+
+        let mut survey = Survey::default();
+        let mut latest: Option<(Arc<Columns>, Vec<_>)> = None;
+        self.shape.each_row(self.path, &self.choices, &mut |_, row| {
+            let Ok(row) = row else { return Ok(()) };
+            latest.take_if(|(columns, _)| !Arc::ptr_eq(columns, &row.columns));
+            let (_, suspects) = latest.get_or_insert_with(|| {
+                (row.columns.clone(), suspects(&row.columns, &self.choices).collect())
+            });
+            survey.add(&row, suspects, identities);
+            Ok(())
+        })?;
+        Ok(questions::of_repeats(&file, &survey.telling(environments), environments, columns, &self.choices))
+    }
+}
