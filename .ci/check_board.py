@@ -16,7 +16,9 @@ def main(binary: str, boards: Path) -> None:
         subprocess.run(["tar", "-xf", boards / "terminal-bench-2.tar.xz", "-C", folder], check=True)
 
         def run(words: str) -> subprocess.CompletedProcess[str]:
-            return subprocess.run([binary, *words.split()], cwd=folder, capture_output=True, text=True, check=False)
+            return subprocess.run(
+                [binary, *words.split()], cwd=folder, capture_output=True, text=True, check=False
+            )
 
         refused = run(PLAIN)
         assert refused.returncode == 1 and f"`scorestone {STATED}`" in refused.stderr, refused.stderr

@@ -3,7 +3,7 @@
 use scorestone::record::{Facts, Grader, Outcome, Scale};
 
 use super::{Basis, Better, Settled};
-use crate::Options;
+use crate::{Flag, Options};
 
 /// The last words of metrics in which less is better, whoever reports them.
 const LOWER_IS_BETTER: &[&str] = &[
@@ -27,6 +27,7 @@ const LOWER_IS_BETTER: &[&str] = &[
 
 /// How a scorer's name goes on where the user stated a pass mark, so that another mark is another scorer.
 const MARKED: &str = " (pass at ";
+const OR_LESS: &str = " or less";
 
 fn is_lower_better(scorer: &str) -> bool {
     // What follows a comma is a filter's name.
@@ -35,9 +36,16 @@ fn is_lower_better(scorer: &str) -> bool {
     LOWER_IS_BETTER.iter().any(|name| words.strip_suffix(name).is_some_and(|rest| rest.ends_with(' ')))
 }
 
-/// A scorer's own name, and the pass mark that was stated for it.
-pub(crate) fn split_mark(scorer: &str) -> (&str, Option<&str>) {
-    let marked = scorer.strip_suffix(')').and_then(|rest| rest.rsplit_once(MARKED));
+/// A scorer's own name, and the flags that stated a pass mark for it.
+pub(crate) fn split_mark(scorer: &str) -> (&str, Vec<Flag>) {
+    let Some((name, mark)) = scorer.strip_suffix(')').and_then(|rest| rest.rsplit_once(MARKED)) else {
+        return (scorer, Vec::new());
+    };
+    match mark.strip_suffix(OR_LESS) {
+        Some(mark) => (name, vec![Flag::new("pass-at", mark), Flag::switch("lower-is-better")]),
+        None => (name, vec![Flag::new("pass-at", mark)]),
+    }
+}
     marked.map_or((scorer, None), |(name, mark)| (name, Some(mark)))
 }
 
@@ -57,7 +65,8 @@ pub(super) fn apply(facts: &mut Facts, basis: &Basis, settled: &Settled, options
             }
         };
     if let Some(mark) = options.pass_at {
-        *scorer = Some(format!("{}{MARKED}{mark})", scorer.as_deref().unwrap_or("reward")));
+        let side = if lower_is_better { OR_LESS } else { "" };
+*scorer = Some(format!("{}{MARKED}{mark}{side})", scorer.as_deref().unwrap_or("reward")));
     }
     let verdict = facts.outcome.has_passed().filter(|_| basis.has_verdict);
     facts.outcome = if verdict.is_none() && settled.without_pass_mark.contains(benchmark) {
