@@ -183,3 +183,27 @@ fn a_trial_without_the_jobs_key_is_not_scored_by_another() {
     put_keys(&bench, "job", "b__1", r#"{"lines": 1}"#);
     assert_eq!(counts(&bench.add("job")), [[1, 1, 0]]);
 }
+
+#[test]
+fn a_plan_that_counted_a_retried_trial_gives_way() {
+    let bench = job(2, &[("a__1", json!({}))]);
+    bench.write("job/a__0/config.json", config("a").to_string());
+    assert_eq!(counts(&bench.add("job")), [[1, 0, 1]]);
+    put(&bench, "job", "b__1", json!({}));
+    assert_eq!(counts(&bench.add("job")), [[2, 0, 0]]);
+}
+
+#[test]
+fn a_submission_is_its_trials_whatever_lies_beside_them() {
+    let bench = Bench::new();
+    bench.write("team/metadata.yaml", "agent_display_name: Coder\n");
+    put(&bench, "team", "a__1", json!({"agent_info": null}));
+    put(&bench, "team/runs/one", "b__1", json!({}));
+    bench.write("team/runs/one/result.json", r#"{"id": "j", "started_at": "", "finished_at": ""}"#);
+    bench.write("team/scores.csv", "task,reward\norg/a,1\norg/b,1\n");
+    let summary = json!({"n_total_trials": 2, "stats": {"evals": {"coder__small__adhoc": {}}}});
+    bench.write("team/summary.json", summary.to_string());
+    let report = bench.import("team", &into_t());
+    let imported = &report.experiments[0];
+    assert_eq!((names(imported), counts(imported), report.ignored.len()), (vec!["team"], vec![[2, 0, 0]], 1));
+}

@@ -37,6 +37,8 @@ pub(crate) struct Basis {
     pub(crate) has_new_figures: bool,
     /// Whether its answer came from the tool's own cache.
     pub(crate) is_replay: bool,
+    /// Whether its source names other tries of its task that left no result, and so states its plan anew.
+    pub(crate) had_other_tries: bool,
     /// What all reports of its execution agree on, and another with the same id would not.
     pub(crate) fingerprint: Option<Digest>,
     /// Set by a tool that can grade a result again.

@@ -9,6 +9,7 @@ mod pass;
 mod proofs;
 mod publish;
 mod search;
+mod submission;
 mod threads;
 
 pub use pass::import;

@@ -3,15 +3,9 @@
 use std::path::Path;
 
 use super::search::Claimed;
-use crate::base::{Settled, head_of};
+use super::submission::submission;
+use crate::base::Settled;
 use crate::{Ambiguity, Error, Flag, Options};
-
-/// Terminal-Bench has one in each submission's folder.
-const SUBMISSION_FILE: &str = "metadata.yaml";
-const SUBMISSION_KEYS: &[&str] = &["agent_url", "agent_display_name", "agent_org_display_name"];
-
-/// How far above a job or a trial its submission's folder may be.
-const SUBMISSION_DEPTH: usize = 4;
 
 /// For each source. `paths` are those that the user gave.
 pub(crate) fn stated(paths: &[&Path], sources: &[Claimed], options: &Options) -> Result<Vec<Settled>, Error> {
@@ -48,16 +42,4 @@ fn first_folder(paths: &[&Path], source: &Path) -> Result<String, Error> {
             .or("if not, import it apart", [Flag::new("candidate", "NAME")]);
         Error::Ambiguous(vec![ambiguity])
     })
-}
-
-fn submission(source: &Path) -> Option<String> {
-    let source = std::path::absolute(source).ok()?;
-    let folder = source.ancestors().take(SUBMISSION_DEPTH + 1).find(|folder| is_submission(folder))?;
-    Some(folder.canonicalize().ok()?.file_name()?.to_string_lossy().into_owned())
-}
-
-/// Other tools write files of that name too.
-fn is_submission(folder: &Path) -> bool {
-    let head = head_of(&folder.join(SUBMISSION_FILE));
-    SUBMISSION_KEYS.iter().any(|key| memchr::memmem::find(&head, key.as_bytes()).is_some())
 }

@@ -113,6 +113,9 @@ impl Import<'_> {
                 withdrawn.iter().for_each(|&origin| merging.withdraw(origin));
                 group.withdraw(withdrawn);
             }
+            if let Some(pairs) = findings.unplanned.get(&name) {
+                merging.withdraw_plans(pairs);
+            }
             let restated = findings.restated.remove(&name).unwrap_or_default();
             restated.iter().for_each(|one| merging.withdraw(one.held_origin));
             for Restated { attempt, candidate, provenance, rules, .. } in restated {

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 
 use scorestone::Room;
 
+use super::submission::submission;
 use crate::base::{Claim, Format, Place, Probe, entries, extension_of, read_head};
 use crate::formats::{FORMATS, table};
 use crate::{Error, Options, Problem};
@@ -74,6 +75,12 @@ impl Search {
         let probe = Probe { path, extension: &extension, head: &head, named, options };
         let mut claims = FORMATS.iter().map(|format| (format, (format.claims_file)(&probe)));
         match claims.find(|(_, claim)| *claim != Claim::No) {
+            // A table in a submission sums up its trials, and would count them twice.
+            Some((format, Claim::Source))
+                if format.name == table::NAME && !named && submission(path).is_some() =>
+            {
+                self.ignored.push(path.display().to_string());
+            }
             Some((format, Claim::Source)) if self.seen.insert(path.canonicalize()?) => {
                 self.sources.push(Claimed { path: path.into(), format });
             }

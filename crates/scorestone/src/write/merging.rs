@@ -6,11 +6,12 @@ use foldhash::{HashMap, HashSet};
 
 use super::layout::Layout;
 use super::merge::{Effect, Merge};
+use super::offer::Kind;
 use super::{Batch, Offer, OnConflict, Sealed};
 use crate::codec::Encoded;
 use crate::limits::Caps;
 use crate::read::RecordReader;
-use crate::record::{Candidate, Facts, Grader, ImportRules, Provenance};
+use crate::record::{Candidate, Environment, Facts, Grader, ImportRules, Provenance};
 use crate::store::{Hold, Snapshot};
 use crate::summary::{EnvironmentCheck, Summary, Summing};
 use crate::{AttemptId, ContentId, Digest, Error, Name, Result, Room};
@@ -128,6 +129,17 @@ impl<'a> Merging<'a> {
     /// Leaves the entry of this origin, if there is one, out of the next version.
     pub fn withdraw(&mut self, origin: Digest) {
         self.merge.withdraw(origin);
+    }
+
+    /// Leaves out those missing entries of these pairs that name no execution.
+    pub fn withdraw_plans(&mut self, pairs: &[(Candidate, Environment)]) {
+        let pairs: HashSet<_> =
+            pairs.iter().map(|(candidate, environment)| (candidate, environment)).collect();
+        for plan in self.merge.offers.iter_mut().filter(|offer| offer.slot().is_none()) {
+            if pairs.contains(&(&plan.candidate, &plan.environment)) {
+                plan.kind = Kind::AtLeast(0);
+            }
+        }
     }
 
     /// Adds the evidence of a withdrawn entry again, as an Attempt of another candidate and provenance.

@@ -79,6 +79,7 @@ fn read_one(result: &Path, contents: Contents, source: &mut Source<'_>) -> Resul
         if total > known {
             source.warn("a job planned more trials than it has, and its files do not say which");
         }
+        zip(plan.had_other_tries(), &mut trials).for_each(|(had, trial)| trial.had_other_tries = had);
     }
     state_headlines(&own, &trials, &profiles, source);
     let release = lock.get("harbor").get("version").name();

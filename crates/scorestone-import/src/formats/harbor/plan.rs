@@ -23,6 +23,8 @@ pub(super) struct Plan<'a> {
     /// Whether the user has named the job's candidate, so that all its agents are one.
     is_one_candidate: bool,
     repetitions: BTreeMap<Pair, u32>,
+    /// A pair for each trial that the job names and that has no result.
+    other_tries: Vec<Pair>,
 }
 
 impl<'a> Plan<'a> {
@@ -38,23 +40,23 @@ impl<'a> Plan<'a> {
             (&trial.subject.configured, if is_one_candidate { 0 } else { index })
         };
         let agents = trials.iter().enumerate().rev().map(agent).collect();
-        let mut plan = Self { trials, agents, is_one_candidate, repetitions: BTreeMap::new() };
-        let locked: Vec<_> =
-            lock.get("trials").items().filter_map(|it| plan.configured(&it.object())).collect();
-        if !locked.is_empty() {
-            plan.add(locked);
-            return Ok(plan);
-        }
+        let mut plan =
+            Self { trials, agents, is_one_candidate, repetitions: BTreeMap::new(), other_tries: Vec::new() };
+        let started: Vec<_> = unfinished.iter().filter_map(|config| Object::parse(config).ok()).collect();
+        plan.other_tries = started.iter().filter_map(|config| plan.configured(config)).collect();
+        plan.other_tries.extend(plan.only_in_statistics(result, &started));
         // Whatever else such a job names was run again.
         let total = result.get("n_total_trials").count();
         if total.is_some_and(|total| total <= trials.len() as u64) {
             return Ok(plan);
         }
+        plan.add(lock.get("trials").items().filter_map(|it| plan.configured(&it.object())).collect());
+        if !plan.repetitions.is_empty() {
+            return Ok(plan);
+        }
 
-        let started: Vec<_> = unfinished.iter().filter_map(|config| Object::parse(config).ok()).collect();
         plan.add(trials.iter().map(|trial| plan.pair_of(trial)).collect());
-        plan.add(started.iter().filter_map(|config| plan.configured(config)).collect());
-        plan.add(plan.only_in_statistics(result, &started));
+        plan.add(plan.other_tries.clone());
         // A job with more agents than it configures was put together from several.
         let configured = config.get("agents").items().count();
         let is_assembled = configured > 0 && plan.agents.values().unique().count() > configured;
@@ -88,6 +90,12 @@ impl<'a> Plan<'a> {
             self.repetitions.insert((agent, task.clone()), attempts as u32);
         }
         Ok(())
+    }
+
+    /// For each trial, whether the job names a try of its pair that has no result.
+    pub(super) fn had_other_tries(&self) -> Vec<bool> {
+        let pairs: BTreeSet<_> = self.other_tries.iter().collect();
+        self.trials.iter().map(|trial| pairs.contains(&self.pair_of(trial))).collect()
     }
 
     fn pair_of(&self, trial: &Trial) -> Pair {

@@ -34,6 +34,7 @@ pub(super) struct Trial {
     /// The key that gives its reward, once its job has chosen.
     pub(super) scorer: Option<String>,
     descent: Descent,
+    pub(super) had_other_tries: bool,
     /// Whether a reward was written and does not stand.
     pub(super) is_voided: bool,
     steps: Vec<String>,
@@ -63,6 +64,7 @@ impl Trial {
             is_voided: !reward_keys.is_empty() && outcome(&result, Some(0.0)).fault().is_some(),
             reward_keys,
             scorer: None,
+            had_other_tries: false,
             descent: descent(&result),
             steps: steps.collect(),
             bytes: json.len(),
@@ -122,6 +124,7 @@ impl Trial {
                 None => parent.map(|_| vec![id]).unwrap_or_default(),
             },
             fingerprint: (!self.is_regrade()).then(|| Digest::of(fingerprint)),
+            had_other_tries: self.had_other_tries,
             descent: Some(self.descent),
             ..Basis::default()
         };

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use scorestone::record::{Candidate, ImportRules, Provenance};
+use scorestone::record::{Candidate, Environment, ImportRules, Provenance};
 use scorestone::{AttemptId, Digest, Name, Offer};
 
 use crate::base::{Label, Settled, shown};
@@ -51,6 +51,8 @@ pub(crate) struct Findings {
     pub(crate) warnings: Vec<Warning>,
     /// For each experiment, the origins that are no results of their own, new or held.
     pub(crate) withdrawn: BTreeMap<Name, BTreeSet<Digest>>,
+    /// For each experiment, the pairs whose held plan gives way to the import's.
+    pub(crate) unplanned: BTreeMap<Name, Vec<(Candidate, Environment)>>,
     /// For each experiment, the entries of which the import tells more.
     pub(crate) restated: BTreeMap<Name, Vec<Restated>>,
 }
@@ -66,8 +68,8 @@ pub(crate) struct Restated {
 
 impl Findings {
     pub(crate) fn new(settled: &[Settled]) -> Self {
-        let (ambiguities, warnings, withdrawn, restated) = Default::default();
-        Self { settled: settled.into(), ambiguities, warnings, withdrawn, restated }
+        let (ambiguities, warnings, withdrawn, unplanned, restated) = Default::default();
+        Self { settled: settled.into(), ambiguities, warnings, withdrawn, unplanned, restated }
     }
 }
 

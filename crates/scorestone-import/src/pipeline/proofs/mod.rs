@@ -11,6 +11,7 @@ mod order;
 mod positions;
 mod regrades;
 mod replays;
+mod retries;
 mod scales;
 mod scorers;
 

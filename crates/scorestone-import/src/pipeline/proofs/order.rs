@@ -7,7 +7,7 @@ use scorestone::{Digest, Merging, Name, Offer};
 
 use super::board::{Board, Findings};
 use super::{
-    candidates, collisions, labels, names, namesakes, positions, regrades, replays, scales, scorers,
+    candidates, collisions, labels, names, namesakes, positions, regrades, replays, retries, scales, scorers,
 };
 use crate::pipeline::grouping::Group;
 use crate::pipeline::search::Claimed;
@@ -26,6 +26,7 @@ const PROOFS: &[fn(&Board<'_>, &mut Findings)] = &[
     scorers::prove,
     scales::prove,
     replays::prove,
+    retries::prove,
 ];
 
 pub(crate) fn examine(

@@ -4,7 +4,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use itertools::Itertools;
 use scorestone::record::{Candidate, ImportRules};
 use scorestone::{Digest, Offer};
@@ -58,11 +58,13 @@ fn members<'a>(board: &Board<'a>) -> Vec<Member<'a>> {
     if members.is_empty() {
         return members;
     }
+    let new: HashSet<Digest> = members.iter().map(|member| member.id).collect();
     for offer in board.kept.iter().chain(&board.offered_again).filter(|offer| !is_replay(offer.rules())) {
         let Some(provenance) = offer.provenance() else { continue };
         // A regrade's former origins are its own id, and then those of the others.
         let (id, parent, known) = match offer.rules().former_origins.split_first() {
             Some((&id, known)) => (id, Some(provenance.origin), known),
+            None if new.contains(&provenance.origin) => continue,
             None => (provenance.origin, None, &[][..]),
         };
         members.push(Member { offer, source: None, id, parent, known, revision: provenance.revision });
