@@ -46,8 +46,6 @@ pub(crate) fn split_mark(scorer: &str) -> (&str, Vec<Flag>) {
         None => (name, vec![Flag::new("pass-at", mark)]),
     }
 }
-    marked.map_or((scorer, None), |(name, mark)| (name, Some(mark)))
-}
 
 /// Grades a result on the scale that is stated or proved for it.
 pub(super) fn apply(facts: &mut Facts, basis: &Basis, settled: &Settled, options: &Options) {
