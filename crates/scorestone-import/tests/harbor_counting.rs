@@ -73,7 +73,7 @@ fn the_last_regrade_stands_under_the_first_candidate_in_any_order() {
     for order in (0..4).permutations(4) {
         let bench = write();
         for _ in 0..2 {
-            let last = order.iter().map(|step| bench.add(&format!("in/{step}"))).last().unwrap();
+            let last = order.iter().map(|step| bench.add(&format!("in/{step}"))).collect_vec().pop().unwrap();
             assert_eq!((names(&last), bench.rewards()), (names(&together), vec![1.0]), "{order:?}");
         }
         bench.add("in");

@@ -34,7 +34,7 @@ fn cents(bench: &Bench) -> u64 {
 }
 
 fn shape(imported: &Imported) -> (u64, Vec<[u64; 3]>) {
-    (imported.summary.environments as u64, counts(imported))
+    (imported.summary.environments, counts(imported))
 }
 
 #[test]
@@ -52,7 +52,8 @@ fn replays_count_once_in_any_order() {
     for order in (0..3).permutations(3) {
         let bench = write();
         for _ in 0..2 {
-            let last = order.iter().map(|run| bench.add(&format!("in/{run}.json"))).last().unwrap();
+            let last =
+                order.iter().map(|run| bench.add(&format!("in/{run}.json"))).collect_vec().pop().unwrap();
             assert_eq!((last.merged.id, cents(&bench)), (together.merged.id, 100), "{order:?}");
         }
     }
@@ -110,7 +111,7 @@ fn tests_that_differ_only_in_their_assertions_pair_across_filtered_runs() {
         put(&bench, "full", &[asserting(0, "x"), asserting(1, "y")], json!({}));
         put(&bench, "part", &[asserting(0, "y")], json!({}));
         for _ in 0..2 {
-            let last = order.iter().map(|path| bench.add(path)).last().unwrap();
+            let last = order.iter().map(|path| bench.add(path)).collect_vec().pop().unwrap();
             assert_eq!(shape(&last), (2, vec![[3, 0, 0]]), "{order:?}");
         }
     }

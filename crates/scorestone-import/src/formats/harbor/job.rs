@@ -180,6 +180,8 @@ fn state_headlines(job: &Object<'_>, trials: &[Trial], profiles: &[Profile], out
             Some("it counts trials whose results are not here")
         } else if job.get("finished_at").is_null() {
             Some("the job had not finished when Harbor wrote it")
+        } else if job.get("n_total_trials").count().is_some_and(|total| total < trials.len() as u64) {
+            Some("the folder holds more trials than the job ran")
         } else {
             let voided = covered.iter().any(|trial| trial.is_voided);
             voided.then_some("it counts rewards that were written after an API or environment error")
