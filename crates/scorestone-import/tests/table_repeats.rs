@@ -12,7 +12,7 @@ fn table(header: &str, [first, second]: [&str; 2]) -> String {
 /// The numbers of candidates, environments and repetitions.
 fn shape(table: &str, options: &Options) -> [u64; 3] {
     let Imported { summary, .. } = Bench::new().table(table, options);
-    [summary.candidates.len() as u64, summary.environments.into(), summary.repetitions.into()]
+    [summary.candidates.len() as u64, summary.environments, summary.repetitions]
 }
 
 #[test]

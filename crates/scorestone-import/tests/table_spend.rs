@@ -31,7 +31,7 @@ fn anthropics_input_leaves_cached_tokens_out_and_openais_has_them() {
 
 #[test]
 fn usage_is_read_as_providers_nest_it() {
-    let table = r#"{"model": "a", "task": "t", "passed": 1, "usage": {"input_tokens": 100, "cache_read_input_tokens": 30}}
+    let table = r#"{"model": "a", "task": "t", "passed": 1, "usage": {"input_tokens": "100", "cache_read_input_tokens": 30}}
         {"model": "b", "task": "t", "passed": 1, "usage": {"input_tokens": 100, "input_tokens_details": {"cached_tokens": 20}}}"#;
     assert_eq!(tokens(table, &Options::default()), [(130, 30), (100, 20)]);
     let renamed = table.replace("usage", "spent");

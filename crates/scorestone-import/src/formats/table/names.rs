@@ -133,7 +133,7 @@ fn with_variants(name: &str, row: &Row) -> Result<String, Unreadable> {
     let mut settings = Vec::new();
     for &index in &row.columns.variants {
         let value = row.text_at(index)?;
-        let value = before_float(&value).ok().flatten().map_or(value, Cow::Owned);
+        let value = before_float(&value).ok().flatten().unwrap_or_else(|| value.nfc().collect());
         let clean = Redactor::default().configuration(value.as_bytes());
         let clean = String::from_utf8_lossy(&clean);
         let mut shown = excerpt(&clean, LONGEST_VARIANT);

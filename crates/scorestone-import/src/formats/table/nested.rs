@@ -34,13 +34,13 @@ pub(super) fn is_usage(key: &str) -> bool {
     key == "usage" || key.ends_with("_tokens_details")
 }
 
-/// Gives `visit` the numbers in an object of usage, each with its path.
+/// Gives `visit` the single values in an object of usage, each with its path.
 pub(super) fn each_count<'a>(path: &str, usage: Json<'a>, visit: &mut impl FnMut(String, Json<'a>)) {
     for (key, value) in usage.object().iter() {
-        if value.number().is_some() {
-            visit(format!("{path}.{key}"), value);
-        } else if is_usage(key) {
+        if is_usage(key) {
             each_count(&format!("{path}.{key}"), value, visit);
+        } else if !value.is_object() && !value.is_array() {
+            visit(format!("{path}.{key}"), value);
         }
     }
 }

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use foldhash::HashMap;
 use itertools::Itertools;
 use scorestone::Digest;
+use unicode_normalization::UnicodeNormalization;
 
 use super::cell::{before_float, is_blank};
 use super::choices::Choices;
@@ -27,6 +28,7 @@ pub(super) fn suspects(columns: &Columns, choices: &Choices) -> impl Iterator<It
     let is_free = move |index: &usize| match columns.field_at(*index) {
         Some(Field::Agent | Field::Model) => is_pooled,
         Some(_) => false,
+        None if choices.pools() && columns.key(*index) == "candidate" => false,
         None => !columns.variants.contains(index),
     };
     let free = (0..columns.written).filter(is_free);
@@ -82,7 +84,7 @@ impl Survey {
                 *known = Topic::Unknown;
             }
             if !is_blank(&text) || text.eq_ignore_ascii_case("none") {
-                let value = Digest::of([number.as_deref().unwrap_or(&text)]);
+                let value = Digest::of([number.unwrap_or_else(|| text.nfc().collect())]);
                 *groups.entry(self.places[&key]).or_default().entry(value).or_default() += 1;
             }
         }
