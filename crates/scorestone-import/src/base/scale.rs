@@ -64,7 +64,7 @@ pub(super) fn apply(facts: &mut Facts, basis: &Basis, settled: &Settled, options
         };
     if let Some(mark) = options.pass_at {
         let side = if lower_is_better { OR_LESS } else { "" };
-*scorer = Some(format!("{}{MARKED}{mark}{side})", scorer.as_deref().unwrap_or("reward")));
+        *scorer = Some(format!("{}{MARKED}{mark}{side})", scorer.as_deref().unwrap_or("reward")));
     }
     let verdict = facts.outcome.has_passed().filter(|_| basis.has_verdict);
     facts.outcome = if verdict.is_none() && settled.without_pass_mark.contains(benchmark) {
