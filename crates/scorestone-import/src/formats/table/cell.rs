@@ -123,6 +123,9 @@ impl Mark {
     }
 
     pub(super) fn count(self, text: &str) -> Parsed<u64> {
+        if let Ok(plain) = text.parse::<u32>() {
+            return Ok(plain.into());
+        }
         let bare = bare(text);
         let group = self.other().character();
         if is_grouped(&bare, self.character()) && bare.len() <= 7 {

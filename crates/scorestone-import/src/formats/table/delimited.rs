@@ -55,16 +55,19 @@ impl Header {
     /// Finds the separator and the header: those that give the most fields.
     pub(super) fn find(head: &[u8], choices: &Choices) -> Result<Self, Unreadable> {
         let line_end = if head.contains(&b'\n') { b'\n' } else { b'\r' };
+        // Fallbacks take long to look for, and no header is known by them alone.
+        let plain = &Choices { is_first_version: true, ..choices.clone() };
         let ways = b",;\t|".iter().flat_map(|&separator| {
             let dialect = Dialect { separator, line_end, has_quoting: true };
             let records = dialect.records(head).take(MOST_ABOVE + 1).enumerate();
-            records.map(move |(above, record)| (dialect, above, columns(&record, choices)))
+            records.map(move |(above, record)| (dialect, above, columns(&record, plain)))
         });
         let rank = |(_, above, columns): &(_, usize, Columns)| {
             let width = if columns.count() == 0 { columns.headers.len() } else { 0 };
             (Reverse((columns.count(), width)), *above)
         };
         let (dialect, above, columns) = ways.min_by_key(rank).ok_or("the file has no header")?;
+        let columns = Columns::new(columns.headers, columns.written, choices);
 
         // The first reward or cost that shows a mark decides. Semicolons are for places that write a comma.
         let shown = dialect.records(head).skip(above + 1).find_map(|record| {

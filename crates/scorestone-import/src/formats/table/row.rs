@@ -49,6 +49,9 @@ impl Row {
     /// Where a field is in this row: in its column, or in a spare one if that says more.
     pub(super) fn index(&self, field: Field) -> Option<usize> {
         let first = self.columns.index(field)?;
+        if self.columns.spares.is_empty() {
+            return Some(first);
+        }
         let mut spares = self.columns.spares.iter().filter(|(of, _)| *of == field).map(|(_, index)| *index);
         let is_empty = |index| is_blank(self.raw(index).trim_matches('"'));
         let is_zero = |index| self.mark().count(self.raw(index)) == Ok(0);
@@ -105,6 +108,9 @@ impl Row {
         field: Field,
         parse: impl Fn(Mark, &str) -> Parsed<T>,
     ) -> Result<Option<T>, Unreadable> {
+        if !self.columns.has(field) {
+            return Ok(None);
+        }
         let text = self.text(field)?;
         if is_blank(&text) {
             return Ok(None);

@@ -27,7 +27,8 @@ pub(super) fn spend(row: &Row, choices: &Choices, out: &mut Out<'_>) -> Result<S
         reasoning: count(Field::ReasoningTokens)?,
     };
     let model = row.text(Field::Model)?;
-    if choices.is_first_version {
+    let has_parts = usage.cache_read.or(usage.cache_write).or(usage.reasoning).is_some();
+    if choices.is_first_version || !(has_parts || row.columns.has(Field::UncachedInputTokens)) {
         return Ok(spend_of(&model, usage));
     }
 
