@@ -178,3 +178,13 @@ fn a_replay_from_the_cache_is_no_repetition() {
         assert_eq!(counts(&bench.add("in")), [[verdicts, 0, 0]], "{second}");
     }
 }
+
+#[test]
+fn ids_that_look_like_keys_stay_apart_and_are_not_missing() {
+    let bench = Bench::new();
+    let ids = ["a1B2", "c3D4"].map(|part| format!("sk-{}", part.repeat(6)));
+    let log = header(&[&ids[0], &ids[1], "plain"], json!({}));
+    bench.write("log.eval", eval_log(&log, &[passed(&ids[0]), passed(&ids[1]), passed("plain")]));
+    let imported = bench.add("log.eval");
+    assert_eq!((imported.summary.environments, counts(&imported)), (3, vec![[3, 0, 0]]));
+}

@@ -198,3 +198,20 @@ fn a_named_score_has_its_own_figure_and_stays_the_experiments_scorer() {
     put(&bench, "1", &[toned(0, "c", 0.75)], json!({}));
     assert_has(&bench.refused("in/1.json", &into_t()), &["`score`, `tone`"]);
 }
+
+#[test]
+fn tests_that_differ_only_in_a_key_stay_apart() {
+    let bench = Bench::new();
+    let [first, second] = ["a1B2", "c3D4"].map(|part| format!("sk-{}", part.repeat(6)));
+    put(&bench, "0", &[paid(0, &first, false), paid(1, &second, false)], json!({}));
+    assert_eq!(bench.add("in").summary.environments, 2);
+}
+
+#[test]
+fn a_model_has_the_host_that_only_the_configuration_names() {
+    let bench = Bench::new();
+    let run = output(&[json!("togetherai:acme/open")], &[paid(0, "a", false)]);
+    bench.write("in/0.json", run.to_string().replace("mock:small", "acme/open"));
+    bench.add("in");
+    assert_eq!(&*bench.attempts()[0].facts.spend.by_model()[0].0, "togetherai:acme/open");
+}

@@ -19,6 +19,7 @@ mod stream;
 mod tests;
 
 pub use fields::is_credential_name;
+pub use records::key_digest;
 pub use redactor::Redactor;
 pub use shapes::REDACTED;
 pub use stream::Redacting;

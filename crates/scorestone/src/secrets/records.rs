@@ -13,17 +13,19 @@ use super::{Redactor, shapes};
 use crate::record::{Candidate, Environment, Facts, Grader};
 use crate::{Digest, Result};
 
+/// A short digest of the keys in `text`, if it has any. A password could be guessed from a digest, and so never
+/// goes into one.
+pub fn key_digest(text: &str) -> Option<String> {
+    let secrets = shapes::find(text.as_bytes()).into_iter().map(|secret| &text.as_bytes()[secret]);
+    let keys: Vec<&[u8]> = secrets.filter(|secret| shapes::is_issued_key(secret)).collect();
+    (!keys.is_empty()).then(|| format!("{:012x}", Digest::of(keys).short().cast_unsigned() >> 16))
+}
+
 impl Redactor {
-    /// A name without secrets. If it held keys, a short digest of them follows, so that names which differ only
-    /// there stay different. A password could be guessed from a digest, and so never goes into one.
+    /// A name without secrets. Its [`key_digest`] follows, so that names which differ only in a key stay different.
     pub fn name<'a>(&self, name: &'a str) -> Cow<'a, str> {
         let Cow::Owned(clean) = self.text(name) else { return name.into() };
-        let secrets = shapes::find(name.as_bytes()).into_iter().map(|secret| &name.as_bytes()[secret]);
-        let keys: Vec<&[u8]> = secrets.filter(|secret| shapes::is_issued_key(secret)).collect();
-        if keys.is_empty() {
-            return clean.into();
-        }
-        format!("{clean} #{:012x}", Digest::of(keys).short().cast_unsigned() >> 16).into()
+        key_digest(name).map_or(clean.clone(), |digest| format!("{clean} #{digest}")).into()
     }
 
     /// Removes secrets from the [names](Self::name) of a candidate and an environment.

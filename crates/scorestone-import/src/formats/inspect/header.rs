@@ -42,6 +42,9 @@ pub(super) struct Log {
 impl Log {
     /// Reads the header of a log that holds samples with these ids, and tells `out` its headline.
     pub(super) fn parse(header: &[u8], held: &[Id], out: &mut Out<'_>) -> Result<Self, Unreadable> {
+        // As the samples have them. Secrets are removed from the names that they become.
+        let dataset = Object::parse(header)?.get("eval").get("dataset");
+        let planned: Vec<_> = dataset.get("sample_ids").items().filter_map(Id::of).collect();
         let header = out.redactor.configuration(header);
         let header = Object::parse(&header)?;
         let [eval, results] = ["eval", "results"].map(|key| header.get(key).object());
@@ -52,7 +55,6 @@ impl Log {
         // Inspect draws a task id at random. Other writers derive it from the task, so that runs share it.
         let is_drawn = !task_id.bytes().all(|byte| byte.is_ascii_hexdigit()) || !eval.get("shards").is_null();
         let run = ["run_id", "created"].map(|key| if is_drawn { "".into() } else { eval.get(key).text() });
-        let planned: Vec<_> = eval.get("dataset").get("sample_ids").items().filter_map(Id::of).collect();
         let ids = Ids::new(&planned, held);
         let log = Self {
             profile: setup(&eval, header.get("plan")).profile(TOOL, &model),

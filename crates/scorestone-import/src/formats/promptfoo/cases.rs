@@ -5,7 +5,7 @@ use std::sync::Arc;
 use foldhash::{HashMap, HashSet};
 use itertools::Itertools;
 use scorestone::Digest;
-use scorestone::secrets::Redactor;
+use scorestone::secrets::{Redactor, is_credential_name, key_digest};
 
 use crate::base::{Object, canonical_object, excerpt, leading_bits};
 
@@ -78,8 +78,11 @@ impl TestRun {
         let redactor = Redactor::default();
         let clean = |json: &str| redactor.configuration(json.as_bytes()).into_owned();
         let variables = test.get("vars").or(row.get("vars")).object();
-        let own = variables.iter().filter(|(name, _)| !name.starts_with('_') && *name != "sessionId");
-        let variables = clean(&canonical_object(own));
+        let own = || variables.iter().filter(|(name, _)| !name.starts_with('_') && *name != "sessionId");
+        // A test may be about a key. One in a credential's variable only lets it run.
+        let telling = own().filter(|(name, _)| !is_credential_name(name));
+        let keys = key_digest(&canonical_object(telling.chain([("", test.get("description"))])));
+        let variables = clean(&canonical_object(own()));
         let by_variables = Digest::of([&variables]);
         let rest = ["description", "assert", "threshold"].map(|key| clean(&test.get(key).canonical()));
 
@@ -93,6 +96,7 @@ impl TestRun {
             let is_short = !listed.is_empty() && listed.chars().nth(LONGEST_VARIABLES).is_none();
             if is_short { excerpt(&listed, LONGEST_VARIABLES) } else { with_digest("test", by_variables) }
         });
+        let name = keys.map_or(name.clone(), |keys| format!("{name} #{keys}"));
         let digest = Digest::of([by_variables, Digest::of(rest)]);
         Self {
             key: digest,

@@ -108,7 +108,13 @@ impl Pairings {
             let own_id = Some(&*named.id).filter(|_| named.provider == title);
             column(named, [title, prompt], head, providers.resolve(title, own_id, twin), scorer)
         };
-        self.named.iter().map(column).collect()
+        let mut pairings: Vec<Pairing> = self.named.iter().map(column).collect();
+        for pairing in &mut pairings {
+            if let Some(id) = providers.with_host(&pairing.model) {
+                pairing.model = excerpt(id, 200);
+            }
+        }
+        pairings
     }
 }
 

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use itertools::Itertools;
 use scorestone::secrets::is_credential_name;
 
 use crate::base::{Json, Object, Setup};
@@ -70,6 +71,13 @@ impl<'j> Providers<'j> {
         let listed = config.get("providers");
         let entries = if listed.string().is_some() { vec![listed] } else { listed.items().collect() };
         Self { listed: entries.into_iter().map(Provider::of).collect(), env: config.get("env").object() }
+    }
+
+    /// Some hosts, such as Together, leave only the model in a row's id. Its price depends on the host.
+    pub(super) fn with_host(&self, model: &str) -> Option<&str> {
+        let ids = self.listed.iter().map(|provider| provider.id.as_str());
+        let mut hosted = ids.filter(|id| id.strip_suffix(model).is_some_and(|host| host.ends_with(':')));
+        hosted.all_equal_value().ok().filter(|id| !id.starts_with("openai:"))
     }
 
     /// `own_id` is the provider's id, if the column's rows state it.

@@ -110,7 +110,7 @@ fn place(
                 [Flag::new("benchmark", label.as_deref().unwrap_or("NAME"))],
             )
             .or("if they are another sample or version, import it apart", [Flag::new("name", "NAME")])
-.or("if an earlier release imported the others, import their files again with this one", []);
+            .or("if an earlier release imported the others, import their files again with this one", []);
         return findings.ambiguities.push(ambiguity);
     }
     for (name, content) in different {

@@ -28,7 +28,8 @@ pub(super) fn prove(board: &Board<'_>, findings: &mut Findings) {
         let held = board.kept_scorers.get(*label).map(|scorer| split_mark(scorer));
         let declared =
             choices.iter().filter(|(_, choice)| choice.is_declared).map(|(_, choice)| choice.chosen.as_str());
-        let proved = declared.chain(held.as_ref().map(|(scorer, _)| *scorer)).all_equal_value().ok().filter(is_in_all);
+        let proved =
+            declared.chain(held.as_ref().map(|(scorer, _)| *scorer)).all_equal_value().ok().filter(is_in_all);
 
         let is_open = |(source, choice): &&(usize, ScorerChoice)| {
             let is_stated =
@@ -49,8 +50,7 @@ pub(super) fn prove(board: &Board<'_>, findings: &mut Findings) {
         let mut ambiguity =
             Ambiguity::new(format!("\"{}\" would mix the scorers {names} in {}", board.name, called(label)));
         if let Some((scorer, mark)) = held {
-            let flags =
-                [Flag::new("scorer", scorer)].into_iter().chain(mark);
+            let flags = [Flag::new("scorer", scorer)].into_iter().chain(mark);
             ambiguity = ambiguity.or("if the experiment keeps its own", flags).or(
                 "if it is to change, import all its results again, or start anew",
                 [Flag::switch("fresh")],
