@@ -110,11 +110,14 @@ fn different_trials_with_one_id_all_count() {
 }
 
 #[test]
-fn one_trial_cannot_be_two_candidates() {
+fn a_trial_in_the_folders_of_two_candidates_counts_once_for_each() {
     let bench = Bench::new();
     ["in/red", "in/blue"].iter().for_each(|folder| put(&bench, folder, "a__1", json!({})));
-    let per_folder = Options { candidate_per_folder: true, ..into_t() };
-    assert_has(&bench.refused("in", &per_folder), &["\"blue\" and \"red\" have the same results"]);
+    let report = bench.import("in", &Options { candidate_per_folder: true, ..into_t() });
+    assert_eq!(counts(&report.experiments[0]), [[1, 0, 0]; 2]);
+    assert_has(&report.warnings[0].message, &["count for both"]);
+    let alone = bench.import("in/red", &Options { candidate: Some("red".into()), ..into_t() });
+    assert_eq!(alone.experiments[0].merged.id, report.experiments[0].merged.id);
 }
 
 #[test]

@@ -28,7 +28,7 @@ pub(crate) use json::{
 };
 pub(crate) use out::{ERROR_TEXT, Execution, Out, RUN_WIDE};
 pub(crate) use scale::split_mark;
-pub(crate) use settled::{Label, Lineage, Proved, Settled};
+pub(crate) use settled::{Label, Lineage, Proved, Settled, origin_of_copy};
 pub(crate) use setup::{Profile, Setup, excerpt};
 pub(crate) use source::{Job, Queue, Source, Stopped, Ticket};
 pub(crate) use tokens::{Counted, nanodollars, spend_of};

@@ -110,6 +110,7 @@ impl<'a> Out<'a> {
         if let (Grader::Tool { scorer: Some(scorer), .. }, None) = (&facts.grader, facts.outcome.fault()) {
             self.found.scorers.insert((facts.environment.benchmark.clone(), shown(scorer)));
         }
+        draft.facts.provenance.origin = self.settled.own_origin(draft.facts.provenance.origin);
         draft.scores_only = self.options.scores_only || self.options.dry_run;
         if *self.latest_basis != basis {
             let rules = basis.rules();

@@ -33,6 +33,8 @@ pub(crate) struct Settled {
     pub(crate) lineages: BTreeMap<Digest, Lineage>,
     /// Origins that different results claim.
     pub(crate) shared_origins: BTreeSet<Digest>,
+    /// Origins of its results that another named candidate has too.
+    pub(crate) copied_origins: BTreeSet<Digest>,
 }
 
 /// Where a regrade belongs.
@@ -63,7 +65,16 @@ impl Proved {
     }
 }
 
+pub(crate) fn origin_of_copy(origin: Digest, candidate: &str) -> Digest {
+    Digest::of([b"copy", origin.as_ref(), candidate.as_bytes()])
+}
+
 impl Settled {
+    pub(super) fn own_origin(&self, origin: Digest) -> Digest {
+        let candidate = self.candidate.as_deref().filter(|_| self.copied_origins.contains(&origin));
+        candidate.map_or(origin, |name| origin_of_copy(origin, name))
+    }
+
     pub(crate) fn benchmark_of(&self, label: &Label) -> Label {
         self.benchmark.clone().or_else(|| self.labels.get(label).unwrap_or(label).clone())
     }

@@ -1,17 +1,17 @@
 //! No result is dropped because another has its id: merging keeps one result for each origin.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use foldhash::{HashMap, HashSet};
 use scorestone::{Digest, Offer};
 
 use super::board::{Board, Findings};
-use crate::base::origin_apart;
-use crate::{Ambiguity, Flag};
+use crate::Warning;
+use crate::base::{Place, origin_apart, origin_of_copy};
 
 pub(super) fn prove(board: &Board<'_>, findings: &mut Findings) {
     tell_apart(board, findings);
-    findings.ambiguities.extend(claimed_twice(board, findings));
+    count_for_each(board, findings);
 }
 
 /// Different results that share an origin each get their own. One that is held so keeps it.
@@ -43,20 +43,34 @@ fn tell_apart(board: &Board<'_>, findings: &mut Findings) {
     }
 }
 
-/// One execution in the folders of two candidates would count for only one of them.
-fn claimed_twice(board: &Board<'_>, findings: &Findings) -> Option<Ambiguity> {
-    let mut owners = HashMap::<Option<Digest>, (&str, usize)>::default();
+/// The user has said that each folder is a candidate, so an execution in two of them counts for both. The
+/// first by name keeps its origin.
+fn count_for_each(board: &Board<'_>, findings: &mut Findings) {
+    let mut owners = BTreeMap::<Digest, BTreeSet<(String, usize)>>::new();
     for (offer, arrival) in board.new_attempts().filter(|(_, it)| !board.sources[it.source].is_table()) {
-        let Some(name) = findings.settled[arrival.source].candidate.as_deref() else { continue };
-        let (other, source) = *owners.entry(offer.origin()).or_insert((name, arrival.source));
-        if other != name {
-            let [first, second] = [source, arrival.source].map(|source| board.sources[source].path.display());
-            let found = format!("{other:?} and {name:?} have the same results, in {first} and {second}");
-            let ambiguity = Ambiguity::new(found)
-                .or("if they are one candidate", [Flag::new("candidate", "NAME")])
-                .or("if one is a copy, leave it out", []);
-            return Some(ambiguity);
+        if let Some((origin, name)) = offer.origin().zip(findings.settled[arrival.source].candidate.clone()) {
+            owners.entry(origin).or_default().insert((name, arrival.source));
         }
     }
-    None
+    if owners.is_empty() {
+        return;
+    }
+    let held: HashSet<Digest> = board.kept_attempts().filter_map(Offer::origin).collect();
+    for (&origin, owners) in &owners {
+        let first = owners.first().map(|(name, _)| name);
+        for (name, source) in owners {
+            if Some(name) != first || held.contains(&origin_of_copy(origin, name)) {
+                findings.settled[*source].copied_origins.insert(origin);
+            }
+        }
+    }
+
+    let copies =
+        findings.settled.iter().zip(board.sources).filter(|(settled, _)| !settled.copied_origins.is_empty());
+    if let Some((_, source)) = copies.clone().next() {
+        let message = "results that another candidate has too count for both".into();
+        let warning =
+            Warning { at: Place::Whole.within(&source.path), message, count: copies.count() as u64 };
+        findings.warnings.push(warning);
+    }
 }
