@@ -86,8 +86,11 @@ impl Experiment {
             let [candidate] = &candidates[found.clone()] else {
                 return Err(if found.is_empty() { Error::NotFound } else { Error::AmbiguousCandidate });
             };
-            let mut kept = batch.reader().offers(current)?;
-            kept.retain(|offer| offer.candidate != *candidate);
+            let mut kept = Vec::new();
+            batch.reader().each_offer(current, |offer| {
+                kept.extend((offer.candidate != *candidate).then_some(offer));
+                Ok(())
+            })?;
             let options = MergeOptions { fresh: true, on_conflict: OnConflict::Refuse };
             batch.merge(&self.name, kept, options).map(|merged| merged.id)
         })

@@ -101,6 +101,14 @@ enum Scope {
     Room,
 }
 
+/// A Scorebook whose Scorecards the walk is going through.
+struct OpenBook {
+    list: Verified<Tiling>,
+    next: usize,
+    /// It ends at a Scorecard that does not fit, or that is lost, which the walk reports.
+    check: Option<EnvironmentCheck>,
+}
+
 struct Verifier<'a> {
     room: &'a Room,
     reader: RecordReader<'a>,
@@ -124,40 +132,59 @@ impl<'a> Verifier<'a> {
 
     fn walk(&mut self, starts: Vec<Node>) -> Result<()> {
         let mut walk = Walk::new(self.reader.rows, starts)?;
+        let mut open = None;
         while let Some(step) = walk.next(&self.reader)? {
             self.room.check_interrupt()?;
             match step {
-                Step::Scorebook(list) => self.check_tiling(&list)?,
-                Step::Scorecard(card) => self.check_entries(&card)?,
+                Step::Scorebook(list) => {
+                    self.check_tiles(&mut open, None)?;
+                    self.missing.insert(list.content_id(), 0);
+                    open = Some(OpenBook { list, next: 0, check: Some(EnvironmentCheck::default()) });
+                }
+                Step::Scorecard(card) => {
+                    self.check_tiles(&mut open, Some(&card))?;
+                    self.check_entries(&card)?;
+                }
                 Step::Attempts(attempts) => self.reach(&attempts)?,
                 Step::Annex(_) => {}
                 Step::Damaged(damaged) => self.note(damaged),
             }
         }
+        self.check_tiles(&mut open, None)?;
         let count = |wanted| walk.reached.iter().filter(|(kind, _)| *kind == wanted).count() as u64;
         self.found.scorebooks = count(RecordKind::Scorebook);
         self.found.scorecards = count(RecordKind::Scorecard);
         Ok(())
     }
 
-    /// The check ends at a Scorecard that does not fit, or that is lost, which the walk reports.
-    fn check_tiling(&mut self, list: &Verified<Tiling>) -> Result<()> {
-        let mut check = Some(EnvironmentCheck::default());
-        let mut missing = 0;
-        for tile in &list.tiles {
+    /// Checks the tiles up to the one that the walk has `reached`, or else all. The walk passes over a Scorecard
+    /// that another version had, so that one is read here.
+    fn check_tiles(
+        &mut self,
+        open: &mut Option<OpenBook>,
+        reached: Option<&Verified<Scorecard>>,
+    ) -> Result<()> {
+        let Some(OpenBook { list, next, check }) = open else { return Ok(()) };
+        while let Some(tile) = list.tiles.get(*next) {
             self.room.check_interrupt()?;
-            let card = self.reader.record(Class::Record, tile.scorecard, self.reader.byte_cap(Limit::Bytes));
-            let Ok(card) = separate_damage(card)? else {
-                check = None;
+            *next += 1;
+            let at_hand = reached.filter(|card| card.content_id() == tile.scorecard);
+            let read =
+                || self.reader.record(Class::Record, tile.scorecard, self.reader.byte_cap(Limit::Bytes));
+            let stored = at_hand.is_none().then(|| separate_damage(read())).transpose()?.and_then(Result::ok);
+            let Some(card) = at_hand.or(stored.as_ref()) else {
+                *check = None;
                 continue;
             };
-            missing += missing_cells(&card);
-            if let Some(Err(error)) = check.as_mut().map(|check| check.fit(list, tile, &card)) {
+            *self.missing.entry(list.content_id()).or_default() += missing_cells(card);
+            if let Some(Err(error)) = check.as_mut().map(|check| check.fit(list, tile, card)) {
                 self.note(Damaged::new(RecordKind::Scorebook, list.content_id().0, error));
-                check = None;
+                *check = None;
+            }
+            if at_hand.is_some() {
+                break;
             }
         }
-        self.missing.insert(list.content_id(), missing);
         Ok(())
     }
 

@@ -39,6 +39,14 @@ impl Rows {
         if rows.is_empty() { Ok(()) } else { self.session.insert(table, rows.as_flattened()) }
     }
 
+    fn insert_import_rules(&self, rules: &[(RowKey, &ImportRules)]) -> Result<()> {
+        if rules.is_empty() || !self.has(&schema::IMPORT_RULES)? {
+            return Ok(());
+        }
+        let rows = rules.iter().flat_map(|&(key, rules)| codes::import_rules_values(key, rules));
+        self.insert(&schema::IMPORT_RULES, rows)
+    }
+
     /// Keys above all that `highest` finds in the Room. The Room's one writer needs no counter.
     fn fresh_keys(&self, highest: &'static str) -> Result<impl Iterator<Item = RowKey>> {
         let first = self.room.0 << KEY_BITS;
@@ -134,7 +142,12 @@ impl Transaction for Rows {
         });
         self.insert(&schema::LINKS, links)?;
         let imported = keyed().filter_map(|(key, rows)| Some((key, rows.import_rules.as_deref()?)));
-        self.replace_import_rules(&imported.collect::<Vec<_>>())
+        let imported: Vec<_> = imported.collect();
+        if above_repairs.is_some() {
+            self.replace_import_rules(&imported)
+        } else {
+            self.insert_import_rules(&imported)
+        }
     }
 
     fn replace_import_rules(&self, rules: &[(RowKey, &ImportRules)]) -> Result<()> {
@@ -143,8 +156,7 @@ impl Transaction for Rows {
         }
         let keys: Vec<i64> = rules.iter().map(|(key, _)| key.0).collect();
         self.delete_each(&schema::IMPORT_RULES, "attempt", &[Value::Ints(&keys)])?;
-        let rows = rules.iter().flat_map(|&(key, rules)| codes::import_rules_values(key, rules));
-        self.insert(&schema::IMPORT_RULES, rows)
+        self.insert_import_rules(rules)
     }
 
     fn insert_annex(&self, annex: AnnexRow) -> Result<()> {
