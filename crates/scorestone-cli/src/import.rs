@@ -119,6 +119,18 @@ pub(crate) fn likeliest_command(arguments: &[OsString], ambiguities: &[Ambiguity
     }
     for ambiguity in ambiguities {
         let (_, flags) = ambiguity.readings.first().filter(|(_, flags)| !flags.is_empty())?;
+        let is_given = |flag: &Flag| {
+            let dashed = format!("--{}", flag.name);
+            // These two say something else each time.
+            !["column", "scorer"].contains(&flag.name)
+                && arguments
+                    .iter()
+                    .filter_map(|word| word.to_str()?.split('=').next())
+                    .any(|word| word == dashed)
+        };
+        if flags.iter().any(is_given) {
+            return None;
+        }
         let flags: Vec<String> = flags.iter().map(Flag::to_string).collect();
         if flags.iter().any(|flag| flag.ends_with(" NAME") || flag.ends_with(" X")) {
             return None;

@@ -249,3 +249,41 @@ fn a_flag_for_tables_is_refused_where_there_is_none() {
     let columns = [("reward".parse().unwrap(), "score".into())].into();
     assert_has(&bench.refused("job", &Options { columns, ..into_t() }), &["for tables"]);
 }
+
+#[test]
+fn one_dataset_is_two_benchmarks_for_a_model_that_ran_both_and_else_one_in_any_order() {
+    let samples = ["one", "two", "three"].map(|question| (question, json!({"grade": "C"})));
+    let as_task = |task: &str, model: &str| json!({"eval": {"task": task, "task_id": task, "model": model}});
+    let bench = Bench::new();
+    log(&bench, "first", &samples, as_task("sums", "a"));
+    log(&bench, "second", &samples, as_task("sums_reasoned", "a"));
+    assert_eq!(bench.add("logs").summary.environments, 6);
+
+    let bench = Bench::new();
+    log(&bench, "first", &samples, as_task("sums", "a"));
+    let reversed: Vec<_> = samples.iter().rev().cloned().collect();
+    log(&bench, "second", &reversed, as_task("lab/sums", "b"));
+    assert_eq!(counts(&bench.add("logs")), [[3, 0, 0]; 2]);
+}
+
+#[test]
+fn a_model_called_unknown_is_no_model() {
+    let bench = Bench::new();
+    for folder in ["in/red/first", "in/blue/first"] {
+        job(&bench, folder, &["add"], of_model("unknown", json!({})));
+    }
+    assert_has(&bench.refused("in", &into_t()), &["--candidate-per-folder"]);
+}
+
+#[test]
+fn a_refusal_names_the_label_that_the_experiment_has() {
+    let bench = Bench::new();
+    job(&bench, "in/a", &["add", "sort"], of_model("a", json!({})));
+    bench.add("in/a");
+    job(&bench, "in/b", &["org/add", "org/sort", "org/draw"], of_model("b", json!({"source": "org/bench"})));
+    assert_has(&bench.refused("in/b", &into_t()), &["--benchmark bench", "their files again"]);
+    assert_eq!(
+        import(&bench, "in/b", Options { benchmark: Some("bench".into()), ..into_t() }).summary.environments,
+        3
+    );
+}

@@ -120,6 +120,8 @@ pub(crate) fn run(args: Args, context: &Context) -> Result {
     let report = Progress::during("importing", &room, |room| {
         scorestone_import::import(room, &args.paths, &options).map_err(|error| match &error {
             Error::Ambiguous(all) => import::likeliest_command(&context.arguments, all)
+                // Several paths are more likely the candidates themselves than folders of them.
+                .filter(|command| args.paths.len() == 1 || !command.contains("--candidate-per-folder"))
                 .into_iter()
                 .fold(Failure::bare(&error), Failure::hint),
             _ => error.into(),

@@ -183,7 +183,8 @@ fn drawn_ending(name: &str) -> Option<usize> {
             ending.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_' && ending.len() == 8);
         let is_time = ending.bytes().filter(u8::is_ascii_digit).count() >= 10
             && ending.bytes().all(|byte| byte.is_ascii_digit() || b"-_T".contains(&byte));
-        is_time || is_drawn_name(ending) || (is_word && ending.len() >= 6 && changes.count() >= 2)
+        // A name such as `qwen7b` or `gpt4omini` changes twice.
+        is_time || is_drawn_name(ending) || (is_word && ending.len() >= 6 && changes.count() >= 3)
     };
     let starts = name.match_indices(['-', '_', '.']).map(|(at, _)| at + 1);
     std::iter::once(0).chain(starts).find(|start| is_drawn(&name[*start..]))

@@ -40,6 +40,7 @@ fn what_can_change_a_score_does() {
         ("prompt", "/tmp/tmpabcd1234/a.txt", "/tmp/tmpabcd1234/b.txt"),
         ("skills", "/tmp/skills-v1", "/tmp/skills-v2"),
         ("index", "/tmp/wiki2018", "/tmp/wiki2023"),
+        ("path", "/tmp/qwen7b", "/tmp/llama3b"),
         ("lora_path", "/tmp/tmpabcd1234", "/tmp/tmpzyxw9876"),
         ("checkpoint_run_id", "r1", "r2"),
         ("workdir", "/app", "/"),

@@ -118,7 +118,8 @@ impl Trial {
         let lineage = out.lineage(id);
         let fingerprint = ["trial_name", "task_name", "started_at"].map(|key| result.get(key).canonical());
         let basis = Basis {
-            lacks_model: self.subject.model.is_none() && lineage.is_none(),
+            lacks_model: self.subject.model.as_deref().is_none_or(|model| model == "unknown")
+                && lineage.is_none(),
             former_origins: match lineage {
                 Some(lineage) => lineage.former_origins.clone(),
                 None => parent.map(|_| vec![id]).unwrap_or_default(),

@@ -41,7 +41,7 @@ pub(super) fn prove(board: &Board<'_>, findings: &mut Findings) {
             some_of(spread)
         );
         let ambiguity = Ambiguity::new(found)
-            .or("if each folder is a candidate", [Flag::switch("candidate-per-folder")])
+            .or("if each folder in the given one is a candidate", [Flag::switch("candidate-per-folder")])
             .or("if all are one", [Flag::new("candidate", "NAME")]);
         return findings.ambiguities.push(ambiguity);
     }

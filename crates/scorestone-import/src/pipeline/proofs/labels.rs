@@ -14,19 +14,45 @@ struct Benchmark<'a> {
     tasks: HashMap<&'a str, HashSet<Digest>>,
     sources: BTreeSet<usize>,
     scorers: BTreeSet<&'a str>,
+    candidates: HashSet<Digest>,
+    /// Its label without any `org/`.
+    bare_label: Option<&'a str>,
     is_held: bool,
+    /// Whether its numbers can be places in a dataset.
+    has_positions: bool,
 }
 
 impl Benchmark<'_> {
     /// One may be a part of the other, as a filtered run is. A source that has both tells them apart itself.
     fn is_same_as(&self, other: &Self) -> bool {
-        let shared = self.tasks.iter().filter_map(|(name, ours)| Some((ours, other.tasks.get(name)?)));
-        let equal = shared.filter(|(ours, theirs)| !ours.is_disjoint(theirs)).count();
         let is_scored_alike =
             self.scorers.is_empty() || other.scorers.is_empty() || !self.scorers.is_disjoint(&other.scorers);
         self.sources.is_disjoint(&other.sources)
             && is_scored_alike
-            && equal == self.tasks.len().min(other.tasks.len())
+            && !self.is_variant_of(other)
+            && (self.is_part_of(other) || other.is_part_of(self))
+    }
+
+    /// One dataset under two prompts, as `gsm8k` and `gsm8k_cot` are. Whoever ran both meant two.
+    fn is_variant_of(&self, other: &Self) -> bool {
+        self.bare_label != other.bare_label
+            && self.is_numbered()
+            && !self.candidates.is_disjoint(&other.candidates)
+    }
+
+    fn is_part_of(&self, other: &Self) -> bool {
+        // A shuffle gives each task another number.
+        if self.is_numbered() && other.is_numbered() {
+            let theirs: HashSet<Digest> = other.tasks.values().flatten().copied().collect();
+            return self.tasks.values().all(|ours| !ours.is_disjoint(&theirs));
+        }
+        self.tasks
+            .iter()
+            .all(|(name, ours)| other.tasks.get(name).is_some_and(|theirs| !ours.is_disjoint(theirs)))
+    }
+
+    fn is_numbered(&self) -> bool {
+        self.has_positions && self.tasks.keys().all(|name| name.bytes().all(|byte| byte.is_ascii_digit()))
     }
 }
 
@@ -42,6 +68,10 @@ pub(super) fn prove(board: &Board<'_>, findings: &mut Findings) {
         benchmark.tasks.entry(&environment.name).or_default().extend(environment.digest);
         benchmark.sources.extend(source);
         benchmark.is_held |= source.is_none();
+        benchmark.has_positions |=
+            source.is_none_or(|source| board.sources[source].format.numbers_are_positions);
+        benchmark.candidates.insert(offer.candidate().digest);
+        benchmark.bare_label = environment.benchmark.as_deref().and_then(|label| label.rsplit('/').next());
     }
     for (label, scorer) in &board.group.scorers {
         benchmarks.entry(label).and_modify(|benchmark| benchmark.scorers.extend([scorer.as_str()]));

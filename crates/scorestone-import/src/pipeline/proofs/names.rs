@@ -23,7 +23,14 @@ fn bare(name: &str) -> &str {
 
 /// What is left of a name without its case and the marks between its words.
 fn look(name: &str) -> String {
-    let folded: String = name.nfkc().flat_map(char::to_lowercase).collect();
+    // A data frame with a gap in a column writes its whole numbers so.
+    let whole = name.strip_suffix(".0").filter(|digits| digits.bytes().all(|byte| byte.is_ascii_digit()));
+    let name = whole.unwrap_or(name);
+    let folded: String = if name.is_ascii() {
+        name.to_ascii_lowercase()
+    } else {
+        name.nfkc().flat_map(char::to_lowercase).collect()
+    };
     let is_gap = |letter: char| letter.is_whitespace() || "-_.:".contains(letter);
     folded.split(is_gap).filter(|word| !word.is_empty()).join(" ")
 }
@@ -115,14 +122,21 @@ fn strangers(board: &Board<'_>, alike: &[Vec<Task<'_>>]) -> Option<Ambiguity> {
         first.name, second.name
     );
     let mut ambiguity = Ambiguity::new(found);
-    if bare(one.1) == bare(other.1) {
-        let uses =
-            board.attempts().filter_map(|(offer, _)| offer.environment().benchmark.as_deref()).counts();
-        let usual =
-            uses.into_iter().max_by_key(|&(label, count)| (count, label)).map_or("NAME", |(label, _)| label);
-        ambiguity = ambiguity.or("if all are one benchmark", [Flag::new("benchmark", usual)]);
-    } else {
+    let held = board.kept_attempts().map(|offer| offer.environment());
+    let held = held.map(|held| (&held.benchmark, &held.name)).find(|task| task == one || task == other);
+    let labels = board.attempts().filter_map(|(offer, _)| offer.environment().benchmark.as_deref()).counts();
+    let usual =
+        labels.into_iter().max_by_key(|&(label, count)| (count, label)).map_or("NAME", |(label, _)| label);
+    // A flag changes only what is being imported.
+    let label = held.map_or(Some(usual), |(label, _)| label.as_deref());
+    if bare(one.1) != bare(other.1) {
         ambiguity = ambiguity.or("if they are the same tasks, spell them alike", []);
+    } else if let Some(label) = label {
+        ambiguity = ambiguity.or("if all are one benchmark", [Flag::new("benchmark", label)]);
+    }
+    if held.is_some() {
+        ambiguity =
+            ambiguity.or("if the experiment's own should change, import their files again with these", []);
     }
     Some(ambiguity.or("if not, import them apart", [Flag::new("name", "NAME")]))
 }
