@@ -118,7 +118,11 @@ pub(crate) fn likeliest_command(arguments: &[OsString], ambiguities: &[Ambiguity
         words.push(shlex::try_quote(text).ok()?.into());
     }
     for ambiguity in ambiguities {
-        let (_, flags) = ambiguity.readings.first().filter(|(_, flags)| !flags.is_empty())?;
+        // Flags can only be added here.
+        let (_, flags) = ambiguity
+            .readings
+            .first()
+            .filter(|(text, flags)| !flags.is_empty() && !text.contains("leave out"))?;
         let is_given = |flag: &Flag| {
             let dashed = format!("--{}", flag.name);
             // These two say something else each time.

@@ -76,3 +76,45 @@ fn one_environment_for_all_tasks_is_only_where_they_ran() {
         &["line 3", "environment=task_name", "benchmark=environment"],
     );
 }
+
+#[test]
+fn a_variant_in_one_table_is_one_in_all() {
+    let both = table("prompt", ["short", "long"]);
+    let short = "model,task_id,prompt,passed\nm,3,short,1\n";
+    let bench = Bench::new();
+    bench.table(&both, &Options::default());
+    assert_eq!(bench.table(short, &Options::default()).summary.candidates.len(), 2);
+
+    let bench = Bench::new();
+    let into_t = Options { name: Some("t".parse().unwrap()), ..Options::default() };
+    bench.write("all/both.csv", both);
+    bench.write("all/short.csv", short);
+    bench.import("all/short.csv", &into_t);
+    assert_has(&bench.refused("all/both.csv", &into_t), &["together", "variant=prompt"]);
+    assert_eq!(bench.import("all", &into_t).experiments[0].summary.candidates.len(), 2);
+}
+
+#[test]
+fn a_trial_number_that_runs_on_across_models_or_prompts_hides_nothing() {
+    for header in ["model_name", "prompt"] {
+        let table = table(&format!("trial,{header}"), ["1,x", "2,y"]);
+        let variant = format!("variant={header}");
+        assert_refused(&table, &[&variant]);
+        assert_eq!(shape(&table, &columns(&[&variant])), [2, 2, 1]);
+        assert_eq!(shape(&table, &columns(&["repetition=none"])), [1, 2, 2]);
+    }
+    assert_eq!(shape(&table("trial,prompt", ["1,x", "2,x"]), &Options::default()), [1, 2, 2]);
+}
+
+#[test]
+fn a_column_that_restates_the_score_is_no_variant() {
+    assert_eq!(shape(&table("grade,judge_verdict", ["C,yes", "I,no"]), &Options::default()), [1, 2, 2]);
+    assert_refused("model,task,grade,score\nm,1,3,1\nm,1,4,0\nm,2,3,0\nm,2,4,0\n", &["variant=grade"]);
+}
+
+#[test]
+fn item_and_model_ids_serve_where_nothing_else_does() {
+    assert_eq!(shape("item_id,model_id,score\n1,a,1\n1,b,0\n", &Options::default()), [2, 1, 1]);
+    let imported = Bench::new().table("task,agent,model_id,score\n1,x,a,1\n", &Options::default());
+    assert_eq!(&*imported.summary.candidates[0].name, "x");
+}

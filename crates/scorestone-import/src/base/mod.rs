@@ -27,7 +27,7 @@ pub(crate) use json::{
     object_of, open_text, push_field, quoted, read_file,
 };
 pub(crate) use out::{ERROR_TEXT, Execution, Out, RUN_WIDE};
-pub(crate) use scale::split_mark;
+pub(crate) use scale::{UNNAMED, pass_mark, split_mark};
 pub(crate) use settled::{Label, Lineage, Proved, Settled, origin_of_copy};
 pub(crate) use setup::{Profile, Setup, excerpt};
 pub(crate) use source::{Job, Queue, Source, Stopped, Ticket};

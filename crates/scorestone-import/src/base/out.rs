@@ -78,6 +78,11 @@ impl<'a> Out<'a> {
         own.or(self.options.scorer.as_ref()).or(settled.map(|(_, scorer)| scorer)).map(String::as_str)
     }
 
+    /// Whether any benchmark has a scorer of its own.
+    pub(crate) fn has_scorers(&self) -> bool {
+        !self.options.scorers.is_empty() || !self.settled.scorers.is_empty()
+    }
+
     /// Where the regrade of this id belongs, if that is settled.
     pub(crate) fn lineage(&self, id: Digest) -> Option<&'a Lineage> {
         self.settled.lineages.get(&id)

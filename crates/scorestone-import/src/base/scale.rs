@@ -29,6 +29,9 @@ const LOWER_IS_BETTER: &[&str] = &[
 const MARKED: &str = " (pass at ";
 const OR_LESS: &str = " or less";
 
+/// What stands before the mark where no scorer is named.
+pub(crate) const UNNAMED: &str = "reward";
+
 fn is_lower_better(scorer: &str) -> bool {
     // What follows a comma is a filter's name.
     let metric = scorer.split(',').next().unwrap_or(scorer).to_lowercase();
@@ -47,6 +50,12 @@ pub(crate) fn split_mark(scorer: &str) -> (&str, Vec<Flag>) {
     }
 }
 
+/// The pass mark in a scorer's name, and whether less passes.
+pub(crate) fn pass_mark(scorer: &str) -> Option<(f64, bool)> {
+    let (_, mark) = scorer.strip_suffix(')')?.rsplit_once(MARKED)?;
+    Some((mark.trim_end_matches(OR_LESS).parse().ok()?, mark.ends_with(OR_LESS)))
+}
+
 /// Grades a result on the scale that is stated or proved for it.
 pub(super) fn apply(facts: &mut Facts, basis: &Basis, settled: &Settled, options: &Options) {
     let (Some(reward), Grader::Tool { scorer, .. }) = (facts.outcome.reward(), &mut facts.grader) else {
@@ -62,16 +71,17 @@ pub(super) fn apply(facts: &mut Facts, basis: &Basis, settled: &Settled, options
                 settled.lower_is_better.contains(benchmark) || metric.is_some_and(is_lower_better)
             }
         };
-    if let Some(mark) = options.pass_at {
+    let pass_at = options.pass_at.or(settled.pass_marks.get(benchmark).copied());
+    if let Some(mark) = pass_at {
         let side = if lower_is_better { OR_LESS } else { "" };
-        *scorer = Some(format!("{}{MARKED}{mark}{side})", scorer.as_deref().unwrap_or("reward")));
+        *scorer = Some(format!("{}{MARKED}{mark}{side})", scorer.as_deref().unwrap_or(UNNAMED)));
     }
     let verdict = facts.outcome.has_passed().filter(|_| basis.has_verdict);
     facts.outcome = if verdict.is_none() && settled.without_pass_mark.contains(benchmark) {
         Outcome::graded(reward, None, lower_is_better)
     } else {
         // The user's pass mark overrides the source's verdict.
-        let verdict = verdict.filter(|_| options.pass_at.is_none());
-        Scale { pass_at: options.pass_at, lower_is_better }.outcome(verdict, Some(reward))
+        let verdict = verdict.filter(|_| pass_at.is_none());
+        Scale { pass_at, lower_is_better }.outcome(verdict, Some(reward))
     };
 }

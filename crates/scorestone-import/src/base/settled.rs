@@ -27,6 +27,8 @@ pub(crate) struct Settled {
     pub(crate) tasks: BTreeMap<Label, BTreeMap<Arc<str>, Arc<str>>>,
     /// Benchmarks whose rewards leave 0 to 1, so that 1 is no pass.
     pub(crate) without_pass_mark: BTreeSet<Label>,
+    /// The pass marks that a table takes over from its experiment.
+    pub(crate) pass_marks: BTreeMap<Label, f64>,
     pub(crate) lower_is_better: BTreeSet<Label>,
     pub(crate) proved: Proved,
     /// For each of its regrades, by its id, what the other trials of its family tell.

@@ -2,13 +2,14 @@
 //! that what an experiment holds is the same results, and not another night's.
 
 use foldhash::{HashMap, HashSet};
+use itertools::Itertools;
 use scorestone::record::{Grader, ImportRules, Outcome, Scored, Usage};
 use scorestone::secrets::Redactor;
 use scorestone::{Digest, Merging, Name, Offer, Sealer};
 
 use super::grouping::Group;
 use super::search::Claimed;
-use crate::base::{Out, Settled};
+use crate::base::{Out, Settled, UNNAMED, pass_mark, split_mark};
 use crate::formats::table::each_first_attempt;
 use crate::{Conflict, Error, Mode, Options};
 
@@ -51,6 +52,14 @@ impl Tables<'_> {
         let mut outdated = HashSet::default();
         // A row that two files share has the mark of only one, as when a table has grown.
         let has_flags = !self.options.columns.is_empty() || self.options.scorer.is_some();
+        let rival = |row: &Offer, held: &HashMap<Digest, &Offer>| {
+            let mut origins = row.origin().into_iter().chain(row.rules().former_origins.iter().copied());
+            origins
+                .find_map(|origin| held.get(&origin))
+                .filter(|old| differs(row, old))
+                .and_then(|old| old.scored())
+                .map(|old| old.id)
+        };
         let is_first = |held: &&Offer| {
             is_suspect(held) && (has_flags || held.rules().version == ImportRules::FIRST.version)
         };
@@ -63,6 +72,19 @@ impl Tables<'_> {
             outdated
                 .extend(marks.keys().flat_map(|&source| self.first_reading(source, &held, scorer.as_ref())));
         }
+        let held = rows_by_origin(merging);
+        let is_unmarked = |(row, _): &(&Offer, _)| {
+            let old = row.origin().and_then(|origin| held.get(&origin));
+            old.is_none_or(|old| old.rules().former_origins.first() != row.rules().former_origins.first())
+        };
+        if let Some(sample) = rows.clone().filter(is_unmarked).find_map(|(row, _)| rival(row, &held)) {
+            let scorer =
+                if let Some(Grader::Tool { scorer, .. }) = merging.grader(sample)? { scorer } else { None };
+            let held = rows_by_origin(merging);
+            outdated.extend(
+                marks.keys().flat_map(|&source| self.shorter_reading(source, &held, scorer.as_deref())),
+            );
+        }
         let marks: HashSet<Digest> = marks.into_values().collect();
         let is_outdated = |held: &Offer| {
             let has_mark = held.rules().former_origins.first().is_some_and(|first| marks.contains(first));
@@ -72,16 +94,18 @@ impl Tables<'_> {
 
         // Another scorer, pass mark or price table would otherwise pass for the reason that figures differ.
         let held = by_origin(merging);
+        let held_rows = rows_by_origin(merging);
         for (row, arrival) in rows.filter(|_| self.options.mode != Mode::Replace) {
             let pair = row.scored().zip(row.origin().and_then(|origin| held.get(&origin)));
-            if let Some((_, old)) = pair.filter(|(new, old)| !have_same_figures(new, old)) {
+            let other = pair.filter(|(new, old)| !have_same_figures(new, old)).map(|(_, old)| old.id);
+            if let Some(old) = other.or_else(|| rival(row, &held_rows)) {
                 let conflict = Conflict {
                     experiment: name.clone(),
                     candidate: row.candidate().name.to_string(),
                     environment: row.environment().name.to_string(),
                     at: arrival.place.within(&self.sources[arrival.source].path),
                     is_row: true,
-                    held: old.id,
+                    held: old,
                     held_at: None,
                 };
                 return Err(Error::Conflict(conflict.into()));
@@ -119,6 +143,7 @@ impl Tables<'_> {
             let read = each_first_attempt(
                 &self.sources[source].path,
                 &mut out,
+                true,
                 |origin| held.contains_key(origin),
                 |origin, new| {
                     found.push(origin);
@@ -131,6 +156,74 @@ impl Tables<'_> {
         }
         origins
     }
+
+    /// The origins of the rows that a table had before it grew, if it gives the same Attempts for them when it is
+    /// read with the experiment's scorer and pass mark.
+    fn shorter_reading(
+        &self,
+        source: usize,
+        held: &HashMap<Digest, &Offer>,
+        scorer: Option<&str>,
+    ) -> Vec<Digest> {
+        let mark = scorer.and_then(pass_mark);
+        let scorer =
+            scorer.map(|scorer| split_mark(scorer).0).filter(|&name| mark.is_none() || name != UNNAMED);
+        let labels = |is_so: fn(Outcome) -> bool| {
+            let rows = held.values().filter(|row| row.scored().is_some_and(|old| is_so(old.outcome)));
+            rows.map(|row| row.environment().benchmark.clone()).collect()
+        };
+        let settled = Settled {
+            candidate: self.settled[source].candidate.clone(),
+            names_candidates: true,
+            proved: self.settled[source].proved.clone(),
+            without_pass_mark: labels(|outcome| outcome.fault().is_none() && outcome.has_passed().is_none()),
+            lower_is_better: labels(|outcome| outcome.is_lower_better()),
+            ..Settled::default()
+        };
+        let sealer = Sealer::new(Redactor::default(), None);
+        let columns = [self.options.columns.clone(), Default::default()].into_iter().dedup();
+        let benchmarks = [self.options.benchmark.clone(), None];
+        let mut origins = Vec::new();
+        for (columns, benchmark) in columns.cartesian_product(benchmarks.iter().dedup().collect_vec()) {
+            let options = Options {
+                columns,
+                benchmark: benchmark.clone(),
+                scorer: scorer.map(str::to_owned),
+                pass_at: mark.map(|(mark, _)| mark),
+                candidate_per_folder: self.options.candidate_per_folder,
+                mode: self.options.mode,
+                scores_only: true,
+                ..Options::default()
+            };
+            let mut found = Vec::new();
+            let mut out = Out::new(&options, &sealer, &settled);
+            let is_wanted = |origin: &Digest| held.contains_key(origin);
+            let read =
+                each_first_attempt(&self.sources[source].path, &mut out, false, is_wanted, |origin, new| {
+                    found.push(origin);
+                    held[&origin].scored().is_some_and(|old| is_same_row(new, old))
+                });
+            if read.is_ok() {
+                origins.append(&mut found);
+            }
+        }
+        origins
+    }
+}
+
+/// The Attempts whose loaded rules could have marked their file.
+fn rows_by_origin<'a>(merging: &'a Merging<'_>) -> HashMap<Digest, &'a Offer> {
+    let rows = merging.held().iter().filter(|held| held.rules().version > ImportRules::FIRST.version);
+    rows.filter_map(|held| Some((held.origin()?, held))).collect()
+}
+
+/// Whether two Attempts differ in more than other prices could explain.
+fn differs(new: &Offer, old: &Offer) -> bool {
+    let is_relabelled = new.environment() != old.environment();
+    new.scored().zip(old.scored()).is_some_and(|(new, old)| {
+        let is_repriced = new.spend.nanodollars() != old.spend.nanodollars() && new.outcome == old.outcome;
+        new.content_id != old.content_id && (is_relabelled || !is_repriced)
+    })
 }
 
 fn by_origin<'a>(merging: &'a Merging<'_>) -> HashMap<Digest, &'a Scored> {

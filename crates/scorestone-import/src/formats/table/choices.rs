@@ -12,12 +12,16 @@ pub(super) const NONE: &str = "none";
 pub(super) struct Choices {
     pub(super) columns: BTreeMap<Field, String>,
     pub(super) scorer: Option<String>,
+    /// Whether a benchmark may have another.
+    pub(super) has_scorers: bool,
     pub(super) candidate: Option<String>,
     /// Whether that name also stands for the one that the table has. It must have only one.
     pub(super) renames: bool,
     pub(super) benchmark: Label,
     /// The models whose input leaves cached tokens out.
     pub(super) cache_is_apart: BTreeSet<String>,
+    /// Whether the file is known to be a table, so that less usual headers may name what it would otherwise lack.
+    pub(super) is_claimed: bool,
     /// Whether to read as the first version of the rules did, in order to recognise what that stored.
     pub(super) is_first_version: bool,
 }
@@ -34,10 +38,12 @@ impl Choices {
         Self {
             columns: out.options.columns.clone().into_iter().chain(proved.columns.clone()).collect(),
             scorer: out.scorer(benchmark.as_deref()).map(str::to_owned),
+            has_scorers: out.has_scorers() && benchmark.is_none(),
             candidate: out.candidate().map(str::to_owned),
             renames: out.options.candidate_per_folder,
             benchmark,
             cache_is_apart: proved.cache_is_apart.clone(),
+            is_claimed: true,
             is_first_version: false,
         }
     }

@@ -68,6 +68,12 @@ impl Columns {
                 );
             }
         }
+        if choices.is_claimed {
+            columns.take_last_resort(Field::Environment, "item_id", choices);
+            if !columns.has_candidate() && choices.candidate.is_none() {
+                columns.take_last_resort(Field::Model, "model_id", choices);
+            }
+        }
         let totals = prefixes.iter().find_map(|prefix| columns.called(prefix, &["total_tokens"]).next());
         columns.total_tokens = totals;
         columns.are_repetitions = choices.declines(Field::Repetition) || choices.is_first_version;
@@ -98,6 +104,15 @@ impl Columns {
         }
         if self.has(Field::Reward) && !choices.columns.contains_key(&Field::Reward) {
             self.scorer = choices.scorer.clone();
+        }
+    }
+
+    /// For a field without which the table would be refused.
+    fn take_last_resort(&mut self, field: Field, header: &str, choices: &Choices) {
+        if !self.has(field) && !choices.columns.contains_key(&field) {
+            let mut found = self.named(header);
+            found.retain(|index| self.field_at(*index).is_none() && !self.variants.contains(index));
+            self.take(field, &found);
         }
     }
 

@@ -1,4 +1,4 @@
-//! Reading a table as the first version of the rules did, to recognise the Attempts that it stored.
+//! Reading a table as an earlier import did, to recognise the Attempts that it stored.
 
 use std::path::Path;
 
@@ -16,13 +16,15 @@ use crate::base::{Out, Unreadable};
 pub(crate) fn each_first_attempt(
     path: &Path,
     out: &mut Out<'_>,
+    is_first_version: bool,
     is_wanted: impl Fn(&Digest) -> bool,
     mut visit: impl FnMut(Digest, &Scored) -> bool,
 ) -> Result<(), Unreadable> {
-    let stated = Choices::stated(out.options);
-    let mut choices =
-        Choices { candidate: out.candidate().map(str::to_owned), is_first_version: true, ..stated };
-    choices.columns.retain(|field, _| !field.names().is_empty());
+    let mut choices = Choices::of(out);
+    if is_first_version {
+        choices = Choices { candidate: choices.candidate, is_first_version, ..Choices::stated(out.options) };
+        choices.columns.retain(|field, _| !field.names().is_empty());
+    }
     let table = Table { path, shape: Shape::of(path, &choices)?, choices: choices.into() };
     let mut identities = table.identities(out)?;
     table.shape.each_row(path, &table.choices, &mut |line, row| {

@@ -36,6 +36,9 @@ const RUN: &str = "answer at attempt comment completion correct cost created dat
 /// Headers that can only mean a variant, once the table shows each task under each of their values.
 const SURELY_VARIANT: &str = "prompt template variant";
 
+const VERDICT: &str = "acc accuracy correctness decision failed grade graded judge judgement judgment mark match ok \
+    outcome passed points rating resolved solved success verdict";
+
 fn is_among(word: &str, list: &str) -> bool {
     list.split_ascii_whitespace().any(|other| other == word)
 }
@@ -64,4 +67,15 @@ pub(super) fn is_surely_variant(header: &str) -> bool {
     let (subject, words) = subject(header);
     let is_of_task = words.iter().any(|word| is_among(word, TASK) || word == "id");
     subject.is_some_and(|word| is_among(&word, SURELY_VARIANT)) && !is_of_task
+}
+
+pub(super) fn is_model_or_prompt(header: &str) -> bool {
+    subject(header)
+        .0
+        .is_some_and(|word| is_among(&word, "agent llm model") || is_among(&word, SURELY_VARIANT))
+}
+
+/// Whether it could be the score in other words. `grade` could also be a school year.
+pub(super) fn is_like_verdict(header: &str) -> bool {
+    subject(header).0.is_some_and(|word| is_among(&word, VERDICT))
 }

@@ -1,6 +1,9 @@
 //! Which execution a row reports. This depends on the rows before it, and so is not done in parallel.
 
+use std::collections::BTreeSet;
+
 use foldhash::HashMap;
+use itertools::Itertools;
 use scorestone::Digest;
 use scorestone::record::{Candidate, Environment, Position, Slot};
 
@@ -8,7 +11,7 @@ use super::cell::{is_blank, quoted};
 use super::names::{Names, look};
 use super::row::{Row, Syntax};
 use crate::Field;
-use crate::base::{Execution, Unreadable, leading_bits};
+use crate::base::{Execution, Label, Unreadable, leading_bits};
 
 /// What spreadsheets call a row that sums up the others.
 const TOTALS: &[&str] = &["total", "totals", "grand total", "overall", "average", "mean"];
@@ -122,6 +125,10 @@ impl<'a> Identities<'a> {
         let subject = self.subject(row).ok()?;
         let key = self.key(&subject, subject.environment.benchmark.as_deref());
         Some((key, self.groups.get(&key)?.count as usize, subject.candidate.digest))
+    }
+
+    pub(super) fn benchmarks(&self) -> BTreeSet<Label> {
+        self.environments.keys().map(|environment| &environment.benchmark).dedup().cloned().collect()
     }
 
     pub(super) fn environment_count(&self) -> usize {

@@ -75,7 +75,9 @@ pub(super) fn check(
     let is_lacking = |(field, _): &(&Field, _)| !has(**field) && !choices.declines(**field);
     match choices.columns.iter().find(is_lacking) {
         Some((&field, header)) => Err(not_called(columns, field, header)),
-        None if !has(Field::Reward) && !has(Field::Passed) => Err(absent(columns, Field::Reward)),
+        None if !has(Field::Reward) && !has(Field::Passed) && !choices.has_scorers => {
+            Err(absent(columns, Field::Reward))
+        }
         None => Ok(()),
     }
 }
@@ -118,15 +120,16 @@ impl SeenColumns {
             return Ok(());
         };
         check(columns, choices, |field| self.fields.contains(&field))?;
-        match choices.scorer.as_ref().filter(|_| !self.has_scorer) {
-            Some(_) if choices.columns.contains_key(&Field::Reward) => {
-                Err("--scorer and --column reward both name the reward; give one of them".into())
-            }
-            Some(scorer) => {
-                let listed = listed(columns, Field::Reward, scorer);
-                Err(format!("no column is called {scorer:?}, which is the scorer; {listed}").into())
-            }
-            None => Ok(()),
-        }
+        let unused = choices.scorer.as_ref().filter(|_| !self.has_scorer && !choices.has_scorers);
+        unused.map_or(Ok(()), |scorer| Err(no_scorer(columns, choices, scorer)))
     }
+}
+
+/// Says why `scorer` chose no column.
+pub(super) fn no_scorer(columns: &Columns, choices: &Choices, scorer: &str) -> Unreadable {
+    if choices.columns.contains_key(&Field::Reward) {
+        return "--scorer and --column reward both name the reward; give one of them".into();
+    }
+    let listed = listed(columns, Field::Reward, scorer);
+    format!("no column is called {scorer:?}, which is the scorer; {listed}").into()
 }

@@ -17,12 +17,15 @@ mod quoting;
 mod reading;
 mod repeats;
 mod row;
+mod scorers;
 mod shape;
 mod spend;
+mod trials;
 mod wrapped;
 
 pub(crate) use attempt::NAME;
 pub(crate) use first_version::each_first_attempt;
+pub(crate) use scorers::{is_usual_score, reward_marker};
 
 use self::choices::Choices;
 use crate::base::{Claim, Format, Probe};

@@ -14,8 +14,10 @@ use super::lacking::SeenColumns;
 use super::names::Names;
 use super::questions::{self, Answer};
 use super::repeats::{Survey, suspects};
+use super::scorers::{Scorers, reward_markers};
 use super::shape::Shape;
-use crate::base::{Out, Place, ScorerChoice, Source, Unreadable, file_digest, stem};
+use super::trials::Trials;
+use crate::base::{Out, Place, Source, Unreadable, file_digest, stem};
 use crate::{Field, Mode};
 
 /// After how many rows the number of the rest is estimated.
@@ -67,6 +69,9 @@ impl Table<'_> {
         let mut identities = self.identities(source)?;
         let mut seen = SeenColumns::default();
         let mut suspected: Option<Arc<Columns>> = None;
+        let mut scorers = Scorers::default();
+        let mut trials = Trials::default();
+        let markers = reward_markers(&self.choices);
         let mut count = 0;
         let mut bytes = 0;
         self.shape.each_row(self.path, &self.choices, &mut |line, row| {
@@ -77,18 +82,34 @@ impl Table<'_> {
             if count == SAMPLE_ROWS {
                 source.expect(self.path.metadata()?.len() * count / bytes);
             }
-            let identified = row.and_then(|row| {
+            let identified = row.and_then(|mut row| {
+                scorers.apply(&mut row, &self.choices, source)?;
                 let is_new = seen.add(&row.columns, source);
+                if is_new {
+                    scorers.add(&row.columns);
+                    trials.watch(&row.columns, &self.choices);
+                }
                 if is_new && suspected.is_none() && suspects(&row.columns, &self.choices).next().is_some() {
                     suspected = Some(row.columns.clone());
                 }
-                Ok((identities.of(line, &row)?, row))
+                let identity = identities.of(line, &row)?;
+                if let Some(identity) = &identity {
+                    trials.add(&row, &identity.execution);
+                }
+                Ok((identity, row))
             });
             identities.names.warnings.drain(..).for_each(|warning| source.warn(warning));
             let choices = self.choices.clone();
+            let markers = markers.clone();
             source.work(Place::Line(line), size, move |out| {
                 let (Some(Identity { execution, unlabelled }), row) = identified? else { return Ok(()) };
-                attempt::read(&row, execution, [mark].into_iter().chain(unlabelled).collect(), &choices, out)
+                attempt::read(
+                    &row,
+                    execution,
+                    [mark].into_iter().chain(unlabelled).chain(markers).collect(),
+                    &choices,
+                    out,
+                )
             })
         })?;
 
@@ -100,16 +121,9 @@ impl Table<'_> {
             return source.work(Place::Line(line), 0, move |_| Err(cause.into()));
         }
         seen.check(&self.choices, source)?;
-        if let Some(chosen) = self.choices.scorer.clone() {
-            let benchmark = self.choices.benchmark.clone();
-            source.chose_scorer(ScorerChoice {
-                benchmark,
-                available: vec![chosen.clone()],
-                chosen,
-                is_declared: false,
-            });
-        }
-        match self.question(&mut identities, suspected.as_deref())? {
+        scorers.check(&self.choices)?;
+        scorers.report(identities.benchmarks(), &self.choices, source);
+        match self.question(&mut identities, suspected.as_deref(), &trials)? {
             Some(Answer::Proved(field, header)) => drop(source.found.proved.columns.insert(field, header)),
             Some(Answer::Open(ambiguity)) => source.ambiguous(ambiguity),
             None => {
@@ -126,6 +140,7 @@ impl Table<'_> {
         &self,
         identities: &mut Identities<'_>,
         suspected: Option<&Columns>,
+        trials: &Trials,
     ) -> Result<Option<Answer>, Unreadable> {
         let file = self.path.display().to_string();
         let environments = identities.environment_count();
@@ -134,10 +149,13 @@ impl Table<'_> {
         } else if let Some(found) = &identities.disagreement {
             return Ok(Some(questions::of_rival(&file, found, environments, &self.choices)));
         }
-        let Some(columns) = suspected.filter(|columns| identities.has_repeats && !columns.are_repetitions)
-        else {
+        let Some(columns) = suspected.filter(|columns| !columns.are_repetitions) else {
             return Ok(None);
         };
+
+        if !identities.has_repeats {
+            return Ok(questions::of_repeats(&file, &trials.telling(), environments, columns, &self.choices));
+        }
 
         let mut survey = Survey::default();
         let mut latest: Option<(Arc<Columns>, Vec<_>)> = None;

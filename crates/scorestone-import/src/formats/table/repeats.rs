@@ -10,7 +10,7 @@ use unicode_normalization::UnicodeNormalization;
 use super::cell::{before_float, is_blank};
 use super::choices::Choices;
 use super::columns::Columns;
-use super::headers::{Topic, topic};
+use super::headers::{Topic, is_like_verdict, topic};
 use super::identity::Identities;
 use super::row::Row;
 use crate::Field;
@@ -59,6 +59,8 @@ pub(super) struct Survey {
     per_candidate: HashMap<Digest, usize>,
     rows: usize,
     columns: BTreeMap<String, (Topic, BTreeMap<usize, Values>)>,
+    /// For each column that is named like a verdict, the score that goes with each value, while there is only one.
+    scores: BTreeMap<String, Option<HashMap<Digest, Digest>>>,
 }
 
 impl Survey {
@@ -77,6 +79,17 @@ impl Survey {
         for &(index, topic) in suspects {
             let text = row.text_at(index).unwrap_or_default();
             let number = before_float(&text).ok().flatten();
+            let header = &row.columns.headers[index];
+            let scores = self
+                .scores
+                .entry(header.clone())
+                .or_insert_with(|| is_like_verdict(header).then(HashMap::default));
+            scores.take_if(|scores| {
+                let score =
+                    [Field::Reward, Field::Passed].map(|field| row.any_text(field).unwrap_or_default());
+                let score = Digest::of(score.iter().map(|text| &**text));
+                *scores.entry(Digest::of([&*text])).or_insert(score) != score
+            });
             let (known, groups) =
                 self.columns.entry(row.columns.headers[index].clone()).or_insert((topic, BTreeMap::new()));
             // A run's id or seed inside it would make any two differ.
@@ -107,7 +120,9 @@ impl Survey {
                 Topic::Unknown => spread.is_designed(),
                 Topic::Run => false,
             };
-            if is_telling {
+            let restates_score =
+                self.scores[header].as_ref().is_some_and(|scores| !scores.values().all_equal());
+            if is_telling && !restates_score {
                 found.push(Telling { header: header.clone(), topic: *topic, is_crossed: spread.is_crossed });
             }
         }

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use scorestone::record::{Candidate, Environment, ImportRules, Provenance};
+use scorestone::record::{Candidate, Environment, Grader, ImportRules, Provenance};
 use scorestone::{AttemptId, Digest, Name, Offer};
 
 use crate::base::{Label, Settled, shown};
@@ -24,6 +24,8 @@ pub(super) struct Board<'a> {
     pub(super) offered_again: Vec<&'a Offer>,
     /// The scorer of the kept entries, for each benchmark that names one.
     pub(super) kept_scorers: BTreeMap<Label, String>,
+    /// One kept verdict of each benchmark.
+    pub(super) samples: BTreeMap<Label, Sample>,
 }
 
 impl<'a> Board<'a> {
@@ -41,6 +43,12 @@ impl<'a> Board<'a> {
         let new = self.new_attempts().map(|(offer, arrival)| (offer, Some(arrival.source)));
         self.kept_attempts().map(|offer| (offer, None)).chain(new)
     }
+}
+
+/// How one of the results that an experiment keeps was graded.
+pub(super) struct Sample {
+    pub(super) grader: Grader,
+    pub(super) rules: ImportRules,
 }
 
 /// What the proofs found.

@@ -12,8 +12,10 @@ mod positions;
 mod regrades;
 mod replays;
 mod retries;
+mod rewards;
 mod scales;
 mod scorers;
+mod variants;
 
 pub(crate) use board::{Findings, Restated};
 pub(crate) use candidates::unused as unused_candidate;

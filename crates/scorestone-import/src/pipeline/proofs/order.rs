@@ -5,20 +5,22 @@ use std::collections::BTreeMap;
 use foldhash::HashSet;
 use scorestone::{Digest, Merging, Name, Offer};
 
-use super::board::{Board, Findings};
+use super::board::{Board, Findings, Sample};
 use super::{
     candidates, collisions, labels, names, namesakes, positions, regrades, replays, retries, scales, scorers,
+    variants,
 };
 use crate::pipeline::grouping::Group;
 use crate::pipeline::search::Claimed;
 use crate::{Error, Options};
-use scorestone::record::Grader;
+use scorestone::record::{Grader, ImportRules};
 
 /// Each relies on what those before it have settled.
 const PROOFS: &[fn(&Board<'_>, &mut Findings)] = &[
     collisions::prove,
     regrades::prove,
     candidates::prove,
+    variants::prove,
     labels::prove,
     positions::prove,
     namesakes::prove,
@@ -48,21 +50,32 @@ pub(crate) fn examine(
     }
     let is_offered = |held: &&Offer| held.origin().is_some_and(|origin| offered.contains(&origin));
     // The experiment has one scorer for each benchmark, so one verdict of each tells which.
-    let mut samples = BTreeMap::new();
+    let mut verdicts = BTreeMap::new();
     for held in merging.held().iter().filter(|held| !is_offered(held)) {
         if let Some(scored) = held.scored().filter(|scored| scored.outcome.fault().is_none()) {
-            samples.entry(held.environment().benchmark.clone()).or_insert(scored.id);
+            verdicts.entry(held.environment().benchmark.clone()).or_insert(scored.id);
         }
     }
     let mut kept_scorers = BTreeMap::new();
-    for (label, attempt) in samples {
-        if let Some(Grader::Tool { scorer: Some(scorer), .. }) = merging.grader(attempt)? {
-            kept_scorers.insert(label, scorer);
+    let mut samples = BTreeMap::new();
+    let ids: HashSet<_> = verdicts.values().copied().collect();
+    let is_sample = |held: &Offer| held.scored().is_some_and(|scored| ids.contains(&scored.id));
+    if !ids.is_empty() {
+        merging.load_rules(is_sample)?;
+    }
+    let held = merging.held().iter().filter(|held| is_sample(held));
+    let rules: BTreeMap<_, _> =
+        held.map(|held| (held.environment().benchmark.clone(), ImportRules::clone(held.rules()))).collect();
+    for (label, rules) in rules {
+        let Some(grader) = merging.grader(verdicts[&label])? else { continue };
+        if let Grader::Tool { scorer: Some(scorer), .. } = &grader {
+            kept_scorers.insert(label.clone(), scorer.clone());
         }
+        samples.insert(label, Sample { grader, rules });
     }
 
     let (offered_again, kept) = merging.held().iter().partition(is_offered);
-    let board = Board { name, options, sources, group, kept, offered_again, kept_scorers };
+    let board = Board { name, options, sources, group, kept, offered_again, kept_scorers, samples };
 
     let before = findings.settled.clone();
     for prove in PROOFS {

@@ -60,7 +60,8 @@ pub(super) fn prove(board: &Board<'_>, findings: &mut Findings) {
             }
             continue;
         };
-        if board.options.pass_at.is_some() {
+        let adopted = &findings.settled[arrival.source].pass_marks;
+        if board.options.pass_at.is_some() || adopted.contains_key(&offer.environment().benchmark) {
             continue;
         }
         if !arrival.basis.has_verdict {

@@ -5,20 +5,26 @@ use std::collections::{BTreeMap, BTreeSet};
 use itertools::Itertools;
 
 use super::board::{Board, Findings, called, some_of};
+use super::rewards;
 use crate::base::{Label, ScorerChoice, split_mark};
 use crate::pipeline::grouping::Group;
 use crate::{Ambiguity, Flag, Options};
 
 pub(super) fn prove(board: &Board<'_>, findings: &mut Findings) {
+    let answered = rewards::prove(board, findings);
     let mut used = BTreeMap::<&Label, BTreeSet<&str>>::new();
     for (label, scorer) in &board.group.scorers {
         let scorers = used.entry(label).or_default();
         scorers.insert(scorer);
         scorers.extend(board.kept_scorers.get(label).map(String::as_str));
     }
-    for (label, scorers) in used.iter().filter(|(_, scorers)| scorers.len() > 1) {
+    for (label, scorers) in
+        used.iter().filter(|(label, scorers)| scorers.len() > 1 && !answered.contains(label))
+    {
         let is_of_benchmark = |(source, choice): &&(usize, ScorerChoice)| {
-            findings.settled[*source].benchmark_of(&choice.benchmark) == **label
+            // A table's usual column is no scorer of that name.
+            (choice.is_declared || !board.sources[*source].is_table())
+                && findings.settled[*source].benchmark_of(&choice.benchmark) == **label
         };
         let choices: Vec<_> = board.group.scorer_choices.iter().filter(is_of_benchmark).collect();
         let is_in_all = |scorer: &&str| {
