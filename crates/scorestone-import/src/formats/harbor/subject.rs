@@ -72,13 +72,7 @@ impl Configured {
             setup.set(&format!("user_agent.{key}"), trial.get("user_agent").get(key));
         }
         setup.set_unnamed("import_path", agent.get("import_path"));
-        for key in ["trial_name", "job_id"] {
-            setup.leave_out_run(&trial.get(key).text());
-        }
-        if let Some(task) = Task::configured(trial.get("task")) {
-            setup.leave_out_task(&task.name);
-        }
-        for id in ["job_id", "trial_name"].into_iter().filter_map(|key| trial.get(key).name()) {
+        for id in ["trial_name", "job_id"].into_iter().filter_map(|key| trial.get(key).name()) {
             setup.leave_out_run(&id);
         }
         if let Some(task) = Task::configured(trial.get("task")) {
