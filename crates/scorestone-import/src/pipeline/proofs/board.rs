@@ -22,8 +22,6 @@ pub(super) struct Board<'a> {
     pub(super) kept: Vec<&'a Offer>,
     /// Those that it has, and that the import offers again.
     pub(super) offered_again: Vec<&'a Offer>,
-    /// The scorer of the kept entries, for each benchmark that names one.
-    pub(super) kept_scorers: BTreeMap<Label, String>,
     /// One kept verdict of each benchmark.
     pub(super) samples: BTreeMap<Label, Sample>,
 }
@@ -36,6 +34,12 @@ impl<'a> Board<'a> {
 
     pub(super) fn kept_attempts(&self) -> impl Iterator<Item = &'a Offer> {
         self.kept.iter().copied().filter(|offer| offer.scored().is_some())
+    }
+
+    /// The scorer of a benchmark's kept entries, if they name one.
+    pub(super) fn kept_scorer(&self, label: &Label) -> Option<&str> {
+        let Grader::Tool { scorer, .. } = &self.samples.get(label)?.grader else { return None };
+        scorer.as_deref()
     }
 
     /// All Attempts, each with its source unless the experiment has it already.
@@ -92,4 +96,9 @@ pub(super) fn some_of(items: impl IntoIterator<Item = String>) -> String {
     let items: Vec<String> = items.into_iter().collect();
     let named = items[..items.len().min(MOST_NAMED)].join(", ");
     if items.len() > MOST_NAMED { format!("{named} and {} more", items.len() - MOST_NAMED) } else { named }
+}
+
+/// Whether a task's name is digits alone, as a place in a dataset is.
+pub(super) fn is_number(name: &str) -> bool {
+    name.bytes().all(|byte| byte.is_ascii_digit())
 }

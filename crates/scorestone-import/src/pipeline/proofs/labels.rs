@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use foldhash::{HashMap, HashSet};
 use scorestone::Digest;
 
-use super::board::{Board, Findings};
+use super::board::{Board, Findings, is_number};
 use crate::base::Label;
 
 #[derive(Default)]
@@ -52,7 +52,7 @@ impl Benchmark<'_> {
     }
 
     fn is_numbered(&self) -> bool {
-        self.has_positions && self.tasks.keys().all(|name| name.bytes().all(|byte| byte.is_ascii_digit()))
+        self.has_positions && self.tasks.keys().all(|name| is_number(name))
     }
 }
 
@@ -64,14 +64,16 @@ pub(super) fn prove(board: &Board<'_>, findings: &mut Findings) {
     let mut benchmarks = BTreeMap::<&Label, Benchmark<'_>>::new();
     for (offer, source) in board.attempts() {
         let environment = offer.environment();
-        let benchmark = benchmarks.entry(&environment.benchmark).or_default();
+        let benchmark = benchmarks.entry(&environment.benchmark).or_insert_with_key(|label| Benchmark {
+            bare_label: label.as_deref().and_then(|label| label.rsplit('/').next()),
+            ..Benchmark::default()
+        });
         benchmark.tasks.entry(&environment.name).or_default().extend(environment.digest);
         benchmark.sources.extend(source);
         benchmark.is_held |= source.is_none();
         benchmark.has_positions |=
             source.is_none_or(|source| board.sources[source].format.numbers_are_positions);
         benchmark.candidates.insert(offer.candidate().digest);
-        benchmark.bare_label = environment.benchmark.as_deref().and_then(|label| label.rsplit('/').next());
     }
     for (label, scorer) in &board.group.scorers {
         benchmarks.entry(label).and_modify(|benchmark| benchmark.scorers.extend([scorer.as_str()]));

@@ -8,7 +8,7 @@ use itertools::Itertools;
 use scorestone::record::{Candidate, Environment};
 use unicode_normalization::UnicodeNormalization;
 
-use super::board::{Board, Findings, called, some_of};
+use super::board::{Board, Findings, called, is_number, some_of};
 use crate::base::{Label, Place, shown};
 use crate::{Ambiguity, Flag, Warning};
 
@@ -24,7 +24,7 @@ fn bare(name: &str) -> &str {
 /// What is left of a name without its case and the marks between its words.
 fn look(name: &str) -> String {
     // A data frame with a gap in a column writes its whole numbers so.
-    let whole = name.strip_suffix(".0").filter(|digits| digits.bytes().all(|byte| byte.is_ascii_digit()));
+    let whole = name.strip_suffix(".0").filter(|digits| is_number(digits));
     let name = whole.unwrap_or(name);
     let folded: String = if name.is_ascii() {
         name.to_ascii_lowercase()

@@ -13,7 +13,7 @@ use super::{
 use crate::pipeline::grouping::Group;
 use crate::pipeline::search::Claimed;
 use crate::{Error, Options};
-use scorestone::record::{Grader, ImportRules};
+use scorestone::record::ImportRules;
 
 /// Each relies on what those before it have settled.
 const PROOFS: &[fn(&Board<'_>, &mut Findings)] = &[
@@ -56,7 +56,6 @@ pub(crate) fn examine(
             verdicts.entry(held.environment().benchmark.clone()).or_insert(scored.id);
         }
     }
-    let mut kept_scorers = BTreeMap::new();
     let mut samples = BTreeMap::new();
     let ids: HashSet<_> = verdicts.values().copied().collect();
     let is_sample = |held: &Offer| held.scored().is_some_and(|scored| ids.contains(&scored.id));
@@ -68,14 +67,11 @@ pub(crate) fn examine(
         held.map(|held| (held.environment().benchmark.clone(), ImportRules::clone(held.rules()))).collect();
     for (label, rules) in rules {
         let Some(grader) = merging.grader(verdicts[&label])? else { continue };
-        if let Grader::Tool { scorer: Some(scorer), .. } = &grader {
-            kept_scorers.insert(label.clone(), scorer.clone());
-        }
         samples.insert(label, Sample { grader, rules });
     }
 
     let (offered_again, kept) = merging.held().iter().partition(is_offered);
-    let board = Board { name, options, sources, group, kept, offered_again, kept_scorers, samples };
+    let board = Board { name, options, sources, group, kept, offered_again, samples };
 
     let before = findings.settled.clone();
     for prove in PROOFS {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use foldhash::{HashMap, HashSet};
 use scorestone::{Digest, Offer};
 
-use super::board::{Board, Findings, called};
+use super::board::{Board, Findings, called, is_number};
 use crate::base::{Label, leading_bits};
 use crate::{Ambiguity, Flag};
 
@@ -39,8 +39,8 @@ pub(super) fn prove(board: &Board<'_>, findings: &mut Findings) {
     let mut known = BTreeMap::<&Label, Known>::new();
     for (offer, arrival) in board.new_attempts() {
         let environment = offer.environment();
-        let is_position = board.sources[arrival.source].format.numbers_are_positions
-            && environment.name.bytes().all(|byte| byte.is_ascii_digit());
+        let is_position =
+            board.sources[arrival.source].format.numbers_are_positions && is_number(&environment.name);
         let Some(content) = environment.digest.filter(|_| is_position) else { continue };
         // Names that an earlier pass gave are no positions any more.
         if findings.settled[arrival.source].tasks.contains_key(&environment.benchmark) {

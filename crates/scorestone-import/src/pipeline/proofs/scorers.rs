@@ -16,7 +16,7 @@ pub(super) fn prove(board: &Board<'_>, findings: &mut Findings) {
     for (label, scorer) in &board.group.scorers {
         let scorers = used.entry(label).or_default();
         scorers.insert(scorer);
-        scorers.extend(board.kept_scorers.get(label).map(String::as_str));
+        scorers.extend(board.kept_scorer(label));
     }
     for (label, scorers) in
         used.iter().filter(|(label, scorers)| scorers.len() > 1 && !answered.contains(label))
@@ -31,7 +31,7 @@ pub(super) fn prove(board: &Board<'_>, findings: &mut Findings) {
             !choices.is_empty()
                 && choices.iter().all(|(_, choice)| choice.available.iter().any(|own| own == scorer))
         };
-        let held = board.kept_scorers.get(*label).map(|scorer| split_mark(scorer));
+        let held = board.kept_scorer(label).map(split_mark);
         let declared =
             choices.iter().filter(|(_, choice)| choice.is_declared).map(|(_, choice)| choice.chosen.as_str());
         let proved =
