@@ -61,7 +61,12 @@ pub(crate) struct Found {
     pub(crate) unreadable: Vec<(Place, Unreadable)>,
     pub(crate) warnings: Vec<(Place, String)>,
     pub(crate) left_behind: BTreeSet<&'static str>,
+    pub(crate) told: Told,
+}
 
+/// What a source tells besides its results, which counts only once all of it is read.
+#[derive(Default)]
+pub(crate) struct Told {
     /// The scorers that gave rewards, with their benchmarks.
     pub(crate) scorers: BTreeSet<(Label, String)>,
     pub(crate) scorer_choices: Vec<ScorerChoice>,
@@ -70,4 +75,17 @@ pub(crate) struct Found {
     pub(crate) experiment: Option<String>,
     pub(crate) proved: Proved,
     pub(crate) discards: bool,
+}
+
+impl Told {
+    /// Adds what a later part of the source tells.
+    pub(crate) fn add(&mut self, later: Self) {
+        self.scorers.extend(later.scorers);
+        self.scorer_choices.extend(later.scorer_choices);
+        self.ambiguities.extend(later.ambiguities);
+        self.stated.extend(later.stated);
+        self.experiment = later.experiment.or(self.experiment.take());
+        self.proved.add(&later.proved);
+        self.discards |= later.discards;
+    }
 }

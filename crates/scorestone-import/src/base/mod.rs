@@ -21,7 +21,7 @@ pub use chat::read_messages;
 pub(crate) use chat::{content_text, prompt_messages, reply};
 pub(crate) use files::{entries, extension_of, file_digest, head_of, read_head, stem};
 pub(crate) use format::{Claim, Format, Probe};
-pub(crate) use found::{Found, Place, Stated};
+pub(crate) use found::{Found, Place, Stated, Told};
 pub(crate) use json::{
     FileScanner, Json, Object, Scanner, canonical_object, compact, has_keys, key_paths, mend_surrogates,
     object_of, open_text, push_field, quoted, read_file,

@@ -63,7 +63,7 @@ impl<'a> Out<'a> {
 
     /// Takes back everything that this source has given.
     pub(crate) fn discard(&mut self) {
-        self.found.discards = true;
+        self.found.told.discards = true;
     }
 
     /// The name that the user gave the source's candidate.
@@ -94,12 +94,12 @@ impl<'a> Out<'a> {
     }
 
     pub(crate) fn chose_scorer(&mut self, choice: ScorerChoice) {
-        self.found.scorer_choices.push(choice);
+        self.found.told.scorer_choices.push(choice);
     }
 
     /// Refuses the whole import, until the user says which reading is meant.
     pub(crate) fn ambiguous(&mut self, ambiguity: Ambiguity) {
-        self.found.ambiguities.push(ambiguity);
+        self.found.told.ambiguities.push(ambiguity);
     }
 
     /// Seals an Attempt. It must hold no path and no time of import.
@@ -113,7 +113,7 @@ impl<'a> Out<'a> {
         }
         scale::apply(facts, &basis, self.settled, self.options);
         if let (Grader::Tool { scorer: Some(scorer), .. }, None) = (&facts.grader, facts.outcome.fault()) {
-            self.found.scorers.insert((facts.environment.benchmark.clone(), shown(scorer)));
+            self.found.told.scorers.insert((facts.environment.benchmark.clone(), shown(scorer)));
         }
         draft.facts.provenance.origin = self.settled.own_origin(draft.facts.provenance.origin);
         draft.scores_only = self.options.scores_only || self.options.dry_run;
@@ -184,11 +184,11 @@ impl<'a> Out<'a> {
         if stated.benchmark.is_some() {
             stated.benchmark = self.settled.benchmark_of(&stated.benchmark);
         }
-        self.found.stated.push(stated);
+        self.found.told.stated.push(stated);
     }
 
     /// Names the experiment of everything in this source. Without this, each environment's benchmark does.
     pub(crate) fn experiment(&mut self, name: impl Into<String>) {
-        self.found.experiment = Some(name.into());
+        self.found.told.experiment = Some(name.into());
     }
 }

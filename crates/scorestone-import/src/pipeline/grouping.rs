@@ -44,7 +44,7 @@ pub(crate) fn groups(
     let mut groups: BTreeMap<Name, Group> = BTreeMap::new();
     for (source, (given, fallback)) in gathered.into_iter().zip(fallbacks).enumerate() {
         let name_of = |offer: &Offer| {
-            let stated = given.experiment.as_deref().or(offer.environment().benchmark.as_deref());
+            let stated = given.told.experiment.as_deref().or(offer.environment().benchmark.as_deref());
             asked.cloned().unwrap_or_else(|| valid_name(stated.unwrap_or(&fallback)))
         };
         let mut names = HashMap::new();
@@ -56,13 +56,13 @@ pub(crate) fn groups(
         }
         for (benchmark, name) in &names {
             let group = groups.entry(name.clone()).or_default();
-            group.scorers.extend(given.scorers.iter().filter(|(label, _)| label == benchmark).cloned());
+            group.scorers.extend(given.told.scorers.iter().filter(|(label, _)| label == benchmark).cloned());
         }
         for name in names.values().unique() {
-            let choices = given.scorer_choices.iter().map(|choice| (source, choice.clone()));
+            let choices = given.told.scorer_choices.iter().map(|choice| (source, choice.clone()));
             groups.entry(name.clone()).or_default().scorer_choices.extend(choices);
         }
-        for stated in &given.stated {
+        for stated in &given.told.stated {
             let offers = given.offers.iter().map(|(_, offer)| offer);
             let covered: Vec<&Offer> = offers.filter(|offer| headline::covers(stated, offer)).collect();
             if let Some(first) = covered.first() {
@@ -84,7 +84,7 @@ pub(crate) fn groups(
 fn tell_apart(sources: &[Claimed], gathered: &mut [Gathered]) {
     let mut named = Vec::new();
     for (source, given) in sources.iter().zip(gathered) {
-        let Some(name) = &mut given.experiment else { continue };
+        let Some(name) = &mut given.told.experiment else { continue };
         let mut folder = std::path::absolute(&source.path).unwrap_or_else(|_| source.path.clone());
         folder.pop();
         named.push((name, folder.canonicalize().unwrap_or(folder), &source.path));
@@ -113,7 +113,7 @@ fn fallbacks(sources: &[Claimed], gathered: &[Gathered]) -> Vec<String> {
     let mut leaders: Vec<usize> = (0..gathered.len()).collect();
     let mut first_with: HashMap<&str, usize> = HashMap::new();
     let mut unnamed = HashSet::new();
-    for (source, given) in gathered.iter().enumerate().filter(|(_, given)| given.experiment.is_none()) {
+    for (source, given) in gathered.iter().enumerate().filter(|(_, given)| given.told.experiment.is_none()) {
         let environments = given.offers.iter().map(|(_, offer)| offer.environment());
         for environment in environments.filter(|environment| environment.benchmark.is_none()) {
             unnamed.insert(source);

@@ -1,6 +1,6 @@
 //! Certifying what the sources give, in one batch that starts as late as it can.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::HashMap;
 use std::mem::take;
 use std::path::Path;
 use std::sync::Arc;
@@ -8,8 +8,8 @@ use std::sync::Arc;
 use scorestone::{Batch, Offer, Room, Sealed};
 
 use super::search::Claimed;
-use crate::base::{Basis, Found, Label, Place, Proved, ScorerChoice, Stated, shown};
-use crate::{Ambiguity, Error, Options, Problem, Report, Warning};
+use crate::base::{Basis, Found, Place, Told, shown};
+use crate::{Error, Options, Problem, Report, Warning};
 
 /// How much is sealed before it is written. An import that fails within this much creates no ledger.
 const WRITE_BYTES: usize = 8 << 20;
@@ -28,13 +28,7 @@ pub(crate) struct Arrival {
 #[derive(Default)]
 pub(crate) struct Gathered {
     pub(crate) offers: Vec<(Arrival, Offer)>,
-    pub(crate) scorers: BTreeSet<(Label, String)>,
-    pub(crate) scorer_choices: Vec<ScorerChoice>,
-    pub(crate) ambiguities: Vec<Ambiguity>,
-    pub(crate) stated: Vec<Stated>,
-    pub(crate) experiment: Option<String>,
-    pub(crate) proved: Proved,
-    is_discarded: bool,
+    pub(crate) told: Told,
 }
 
 pub(crate) struct Intake<'a> {
@@ -78,13 +72,7 @@ impl<'a> Intake<'a> {
         let basis = Arc::<Basis>::default();
         let planned = |offer| (Arrival { source, place: Place::Whole, basis: basis.clone() }, offer);
         given.offers.extend(found.planned.into_iter().map(planned));
-        given.scorer_choices.extend(found.scorer_choices);
-        given.ambiguities.extend(found.ambiguities);
-        given.scorers.extend(found.scorers);
-        given.stated.extend(found.stated);
-        given.proved.add(&found.proved);
-        given.is_discarded |= found.discards;
-        given.experiment = found.experiment.or(given.experiment.take());
+        given.told.add(found.told);
 
         self.room.watcher().advance(found.attempts.len() as u64);
         for (place, basis, sealed) in found.attempts {
@@ -112,8 +100,8 @@ impl<'a> Intake<'a> {
     /// Gives the offers of all Attempts, and those that are still to be certified. There is a batch only if
     /// some are written already.
     pub(crate) fn finish(mut self) -> Taken {
-        self.unwritten.retain(|(arrival, _)| !self.gathered[arrival.source].is_discarded);
-        self.gathered.iter_mut().filter(|given| given.is_discarded).for_each(|given| given.offers.clear());
+        self.unwritten.retain(|(arrival, _)| !self.gathered[arrival.source].told.discards);
+        self.gathered.iter_mut().filter(|given| given.told.discards).for_each(|given| given.offers.clear());
         let uncertified = self.take_unwritten();
         Taken { report: self.report, gathered: self.gathered, uncertified, batch: self.batch }
     }

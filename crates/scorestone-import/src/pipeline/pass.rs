@@ -78,11 +78,11 @@ impl Import<'_> {
         let Self { room, options, sources, .. } = *self;
         let Taken { mut report, gathered, uncertified, batch } = self.read(settled)?;
         let mut proved = settled.to_vec();
-        proved.iter_mut().zip(&gathered).for_each(|(settled, given)| settled.proved.add(&given.proved));
+        proved.iter_mut().zip(&gathered).for_each(|(settled, given)| settled.proved.add(&given.told.proved));
         if proved != settled {
             return Ok(Pass::Settled(proved));
         }
-        let ambiguities: Vec<_> = gathered.iter().flat_map(|given| given.ambiguities.clone()).collect();
+        let ambiguities: Vec<_> = gathered.iter().flat_map(|given| given.told.ambiguities.clone()).collect();
         if !ambiguities.is_empty() {
             return Err(Error::ambiguous(ambiguities));
         }

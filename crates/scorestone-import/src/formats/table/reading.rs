@@ -124,7 +124,9 @@ impl Table<'_> {
         scorers.check(&self.choices)?;
         scorers.report(identities.benchmarks(), &self.choices, source);
         match self.question(&mut identities, suspected.as_deref(), &trials)? {
-            Some(Answer::Proved(field, header)) => drop(source.found.proved.columns.insert(field, header)),
+            Some(Answer::Proved(field, header)) => {
+                drop(source.found.told.proved.columns.insert(field, header))
+            }
             Some(Answer::Open(ambiguity)) => source.ambiguous(ambiguity),
             None => {
                 for (line, cause) in take(&mut identities.clashes) {

@@ -38,9 +38,11 @@ pub(super) fn spend(row: &Row, choices: &Choices, out: &mut Out<'_>) -> Result<S
     let total = row.columns.total_tokens.and_then(|index| row.mark().count(row.raw(index)).ok());
     let inclusive = Counted { usage, total, cache_is_apart: is_known_apart.then_some(true) }.inclusive();
     // What one row shows of how a model's tokens are counted holds for its other rows too.
-    if inclusive.input != usage.input && !is_known_apart && !out.found.proved.cache_is_apart.contains(&*model)
+    if inclusive.input != usage.input
+        && !is_known_apart
+        && !out.found.told.proved.cache_is_apart.contains(&*model)
     {
-        out.found.proved.cache_is_apart.insert(model.to_string());
+        out.found.told.proved.cache_is_apart.insert(model.to_string());
     }
     Ok(spend_of(&model, inclusive))
 }
