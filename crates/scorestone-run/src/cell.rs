@@ -13,7 +13,7 @@ use crate::plan::{Matrix, Place, Work};
 use crate::shell::{Host, Shell};
 use crate::suite::Action;
 use crate::trace::Trace;
-use crate::{Cell, Faulted, Suite, Verdict, worlds};
+use crate::{Cell, Faulted, Suite, Verdict, candidate, worlds};
 
 pub(crate) struct Ended {
     pub(crate) sealed: Sealed,
@@ -130,16 +130,7 @@ impl Worker<'_> {
                 let prepared = running.insert(self.shell.prepare(candidate, &cell).map_err(setup)?);
                 self.shell.candidate(prepared, &cell, suite.keep_processes, trace)
             }
-            Action::Function(function) => trace.call("candidate", &cell, |trace| {
-                let reply = function(&cell)?;
-                trace.set_transcript(cell.prompt, &redactor.bytes(&reply.output));
-                trace.attach("candidate.stdout", reply.output.clone());
-                trace.spend = reply.spend;
-                if !reply.messages.is_empty() {
-                    trace.messages = reply.messages;
-                }
-                Ok(reply.output)
-            }),
+            Action::Function(function) => candidate::call(function, &cell, redactor, trace),
         };
         if let Some(prepared) = running.take_if(|_| !suite.keep_processes) {
             self.shell.clean_up(prepared, trace)?;

@@ -6,7 +6,7 @@ use std::os::fd::OwnedFd;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use scorestone::record::{Fault, Scale, Spend};
+use scorestone::record::{Fault, Scale};
 use scorestone::secrets::Redactor;
 
 use crate::capture::Untrusted;
@@ -18,13 +18,13 @@ use crate::suite::{CandidateCommand, Command};
 use crate::trace::Trace;
 use crate::variables::{self, Variables, set};
 use crate::verdict::malformed;
-use crate::{Cell, Faulted, Verdict, usage, worlds};
+use crate::{Cell, Faulted, Verdict, worlds};
 
 /// `EX_TEMPFAIL`: the command asks to be tried again.
-const TRY_AGAIN: Ending = Ending::Exit(75);
+pub(crate) const TRY_AGAIN: Ending = Ending::Exit(75);
 
 /// The most bytes in a verdict or a usage file.
-const MAX_JSON_BYTES: u64 = 16 << 20;
+pub(crate) const MAX_JSON_BYTES: u64 = 16 << 20;
 
 /// How long a list of readable files is used before files that are newer join it.
 const READ_RULESET_LIFE: Duration = Duration::from_millis(500);
@@ -46,8 +46,8 @@ pub(crate) struct Host<'r> {
 
 /// A candidate with the setting that it runs in, which its cleanup gets too.
 pub(crate) struct Prepared<'r> {
-    candidate: &'r CandidateCommand,
-    setting: Setting,
+    pub(crate) candidate: &'r CandidateCommand,
+    pub(crate) setting: Setting,
 }
 
 /// Runs one worker's commands.
@@ -96,49 +96,6 @@ impl<'r> Shell<'r> {
         Ok(Prepared { candidate, setting })
     }
 
-    /// Runs a candidate, and returns its output for the verifier.
-    pub(crate) fn candidate(
-        &mut self,
-        Prepared { candidate, setting }: &Prepared,
-        cell: &Cell,
-        leave_processes: bool,
-        trace: &mut Trace,
-    ) -> Result<Vec<u8>, Faulted> {
-        let temporary = self.scratch.root.join("tmp");
-        let private = Untrusted::open(&temporary)?;
-        if let Some(cleanup) = self.cleanup_job(candidate, setting) {
-            self.supervised(|supervisor| supervisor.set_cleanup(cleanup))?;
-        }
-        let job = Job::new(&candidate.command.text, setting, self.host.timeout);
-        let job = Job { input: cell.prompt.as_bytes(), leave_processes, ..job };
-        let finished = self.supervised(|supervisor| supervisor.run(job, &|| cell.watcher.interrupted()))?;
-        trace.record("candidate", &finished);
-
-        let stdout = &finished.stdout.clean;
-        let stated =
-            candidate.usage.map(|agent| agent.read(stdout, &finished.stderr.clean)).unwrap_or_default();
-        let written =
-            private.read(&temporary.join("usage.json"), MAX_JSON_BYTES).map_err(|error| error.to_string());
-        trace.spend = match written.and_then(|json| json.map(|json| usage::own::read(&json)).transpose()) {
-            Ok(spend) => spend.unwrap_or(stated.spend),
-            Err(why) => {
-                (self.host.note)("a candidate's $SCORESTONE_USAGE is malformed; see its scorestone/notes");
-                trace.notes.push(format!("$SCORESTONE_USAGE is malformed, so the spend is unknown: {why}"));
-                Spend::default()
-            }
-        };
-        trace.set_transcript(cell.prompt, stated.answer.as_ref().map_or(stdout, String::as_bytes));
-        match (finished.ending, stated.fault) {
-            (Ending::Interrupted, _) => Err(Faulted::cancelled()),
-            (_, Some((fault, message))) => Err(Faulted::new(fault, message)),
-            (TRY_AGAIN, _) => Err(Faulted::new(Fault::Temporary, "the candidate exited with 75")),
-            (Ending::Exit(code @ 125..=127), _) => {
-                Err(Faulted::new(Fault::Setup, format!("the candidate could not be started (exit {code})")))
-            }
-            _ => Ok(finished.stdout.raw),
-        }
-    }
-
     /// Kills what a candidate has left running, and runs its cleanup, even if the run is interrupted.
     pub(crate) fn clean_up(&mut self, prepared: Prepared, trace: &mut Trace) -> io::Result<()> {
         self.supervised(Supervisor::sweep)?;
@@ -152,7 +109,11 @@ impl<'r> Shell<'r> {
         Ok(())
     }
 
-    fn cleanup_job<'a>(&self, candidate: &'a CandidateCommand, setting: &'a Setting) -> Option<Job<'a>> {
+    pub(crate) fn cleanup_job<'a>(
+        &self,
+        candidate: &'a CandidateCommand,
+        setting: &'a Setting,
+    ) -> Option<Job<'a>> {
         Some(Job::new(candidate.cleanup.as_ref()?, setting, self.host.timeout.max(CLEANUP_TIME)))
     }
 
@@ -215,7 +176,10 @@ impl<'r> Shell<'r> {
     }
 
     /// A supervisor that has failed is not used again.
-    fn supervised<T>(&mut self, work: impl FnOnce(&mut Supervisor<'r>) -> io::Result<T>) -> io::Result<T> {
+    pub(crate) fn supervised<T>(
+        &mut self,
+        work: impl FnOnce(&mut Supervisor<'r>) -> io::Result<T>,
+    ) -> io::Result<T> {
         let start = || Supervisor::start(self.host.redactor, self.host.max_output);
         let mut supervisor = self.supervisor.take().map_or_else(start, Ok)?;
         let done = work(&mut supervisor)?;
