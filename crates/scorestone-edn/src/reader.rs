@@ -94,10 +94,16 @@ impl<'a> Reader<'a> {
         Ok(text)
     }
 
+    /// Whether a keyword comes next.
+    #[inline]
+    pub fn is_at_keyword(&self) -> bool {
+        self.peek() == Some(b':')
+    }
+
     /// Takes a keyword, without its colon.
     #[inline]
     pub fn keyword(&mut self) -> Result<&'a str, Error> {
-        if self.peek() != Some(b':') {
+        if !self.is_at_keyword() {
             return Err(self.mismatch());
         }
         Some(&self.atom()[1..]).filter(|name| atom::is_keyword(name)).ok_or(Error::Syntax)

@@ -68,6 +68,12 @@ impl Attempt {
         self.attempt.facts.outcome.fault().map(Into::into)
     }
 
+    /// How the candidate's work stopped: "finished", "timeout", "limit" or "crashed"; None if that is not known.
+    #[getter]
+    fn ending(&self) -> Option<&'static str> {
+        self.attempt.facts.ending.map(Into::into)
+    }
+
     /// Named tests, and whether each passed.
     #[getter]
     fn checks(&self) -> &BTreeMap<String, bool> {

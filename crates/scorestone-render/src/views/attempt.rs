@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use scorestone::record::{Attachment, Attempt, Grader, Outcome, Timing};
+use scorestone::record::{Attachment, Attempt, Ending, Grader, Outcome, Timing};
 use scorestone::summary::{Measure, RetrySummary, SpendSummary};
 use scorestone::{AttemptId, ContentId, Digest, Error, Room, RunId, Verified, Withheld};
 use serde::Serialize;
@@ -31,6 +31,7 @@ pub struct AttemptView<'a> {
     #[serde(flatten)]
     outcome: Outcome,
     lower_is_better: bool,
+    ending: Option<Ending>,
     checks: &'a BTreeMap<String, bool>,
     scores: &'a BTreeMap<String, f64>,
     spend: SpendSummary,
@@ -76,6 +77,7 @@ impl<'a> AttemptView<'a> {
             environment_digest: facts.environment.digest,
             outcome: facts.outcome,
             lower_is_better: facts.outcome.is_lower_better(),
+            ending: facts.ending,
             checks: &facts.checks,
             scores: &facts.scores,
             spend: (&facts.spend).into(),
@@ -108,7 +110,7 @@ impl<'a> AttemptView<'a> {
         view + &self.tables(screen)
     }
 
-    fn fields(&self) -> [(&'static str, Option<String>); 13] {
+    fn fields(&self) -> [(&'static str, Option<String>); 14] {
         let tries = self.retries.count;
         let withheld = self.messages_withheld.map(|how| format!(", withheld ({how})")).unwrap_or_default();
         let checks_passed = self.checks.values().filter(|passed| **passed).count();
@@ -116,6 +118,7 @@ impl<'a> AttemptView<'a> {
             ("candidate", Some(self.candidate.into())),
             ("environment", Some(self.environment.into())),
             ("benchmark", self.benchmark.map(String::from)),
+            ("ending", self.ending.map(|ending| ending.to_string())),
             (
                 "checks",
                 (!self.checks.is_empty()).then(|| format!("{checks_passed} of {} passed", self.checks.len())),

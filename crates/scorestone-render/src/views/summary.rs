@@ -12,6 +12,7 @@ use crate::screen::Screen;
 use crate::style::{ACCENT, CAUTION, FAINT, PLAIN, STRONG, Styled};
 use crate::table::Table;
 use crate::text;
+use scorestone::record::Ending;
 
 /// How much room the table takes.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -161,6 +162,7 @@ pub(crate) fn notes(summary: &Summary, quote: fn(&str) -> String) -> Vec<String>
             "Repetitions are uneven: some pairs have fewer than {most}. Environments weigh the same."
         ));
     }
+    notes.extend(early_endings(summary, quote));
     let changed = &summary.changed_environments;
     if changed.count > 0 {
         let names: Vec<_> = changed.examples.iter().map(|name| quote(&text::elide(name, 60))).collect();
@@ -186,4 +188,27 @@ pub(crate) fn notes(summary: &Summary, quote: fn(&str) -> String) -> Vec<String>
         notes.push(format!("Not counted yet: {pending}. `scorestone publish` adds what is pending."));
     }
     notes
+}
+
+/// Counts the Attempts that did not finish, and names the candidate that has the most of each kind.
+fn early_endings(summary: &Summary, quote: fn(&str) -> String) -> Option<String> {
+    let describe = |(ending, words): (Ending, &str)| {
+        let of_row = |row: &&Row| row.endings.count(ending);
+        let total: u64 = summary.candidates.iter().map(|row| of_row(&row)).sum();
+        let most = summary.candidates.iter().max_by_key(of_row).filter(|_| total > 0)?;
+        let name = quote(&text::elide(&most.name, 60));
+        let whose = match of_row(&most) {
+            _ if summary.candidates.len() == 1 => String::new(),
+            share if share == total => format!(" (only in {name})"),
+            share => format!(" ({} in {name})", grouped(share)),
+        };
+        Some(format!("{} {words}{whose}", count(total, "Attempt")))
+    };
+    let kinds = [
+        (Ending::Timeout, "ran out of time"),
+        (Ending::Limit, "reached a limit"),
+        (Ending::Crashed, "crashed"),
+    ];
+    let parts: Vec<_> = kinds.into_iter().filter_map(describe).collect();
+    (!parts.is_empty()).then(|| format!("{}.", parts.join("; ")))
 }

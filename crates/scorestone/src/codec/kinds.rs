@@ -1,6 +1,7 @@
 //! Each kind of record, with its versions.
 
 use super::envelope::{Encoded, Record, Version, write};
+use super::v2;
 use crate::id::is_derived;
 use crate::record::{Annex, Attempt, Messages, Scorecard, Tiling, Validity, require};
 use crate::{AttemptId, ContentId, Field, Result};
@@ -9,7 +10,7 @@ impl Record for Attempt {
     const KIND: &str = ":scorestone/attempt";
     const VERSIONS: &[Version<Self>] = &[
         Version {
-            holds: |attempt| !attempt.facts.outcome.is_measured(),
+            holds: |attempt| !v2::is_needed_for(attempt.facts.outcome, attempt.facts.ending),
             write: Self::write_v1,
             read: Self::read_v1,
         },
@@ -37,7 +38,7 @@ impl Record for Scorecard {
     const KIND: &str = ":scorestone/scorecard";
     const VERSIONS: &[Version<Self>] = &[
         Version {
-            holds: |card| !card.members().any(|scored| scored.outcome.is_measured()),
+            holds: |card| !card.members().any(|scored| v2::is_needed_for(scored.outcome, scored.ending)),
             write: Self::write_v1,
             read: Self::read_v1,
         },

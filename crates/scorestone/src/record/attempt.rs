@@ -59,8 +59,15 @@ pub struct Attempt {
 impl Attempt {
     /// What a Scorecard says of this Attempt.
     pub(crate) fn scored(&self, content_id: ContentId) -> Scored {
-        let Facts { outcome, spend, retries, .. } = &self.facts;
-        Scored { id: self.id, content_id, outcome: *outcome, spend: spend.clone(), retries: *retries }
+        let Facts { outcome, ending, spend, retries, .. } = &self.facts;
+        Scored {
+            id: self.id,
+            content_id,
+            outcome: *outcome,
+            ending: *ending,
+            spend: spend.clone(),
+            retries: *retries,
+        }
     }
 
     pub(crate) fn validate(&self) -> Validity {

@@ -1,7 +1,7 @@
 //! A Scorecard's entries, and their tallies.
 
 use super::validity::Validity;
-use super::{Outcome, Position, Retries, Spend};
+use super::{Ending, Outcome, Position, Retries, Spend};
 use crate::{AttemptId, ContentId, Digest};
 
 /// What a Scorecard says of one Attempt.
@@ -11,8 +11,10 @@ pub struct Scored {
     pub id: AttemptId,
     /// The content id of its payload.
     pub content_id: ContentId,
-    /// How it ended.
+    /// Its grade, or why it has none.
     pub outcome: Outcome,
+    /// How the candidate's work stopped, if that is known.
+    pub ending: Option<Ending>,
     /// What it cost.
     pub spend: Spend,
     /// Its earlier tries.

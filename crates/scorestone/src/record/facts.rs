@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use scorestone_edn::Canonical;
 
 use super::validity::{Validity, is_count, require};
-use super::{Candidate, Environment, MAX_REWARD, Outcome, Reading, Retries, Spend};
+use super::{Candidate, Ending, Environment, MAX_REWARD, Outcome, Reading, Retries, Spend};
 use crate::{Digest, Field};
 
 /// Where an Attempt sorts among the repetitions of its pair. Ties go by origin.
@@ -74,8 +74,10 @@ pub struct Facts {
     pub candidate: Candidate,
     /// On what.
     pub environment: Environment,
-    /// How it ended.
+    /// Its grade, or why it has none.
     pub outcome: Outcome,
+    /// How the candidate's work stopped, if that is known.
+    pub ending: Option<Ending>,
     /// Named tests, and whether each passed.
     pub checks: BTreeMap<String, bool>,
     /// Scores other than the reward.
@@ -103,6 +105,7 @@ impl Facts {
             candidate,
             environment,
             outcome,
+            ending: None,
             checks: BTreeMap::new(),
             scores: BTreeMap::new(),
             spend: Spend::default(),

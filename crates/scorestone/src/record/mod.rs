@@ -2,6 +2,7 @@
 
 mod annex;
 mod attempt;
+mod ending;
 mod entry;
 mod facts;
 mod fault_signs;
@@ -18,6 +19,7 @@ mod validity;
 
 pub use annex::Annex;
 pub use attempt::{Attachment, Attempt, Evidence, MessagePart};
+pub use ending::Ending;
 pub use entry::{Entry, Filling, Scored, Slot, Tally};
 pub use facts::{Facts, Grader, Position, Provenance, Timing};
 pub use message::{Message, ToolCall, ToolResult};

@@ -1,4 +1,4 @@
-//! How an Attempt ended.
+//! An Attempt's grade, or why it has none.
 
 use strum::{Display, EnumString, IntoStaticStr, VariantArray};
 
@@ -37,7 +37,7 @@ pub enum Fault {
     Temporary = 11,
 }
 
-/// How an Attempt ended.
+/// An Attempt's grade, or why it has none.
 #[derive(Clone, Copy, Debug, PartialEq, serde::Serialize)]
 #[serde(into = "OutcomeFields")]
 #[non_exhaustive]

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::{Changed, RetrySummary, SpendSummary};
+use super::{Changed, Endings, RetrySummary, SpendSummary};
 use crate::stats::Interval;
 use crate::{ContentId, Digest, Name};
 
@@ -85,4 +85,6 @@ pub struct Row {
     pub spend: SpendSummary,
     /// Earlier tries, which are not in `spend`.
     pub retries: RetrySummary,
+    /// How its Attempts ended, faults included.
+    pub endings: Endings,
 }

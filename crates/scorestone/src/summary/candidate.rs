@@ -2,7 +2,7 @@
 
 use super::grading::Grading;
 use super::spend::SpendSum;
-use super::{RetrySummary, Row};
+use super::{Endings, RetrySummary, Row};
 use crate::Digest;
 use crate::record::{Entry, Tally};
 use crate::stats::{Interval, Moments, StrictMeans, pass_interval};
@@ -22,6 +22,7 @@ pub(super) struct CandidateSum {
     leaves_unit_range: bool,
     pub(super) spend: SpendSum,
     retries: RetrySummary,
+    endings: Endings,
 }
 
 impl CandidateSum {
@@ -31,6 +32,7 @@ impl CandidateSum {
             tally.add(entry.scored().map(|scored| scored.outcome));
             let Some(scored) = entry.scored() else { continue };
             grading.add(scored.outcome);
+            self.endings.add(scored.ending);
             self.spend.add(&scored.spend);
             scored.retries.into_iter().for_each(|retries| self.retries.add(retries));
             if let Some(reward) = scored.outcome.reward() {
@@ -101,6 +103,7 @@ impl CandidateSum {
             usd_per_pass: passes.and_then(usd_per),
             spend,
             retries: self.retries,
+            endings: self.endings,
         }
     }
 

@@ -2,12 +2,14 @@
 
 mod board;
 mod candidate;
+mod endings;
 mod environments;
 mod grading;
 mod spend;
 mod summing;
 
 pub use board::{Row, Summary};
+pub use endings::Endings;
 pub use environments::Changed;
 pub(crate) use environments::EnvironmentCheck;
 pub use spend::{Dollars, Measure, RetrySummary, SpendSummary, Totals};

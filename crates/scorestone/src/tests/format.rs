@@ -4,7 +4,7 @@ use crate::codec::{self, Encoded};
 use crate::conformance::assert_decoding_is_exact;
 use crate::conformance::samples::*;
 use crate::limits::Caps;
-use crate::record::{Attempt, Messages, Outcome, Scorecard, Slot};
+use crate::record::{Attempt, Ending, Messages, Outcome, Scorecard, Slot};
 use crate::{ContentId, Ledger, Offer};
 use crate::{Damage, Error, Field, Unsupported};
 
@@ -59,6 +59,33 @@ fn measured_outcomes_have_their_pinned_payloads_and_ids() {
         assert_eq!(String::from_utf8(bytes_of(&room, id).unwrap()), String::from_utf8(pinned.into()));
         assert_eq!(id.to_string(), pinned_id);
     }
+}
+
+#[test]
+fn an_ending_is_in_the_attempt_its_entry_and_the_summary() {
+    let room = Ledger::in_memory().unwrap().room("any").unwrap();
+    let endings = [Some(Ending::Timeout), None, Some(Ending::Finished), Some(Ending::Timeout)];
+    let ended = |(environment, ending)| {
+        let mut draft = plain(0, environment, 0);
+        draft.facts.ending = ending;
+        draft
+    };
+    let (card, attempts) = scorecard(&room, endings.into_iter().enumerate().map(ended).collect());
+    let attempts: Vec<_> = attempts.into_iter().map(|id| room.attempt(id).unwrap().unwrap()).collect();
+    assert!(attempts.iter().map(|attempt| attempt.facts.ending).eq(endings));
+    let counts = summary(&room, &card.to_string()).unwrap().candidates[0].endings;
+    assert_eq!([counts.finished, counts.timeout, counts.limit, counts.crashed], [1, 2, 0, 0]);
+
+    let text = |id| String::from_utf8(bytes_of(&room, id).unwrap()).unwrap();
+    let timed_out = text(attempts[0].content_id());
+    assert!(timed_out.starts_with("[:scorestone/attempt 2 "));
+    assert!(timed_out.contains(":duration-us nil :ending :timeout :environment"));
+    assert!(text(attempts[1].content_id()).starts_with("[:scorestone/attempt 1 "));
+    let card = text(card);
+    assert!(card.starts_with("[:scorestone/scorecard 2 ") && card.contains("} nil :timeout] [0 1 0 0 "));
+    let decode = |text: &str| codec::decode::<Scorecard>(text.as_bytes(), &Caps::CEILINGS).err();
+    assert_eq!(decode(&card.replace("scorecard 2", "scorecard 1")), Some(Damage::NotCanonical.into()));
+    assert_eq!(decode(&card.replace(":timeout", ":late")), Some(Damage::Invalid(Field::Outcome).into()));
 }
 
 #[test]

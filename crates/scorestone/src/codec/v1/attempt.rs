@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use scorestone_edn::{Collection, Reader, Writer};
 
 use crate::codec::parts::*;
+use crate::codec::v2;
 use crate::limits::Caps;
 use crate::record::*;
 use crate::{AttemptId, ContentId, Field, Limit, Result, RunId};
@@ -41,6 +42,9 @@ impl Facts {
                 writer.bool(*passed);
             });
             writer.word(":duration-us").optional(self.timing.duration_us, write_count);
+            if let Some(ending) = self.ending {
+                v2::write_ending(writer.word(":ending"), ending);
+            }
             self.environment.write_v1(writer.word(":environment"));
             self.grader.write_v1(writer.word(":grader"));
             self.outcome.write_v1(writer.word(":outcome"));
@@ -71,6 +75,7 @@ impl Facts {
             })?;
             let duration_us =
                 reader.key(":duration-us")?.optional(|reader| read_count(reader, Field::Timing))?;
+            let ending = if reader.word(":ending") { Some(v2::read_ending(reader)?) } else { None };
             let environment = Environment::read_v1(reader.key(":environment")?)?;
             let grader = Grader::read_v1(reader.key(":grader")?)?;
             let outcome = Outcome::read_v1(reader.key(":outcome")?)?;
@@ -88,6 +93,7 @@ impl Facts {
                 candidate,
                 environment,
                 outcome,
+                ending,
                 checks,
                 scores,
                 prices,

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use scorestone_edn::{Collection, Reader, Writer};
 
 use crate::codec::parts::*;
+use crate::codec::v2;
 use crate::limits::Caps;
 use crate::record::*;
 use crate::{AttemptId, ContentId, Damage, Digest, Field, Limit, Result};
@@ -16,6 +17,9 @@ impl Scored {
         self.outcome.write_v1(writer);
         self.spend.write_v1(writer);
         writer.optional(self.retries, Retries::write_v1);
+        if let Some(ending) = self.ending {
+            v2::write_ending(writer, ending);
+        }
     }
 
     #[inline]
@@ -26,6 +30,7 @@ impl Scored {
             outcome: Outcome::read_v1(reader)?,
             spend: Spend::read_v1(reader, recent_models)?,
             retries: reader.optional(Retries::read_v1)?,
+            ending: if reader.is_at_keyword() { Some(v2::read_ending(reader)?) } else { None },
         })
     }
 }
