@@ -18,6 +18,14 @@ pub(super) struct ExperimentFile {
     #[serde(deserialize_with = "path_or_table")]
     pub(super) environments: Environments,
     pub(super) verifier: Script,
+    /// Globs of the candidate's files that are graded, in a fresh workspace.
+    pub(super) submit: Option<Vec<String>>,
+    /// The tests that must pass in the JUnit report that the verifier writes to `$SCORESTONE_JUNIT`.
+    pub(super) junit: Option<ExpectedTests>,
+    /// A command that solves an environment, and may read `$SCORESTONE_ENVIRONMENT`.
+    pub(super) reference: Option<Script>,
+    #[serde(default)]
+    pub(super) git_history: bool,
     pub(super) pass_at: Option<f64>,
     #[serde(default)]
     pub(super) lower_is_better: bool,
@@ -34,6 +42,8 @@ pub(super) struct ExperimentFile {
     pub(super) confine: Option<bool>,
     #[serde(default)]
     pub(super) writable: Vec<PathBuf>,
+    #[serde(default)]
+    pub(super) readable: Vec<PathBuf>,
     #[serde(default)]
     pub(super) hidden: Vec<PathBuf>,
     #[serde(default)]
@@ -58,6 +68,8 @@ pub(super) struct CandidateTable {
     #[serde(default)]
     pub(super) writable: Vec<PathBuf>,
     #[serde(default)]
+    pub(super) readable: Vec<PathBuf>,
+    #[serde(default)]
     pub(super) inputs: Vec<PathBuf>,
 }
 
@@ -67,6 +79,15 @@ pub(super) struct Environments {
     pub(super) path: PathBuf,
     pub(super) id: Option<String>,
     pub(super) prompt: Option<String>,
+}
+
+#[derive(Deserialize)]
+#[serde(untagged, expecting = "expected a list of tests, or the name of a file or column that lists them")]
+pub(super) enum ExpectedTests {
+    /// The same for every environment.
+    Listed(Vec<String>),
+    /// A file in each environment's folder with a test on each line, or a column of its row.
+    Named(String),
 }
 
 fn path_or_table<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Environments, D::Error> {
