@@ -1,6 +1,7 @@
 //! Imports of made-up files into real ledgers.
 #![allow(clippy::unwrap_used, reason = "a test's helpers fail as the test would")]
 
+mod endings;
 mod harbor;
 mod harbor_counting;
 mod harness;
@@ -8,6 +9,7 @@ mod inspect;
 mod inspect_environments;
 mod inspect_identity;
 mod inspect_scorers;
+mod limits;
 mod lm_eval;
 mod merging;
 mod pinned_ids;

@@ -30,7 +30,9 @@ fn inspect() {
     "messages": [{"role": "assistant", "content": "2"}],
     "model_usage": {"mock/m": {"input_tokens": 7, "input_tokens_cache_read": 3, "output_tokens": 1}},
     "scores": {"match": {"value": "C", "history": [{"value": "I"}, {"value": "C"}]}}}]}"#;
-    assert_id(&[("log.json", content)], "198db2ec-2e5e-8067-9e26-4359d6cb54a7");
+    assert_id(&[("log.json", &content.replace("0.3.200", "0.3.40"))], "a35956f1-ec31-8c72-ab08-48a8aab7c426");
+    // This log tells its ending, which release 0.1.0 did not keep.
+    assert_id(&[("log.json", content)], "308d72d0-9071-877d-9c59-07f7574174b3");
 }
 
 #[test]

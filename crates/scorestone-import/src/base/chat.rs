@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use scorestone::record::{Message, ToolCall, ToolResult};
 
-use super::{Json, Object};
+use super::{Json, Object, transcript};
 
 const KEYS: &[&str] = &[
     "role",
@@ -21,7 +21,9 @@ const KEYS: &[&str] = &[
 pub fn read_messages(json: &[u8]) -> (Vec<Message>, bool) {
     let json = Json::parse(json).unwrap_or(Json::NULL);
     let mut is_whole = json.is_array();
-    let messages = json.items().map(|item| message(item, &mut is_whole)).collect();
+    let messages =
+        transcript::gather(json.items().map(|item| message(item, &mut is_whole)), json.bytes().len());
+    is_whole &= !transcript::is_cut(&messages);
     (messages, is_whole)
 }
 
@@ -31,7 +33,7 @@ pub(crate) fn prompt_messages(prompt: &str) -> Vec<Message> {
     if turns.is_empty() || turns.iter().any(|turn| turn.get("role").string().is_none()) {
         return vec![Message::new("user", prompt)];
     }
-    turns.into_iter().map(|turn| message(turn, &mut true)).collect()
+    transcript::gather(turns.into_iter().map(|turn| message(turn, &mut true)), prompt.len())
 }
 
 /// A model's output. It can be any JSON, so only calls in OpenAI's form are taken for calls.

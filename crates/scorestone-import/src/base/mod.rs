@@ -7,12 +7,12 @@ mod format;
 mod found;
 mod json;
 mod out;
-
 mod scale;
 mod settled;
 mod setup;
 mod source;
 mod tokens;
+pub(crate) mod transcript;
 mod unreadable;
 mod values;
 
@@ -32,5 +32,7 @@ pub(crate) use settled::{Label, Lineage, Proved, Settled, origin_of_copy};
 pub(crate) use setup::{Profile, Setup, excerpt};
 pub(crate) use source::{Job, Queue, Source, Stopped, Ticket};
 pub(crate) use tokens::{Counted, nanodollars, spend_of};
-pub(crate) use unreadable::{MAX_RESULT_BYTES, Unreadable, check_plan, no_such_scorer, shown, too_large};
+pub(crate) use unreadable::{
+    MAX_RESULT_BYTES, Unreadable, check_names, check_plan, no_such_scorer, shown, too_large,
+};
 pub(crate) use values::{instant, is_score, leading_bits, microseconds, outcome_of, pack_revision};

@@ -5,6 +5,7 @@ mod spelling;
 #[cfg(test)]
 mod tests;
 mod value;
+mod width;
 
 pub(crate) use scanner::{FileScanner, Scanner, has_keys, key_paths, open_text, read_file};
 pub(crate) use spelling::{compact, mend_surrogates};

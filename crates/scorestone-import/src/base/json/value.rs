@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use itertools::Itertools;
 use jiter::{Jiter, JiterError, JiterErrorType, JsonErrorType};
 
+use super::width;
 use crate::base::Unreadable;
 
 /// The text of one well-formed value. A part is parsed when it is asked for, and what is absent is null.
@@ -39,6 +40,13 @@ fn malformed(error: JiterError) -> Unreadable {
 impl<'a> Object<'a> {
     /// Checks that `bytes` are exactly one object.
     pub(crate) fn parse(bytes: &'a [u8]) -> Result<Self, Unreadable> {
+        if width::could_be_over(bytes) {
+            Json::parse(bytes)?;
+        }
+        Self::split(bytes)
+    }
+
+    fn split(bytes: &'a [u8]) -> Result<Self, Unreadable> {
         let mut jiter = parser(bytes);
         let mut fields = Vec::new();
         let mut next = jiter.next_object().map_err(malformed)?.map(str::to_owned);
@@ -76,7 +84,7 @@ impl<'a> Json<'a> {
         let mut jiter = parser(bytes);
         let value = next_value(&mut jiter).map_err(malformed)?;
         jiter.finish().map_err(malformed)?;
-        Ok(value)
+        width::check(bytes).map(|()| value)
     }
 
     pub(crate) fn bytes(self) -> &'a [u8] {
@@ -116,7 +124,7 @@ impl<'a> Json<'a> {
 
     /// Its fields; none if it is no object.
     pub(crate) fn object(self) -> Object<'a> {
-        self.is_object().then(|| Object::parse(self.0).ok()).flatten().unwrap_or_default()
+        self.is_object().then(|| Object::split(self.0).ok()).flatten().unwrap_or_default()
     }
 
     /// Its items; none if it is no array.

@@ -36,6 +36,11 @@ const PLUMBING: &[&str] = &[
     "trust_remote_code",
 ];
 
+/// Each dotted key repeats its prefix, so an object past these limits stays one setting.
+const MOST_PREFIX_BYTES: usize = 256;
+const MOST_SPLIT_BYTES: usize = 1 << 20;
+const MOST_SPLIT: usize = 1 << 16;
+
 /// The settings that can change a score. Credentials are none of them, and neither are run ids, temporary paths
 /// and the like. Set-ups that differ only in those are equal.
 #[derive(Clone, Default)]
@@ -62,7 +67,10 @@ impl Setup {
         if PLUMBING.contains(&name) || (is_credential_name(name) && value.figure().is_none()) {
             return;
         }
-        if value.is_object() {
+        let is_modest = key.len() <= MOST_PREFIX_BYTES
+            && value.bytes().len() <= MOST_SPLIT_BYTES
+            && self.values.len() < MOST_SPLIT;
+        if value.is_object() && is_modest {
             return self.set_all(key, value, &[]);
         }
         let value = value.canonical();

@@ -85,7 +85,7 @@ impl<'a> Plan<'a> {
         if self.is_one_candidate {
             attempts = attempts.saturating_mul(configured as u64);
         }
-        check_plan(attempts.saturating_mul((tasks.len() * agents.len()) as u64))?;
+        check_plan(attempts.saturating_mul((tasks.len() * agents.len()) as u64), self.trials.len())?;
         for (agent, task) in agents.into_iter().cartesian_product(&tasks) {
             self.repetitions.insert((agent, task.clone()), attempts as u32);
         }

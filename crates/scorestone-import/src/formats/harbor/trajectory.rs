@@ -2,7 +2,7 @@
 
 use scorestone::record::{Message, ToolCall, ToolResult};
 
-use crate::base::{Json, Object, Unreadable, content_text};
+use crate::base::{Json, Object, Unreadable, content_text, transcript};
 
 /// One file of a trajectory.
 pub(super) struct Trajectory {
@@ -15,20 +15,18 @@ impl Trajectory {
     /// Steps that are marked as copied repeat earlier ones, and are left out.
     pub(super) fn parse(json: &[u8]) -> Result<Self, Unreadable> {
         let trajectory = Object::parse(json)?;
-        let mut messages = Vec::new();
+
         if !trajectory.get("steps").is_array() {
             return Err("it has no steps".into());
         }
-        for step in trajectory.get("steps").items().map(Json::object) {
-            if step.get("is_copied_context").flag() != Some(true) {
-                add_step(&step, &mut messages);
-            }
-        }
+        let steps = trajectory.get("steps").items().map(Json::object);
+        let own_steps = steps.filter(|step| step.get("is_copied_context").flag() != Some(true));
+        let messages = transcript::gather(own_steps.flat_map(|step| messages_of(&step)), json.len());
         Ok(Self { messages, continued_in: trajectory.get("continued_trajectory_ref").name() })
     }
 }
 
-fn add_step(step: &Object<'_>, messages: &mut Vec<Message>) {
+fn messages_of(step: &Object<'_>) -> Vec<Message> {
     let source = step.get("source").text();
     let role = if source == "agent" { "assistant" } else { &source };
     let call = |call: Json<'_>| ToolCall {
@@ -36,11 +34,11 @@ fn add_step(step: &Object<'_>, messages: &mut Vec<Message>) {
         name: call.get("function_name").text().into_owned(),
         arguments: call.get("arguments").text().into_owned(),
     };
-    messages.push(Message {
+    let mut messages = vec![Message {
         reasoning: step.get("reasoning_content").text().into_owned(),
         tool_calls: step.get("tool_calls").items().map(call).collect(),
         ..Message::new(role, content_text(step.get("message")))
-    });
+    }];
     let result = |result: Json<'_>| ToolResult {
         call: result.get("source_call_id").text().into_owned(),
         text: content_text(result.get("content")),
@@ -50,4 +48,5 @@ fn add_step(step: &Object<'_>, messages: &mut Vec<Message>) {
     if !tool_results.is_empty() {
         messages.push(Message { tool_results, ..Message::new("tool", "") });
     }
+    messages
 }

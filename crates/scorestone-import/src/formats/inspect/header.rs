@@ -155,7 +155,7 @@ impl Log {
         holds: impl Fn(&SampleKey) -> bool,
         out: &mut Out<'_>,
     ) -> Result<(), Unreadable> {
-        check_plan(self.sample_ids.len() as u64 * u64::from(self.epochs))?;
+        check_plan(self.sample_ids.len() as u64 * u64::from(self.epochs), count)?;
         let planned = || {
             let epochs = |id: &'a String| (1..=self.epochs).map(|epoch| SampleKey { id: id.clone(), epoch });
             self.sample_ids.iter().flat_map(epochs)

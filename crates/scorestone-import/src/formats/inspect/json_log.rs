@@ -19,6 +19,7 @@ const SUMMARY: &[&str] = &[
     "total_time",
     "error",
     "invalidation",
+    "limit",
 ];
 
 pub(super) fn read(path: &Path, source: &mut Source<'_>) -> Result<(), Unreadable> {

@@ -3,6 +3,7 @@
 mod archive;
 mod definition;
 mod eval_log;
+mod events;
 mod header;
 mod headline;
 mod ids;

@@ -5,14 +5,14 @@ use std::sync::Arc;
 use scorestone::record::{Facts, Fault, Grader, Outcome, Retries, Spend, Timing, Usage};
 use scorestone::{Digest, Draft, NewAttachment};
 
-use super::definition;
 use super::header::{Log, TOOL};
 use super::ids::SampleKey;
 use super::scores::{self, Scores};
 use super::transcript::Transcript;
+use super::{definition, events};
 use crate::base::{
-    Basis, Counted, ERROR_TEXT, Json, Object, Out, Source, Unreadable, instant, leading_bits, microseconds,
-    pack_revision,
+    Basis, Counted, ERROR_TEXT, Json, Object, Out, Source, Unreadable, check_names, instant, leading_bits,
+    microseconds, pack_revision,
 };
 
 /// From these releases on, input tokens leave the cache out, and the score of an errored sample counts.
@@ -62,14 +62,14 @@ fn read(log: &Log, record: Vec<u8>, form: Form, out: &mut Out<'_>) -> Result<(),
     let cell = log.cell(&sample).ok_or("it has no id, or its epoch is not a count")?;
     let scores = sample.get("scores").object();
     let error = sample.get("error");
-    let Scores { outcome, has_verdict, scorer, checks, others } = Scores::read(&scores, &log.choice, out);
+    let Scores { outcome, has_verdict, scorer, checks, others } = Scores::read(&scores, &log.choice, out)?;
     let outcome = final_outcome(log, &sample, outcome);
     // A dictionary's first key may have no figure here and still be another than the other samples'.
     let is_scored = outcome.fault().is_none() || scores.iter().any(|(_, it)| it.get("value").is_object());
     if let Some(scorer) = scorer.clone().filter(|_| is_scored) {
         log.report_scorer(scorer, scores::available(&scores, &log.choice), out);
     }
-    let transcript = Transcript::of(&sample);
+    let transcript = Transcript::of(&sample, record.len());
     let retries = sample.get("error_retries").items().count() as u32;
     let grader = Grader::Tool { name: TOOL.into(), version: log.version.clone(), scorer };
     let revision = Revision::of(log, &sample, &scores, form).packed();
@@ -79,15 +79,15 @@ fn read(log: &Log, record: Vec<u8>, form: Form, out: &mut Out<'_>) -> Result<(),
         better: log.choice.better(),
         lacks_model: log.lacks_model,
         tie_break_bits: TIE_BREAK_BITS,
-        is_replay: is_replay(sample.get("events")),
+        is_replay: events::is_replay(sample.get("events")),
         former_origins: log.former_origins(&cell),
         ..Basis::default()
     };
     let facts = Facts {
+        ending: events::ending(log, &sample),
         checks,
         scores: others,
-        spend: spend(log, sample.get("model_usage")),
-
+        spend: spend(log, &sample.get("model_usage").object())?,
         retries: (retries > 0).then_some(Retries { count: retries, nanodollars: None }),
         timing: Timing {
             started_us: instant(sample.get("started_at")),
@@ -127,19 +127,8 @@ fn final_outcome(log: &Log, sample: &Object<'_>, scored: Outcome) -> Outcome {
     }
 }
 
-/// Whether every answer of the model came from Inspect's cache. A grader's calls, which follow, do not matter.
-fn is_replay(events: Json<'_>) -> bool {
-    let starts_scoring = |event: &Json<'_>| match &*event.get("event").text() {
-        "span_begin" => event.get("type").text() == "scorers",
-        "step" => event.get("type").text() == "scorer",
-        _ => false,
-    };
-    let solving = events.items().take_while(|event| !starts_scoring(event));
-    let mut calls = solving.filter(|event| event.get("event").text() == "model").peekable();
-    calls.peek().is_some() && calls.all(|call| call.get("cache").text() == "read")
-}
-
-fn spend(log: &Log, by_model: Json<'_>) -> Spend {
+fn spend(log: &Log, by_model: &Object<'_>) -> Result<Spend, Unreadable> {
+    check_names("models", by_model.keys().map(str::len))?;
     let usage = |model: &str, counts: &Object<'_>| {
         let count = |key| counts.get(key).count();
         let usage = Usage {
@@ -155,7 +144,7 @@ fn spend(log: &Log, by_model: Json<'_>) -> Spend {
         let apart = log.is_since(CACHE_APART_SINCE) || is_anthropic;
         Counted { usage, total: count("total_tokens"), cache_is_apart: apart.then_some(true) }.inclusive()
     };
-    by_model.object().iter().map(|(model, counts)| (model, usage(model, &counts.object()))).collect()
+    Ok(by_model.iter().map(|(model, counts)| (model, usage(model, &counts.object()))).collect())
 }
 
 const TIE_BREAK_BITS: u32 = 23;
@@ -173,11 +162,11 @@ struct Revision {
 
 impl Revision {
     fn of(log: &Log, sample: &Object<'_>, scores: &Object<'_>, form: Form) -> Self {
-        let edits: Vec<_> = scores.iter().flat_map(|(_, score)| score.get("history").items()).collect();
+        let edits = || scores.iter().flat_map(|(_, score)| score.get("history").items());
         let events: Vec<_> = sample.get("events").items().collect();
         let is_scoring = |event: &&Json<'_>| event.get("event").text().starts_with("score");
         let scorings = events.iter().rev().take(EVENTS_OF_SCORING).filter(is_scoring);
-        let stamped = edits.iter().map(|edit| edit.get("provenance")).chain([sample.get("invalidation")]);
+        let stamped = edits().map(|edit| edit.get("provenance")).chain([sample.get("invalidation")]);
         let stamps = stamped.chain(scorings.chain(events.last()).copied()).map(|it| it.get("timestamp"));
         let changed = stamps.chain([sample.get("completed_at")]).filter_map(instant).max().or(log.created);
 
@@ -191,7 +180,7 @@ impl Revision {
         }
         Self {
             changed: ((changed.unwrap_or(0) - YEAR_2023) / 62_500).clamp(0, (1 << 35) - 1),
-            edits: edits.len() as i64,
+            edits: edits().count() as i64,
             form,
             tie_break: leading_bits(Digest::of([spelling.finalize().as_bytes()]), TIE_BREAK_BITS),
         }

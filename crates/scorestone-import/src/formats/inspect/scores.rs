@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use scorestone::record::{Fault, Outcome};
 
 use super::scorer::{Choice, Scorer};
-use crate::base::{Json, Object, Out, is_score, outcome_of};
+use crate::base::{Json, Object, Out, Unreadable, check_names, is_score, outcome_of};
 
 /// What a sample's scores say.
 pub(super) struct Scores {
@@ -19,7 +19,8 @@ pub(super) struct Scores {
 }
 
 impl Scores {
-    pub(super) fn read(scores: &Object<'_>, choice: &Choice, out: &mut Out<'_>) -> Self {
+    pub(super) fn read(scores: &Object<'_>, choice: &Choice, out: &mut Out<'_>) -> Result<Self, Unreadable> {
+        check_names("scores", name_lengths(scores))?;
         let chosen = chosen_among(scores, choice);
         let mut outcome = Outcome::Fault(Fault::Unscored);
         let mut has_verdict = false;
@@ -45,8 +46,15 @@ impl Scores {
         }
         let scorer = chosen.map(|chosen| chosen.to_string());
         scorer.iter().for_each(|scorer| _ = others.remove(scorer));
-        Self { outcome, has_verdict, scorer, checks, others }
+        Ok(Self { outcome, has_verdict, scorer, checks, others })
     }
+}
+
+fn name_lengths(scores: &Object<'_>) -> impl Iterator<Item = usize> {
+    scores.iter().flat_map(|(name, score)| {
+        let keys: Vec<_> = score.get("value").object().keys().map(|key| name.len() + key.len()).collect();
+        keys.into_iter().chain([name.len()])
+    })
 }
 
 /// The header's choice, with what only the sample can tell: the first scorer, or the key of a dictionary.

@@ -1,38 +1,41 @@
 //! A sample's messages, with the text that the log keeps apart put back.
 
 use std::borrow::Cow;
-use std::cell::OnceCell;
+use std::cell::{Cell, OnceCell};
 
 use foldhash::HashMap;
 use itertools::Itertools;
 use scorestone::record::{Message, ToolCall, ToolResult};
 
-use crate::base::{Json, Object, quoted};
+use crate::base::{Json, Object, quoted, transcript};
 
 pub(super) struct Transcript<'s, 'j> {
     sample: &'s Object<'j>,
     attachments: OnceCell<HashMap<String, Json<'j>>>,
+    source_bytes: usize,
+    /// How much more text may be put back. A short reference to a long text can be repeated without end.
+    room: Cell<usize>,
 }
 
 impl<'s, 'j> Transcript<'s, 'j> {
-    pub(super) fn of(sample: &'s Object<'j>) -> Self {
-        Self { sample, attachments: OnceCell::new() }
+    pub(super) fn of(sample: &'s Object<'j>, source_bytes: usize) -> Self {
+        let room = Cell::new(transcript::allowance(source_bytes));
+        Self { sample, attachments: OnceCell::new(), source_bytes, room }
     }
 
     pub(super) fn messages(&self) -> Vec<Message> {
         let stored = self.sample.get("messages").items();
         let ranges = self.sample.get("message_refs");
         if ranges.is_null() {
-            return stored.map(|message| self.message(message)).collect();
+            return transcript::gather(stored.map(|message| self.message(message)), self.source_bytes);
         }
         let pool: Vec<_> = stored.collect();
         let range = |range: Json<'_>| {
             let mut ends = range.items().filter_map(Json::count);
             pool.get(ends.next()? as usize..ends.next()? as usize)
         };
-        // A conversation uses each pooled message about once, and a list that repeats them must not fill memory.
-        let used = ranges.items().filter_map(range).flatten().take(4 * pool.len() + 4096);
-        used.map(|message| self.message(*message)).collect()
+        let used = ranges.items().filter_map(range).flatten();
+        transcript::gather(used.map(|message| self.message(*message)), self.source_bytes)
     }
 
     /// What was asked: its text, or the role and the text of each message.
@@ -54,7 +57,10 @@ impl<'s, 'j> Transcript<'s, 'j> {
             let numbered = all.items().enumerate().map(|(index, text)| (index.to_string(), text));
             numbered.chain(all.object().iter().map(|(key, text)| (key.to_owned(), text))).collect()
         });
-        attachments.get(key).map(|attached| attached.text()).unwrap_or(text)
+        let Some(attached) = attachments.get(key) else { return text };
+        let Some(left) = self.room.get().checked_sub(attached.bytes().len()) else { return text };
+        self.room.set(left);
+        attached.text()
     }
 
     fn message(&self, json: Json<'j>) -> Message {

@@ -7,7 +7,8 @@ use scorestone::{Digest, Draft};
 
 use super::task::{TOOL, Task};
 use crate::base::{
-    Basis, Json, Object, Out, Unreadable, compact, is_score, mend_surrogates, outcome_of, prompt_messages,
+    Basis, Json, Object, Out, Unreadable, check_names, compact, is_score, mend_surrogates, outcome_of,
+    prompt_messages, transcript,
 };
 
 pub(super) fn read(
@@ -35,6 +36,7 @@ pub(super) fn read(
         for metric in &task.metrics {
             let name = format!("{metric},{filter}");
             let value = line.get(metric);
+            check_names("checks", value.items().filter_map(Json::flag).map(|_| name.len()))?;
             let flags = (1..).zip(value.items()).filter_map(|(number, item)| Some((number, item.flag()?)));
             checks.extend(flags.map(|(number, passed)| (format!("{name} #{number}"), passed)));
             checks.extend(value.flag().map(|passed| (name.clone(), passed)));
@@ -43,7 +45,7 @@ pub(super) fn read(
     }
     let scorer = task.metric.as_ref().map(|metric| metric.name.clone());
     let reward = scorer.as_ref().and_then(|scorer| scores.remove(scorer));
-    let (_, first) = by_filter.values().next().ok_or("it has no line")?;
+    let (first_bytes, first) = by_filter.values().next().ok_or("it has no line")?;
     let version = task.version.as_ref().map(|version| format!("version {version}"));
     let digest = first.get("doc_hash").name().map(|hash| Digest::of([hash].into_iter().chain(version)));
     let basis = Basis {
@@ -58,32 +60,32 @@ pub(super) fn read(
     // A file that was cut lacks later filters, and the whole file wins over it.
     let revision = by_filter.len() as i64;
     let facts = task.execution(id, digest).facts(outcome_of(None, reward), grader, revision);
-    let mut draft = Draft { messages: messages(first), ..Draft::new(Facts { checks, scores, ..facts }) };
+    let messages = transcript::gather(messages(first), first_bytes.len());
+    let mut draft = Draft { messages, ..Draft::new(Facts { checks, scores, ..facts }) };
     let record = by_filter.values().flat_map(|(bytes, _)| [*bytes, b"\n"]).collect::<Vec<_>>().concat();
     draft.attachments.extend([task.run.profile.attachment(), out.json_attachment("source.jsonl", record)]);
     out.attempt(draft, basis)
 }
 
 /// The prompt, and then each generated text, or each continuation with its log-likelihood.
-fn messages(line: &Object<'_>) -> Vec<Message> {
-    let mut messages = Vec::new();
+fn messages<'a>(line: &Object<'a>) -> impl Iterator<Item = Message> + use<'a> {
     let mut asked = None;
-    for (request, responses) in line.get("arguments").values().into_iter().zip(line.get("resps").items()) {
+    let exchanges = line.get("arguments").values().into_iter().zip(line.get("resps").items());
+    exchanges.flat_map(move |(request, responses)| {
         let arguments = request.values();
         let [prompt, continuation] = [0, 1].map(|index| arguments.get(index).copied().unwrap_or(Json::NULL));
         // A conversation for a chat API is written as a list of one string.
         let prompt = prompt.items().next().filter(|first| !first.is_object()).unwrap_or(prompt).text();
-        if asked.as_ref() != Some(&prompt) {
-            messages.extend(prompt_messages(&prompt));
-            asked = Some(prompt);
-        }
-        for response in responses.items() {
-            let text = match (response.items().next(), continuation.string()) {
-                (Some(likelihood), Some(text)) => format!("{text}\n[log-likelihood {}]", likelihood.text()),
-                _ => response.text().into_owned(),
-            };
-            messages.push(Message::new("assistant", text));
-        }
-    }
-    messages
+        let question = if asked.as_ref() == Some(&prompt) { Vec::new() } else { prompt_messages(&prompt) };
+        asked = Some(prompt);
+        question.into_iter().chain(responses.items().map(move |response| answer(response, continuation)))
+    })
+}
+
+fn answer(response: Json<'_>, continuation: Json<'_>) -> Message {
+    let text = match (response.items().next(), continuation.string()) {
+        (Some(likelihood), Some(text)) => format!("{text}\n[log-likelihood {}]", likelihood.text()),
+        _ => response.text().into_owned(),
+    };
+    Message::new("assistant", text)
 }

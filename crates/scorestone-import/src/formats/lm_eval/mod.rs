@@ -40,8 +40,9 @@ fn read(path: &Path, source: &mut Source<'_>) -> Result<(), Unreadable> {
     samples.retain(|task, _| only.is_none_or(|only| only == task));
     let run = results::Run::read(&results, only, source)?;
     run.headlines().into_iter().for_each(|headline| source.stated(headline));
+    let mut counts = samples::Counts::default();
     for task in &run.tasks {
-        samples::read(task, samples.remove(&task.name), source)?;
+        samples::read(task, samples.remove(&task.name), &mut counts, source)?;
     }
     for file in samples.into_values() {
         source.unreadable(Place::File(file.into(), None), "the results file of its run has no such task");

@@ -12,7 +12,7 @@ use super::benchmarks::{Listed, benchmarks, choose};
 use super::metrics::{Metric, figures};
 use super::setup;
 use super::task::{RunHeader, TOOL, Task, filters, version};
-use crate::base::{FileScanner, Json, Object, Out, RUN_WIDE, Stated, Unreadable, check_plan, is_score};
+use crate::base::{FileScanner, Json, Object, Out, RUN_WIDE, Stated, Unreadable, is_score};
 
 const WANTED: &[&str] = &[
     "results",
@@ -110,7 +110,7 @@ impl Run {
         if only.is_none() {
             run.groups.extend(groups.into_iter().map(|(name, figures)| (name.into(), figures)));
         }
-        check_plan(run.tasks.iter().filter_map(|task| task.size).fold(0, u64::saturating_add))?;
+
         out.left_behind(RUN_WIDE);
         Ok(run)
     }

@@ -8,7 +8,9 @@ use std::sync::Arc;
 
 use super::document;
 use super::task::Task;
-use crate::base::{MAX_RESULT_BYTES, Object, Out, Place, Source, Unreadable, mend_surrogates, too_large};
+use crate::base::{
+    MAX_RESULT_BYTES, Object, Out, Place, Source, Unreadable, check_plan, mend_surrogates, too_large,
+};
 
 /// Where a line is.
 struct Line {
@@ -20,18 +22,36 @@ struct Line {
 /// The lines of each document.
 type Index = BTreeMap<u64, Vec<Line>>;
 
+/// The documents of a run's tasks so far.
+#[derive(Default)]
+pub(super) struct Counts {
+    planned: u64,
+    held: usize,
+}
+
+impl Counts {
+    fn add(&mut self, task: &Task, index: &Index) -> Result<(), Unreadable> {
+        self.planned = self.planned.saturating_add(task.size.unwrap_or(0));
+        self.held += index.len();
+        check_plan(self.planned, self.held)
+    }
+}
+
 pub(super) fn read(
     task: &Arc<Task>,
     path: Option<PathBuf>,
+    counts: &mut Counts,
     source: &mut Source<'_>,
 ) -> Result<(), Unreadable> {
     let Some(path) = path.map(Arc::new) else {
         source.warn(format!("task {} has no samples file", task.name));
+        counts.add(task, &Index::new())?;
         plan_missing(task, &Index::new(), source);
         return Ok(());
     };
     let mut file = File::open(&*path).map_err(|cause| format!("{}: {cause}", path.display()))?;
     let index = index(&file, &path, source)?;
+    counts.add(task, &index)?;
     plan_missing(task, &index, source);
     source.expect(index.len() as u64);
     for (id, lines) in index {

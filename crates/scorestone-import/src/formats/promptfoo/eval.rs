@@ -100,7 +100,7 @@ impl Eval {
 
     /// Tells `out` the headlines, and the cells that have no row.
     fn tell(&self, outline: &Object<'_>, out: &mut Out<'_>) -> Result<(), Unreadable> {
-        check_plan((self.columns.len() as u64).saturating_mul(self.runs.len() as u64))?;
+        check_plan((self.columns.len() as u64).saturating_mul(self.runs.len() as u64), self.cells.len())?;
         let held: HashSet<_> = self.cells.iter().flatten().map(|cell| cell.key).collect();
         let absorbed = self.absorbed_columns(out);
         let runs = (0..self.runs.len()).filter(|run| self.runs[*run].is_for_all);

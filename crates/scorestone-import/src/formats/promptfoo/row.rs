@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use scorestone::record::{Facts, Fault, Grader, Message, Outcome, Spend, Timing, Usage};
+use scorestone::record::{Ending, Facts, Fault, Grader, Message, Outcome, Spend, Timing, Usage};
 use scorestone::{Digest, Draft, NewAttachment};
 
 use super::assertions::Assertions;
@@ -67,6 +67,7 @@ pub(super) fn read(
         Grader::Tool { name: TOOL.into(), version: eval.version.clone(), scorer: Some(scorer.into()) };
     let latency = row.get("latencyMs").number().filter(|_| !is_replay);
     let facts = Facts {
+        ending: ending(&response, outcome),
         checks: assertions.checks,
         scores,
         spend: spend(&row, &response, &column.model, is_replay),
@@ -83,6 +84,18 @@ pub(super) fn read(
     }
     draft.attachments.extend([column.profile.attachment(), out.json_attachment("source.json", record)]);
     out.attempt(draft, basis)
+}
+
+/// How the provider's call stopped. Any other error may as well be a transform's or an assertion's.
+fn ending(response: &Object<'_>, outcome: Outcome) -> Option<Ending> {
+    match &*response.get("finishReason").text() {
+        "stop" | "tool_calls" | "content_filter" => Some(Ending::Finished),
+        "length" => Some(Ending::Limit),
+        _ => {
+            let timed_out = outcome == Outcome::Fault(Fault::Timeout) && response.get("output").is_null();
+            timed_out.then_some(Ending::Timeout)
+        }
+    }
 }
 
 /// A retry replaces an error, and a person's rating replaces the assertions' verdict.
