@@ -4,12 +4,13 @@ use std::path::PathBuf;
 
 use pyo3::prelude::*;
 use scorestone::Room;
-use scorestone_run::{Event, Options, Report, Stopped, Suite};
+use scorestone_run::{Event, Faults, Options, Report, Stopped, Suite};
 
 use crate::failure::Result;
 use crate::import::warn;
 use crate::views::{Summary, repr};
 use crate::{calls, json};
+use scorestone_render::numbers;
 
 pub(crate) fn run(py: Python<'_>, room: &Room, file: PathBuf, options: Options<'_>) -> Result<RunReport> {
     let logger = py.import("logging")?.call_method1("getLogger", ("scorestone",))?.unbind();
@@ -27,12 +28,17 @@ pub(crate) fn run(py: Python<'_>, room: &Room, file: PathBuf, options: Options<'
         summary.name = Some(suite.name().clone());
         Ok(RunReport { report, summary })
     })?;
-    let Report { stopped, over_budget, .. } = &finished.report;
+    let Report { stopped, faults, over_budget, .. } = &finished.report;
     let why = |Stopped { candidate, reason, stderr, .. }: &Stopped| {
         format!("{candidate:?} was stopped: {reason}; its error output ends with {stderr:?}")
     };
     let budget = over_budget.then(|| "the budget is reached, and some cells did not start".into());
-    warn(py, stopped.iter().map(why).chain(budget))?;
+    let why_faults = |Faults { candidate, kind, count, reason, .. }: &Faults| {
+        format!("{candidate:?} had {} of kind {kind}: {reason:?}", numbers::count(*count, "fault"))
+    };
+    let is_stopped = |name: &str| stopped.iter().any(|it| it.candidate == name);
+    let faults = faults.iter().filter(|faults| !is_stopped(&faults.candidate));
+    warn(py, stopped.iter().map(why).chain(faults.map(why_faults)).chain(budget))?;
     Ok(finished)
 }
 

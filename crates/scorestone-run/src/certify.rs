@@ -28,6 +28,10 @@ struct Uninterrupted;
 
 impl Watcher for Uninterrupted {}
 
+pub(crate) fn uninterrupted(room: &Room) -> Room {
+    room.watched(Arc::new(Uninterrupted))
+}
+
 /// A run's writes to the ledger.
 pub(crate) struct Certifier<'r> {
     pub(crate) room: &'r Room,
@@ -45,7 +49,7 @@ impl Certifier<'_> {
         cells: Receiver<(Sealed, UsedWorld)>,
         give_up: impl Fn(),
     ) -> Result<Vec<Run>> {
-        let room = self.room.watched(Arc::new(Uninterrupted));
+        let room = uninterrupted(self.room);
         let (to_discard, certified) = channel();
         let (to_save, settled) = channel();
         let mut failure = None;
@@ -81,7 +85,7 @@ impl Certifier<'_> {
     /// Saves the last `runs`, and publishes the experiment. Returns its Scorebook.
     pub(crate) fn publish(&self, runs: &[Run]) -> Result<ContentId> {
         self.through_outages(|| {
-            self.room.watched(Arc::new(Uninterrupted)).writing(|batch| {
+            uninterrupted(self.room).writing(|batch| {
                 batch.save_runs(runs)?;
                 Ok(batch.merge(self.experiment, Vec::new(), MergeOptions::default())?.id)
             })

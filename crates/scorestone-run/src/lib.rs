@@ -46,6 +46,7 @@ mod sandbox;
 mod scratch;
 mod shell;
 mod sources;
+mod spent;
 mod suite;
 #[allow(unsafe_code, reason = "forking a supervisor out of any host has no safe form")]
 mod sys;
@@ -60,7 +61,7 @@ mod worlds;
 pub use error::{Error, Faulted, Result};
 pub use function::{Cell, Reply};
 pub use options::{Options, Shard};
-pub use report::{Event, Forecast, Plan, Progress, Report, Stopped};
+pub use report::{Event, Faults, Forecast, Plan, Progress, Report, Stopped};
 pub use suite::Suite;
 pub use task::Task;
 pub use verdict::Verdict;

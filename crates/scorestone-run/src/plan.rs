@@ -1,16 +1,15 @@
 //! Which cells an experiment has, and which of them are still to run.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 
 use globset::Glob;
-use scorestone::record::{
-    Candidate, Environment, MAX_NAME_BYTES, Position, Retries, Scale, Scored, Slot, Spend,
-};
+use scorestone::record::{Candidate, Environment, MAX_NAME_BYTES, Retries, Scale, Scored, Slot};
 use scorestone::{Digest, Limit, Offer, Recalled};
 
 use crate::error::refuse;
+use crate::spent::dollars_with_retries;
 use crate::suite::CandidateSpec;
-use crate::{Forecast, Options, Plan, Result, Suite, Task};
+use crate::{Forecast, Options, Plan, Result, Shard, Suite, Task};
 
 const MAX_CELLS: u128 = 10_000_000;
 
@@ -87,12 +86,24 @@ impl Matrix {
         })
     }
 
-    /// What the ledger knows a cell by, from one run to the next.
     pub(crate) fn slot(&self, Place { candidate, environment, repetition }: Place) -> Slot {
-        let definition = self.environments[environment].digest.as_ref().map_or(&[][..], Digest::as_ref);
-        let parts =
-            [b"cell", self.candidates[candidate].digest.as_ref(), definition, &repetition.to_le_bytes()];
-        Slot { origin: Digest::of(parts), position: Position { series: 0, ordinal: repetition.into() } }
+        Slot::of_run(&self.candidates[candidate], &self.environments[environment], repetition)
+    }
+
+    fn is_in_shard(&self, candidate: usize, environment: usize, shard: Shard) -> bool {
+        let pair = candidate * self.environments.len() + environment;
+        pair % usize::from(shard.count) == usize::from(shard.index)
+    }
+
+    /// Tells by their names whether a pair is the shard's. One that has left the experiment is every shard's.
+    pub(crate) fn shard_by_names(&self, shard: Shard) -> impl Fn(&str, &str) -> bool {
+        let candidates: HashMap<&str, usize> = self.candidates.iter().map(|it| &*it.name).zip(0..).collect();
+        let environments: HashMap<&str, usize> =
+            self.environments.iter().map(|it| &*it.name).zip(0..).collect();
+        move |candidate, environment| {
+            let place = candidates.get(candidate).zip(environments.get(environment));
+            place.is_none_or(|(&candidate, &environment)| self.is_in_shard(candidate, environment, shard))
+        }
     }
 
     pub(crate) fn offers(&self) -> Vec<Offer> {
@@ -123,15 +134,13 @@ impl Matrix {
             for choice in &mut choices {
                 is_chosen |= choice.takes(candidate, environment, scored);
             }
-            let pair = place.candidate * self.environments.len() + place.environment;
-            if pair % usize::from(options.shard.count) != usize::from(options.shard.index) {
+            if !self.is_in_shard(place.candidate, place.environment, options.shard) {
                 continue;
             }
             let counts = &mut candidates[place.candidate];
             let mut cell = Work { place, least_revision: 0, retries: None, replaces_verdict: false };
             if let Some(Recalled { scored, revision, .. }) = recalled {
-                let retries = scored.retries.and_then(|retries| retries.nanodollars).unwrap_or(0);
-                spent += known_dollars(&scored.spend) + retries as f64 / 1e9;
+                spent += dollars_with_retries(scored);
                 cell.least_revision = revision.saturating_add(1);
                 if scored.outcome.fault().is_some() {
                     cell.retries = Some(Retries::after(&scored.spend, scored.retries));
@@ -172,11 +181,6 @@ fn check_names<'a>(kind: &str, names: impl Iterator<Item = &'a str>) -> Result<(
         refuse!("the experiment has no {kind}");
     }
     Ok(())
-}
-
-pub(crate) fn known_dollars(spend: &Spend) -> f64 {
-    let costs = spend.by_model().iter().filter_map(|(_, usage)| usage.nanodollars);
-    costs.fold(0.0, |sum, cost| sum + cost as f64) / 1e9
 }
 
 /// One entry of `redo`.

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use scorestone::ContentId;
+use scorestone::record::Fault;
 use serde::Serialize;
 
 /// Tells the user something, from any thread.
@@ -18,7 +19,8 @@ pub struct Plan {
     pub repetitions: u32,
     /// Each candidate's cells.
     pub candidates: Vec<Forecast>,
-    /// The dollars that these cells are known to have cost so far, earlier tries included.
+    /// The dollars that these cells are known to have cost so far, earlier tries included. With a budget, also
+    /// those of cells that were redone or had other definitions.
     pub spent_usd: f64,
 }
 
@@ -94,6 +96,20 @@ pub struct Stopped {
     pub stderr: String,
 }
 
+/// One candidate's faults of one kind, in this run.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Faults {
+    /// The candidate's name.
+    pub candidate: String,
+    /// Their kind.
+    pub kind: Fault,
+    /// How many there were.
+    pub count: u64,
+    /// Why the last one happened, in the words of the agent or the verifier and without secrets.
+    pub reason: String,
+}
+
 /// What a run did.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
@@ -106,8 +122,20 @@ pub struct Report {
     pub progress: Progress,
     /// The candidates that were stopped.
     pub stopped: Vec<Stopped>,
+    /// Why cells ended in a fault.
+    pub faults: Vec<Faults>,
     /// Whether the budget kept cells from starting.
     pub over_budget: bool,
     /// The folder of the worlds that were kept, each named by its Attempt's id.
     pub kept_worlds: Option<PathBuf>,
+}
+
+impl Report {
+    /// Whether every cell that ran is a fault, and that leaves a candidate without any verdict that was reused.
+    pub fn has_only_faults(&self) -> bool {
+        let has_nothing = |faults: &Faults| {
+            self.plan.candidates.iter().any(|cells| cells.name == faults.candidate && cells.reused == 0)
+        };
+        self.progress.faults == self.progress.ran && self.faults.iter().any(has_nothing)
+    }
 }

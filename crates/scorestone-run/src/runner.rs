@@ -7,17 +7,17 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::thread;
 
 use scorestone::record::{Fault, Run};
-use scorestone::{Room, Sealed, Sealer};
+use scorestone::{ContentId, OnConflict, Recalled, Room, Sealed, Sealer};
 
 use crate::cell::Worker;
-use crate::certify::{Certifier, QUEUE, UsedWorld};
+use crate::certify::{Certifier, QUEUE, UsedWorld, uninterrupted};
 use crate::error::refuse;
 use crate::plan::{Matrix, Place, Work};
 use crate::sandbox::Sandbox;
 use crate::shell::{Host, Shell};
 use crate::tally::Tally;
 use crate::worlds::{self, Worlds};
-use crate::{Error, Event, Options, Plan, Report, Result, Stopped, Suite, lock, variables};
+use crate::{Error, Event, Options, Plan, Report, Result, Stopped, Suite, lock, spent, variables};
 
 const DEFAULT_JOBS: usize = 4;
 
@@ -25,7 +25,8 @@ impl Suite {
     /// What [`run`](Self::run) would do, after the same checks. It runs no candidate and writes nothing.
     pub fn plan(&self, room: &Room, options: &Options<'_>) -> Result<Plan> {
         let (matrix, _) = self.check(room, options)?;
-        self.forecast(room, &matrix, options)
+        let recalled = room.experiment(self.name.as_str())?.recall(&matrix.offers())?;
+        self.remaining(room, &matrix, &recalled, options).map(|(plan, _)| plan)
     }
 
     /// Runs the cells that lack a verdict, and publishes the experiment. It publishes what has finished when
@@ -33,7 +34,7 @@ impl Suite {
     pub fn run(&self, room: &Room, options: &Options<'_>) -> Result<Report> {
         let (matrix, sandbox) = self.check(room, options)?;
         if !options.redo.is_empty() {
-            self.forecast(room, &matrix, options)?;
+            matrix.remaining(&room.experiment(self.name.as_str())?.recall(&matrix.offers())?, options)?;
         }
         let said = Mutex::new(BTreeSet::new());
         let note = &|text: &str| {
@@ -45,9 +46,13 @@ impl Suite {
         let waiting = || note("another run of this experiment is in progress; waiting for it to end");
         let _turn = lock::take(room, &self.name, options.shard, waiting)?;
 
-        let recalled = room.experiment(self.name.as_str())?.declare(&matrix.offers())?;
-        let (plan, work) = matrix.remaining(&recalled, options)?;
-        drop(recalled);
+        let experiment = room.experiment(self.name.as_str())?;
+        if !options.redo.is_empty() {
+            // A verdict gets into a version before it is replaced, so that its cost stays known.
+            experiment.publish(OnConflict::Refuse)?;
+        }
+        let current = experiment.versions()?.first().map(|version| version.id);
+        let (plan, work) = self.remaining(room, &matrix, &experiment.declare(&matrix.offers())?, options)?;
         (options.observer)(Event::Planned(&plan));
         let cores = thread::available_parallelism().map_or(1, NonZeroUsize::get);
         let usual = if self.keep_processes { 1 } else { cores.min(DEFAULT_JOBS) };
@@ -66,7 +71,7 @@ impl Suite {
         let allowance = options.budget.map(|budget| budget - plan.spent_usd);
         let tally = Mutex::new(Tally::new(work, self.candidates.len(), allowance));
         let certifier = Certifier { room, experiment: &self.name, options, worlds, note };
-        let settled = Runner { suite: self, room, options, matrix, sealer, host, tally: &tally }
+        let settled = Runner { suite: self, room, options, matrix, sealer, host, current, tally: &tally }
             .run(jobs, &certifier)
             .map_err(|error| Error::Uncertified { error, folder: folder.clone() })?;
 
@@ -78,7 +83,8 @@ impl Suite {
         room.check_interrupt()?;
         let Tally { progress, over_budget, .. } = *locked(&tally);
         let stopped = locked(&tally).stopped.drain(..).flatten().collect();
-        Ok(Report { scorebook, plan, progress, stopped, over_budget, kept_worlds })
+        let faults = std::mem::take(&mut locked(&tally).faults);
+        Ok(Report { scorebook, plan, progress, stopped, faults, over_budget, kept_worlds })
     }
 
     fn check(&self, room: &Room, options: &Options) -> Result<(Matrix, Sandbox)> {
@@ -87,12 +93,46 @@ impl Suite {
         }
         let note = |text: &str| (options.observer)(Event::Note(text));
         self.notes.iter().for_each(|text| note(text));
+        let others = room.experiment(self.name.as_str())?.direction_apart_from_run()?;
+        if others.is_some_and(|lower_is_better| lower_is_better != self.scale.lower_is_better) {
+            return Err(scorestone::Error::MixedDirections.into());
+        }
         Ok((Matrix::of(self)?, Sandbox::new(self, room, options, &note)?))
     }
 
-    fn forecast(&self, room: &Room, matrix: &Matrix, options: &Options) -> Result<Plan> {
-        let recalled = room.experiment(self.name.as_str())?.recall(&matrix.offers())?;
-        matrix.remaining(&recalled, options).map(|(plan, _)| plan)
+    /// What is left to do. It says why, if a file that the experiment does not name may be the cause.
+    fn remaining(
+        &self,
+        room: &Room,
+        matrix: &Matrix,
+        recalled: &[Option<Recalled>],
+        options: &Options,
+    ) -> Result<(Plan, Vec<Work>)> {
+        let experiment = room.experiment(self.name.as_str())?;
+        let (mut plan, work) = matrix.remaining(recalled, options)?;
+        if options.budget.is_some() {
+            plan.spent_usd = spent::ever(room, &experiment, matrix.shard_by_names(options.shard))?;
+        }
+        let has_new_cells = plan.candidates.iter().any(|cells| cells.new > 0);
+        if let Some(last) = experiment.versions()?.first().filter(|_| has_new_cells)
+            && let Some(note) = self.note_on_changes_since(last.time_ms)
+        {
+            (options.observer)(Event::Note(&note));
+        }
+        Ok((plan, work))
+    }
+
+    fn note_on_changes_since(&self, time_ms: i64) -> Option<String> {
+        let all = self.candidates.iter().map(|it| &it.program.sources).chain([&self.verifier.sources]);
+        let files: BTreeSet<_> = all.flat_map(|sources| sources.unnamed_since(time_ms)).collect();
+        let names: Vec<_> = files.iter().take(3).map(|name| name.display().to_string()).collect();
+        let more = if files.len() > names.len() { " and more" } else { "" };
+        (!names.is_empty()).then(|| {
+            format!(
+                "cells run again because {}{more} changed; list what no command reads under `ignore`",
+                names.join(", ")
+            )
+        })
     }
 }
 
@@ -104,6 +144,8 @@ struct Runner<'r> {
     matrix: Matrix,
     sealer: &'r Sealer,
     host: Host<'r>,
+    /// The Scorebook that has the verdicts which are redone.
+    current: Option<ContentId>,
     tally: &'r Mutex<Tally>,
 }
 
@@ -128,17 +170,23 @@ impl Runner<'_> {
     }
 
     fn work(&self, queue: SyncSender<(Sealed, UsedWorld)>) -> scorestone::Result<()> {
-        let Self { suite, room, options, matrix, sealer, host, tally } = self;
+        let Self { suite, room, options, matrix, sealer, host, tally, .. } = self;
         let mut worker = Worker { suite, matrix, sealer, watcher: room.watcher(), shell: Shell::new(host) };
         while let Some(work) = self.next() {
             let ended = worker.run(&work)?;
             let scored = ended.sealed.scored();
             let failed_redo = scored.outcome.fault().filter(|_| work.replaces_verdict);
+            if let (Some(_), Some(current)) = (failed_redo, self.current) {
+                spent::record_failed_redo(&uninterrupted(room), current, ended.sealed.offer())?;
+            }
             if failed_redo == Some(Fault::Cancelled) {
                 continue;
             }
             let (reason, progress) = {
                 let mut tally = locked(tally);
+                if let Some(kind) = scored.outcome.fault() {
+                    tally.explain(&matrix.candidates[work.place.candidate].name, kind, &ended.errors);
+                }
                 (tally.count(work.place.candidate, scored), tally.progress)
             };
             if let Some(reason) = reason {
@@ -169,7 +217,7 @@ impl Runner<'_> {
             let sources =
                 [&candidates[candidate].program.sources, &tasks[environment].sources, &verifier.sources];
             match sources.iter().find_map(|sources| sources.changed()) {
-                Some(path) => self.stop(candidate, format!("{} changed during the run", path.display()), ""),
+                Some(reason) => self.stop(candidate, reason, ""),
                 None => return Some(work),
             }
         }

@@ -4,10 +4,12 @@ use std::vec;
 
 use scorestone::record::{Fault, Scored};
 
-use crate::plan::{Work, known_dollars};
-use crate::{Progress, Stopped};
+use crate::plan::Work;
+use crate::spent::known_nanodollars;
+use crate::{Faults, Progress, Stopped};
 
 const FAULTS_IN_A_ROW: u32 = 5;
+const REASON_BYTES: usize = 600;
 
 #[derive(Default)]
 pub(crate) struct Tally {
@@ -16,6 +18,7 @@ pub(crate) struct Tally {
     allowance: Option<f64>,
     faults_in_a_row: Vec<u32>,
     pub(crate) stopped: Vec<Option<Stopped>>,
+    pub(crate) faults: Vec<Faults>,
     pub(crate) progress: Progress,
     pub(crate) over_budget: bool,
 }
@@ -39,6 +42,18 @@ impl Tally {
         self.waiting = vec::IntoIter::default();
     }
 
+    /// Keeps the latest `reason` for each kind of a candidate's faults.
+    pub(crate) fn explain(&mut self, candidate: &str, kind: Fault, reason: &str) {
+        let reason = reason[..reason.floor_char_boundary(REASON_BYTES)].to_owned();
+        match self.faults.iter_mut().find(|known| known.candidate == candidate && known.kind == kind) {
+            Some(known) => {
+                known.count += 1;
+                known.reason = reason;
+            }
+            None => self.faults.push(Faults { candidate: candidate.into(), kind, count: 1, reason }),
+        }
+    }
+
     /// Counts a cell that has ended. Returns why its candidate must stop, if it must.
     pub(crate) fn count(&mut self, candidate: usize, scored: &Scored) -> Option<String> {
         let fault = scored.outcome.fault();
@@ -49,7 +64,7 @@ impl Tally {
         *unmarked += u64::from(fault.is_none() && scored.outcome.has_passed().is_none());
         *faults += u64::from(fault.is_some());
         *priced += u64::from(is_priced);
-        *usd += known_dollars(&scored.spend);
+        *usd += known_nanodollars(&scored.spend) as f64 / 1e9;
         let in_a_row = &mut self.faults_in_a_row[candidate];
         *in_a_row = if fault.is_some() { *in_a_row + 1 } else { 0 };
         match fault {

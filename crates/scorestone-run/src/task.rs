@@ -37,6 +37,14 @@ impl Task {
         Self { row: Some(json.into()), ..self }
     }
 
+    /// The files in its folder that the candidate does not get.
+    pub(crate) fn verifier_files(&self) -> impl Iterator<Item = &Path> {
+        let given =
+            self.folder.iter().flat_map(|folder| [folder.join(INSTRUCTION), folder.join("workspace")]);
+        let given: Vec<PathBuf> = given.collect();
+        self.sources.paths().filter(move |path| !given.iter().any(|it| path.starts_with(it)))
+    }
+
     /// The tasks in a folder of folders, or in a `.jsonl` or `.csv` file with `id` and `prompt` columns.
     pub fn load_all(path: impl AsRef<Path>) -> Result<Vec<Self>> {
         load(path.as_ref(), None, None)

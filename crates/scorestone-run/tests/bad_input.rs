@@ -31,7 +31,6 @@ fn a_verifier_that_cannot_start_stops_the_run() {
     project.write("check", "true");
     for (verifier, message) in [
         ("no-such-grader -q", "no-such-grader is not installed"),
-        ("cd . && A=1 no-such-grader", "no-such-grader is not installed"),
         ("$SCORESTONE_PROJECT/check", "not executable"),
         ("sh $SCORESTONE_PROJECT/chekc.sh", "chekc.sh, which does not exist"),
         ("echo 'open", "the verifier cannot run"),

@@ -10,3 +10,4 @@ mod grading;
 mod project;
 mod resuming;
 mod spending;
+mod unnamed_files;

@@ -1,6 +1,7 @@
 //! Which cells run again.
 
-use scorestone::Ledger;
+use scorestone::record::{Candidate, Environment, Facts, Fault, Outcome};
+use scorestone::{Draft, Ledger, OnConflict};
 use scorestone_run::{Options, Suite};
 
 use crate::project::{CHECK, FAIL, PASS, Project, assert_has, one_at_a_time};
@@ -170,8 +171,43 @@ fn a_fault_never_replaces_a_verdict_and_still_counts() {
     let redo =
         |budget| project.try_run(Options { redo: vec!["all".into()], budget, ..one_at_a_time() }).unwrap();
     assert_has(&redo(None).stopped[0].reason, "5 faults in a row");
-    let report = redo(Some(2.25));
+    let report = redo(Some(3.5));
     assert_eq!((report.progress.faults, report.over_budget), (2, true));
     assert_eq!(ids(), before);
     assert!(project.leftovers().is_empty());
+}
+
+fn record(project: &Project, outcome: Outcome) {
+    let experiment = project.room.experiment("suite").unwrap();
+    let facts = Facts::new(Candidate::named("baseline"), Environment::named("one"), outcome);
+    experiment.record([Draft::new(facts)]).unwrap();
+    experiment.publish(OnConflict::Refuse).unwrap();
+}
+
+#[test]
+fn results_from_elsewhere_stay_while_old_cells_go() {
+    let project = Project::new();
+    record(&project, FAIL);
+    assert_eq!(project.define("", "true", &["true", ":"]).outcomes(), [FAIL, PASS, PASS]);
+    assert_eq!(project.define("", "false", &["true"]).outcomes(), [FAIL, FAIL]);
+    assert_eq!(&*project.attempts()[0].facts.candidate.name, "baseline");
+}
+
+#[test]
+fn nothing_runs_beside_results_of_the_other_direction() {
+    let project = Project::new();
+    record(&project, Outcome::graded(7.0, None, true));
+    let error = project.define("", "true", &["true"]).try_run(Options::default()).unwrap_err();
+    assert_eq!(error.to_string(), scorestone::Error::MixedDirections.to_string());
+}
+
+#[test]
+fn a_report_says_why_cells_ended_in_a_fault() {
+    let project = Project::new();
+    let down = "echo 'the service is down' >&2; exit 75";
+    let report = project.define("repetitions = 2", "true", &["true", down]).run();
+    let [faults] = &report.faults[..] else { panic!("{:?}", report.faults) };
+    assert_eq!((&*faults.candidate, faults.kind, faults.count), ("c01", Fault::Temporary, 2));
+    assert_has(&faults.reason, "the service is down");
+    assert!(!report.has_only_faults() && project.run().has_only_faults());
 }

@@ -57,3 +57,34 @@ fn an_agents_output_gives_tokens_to_price_or_a_fault() {
     assert_eq!(&*attempts[0].facts.spend.by_model()[0].0, "made-up");
     assert_has(&project.text(&attempts[2], "scorestone/notes"), "$SCORESTONE_USAGE is malformed");
 }
+
+#[test]
+fn a_budget_counts_redone_verdicts_and_older_definitions() {
+    let project = Project::new();
+    project.define("", "false", &[DIME]).run();
+    let redo =
+        || project.try_run(Options { redo: vec!["failed".into()], ..budget(0.3) }).unwrap().progress.ran;
+    assert_eq!([(); 4].map(|()| redo()), [1, 1, 0, 0]);
+    project.define("", "true", &[DIME]);
+    assert_eq!([0.3, 0.4].map(|usd| project.try_run(budget(usd)).unwrap().progress.ran), [0, 1]);
+}
+
+#[test]
+fn a_budget_counts_redos_that_ended_in_a_fault() {
+    let project = Project::new();
+    project.write("state/down", "");
+    let agent = format!("{DIME}; [ ! -s $SCORESTONE_PROJECT/state/down ] || exit 75");
+    project.define("writable = ['state']", "true", &[&agent]).run();
+    project.write("state/down", "yes");
+    let redo = || project.try_run(Options { redo: vec!["all".into()], ..budget(0.3) }).unwrap().progress.ran;
+    assert_eq!([(); 4].map(|()| redo()), [1, 1, 0, 0]);
+}
+
+#[test]
+fn each_shard_has_its_own_budget() {
+    let project = Project::new();
+    project.define("repetitions = 3", "true", &[DIME, DIME]);
+    let run =
+        |shard: &str| project.try_run(Options { shard: shard.parse().unwrap(), ..budget(0.2) }).unwrap();
+    assert_eq!(["1/2", "2/2", "1/2"].map(|shard| run(shard).progress.ran), [2, 2, 0]);
+}

@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use scorestone::{Limit, Room, Watcher};
 use scorestone_render::numbers::{count, dollars, dollars_down};
 use scorestone_render::{Table, style};
-use scorestone_run::{Error, Event, Options, Plan, Report, Shard, Stopped, Suite};
+use scorestone_run::{Error, Event, Faults, Options, Plan, Report, Shard, Stopped, Suite};
 use signal_hook::consts::{SIGINT, SIGTERM};
 
 use crate::context::Context;
@@ -31,7 +31,7 @@ pub(crate) struct Args {
     /// CANDIDATE:ENVIRONMENT; may be repeated
     #[arg(long, value_name = "WHICH")]
     redo: Vec<String>,
-    /// Start no new cell once the experiment has cost this much, earlier runs and retries included
+    /// Start no new cell once the experiment has cost this much, with all that earlier runs spent
     #[arg(long, value_name = "USD", value_parser = budget)]
     budget: Option<f64>,
     /// A price table, for candidates that report tokens and no cost
@@ -173,12 +173,25 @@ fn conclude(report: &Report, suite: &Suite, room: &Room, json: bool) -> Result {
     print::summaries([book.ok_or(scorestone::Error::NotFound)?.summary()], json)?;
     let left = count(report.plan.to_run() - report.progress.ran, "cell");
     if report.over_budget {
-        output::warn(format!("the budget is reached, and {left} did not start"));
+        let spent = dollars(report.plan.spent_usd + report.progress.usd);
+        output::warn(format!(
+            "the budget is reached at {spent}, earlier runs included, and {left} did not start"
+        ));
+    }
+    let is_stopped = |name: &str| report.stopped.iter().any(|stopped| stopped.candidate == name);
+    for Faults { candidate, kind, count: faults, reason, .. } in &report.faults {
+        output::warn(format!("{candidate} had {} of kind `{kind}`", count(*faults, "fault")));
+        if !is_stopped(candidate) {
+            reason.lines().for_each(|line| output::labelled("  why", style::FAINT, line));
+        }
     }
     if !report.stopped.is_empty() {
         let stopped = count(report.stopped.len() as u64, "candidate");
         let message = format!("{stopped} stopped, and {left} did not start");
         return Err(Failure::new(Exit::Failed, message).hint(RESUME));
+    } else if report.has_only_faults() {
+        let failure = Failure::new(Exit::Failed, "every cell ended in a fault, so nothing was graded");
+        return Err(failure.hint("mend the cause, and the same command tries again"));
     } else if report.progress.faults > 0 {
         let faults = count(report.progress.faults, "cell");
         output::note(format!("{faults} ended in a fault; the same command tries again"));

@@ -1,7 +1,11 @@
 //! Experiment files.
 
+mod claims;
+mod listing;
 mod project;
+mod reach;
 mod schema;
+mod unnamed;
 mod words;
 
 use std::path::{Path, PathBuf};
@@ -11,6 +15,7 @@ use scorestone::record::Scale;
 
 use self::project::Project;
 use self::schema::{CandidateTable, Environments, ExperimentFile};
+use self::unnamed::Unnamed;
 use crate::error::{at, refuse};
 use crate::sources::Sources;
 use crate::suite::{Action, CandidateCommand, CandidateSpec, Command, Program};
@@ -42,9 +47,12 @@ impl Suite {
             writable: project.all_existing("writable", &file.writable)?,
         };
         project.check_programs(&verifier)?;
-        let (sources, verifier_paths) = project.sources("the verifier", &verifier, None, &file.inputs)?;
+        let mut unnamed = Unnamed::new(path, &file)?;
+        let (mut sources, verifier_paths) = project.sources("the verifier", &verifier, None, &file.inputs)?;
+        unnamed.add_to_verifier(&project, &verifier, &tasks, &mut sources)?;
         let digest = definition(&verifier, &sources, &[]);
-        let candidates = file.candidates.iter().map(|table| candidate(&mut project, &file, table));
+        let candidates =
+            file.candidates.iter().map(|table| candidate(&mut project, &mut unnamed, &file, table));
         let (candidates, shared): (Vec<_>, Vec<_>) = candidates.collect::<Result<_>>()?;
         project.hide_verifier(verifier_paths, &shared.concat());
 
@@ -79,6 +87,7 @@ fn parse(path: &Path) -> Result<ExperimentFile> {
 /// A candidate, and the project's paths that it names.
 fn candidate(
     project: &mut Project,
+    unnamed: &mut Unnamed<'_>,
     file: &ExperimentFile,
     table: &CandidateTable,
 ) -> Result<(CandidateSpec, Vec<PathBuf>)> {
@@ -90,7 +99,8 @@ fn candidate(
         writable: project.all_existing("writable", file.writable.iter().chain(&table.writable))?,
     };
     let cleanup = table.cleanup.as_ref().or(file.cleanup.as_ref()).map(|script| script.0.clone());
-    let (sources, mut paths) = project.sources(&who, &command, cleanup.as_deref(), &table.inputs)?;
+    let (mut sources, mut paths) = project.sources(&who, &command, cleanup.as_deref(), &table.inputs)?;
+    unnamed.add_to_candidate(project, &command, &mut sources)?;
     paths.extend(project.all_existing("inputs", &table.inputs)?);
     if let Some(path) =
         paths.iter().find(|path| command.confine && path.ancestors().any(|it| project.hidden.contains(it)))

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::path::{Component, Path, PathBuf};
 use std::process::{self, Stdio};
 
+use super::listing::is_ledger;
 use super::words::{self, Mention};
 use crate::error::{at, refuse};
 use crate::sources::{Sources, is_installed};
@@ -97,7 +98,8 @@ impl Project {
         }
         let knows_project = command.text.contains("SCORESTONE_PROJECT");
         let texts = [Some(&*command.text), cleanup].into_iter().flatten();
-        for Mention { path: name, is_explicit } in texts.flat_map(|text| words::mentions(text, &self.folder))
+        for Mention { path: name, is_explicit } in
+            texts.flat_map(|text| words::mentions(text, &self.folder).0)
         {
             let path = self.folder.join(&name);
             let is_script =
@@ -130,7 +132,7 @@ impl Project {
         Ok((sources, named))
     }
 
-    /// Refuses a verifier that the shell cannot parse, or whose programs it would not find.
+    /// Refuses a verifier that the shell cannot parse, or whose first program it would not find.
     pub(super) fn check_programs(&self, verifier: &Command) -> Result<()> {
         const CHECK: &str = r#"/bin/sh -n -c "$0" || exit
             for program; do
@@ -140,7 +142,7 @@ impl Project {
         let mut variables = variables::usual();
         variables::pass(&mut variables, &verifier.env);
         let mut shell = process::Command::new("/bin/sh");
-        shell.args(["-c", CHECK, &verifier.text]).args(words::programs(&verifier.text, &self.folder));
+        shell.args(["-c", CHECK, &verifier.text]).args(words::first_program(&verifier.text, &self.folder));
         shell.env_clear().envs(variables).stdin(Stdio::null());
         let checked = shell.output().map_err(at(Path::new("/bin/sh")))?;
         if !checked.status.success() {
@@ -148,9 +150,4 @@ impl Project {
         }
         Ok(())
     }
-}
-
-/// Whether `path` is part of a ledger of the usual name, which changes with every run.
-fn is_ledger(path: &Path) -> bool {
-    path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"scorestone.db"))
 }

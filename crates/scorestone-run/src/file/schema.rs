@@ -48,6 +48,9 @@ pub(super) struct ExperimentFile {
     pub(super) hidden: Vec<PathBuf>,
     #[serde(default)]
     pub(super) inputs: Vec<PathBuf>,
+    /// Globs of the project's files that no command reads.
+    #[serde(default)]
+    pub(super) ignore: Vec<String>,
     #[serde(default)]
     pub(super) verifier_env: Vec<Passed>,
 }

@@ -1,14 +1,8 @@
-//! What can be told from a command's text: the project files that it names, and the programs that it starts.
+//! What can be told from a command's text: the project files that it names, and its first program.
 
 use std::path::{Component, Path, PathBuf};
 
 const PROJECT: &str = "$SCORESTONE_PROJECT";
-
-/// Words after which nothing can be said about the programs that follow.
-const OPAQUE: [&str; 17] = [
-    "||", ".", "source", "export", "eval", "if", "for", "while", "until", "case", "{", "!", "function",
-    "alias", "command", "trap", "exit",
-];
 
 /// A path that a command mentions, relative to the project.
 #[derive(Debug, PartialEq)]
@@ -23,9 +17,9 @@ fn split(command: &str) -> Vec<String> {
     shlex::split(&command).unwrap_or_else(|| command.split_whitespace().map(String::from).collect())
 }
 
-/// Every word that could be a path in `project`, also within a quoted script, except those that output is
-/// sent to.
-pub(super) fn mentions(command: &str, project: &Path) -> Vec<Mention> {
+/// Every word that could be a path in `project`, also within a quoted script; and apart from those, the ones
+/// that output is sent to.
+pub(super) fn mentions(command: &str, project: &Path) -> (Vec<Mention>, Vec<Mention>) {
     let mut found = Vec::new();
     let mut targets = Vec::new();
     let mut is_target = false;
@@ -45,7 +39,7 @@ pub(super) fn mentions(command: &str, project: &Path) -> Vec<Mention> {
         }
     }
     found.retain(|mention| !targets.contains(mention));
-    found
+    (found, targets)
 }
 
 fn mention(word: &str, project: &Path) -> Option<Mention> {
@@ -60,42 +54,14 @@ fn mention(word: &str, project: &Path) -> Option<Mention> {
         .then_some(Mention { path, is_explicit: explicit.is_some() })
 }
 
-/// The programs that a command is sure to need, with `$SCORESTONE_PROJECT` filled in. Those in the world, and
-/// those that depend on other variables, are left out.
-pub(super) fn programs(command: &str, project: &Path) -> Vec<String> {
-    let mut found = Vec::new();
-    for line in command.replace("\\\n", " ").lines() {
-        let mut is_first = true;
-        if shlex::split(line).is_none() || line.contains("||") {
-            return found;
-        }
-        for word in split(line) {
-            let ends = word.ends_with(';') && !line.contains(['"', '\'', '\\']);
-            let word = word.trim_end_matches(';');
-            if is_first && (OPAQUE.contains(&word) || word.starts_with("PATH=") || word.contains(['(', '`']))
-            {
-                return found;
-            } else if is_first && !word.contains('=') && !["exec", "time", "env"].contains(&word) {
-                let is_plain = |text: &str| !text.is_empty() && !text.contains(|c| "$~<>|&;*?".contains(c));
-                match word.strip_prefix(PROJECT) {
-                    Some(rest) if is_plain(rest) => found.push(format!("{}{rest}", project.display())),
-                    None if is_plain(word)
-                        && !word.starts_with('-')
-                        && (word.starts_with('/') || !word.contains('/')) =>
-                    {
-                        found.push(word.into());
-                    }
-                    _ => {}
-                }
-                is_first = false;
-            }
-            is_first |= ends || ["&&", "|"].contains(&word) && !line.contains(['"', '\'']) || word == "&&";
-        }
-        if line.contains("<<") {
-            break;
-        }
+/// The program that a command starts with, if it is plainly an installed one or one of the project's.
+pub(super) fn first_program(command: &str, project: &Path) -> Option<String> {
+    let word = shlex::Shlex::new(command).next().filter(|_| !command.contains("||"))?;
+    let is_plain = |text: &str| text.chars().all(|c| c.is_alphanumeric() || "/._-".contains(c));
+    match word.replace("${SCORESTONE_PROJECT}", PROJECT).strip_prefix(PROJECT) {
+        Some(rest) => is_plain(rest).then(|| format!("{}{rest}", project.display())),
+        None => (is_plain(&word) && (word.starts_with('/') || !word.contains('/'))).then_some(word),
     }
-    found
 }
 
 #[cfg(test)]
@@ -118,25 +84,23 @@ mod tests {
             ("cd $SCORESTONE_PROJECT/ && /elsewhere/f", &[]),
         ] {
             let explicit =
-                mentions(command, Path::new("/p")).into_iter().filter(|mention| mention.is_explicit);
+                mentions(command, Path::new("/p")).0.into_iter().filter(|mention| mention.is_explicit);
             let paths: Vec<PathBuf> = explicit.map(|mention| mention.path).collect();
             assert_eq!(paths, expected.iter().map(PathBuf::from).collect::<Vec<_>>(), "{command}");
         }
     }
 
     #[test]
-    fn only_programs_that_are_surely_needed_are_listed() {
+    fn only_a_program_that_is_surely_needed_is_named() {
         for (command, expected) in [
-            ("A=1 pytest -q", &["pytest"][..]),
-            ("cd x && exec $SCORESTONE_PROJECT/check; ./built | wc", &["cd", "/p/check", "wc"]),
-            ("python3 -c 'a; b'\n# note\nnode x", &["python3", "node"]),
-            ("python3 - <<END\nimport os\nEND", &["python3"]),
-            ("python3 -c '\nimport os\n'", &[]),
-            (". venv/bin/activate && pytest", &[]),
-            ("new-tool || old-tool", &[]),
-            ("x=$(cat a); $x", &[]),
+            ("pytest -q", Some("pytest")),
+            ("\"${SCORESTONE_PROJECT}\"/check && ./built", Some("/p/check")),
+            ("./built", None),
+            ("PATH=x pytest", None),
+            ("new-tool || old-tool", None),
+            ("x=$(cat a); $x", None),
         ] {
-            assert_eq!(programs(command, Path::new("/p")), expected, "{command}");
+            assert_eq!(first_program(command, Path::new("/p")).as_deref(), expected, "{command}");
         }
     }
 }

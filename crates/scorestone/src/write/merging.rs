@@ -7,6 +7,7 @@ use foldhash::{HashMap, HashSet};
 use super::layout::Layout;
 use super::merge::{Effect, Merge};
 use super::offer::Kind;
+use super::run_cells::not_of_run;
 use super::{Batch, Offer, OnConflict, Sealed};
 use crate::codec::Encoded;
 use crate::limits::Caps;
@@ -232,7 +233,7 @@ impl Batch {
 }
 
 /// Adds the current entries, the plan and the pending Attempts to `merge`, and counts the last. A plan leaves
-/// out every current entry that it does not name.
+/// out the cells of earlier runs that it does not name.
 fn gather(reader: &Reader<'_>, experiment: &Name, merge: &mut Merge) -> Result<u64> {
     let mut planned: Option<HashSet<Option<Digest>>> = None;
     if let Some(plan) = reader.rows.held(&Hold::Plan(experiment.clone()))?.pop() {
@@ -240,10 +241,15 @@ fn gather(reader: &Reader<'_>, experiment: &Name, merge: &mut Merge) -> Result<u
         planned = Some(merge.offers.iter().map(Offer::origin).collect());
     }
     if let Some(current) = reader.rows.version(experiment, 0)? {
+        let mut unplanned = Vec::new();
         reader.each_offer(current.id, |offer| match &planned {
-            Some(planned) if !planned.contains(&offer.origin()) => Ok(()),
+            Some(planned) if !planned.contains(&offer.origin()) => {
+                unplanned.push(offer);
+                Ok(())
+            }
             _ => merge.add(offer, None).map(drop),
         })?;
+        not_of_run(unplanned).into_iter().try_for_each(|offer| merge.add(offer, None).map(drop))?;
     }
     let pending: Vec<_> =
         reader.rows.held(&Hold::Pending(experiment.clone()))?.into_iter().map(AttemptId).collect();

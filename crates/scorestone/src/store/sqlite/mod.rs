@@ -29,6 +29,13 @@ impl Sqlite {
         Ok(Self(pool))
     }
 
+    /// Whether a file that starts with this header is a ledger.
+    #[doc(hidden)]
+    pub fn is_ledger_header(header: &[u8; 100]) -> bool {
+        header.starts_with(b"SQLite format 3\0")
+            && header[68..72] == schema::APPLICATION_ID.to_be_bytes()[4..]
+    }
+
     /// A new database in memory.
     pub fn memory() -> Result<Self> {
         let pool = Pool::new(Location::Memory(uuid::Uuid::new_v4()));

@@ -6,7 +6,7 @@ use crate::store::sql::{FORMAT, INDEXES, TABLES, Table, Type};
 use crate::{Error, LedgerFault, Result};
 
 /// "ScSt", in the file's header.
-const APPLICATION_ID: i64 = 0x5363_5374;
+pub(super) const APPLICATION_ID: i64 = 0x5363_5374;
 
 fn create_table(table: &Table) -> String {
     let columns = table.columns.iter().map(|column| {
