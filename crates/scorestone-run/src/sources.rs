@@ -93,7 +93,7 @@ impl Sources {
     /// The files that nothing names and that were written after `time_ms`.
     pub(crate) fn unnamed_since(&self, time_ms: i64) -> impl Iterator<Item = &Path> {
         // Files are stamped by a clock that lags by a tick.
-let is_later = move |file: &Source| file.stamp.1 * 1000 + file.stamp.2 / 1_000_000 > time_ms - 20;
+        let is_later = move |file: &Source| file.stamp.1 * 1000 + file.stamp.2 / 1_000_000 > time_ms - 20;
         self.files.iter().filter(move |(_, file)| !file.is_named && is_later(file)).map(|(name, _)| &**name)
     }
 

@@ -2,10 +2,10 @@
 
 use foldhash::HashSet;
 
-use super::offer::Kind;
 use super::Offer;
-use crate::record::{Candidate, Environment, Position, Slot};
+use super::offer::Kind;
 use crate::Digest;
+use crate::record::{Candidate, Environment, Position, Slot};
 
 impl Slot {
     /// What a cell of `run` is known by, from one run to the next.
@@ -39,4 +39,3 @@ pub(super) fn not_of_run(mut offers: Vec<Offer>) -> Vec<Offer> {
     offers.retain(|offer| others.contains(&offer.candidate.digest));
     offers
 }
-
