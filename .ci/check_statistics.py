@@ -1,4 +1,4 @@
-"""Usage: check_statistics.py BINARY SHARED. Sends the statistics vectors and tau-bench through the binary."""
+"""Usage: check_statistics.py BINARY SHARED. Sends the statistics vectors, tau-bench and GPQA through the binary."""
 
 import json
 import math
@@ -23,6 +23,18 @@ def expect(found: Any, wanted: Any, where: str, tolerance: float) -> int:
     return 1
 
 
+def with_sign_test(pairs: list[Any]) -> list[Any]:
+    """The pairs with the sign test's p and Holm's adjustment of it, which are what statistics.json states."""
+    adjusted = holm([pair["sign_p"] for pair in pairs])
+    expect([pair["p_holm"] for pair in pairs], holm([pair["p"] for pair in pairs]), "Holm", 1e-12)
+    return [pair | {"p": pair["sign_p"], "p_holm": p} for pair, p in zip(pairs, adjusted, strict=True)]
+
+
+def holm(family: list[float]) -> list[float]:
+    scaled = [(p, min(1.0, p * (len(family) - rank))) for rank, p in enumerate(sorted(family))]
+    return [max(value for other, value in scaled if other <= p) for p in family]
+
+
 def check_case(ledger: ScratchLedger, case: Any, columns: list[str], tolerance: float) -> int:
     name = case["name"]
     ledger.load(name, (dict(zip(columns, row, strict=True)) for row in case["rows"]))
@@ -34,7 +46,7 @@ def check_case(ledger: ScratchLedger, case: Any, columns: list[str], tolerance: 
 
     found = {
         "summary": ledger.run("summary", name)["candidates"],
-        "pairs": ledger.run("compare", name)["pairs"],
+        "pairs": with_sign_test(ledger.run("compare", name)["pairs"]),
         "pass_k": [pass_k(one["candidate"], one["k"]) for one in case["pass_k"]],
     }
     return expect(found, {key: case[key] for key in found}, name, tolerance)
@@ -102,6 +114,24 @@ def check_tau_bench(ledger: ScratchLedger, shared: Path) -> int:
     return expect(found, wanted, "tau-bench", 5e-4)
 
 
+def check_paired(ledger: ScratchLedger, case: Any) -> int:
+    rows = (
+        {"candidate": candidate, "environment": f"task {task}", "reward": max(sign * step, 0) / case["unit"]}
+        for task, step in enumerate(case["steps"])
+        for candidate, sign in (("a", 1), ("b", -1))
+    )
+    ledger.load(f"paired: {case['name']}", rows)
+    [pair] = ledger.run("compare", f"paired: {case['name']}")["pairs"]
+    # A hundredth of what is promised, since none of these cases is lumpy enough to need more.
+    return expect(pair["p"], case["p"], case["name"], 1e-3 * case["p"])
+
+
+def check_gpqa(ledger: ScratchLedger, shared: Path) -> int:
+    ledger.run("import", shared / "boards/gpqa-diamond.csv", "--name", "gpqa")
+    wanted = [{"p": 0.0395, "sign_p": 0.1486, "verdict": "a_better"}]
+    return expect(ledger.run("compare", "gpqa")["pairs"], wanted, "GPQA", 5e-5)
+
+
 def main(binary: str, shared: Path) -> None:
     vectors = json.loads((shared / "vectors/statistics.json").read_text())
     columns = ["cost_usd" if column == "usd" else column for column in vectors["row"]]
@@ -109,6 +139,8 @@ def main(binary: str, shared: Path) -> None:
         ledger = ScratchLedger(binary, Path(folder))
         figures = sum(check_case(ledger, case, columns, vectors["tolerance"]) for case in vectors["cases"])
         figures += check_published(ledger, vectors["published"]) + check_tau_bench(ledger, shared)
+        paired = json.loads((shared / "vectors/paired.json").read_text())
+        figures += sum(check_paired(ledger, case) for case in paired["cases"]) + check_gpqa(ledger, shared)
     print(f"{figures} figures agree")
 
 

@@ -1,6 +1,7 @@
 """Every command and Python call, on shapes that nothing was tuned to."""
 
 import json
+import random
 import subprocess
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -24,6 +25,12 @@ def awkward_text() -> Iterator[Row]:
 def many_models() -> Iterator[Row]:
     for index, row in enumerate(rows(Shape(4, 1000, 1))):
         yield row | {"model": f"model-{index}", "cost_usd": 0.01}
+
+
+def continuous_rewards() -> Iterator[Row]:
+    dice = random.Random(0)
+    for row in rows(Shape(120, 500, 5)):
+        yield row | {"score": 0.1 * row["score"] + 0.9 * dice.random()}
 
 
 SHAPES: dict[str, Callable[[], Iterator[Row]]] = {
@@ -95,6 +102,22 @@ def first_attempt(ledger: str) -> str:
     return str(json.loads(lines.partition(b"\n")[0])["attempt"])
 
 
+def all_pairs(folder: Path, ledger: str) -> dict[str, str]:
+    costs = {}
+    for name, table in (("pass or fail", rows(Shape(120, 500, 5))), ("continuous", continuous_rewards())):
+        process(
+            SCORESTONE,
+            "import",
+            write_lines(folder / "table.jsonl", table),
+            "--name",
+            name,
+            "--ledger",
+            ledger,
+        )
+        costs[name] = str(process(SCORESTONE, "compare", name, "--json", "--ledger", ledger))
+    return costs
+
+
 def large_attachment(folder: Path, ledger: str) -> dict[str, str]:
     write_lines(folder / "rows.jsonl", [{"id": "one", "prompt": "go"}])
     (folder / "experiment.toml").write_text(
@@ -125,6 +148,11 @@ def run(scratch: Path, postgres: str | None, only: str) -> None:
         print_header("PostgreSQL" if postgres else "SQLite", *shapes)
         for work in next(iter(shapes.values())):
             print_row([work, *(costs[work] for costs in shapes.values())])
+    if only in "pairs" and not postgres:
+        costs = all_pairs(*place(len(SHAPES) + 1))
+        print(
+            "\nAll 7,140 pairs of 120 x 500 x 5:", "; ".join(" ".join(cost) for cost in costs.items()) + "."
+        )
     if only in "attachment":
         costs = large_attachment(*place(len(SHAPES)))
         print("\nA 200 MB Attachment:", "; ".join(f"{work} {cost}" for work, cost in costs.items()) + ".")

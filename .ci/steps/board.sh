@@ -7,3 +7,4 @@ if [[ -z "${SHARED:-}" ]]; then
 fi
 "$PYTHON" "$SHARED/check_cases.py" "$SCORESTONE"
 "$PYTHON" .ci/check_board.py "$SCORESTONE" "$SHARED/boards"
+"$PYTHON" .ci/check_gate.py "$SCORESTONE" "$SHARED/boards"

@@ -153,7 +153,8 @@ fn details_give_pass_k_times_and_checks() {
     assert_has(&words(&["-k", "3"]), "agent - - 2.5 s");
     sandbox.fails(2, &["details", "tries", "-k", "0"]);
     let agent = &sandbox.json(&["details", "tries"])["candidates"][0];
-    assert_eq!(agent["pass_k"][1], json!({"k": 2, "pass_at_k": 1.0, "pass_hat_k": 0.5}));
+    let two = &agent["pass_k"][1];
+    assert_eq!(json!([two["k"], two["pass_at_k"], two["pass_hat_k"]]), json!([2, 1.0, 0.5]));
 }
 
 #[test]

@@ -11,6 +11,7 @@ mod reference;
 mod report;
 mod run;
 mod sandbox;
+mod statistics;
 mod summary;
 #[cfg(target_os = "linux")]
 mod terminal;

@@ -6,7 +6,7 @@ use scorestone::compare::{self, AttemptReads, Matching, Matrix, Pairs};
 use scorestone::{Verified, record};
 
 use crate::failure::{Failure, Result};
-use crate::views::{Change, Comparison, Details, Summary};
+use crate::views::{Change, Comparison, Details, Power, Summary};
 use crate::{arguments, calls, json};
 
 /// How much JSON is turned into cells at once. Signals are handled in between.
@@ -75,15 +75,17 @@ impl Scorebook {
         self.long(py, |book| Ok(Comparison(Matrix::read(book)?.compare(pairs)?)))
     }
 
-    /// What changed since `old`. With `max_drop`, `passed` says whether no candidate dropped by more.
+    /// What changed since `old`. With `gate`, `passed` says whether no candidate dropped by more than noise
+    /// explains, and with `max_drop` whether none dropped by more than that. With both, a drop must be both to fail.
     ///
     /// Candidates are matched by name: all of them, or the `candidates` given. `pair` instead names one
     /// candidate of `old` and one of this book.
-    #[pyo3(signature = (old, *, max_drop = None, candidates = None, pair = None))]
+    #[pyo3(signature = (old, *, gate = false, max_drop = None, candidates = None, pair = None))]
     fn change_from(
         &self,
         py: Python<'_>,
         old: &Self,
+        gate: bool,
         max_drop: Option<f64>,
         candidates: Option<Vec<String>>,
         pair: Option<(String, String)>,
@@ -97,11 +99,23 @@ impl Scorebook {
         calls::watched(py, |watcher| {
             let old = old.0.watched(watcher.clone());
             let change = compare::Change::between(&old, &self.0.watched(watcher), matching)?;
-            Ok(Change(if let Some(max_drop) = max_drop { change.gated(max_drop)? } else { change }))
+            Ok(Change(match max_drop {
+                _ if gate => change.gated_beyond_noise(max_drop.unwrap_or(0.0))?,
+                Some(max_drop) => change.gated(max_drop)?,
+                None => change,
+            }))
         })
     }
 
-    /// pass@k, times and checks. It reads every Attempt with the bounded reader, whose limits it takes.
+    /// How many environments and repetitions it takes to detect a difference of `detect` in mean reward, going
+    /// by the variance of all candidates, or of the `candidates` given.
+    #[pyo3(signature = (detect, *, candidates = None))]
+    fn power(&self, py: Python<'_>, detect: f64, candidates: Option<Vec<String>>) -> Result<Power> {
+        self.long(py, |book| Ok(Power(Matrix::read(book)?.power(detect, &candidates.unwrap_or_default())?)))
+    }
+
+    /// pass@k, times, other scores, faults, checks and the environments worth a look. It reads every Attempt with
+    /// the bounded reader, whose limits it takes.
     #[pyo3(signature = (**limits))]
     fn details(&self, py: Python<'_>, limits: Option<&Bound<'_, PyDict>>) -> Result<Details> {
         let limits = arguments::limits(limits)?;

@@ -19,6 +19,10 @@ fn details(details: &compare::Details, medium: Medium, top: Option<usize>) -> St
     scorestone_render::details(details, medium, top, &[], DEFAULT_CHECKS)
 }
 
+fn power(power: &compare::Power, medium: Medium, _top: Option<usize>) -> String {
+    scorestone_render::power(power, medium)
+}
+
 macro_rules! view {
     ($(#[doc = $doc:literal])* $name:ident($inner:ty), $text:path { $($methods:tt)* }) => {
         $(#[doc = $doc])*
@@ -82,6 +86,12 @@ view! {
         fn pairs<'py>(&self, py: Python<'py>) -> Json<'py> {
             to_python(py, &self.0.pairs)
         }
+
+        /// One dict for each candidate, with its rank and the range of ranks that the pairs leave open.
+        #[getter]
+        fn ranks<'py>(&self, py: Python<'py>) -> Json<'py> {
+            to_python(py, &self.0.ranks)
+        }
     }
 }
 
@@ -94,7 +104,7 @@ view! {
             to_python(py, &self.0.pairs)
         }
 
-        /// Whether the gate passed; None if no `max_drop` was given.
+        /// Whether the gate passed; None if neither `gate` nor `max_drop` was given.
         #[getter]
         fn passed(&self) -> Option<bool> {
             self.0.gate.as_ref().map(|gate| gate.passed)
@@ -103,8 +113,19 @@ view! {
 }
 
 view! {
-    /// Figures that the summary leaves out: pass@k, times and checks.
+    /// Figures that the summary leaves out: pass@k, times, other scores, faults and checks.
     Details(compare::Details), details {}
+}
+
+view! {
+    /// What it takes to detect a difference.
+    Power(compare::Power), power {
+        /// One dict for each number of repetitions, with the environments that it takes.
+        #[getter]
+        fn plans<'py>(&self, py: Python<'py>) -> Json<'py> {
+            to_python(py, &self.0.plans)
+        }
+    }
 }
 
 /// What `Room.verify` found. It is true only if nothing is damaged.

@@ -77,6 +77,10 @@ def test_compare_and_gate(room, book):
             )
     new = room.scorebook_bounded("demo")
     assert [new.change_from(book, max_drop=drop).passed for drop in (None, 0.12, 0.13)] == [None, False, True]
+    assert new.change_from(book, gate=True).passed
+    assert not new.change_from(book, gate=True, pair=("careful", "hasty")).passed
+    assert new.change_from(book, gate=True, max_drop=0.9, pair=("careful", "hasty")).passed
+    assert [rank["rank_range"] for rank in book.compare().ranks] == [[1, 1], [2, 2]]
     assert new.change_from(book, max_drop=0, candidates=["hasty"]).passed
     assert new.change_from(book, pair=("hasty", "careful")).pairs[0]["a_better"] == 7
     assert "task-3" in str(new.change_from(book))

@@ -37,6 +37,7 @@ def test_shapes_are_the_commands(room, book, command):
     assert room.verify("demo").to_dict() == command("verify", "demo")
     assert book.compare().to_dict() == command("compare", "demo")
     assert book.details().to_dict() == command("details", "demo")
+    assert book.power(0.1).to_dict() == command("power", "demo", "--detect", "0.1")
     for field in (
         "id",
         "content_id",

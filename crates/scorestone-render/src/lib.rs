@@ -21,5 +21,6 @@ pub use views::change::change;
 pub use views::comparison::{comparison, readable_pairs};
 pub use views::details::{DEFAULT_CHECKS, details};
 pub use views::import::import_warnings;
+pub use views::power::power;
 pub use views::summary::{summary, summary_html};
 pub use views::transcript::TranscriptWriter;

@@ -48,6 +48,11 @@ pub fn figure(value: f64) -> String {
     }
 }
 
+/// As [`figure`], but what is small and not 0 keeps two digits.
+pub(crate) fn significant(value: f64) -> String {
+    if value != 0.0 && value.abs() < 0.001 { format!("{value:.1e}") } else { figure(value) }
+}
+
 /// `+0.120`. What rounds to nothing has no sign.
 pub(crate) fn signed(value: f64) -> String {
     let size = figure(value.abs());

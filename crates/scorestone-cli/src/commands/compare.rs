@@ -36,7 +36,11 @@ pub(crate) struct Args {
     /// With NEW: the candidate of NEW to set against it
     #[arg(long, value_name = "NAME", requires = "old_candidate", conflicts_with_all = ["candidate", "baseline", "all"])]
     new_candidate: Option<String>,
-    /// With NEW: exit 6 if a score got worse by more than X (0.05 is five points), or NEW cannot tell
+    /// With NEW: exit 6 if a score got worse by more than noise explains, or NEW cannot tell
+    #[arg(long, requires = "new", conflicts_with_all = ["baseline", "all"])]
+    gate: bool,
+    /// With NEW: exit 6 if a score got worse by more than X (0.05 is five points), or NEW cannot tell. With
+    /// --gate, a drop must be both
     #[arg(long, value_name = "X", requires = "new", conflicts_with_all = ["baseline", "all"])]
     #[arg(allow_negative_numbers = true)]
     max_drop: Option<f64>,
@@ -79,7 +83,9 @@ fn between(old: &Scorebook, new: &Scorebook, args: &Args, context: &Context) -> 
         _ => Matching::Only(&args.candidate),
     };
     let mut change = Change::between(old, new, matching)?;
-    if let Some(max_drop) = args.max_drop {
+    if args.gate {
+        change = change.gated_beyond_noise(args.max_drop.unwrap_or(0.0))?;
+    } else if let Some(max_drop) = args.max_drop {
         change = change.gated(max_drop)?;
     } else if change.pairs.is_empty() {
         return Err(

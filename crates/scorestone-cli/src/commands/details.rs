@@ -20,7 +20,7 @@ pub(crate) struct Args {
     /// The values of k that the table shows, as in 1,5,10
     #[arg(short, long, value_name = "K", value_delimiter = ',', conflicts_with = "json")]
     k: Vec<NonZeroUsize>,
-    /// How many failing checks to list for each candidate
+    /// How many failing checks to list for each candidate, and environments of each kind
     #[arg(long, value_name = "N", default_value_t = DEFAULT_CHECKS, conflicts_with = "json")]
     checks: usize,
     /// How to write the tables

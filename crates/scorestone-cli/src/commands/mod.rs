@@ -11,6 +11,7 @@ mod gc;
 mod import;
 mod init;
 mod list;
+mod power;
 mod publish;
 mod purge;
 mod report;
@@ -49,8 +50,10 @@ pub(crate) enum Command {
     Summary(summary::Args),
     /// Test which candidate is better, or what changed from one experiment or version to another
     Compare(compare::Args),
-    /// Show pass@k, pass^k, times and the checks that failed
+    /// Show pass@k, times, other scores, faults, failing checks and the environments worth a look
     Details(details::Args),
+    /// Work out how many environments and repetitions it takes to detect a difference
+    Power(power::Args),
     /// Write one self-contained HTML page
     Report(report::Args),
     /// Show one Attempt, read and verified within the limits
@@ -87,6 +90,7 @@ impl Command {
             Self::Summary(args) => summary::run(args, context),
             Self::Compare(args) => compare::run(args, context),
             Self::Details(args) => details::run(args, context),
+            Self::Power(args) => power::run(args, context),
             Self::Report(args) => report::run(args, context),
             Self::Attempt(args) => attempt::run(args, context),
             Self::Cells(args) => cells::run(args, context),

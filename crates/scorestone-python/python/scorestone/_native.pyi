@@ -224,10 +224,12 @@ class Scorebook:
         self,
         old: Scorebook,
         *,
+        gate: bool = False,
         max_drop: float | None = None,
         candidates: list[str] | None = None,
         pair: tuple[str, str] | None = None,
     ) -> Change: ...
+    def power(self, detect: float, *, candidates: list[str] | None = None) -> Power: ...
     def details(self, **limits: Unpack[_AttemptLimits]) -> Details: ...
     def report(self) -> str: ...
 
@@ -294,6 +296,8 @@ class Summary:
 @final
 class Comparison:
     @property
+    def ranks(self) -> list[_Json]: ...
+    @property
     def pairs(self) -> list[_Json]: ...
     def to_dict(self) -> _Json: ...
 
@@ -307,6 +311,12 @@ class Change:
 
 @final
 class Details:
+    def to_dict(self) -> _Json: ...
+
+@final
+class Power:
+    @property
+    def plans(self) -> list[_Json]: ...
     def to_dict(self) -> _Json: ...
 
 @final

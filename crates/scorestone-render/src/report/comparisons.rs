@@ -6,7 +6,8 @@ use scorestone::compare::{Comparison, Pair, SIGNIFICANCE};
 use super::parts;
 use super::table::HtmlTable;
 use crate::numbers::{grouped, or_dash, signed, signed_interval};
-use crate::views::comparison::{notes, p_value, verdict, won_lost};
+use crate::text;
+use crate::views::comparison::{different_content, notes, p_value, verdict, won_lost};
 
 pub(super) fn section(comparison: &Comparison) -> Markup {
     let pairs: Vec<&Pair> = parts::listed(&comparison.pairs).iter().collect();
@@ -39,6 +40,9 @@ pub(super) fn section(comparison: &Comparison) -> Markup {
     if pairs.iter().any(|pair| pair.left_out > 0) {
         table.figure("Left out", |pair| grouped(pair.left_out));
     }
+    if pairs.iter().any(|pair| pair.different_content > Some(0)) {
+        table.figure("Different content", |pair| or_dash(pair.different_content.map(u64::from), grouped));
+    }
     table.figure("p", |pair| p_value(pair.p));
     table.figure("Holm p", |pair| p_value(pair.p_holm));
     table.column(html! { th { "Verdict" } }, |pair| {
@@ -48,6 +52,7 @@ pub(super) fn section(comparison: &Comparison) -> Markup {
         (table.finish("pairs stacks", |pair| Some(if pair.p_holm >= SIGNIFICANCE { "undecided" } else { "" })))
         (parts::left_out(comparison.pairs.len(), pairs.len(), "pair", "compare --json"))
         (parts::notes(notes(&pairs, comparison.all_pairs, "A minus B", comparison.source.lower_is_better)))
+        (parts::notes(different_content(comparison, |name| text::quoted(&text::elide(name, 60)))))
     };
     let who = match (constant, &comparison.baseline) {
         (Some(a), _) => format!("A is {}, against each other candidate", parts::label(a, 120)),

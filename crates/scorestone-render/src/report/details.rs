@@ -9,7 +9,7 @@ use scorestone::compare::{CandidateDetails, Check, Details};
 use super::parts::{self, place};
 use super::table::HtmlTable;
 use crate::numbers::{grouped, percent};
-use crate::views::details::{Figure, notes};
+use crate::views::pass_k::{Figure, STRICT_TITLE, notes};
 
 /// Times and checks cost a read of every Attempt, so they are included up to this many verdicts.
 pub(super) const MOST_ATTEMPTS_READ: u64 = 20_000;
@@ -19,28 +19,33 @@ const MOST_CHECKS: usize = 50;
 pub(super) fn repetitions(details: &Details, has_read_attempts: bool) -> Markup {
     let rows = parts::listed(&details.candidates);
     let figures = Figure::all(rows, details.has_pass_mark, &[]);
-    let adds_to_summary = !matches!(figures[..], [] | [Figure::AnyPasses(1)]);
+    let adds_to_summary = !matches!(figures[..], [] | [Figure::AnyPasses(1, _)]);
     if has_read_attempts && !adds_to_summary {
         return html! {};
     }
     let has_tries = details.has_pass_mark && details.repetitions > 1;
     let telling = |(row, _): &(&CandidateDetails, usize)| has_tries || row.time.is_some();
     let listed: Vec<_> = rows.iter().zip(1..).filter(telling).collect();
-    let mut table = HtmlTable::new(&listed);
-    table.rank(|&(_, rank)| rank);
-    table.name("Candidate", |(row, _)| parts::name(&row.name));
-    for figure in &figures {
-        table.figure(&figure.title(), |(row, _)| figure.of(row));
-    }
+    let table_of = |figures: &[Figure]| {
+        let mut table = HtmlTable::new(&listed);
+        table.rank(|&(_, rank)| rank);
+        table.name("Candidate", |(row, _)| parts::name(&row.name));
+        for figure in figures {
+            table.figure(&figure.title(), |(row, _)| figure.of(row));
+        }
+        table.finish("tries stacks", |_| None)
+    };
+    let strict = Figure::strict(&figures, rows);
     let skipped = format!(
         "Times and checks are left out, as there are over {} verdicts; `scorestone details` has them.",
         grouped(MOST_ATTEMPTS_READ)
     );
     let body = html! {
         @if adds_to_summary {
-            (table.finish("tries stacks", |_| None))
+            (table_of(&figures))
             (parts::left_out(details.candidates.len(), rows.len(), "candidate", "details --json"))
             (parts::notes(notes(&figures, rows)))
+            @if has_tries && !strict.is_empty() { p.lead { (STRICT_TITLE) ":" } (table_of(&strict)) }
         }
         @if !has_read_attempts { (parts::notes([skipped])) }
     };

@@ -1,6 +1,7 @@
 //! The ranking, with each score's interval drawn.
 
 use maud::{Markup, html};
+use scorestone::compare::Rank;
 use scorestone::summary::{Row, Summary};
 
 use super::parts;
@@ -9,9 +10,10 @@ use crate::cost::{Per, is_priced};
 use crate::numbers::{dollars_down, figure, grouped, or_dash, percent};
 use crate::score::Scores;
 use crate::text;
+use crate::views::comparison::{rank_notes, rank_range};
 use crate::views::summary::notes;
 
-pub(super) fn section(summary: &Summary) -> Markup {
+pub(super) fn section(summary: &Summary, ranks: &[Rank]) -> Markup {
     let rows: Vec<(&Row, usize)> = parts::listed(&summary.candidates).iter().zip(1..).collect();
     let any = |test: fn(&Row) -> bool| summary.candidates.iter().any(test);
     let mut table = HtmlTable::new(&rows);
@@ -29,6 +31,10 @@ pub(super) fn section(summary: &Summary) -> Markup {
         },
     );
     table.figure("95% interval", |(row, _)| or_dash(row.strict_interval, |ends| scores.interval(ends)));
+    let has_rivals = ranks.len() > 1;
+    if has_rivals {
+        table.figure("Could rank", |&(_, rank)| rank_range(&ranks[rank - 1]));
+    }
     if scores.differ_from_pass_rates() {
         table.figure("Pass rate", |(row, _)| or_dash(row.pass_rate, percent));
     }
@@ -58,6 +64,7 @@ pub(super) fn section(summary: &Summary) -> Markup {
         (table.finish("board stacks", |_| None))
         (parts::left_out(summary.candidates.len(), rows.len(), "candidate", "summary --json"))
         (parts::notes(notes(summary, text::quoted)))
+        @if has_rivals { (parts::notes(rank_notes(parts::listed(ranks)))) }
     };
     let lead = "The dot is the score and the bar its 95% interval. Every environment weighs the same.";
     parts::section("leaderboard", "Leaderboard", lead, body)

@@ -59,7 +59,7 @@ pub fn report(book: &Scorebook, baseline: Option<&str>, reads: AttemptReads) -> 
                     p.finding { (finding(summary, &comparison)) }
                 }
                 main {
-                    (leaderboard::section(summary))
+                    (leaderboard::section(summary, &comparison.ranks))
                     (cost::section(summary))
                     (comparisons::section(&comparison))
                     (heat_map::section(&matrix))

@@ -3,6 +3,7 @@
 use scorestone::compare::{Change, Changed, Direction, Flip, Pair, Side, Trial};
 
 use super::comparison::{self, title};
+use super::gate;
 use crate::numbers::{count, counts, figure, or_dash, signed};
 use crate::page::{DEFAULT_ROWS, Medium, Page};
 use crate::score::gap;
@@ -48,14 +49,7 @@ pub fn change(change: &Change, medium: Medium, top: Option<usize>) -> String {
     }
     flipped(&rerun, top.unwrap_or(DEFAULT_FLIPS), &mut page);
     if let Some(gate) = &change.gate {
-        let result = if gate.passed { "passed" } else { "failed" };
-        page.heading(&format!("The gate {result} (--max-drop {})", gate.max_drop));
-        if !gate.passed {
-            let mut table = Table::top(&gate.failures, rows);
-            table.name("candidate", |failure| &failure.candidate);
-            table.left("why", |failure| Styled::new(BAD, failure.reason.to_string()));
-            page.table(&table);
-        }
+        gate::section(gate, rows, &mut page);
     }
     page.finish(&format!("old {}, new {}", change.old.id, change.new.id))
 }

@@ -1,6 +1,6 @@
 //! Candidates compared in pairs.
 
-use scorestone::compare::{Comparison, Pair, Pairs, SIGNIFICANCE, Source, Verdict};
+use scorestone::compare::{Comparison, Pair, Pairs, Rank, SIGNIFICANCE, Source, Verdict};
 
 use crate::numbers::{count, grouped, or_dash, signed, signed_interval};
 use crate::page::{DEFAULT_ROWS, Medium, Page};
@@ -45,7 +45,54 @@ pub fn comparison(comparison: &Comparison, medium: Medium, top: Option<usize>) -
     }
     let shown: Vec<&Pair> = table.rows().iter().collect();
     notes(&shown, *all_pairs, "a minus b", source.lower_is_better).iter().for_each(|note| page.note(note));
+    if let Some(note) = different_content(comparison, |name| page.name(name)) {
+        page.note(&note);
+    }
+    ranks(&comparison.ranks, top.unwrap_or(DEFAULT_ROWS), &mut page);
     page.finish(&format!("id {}", source.id))
+}
+
+fn ranks(ranks: &[Rank], rows: usize, page: &mut Page) {
+    page.heading("Ranks");
+    let mut table = Table::top(ranks, rows);
+    table.ranks();
+    table.name("candidate", |rank| &rank.name);
+    table.right("could be", rank_range);
+    page.table(&table);
+    rank_notes(table.rows()).iter().for_each(|note| page.note(note));
+}
+
+/// `2-5`, or `1` where only one rank is left.
+pub(crate) fn rank_range(rank: &Rank) -> String {
+    match rank.rank_range {
+        [best, worst] if best == worst => best.to_string(),
+        [best, worst] => format!("{best}-{worst}"),
+    }
+}
+
+pub(crate) fn rank_notes(ranks: &[Rank]) -> Vec<&'static str> {
+    let mut notes = vec![
+        "A candidate could have any rank below those that are detectably better and above those that are \
+         detectably worse.",
+    ];
+    if ranks.iter().any(|one| !(one.rank_range[0]..=one.rank_range[1]).contains(&one.rank)) {
+        notes.push("A rank can lie outside its range, as it counts the faults and missing cells that pairs leave out.");
+    }
+    notes
+}
+
+/// Says where candidates were graded on different content. `quote` sets off users' text.
+pub(crate) fn different_content(comparison: &Comparison, quote: impl Fn(&str) -> String) -> Option<String> {
+    let changed = &comparison.changed_environments;
+    let names: Vec<String> = changed.examples.iter().map(|name| quote(name)).collect();
+    (changed.count > 0).then(|| {
+        format!(
+            "Not like for like: in {}, candidates were graded on different content under one name: {}{}.",
+            count(changed.count, "environment"),
+            names.join(", "),
+            if changed.count > names.len() as u64 { " and more" } else { "" }
+        )
+    })
 }
 
 /// The experiment's name, or the start of the id.
@@ -57,6 +104,10 @@ pub(super) fn title(source: &Source, page: &Page) -> String {
 pub(super) fn add_test<R>(table: &mut Table<'_, R>, pair: fn(&R) -> &Pair, sides: [&str; 2]) {
     if table.rows().iter().any(|row| pair(row).left_out > 0) {
         table.right("left out", |row| grouped(pair(row).left_out)).optional(2);
+    }
+    if table.rows().iter().any(|row| pair(row).different_content > Some(0)) {
+        let different = |row| or_dash(pair(row).different_content.map(u64::from), grouped);
+        table.right("different content", different).optional(2);
     }
     table.right(&sides.join("-"), |row| or_dash(pair(row).difference, signed));
     table.right("95% interval", |row| or_dash(pair(row).interval, signed_interval)).optional(3);
@@ -77,8 +128,7 @@ pub(crate) fn verdict(verdict: Verdict, [a, b]: [&str; 2]) -> String {
     match verdict {
         Verdict::ABetter => format!("{a} better"),
         Verdict::BBetter => format!("{b} better"),
-        Verdict::Mixed => "mixed".into(),
-        Verdict::NoDetectableDifference => "no detectable difference".into(),
+        Verdict::NoDetectableDifference | Verdict::Mixed => "no detectable difference".into(),
         Verdict::TooFewDisagreements => "no detectable difference†".into(),
         Verdict::NothingInCommon => "nothing to compare".into(),
     }
@@ -91,14 +141,11 @@ pub(crate) fn notes(pairs: &[&Pair], tests: u64, difference: &str, lower_is_bett
         if tests > 1 { format!(", adjusted for {},", count(tests, "pair")) } else { String::new() };
     let direction = if lower_is_better { ", where lower is better" } else { "" };
     let mut notes = vec![format!(
-        "The difference is {difference} in mean reward{direction}. A verdict needs the sign test on the \
-         environments won and lost{adjusted} to give p < {SIGNIFICANCE}."
+        "The difference is {difference} in mean reward{direction}. A verdict needs the sign-flip test on \
+         the environments' differences{adjusted} to give p < {SIGNIFICANCE}."
     )];
     if any(Verdict::TooFewDisagreements) {
         notes.push("† Too few disagreements to decide, even had they all gone one way.".into());
-    }
-    if any(Verdict::Mixed) {
-        notes.push("Mixed: one wins more often, and the other has the better mean.".into());
     }
     if let Some(most) = pairs.iter().map(|pair| pair.left_out).max().filter(|&most| most > 0) {
         let bound = if pairs.iter().all(|pair| pair.left_out == most) { "" } else { "up to " };

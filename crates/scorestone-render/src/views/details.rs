@@ -1,31 +1,33 @@
-//! pass@k, pass^k, times and checks.
+//! The figures that the summary leaves out.
+
+use std::collections::BTreeSet;
 
 use scorestone::compare::{CandidateDetails, Details};
+use scorestone::record::{Ending, Fault};
 
 use super::comparison::title;
-use crate::numbers::{count, duration, grouped, or_dash, percent};
+use super::pass_k::{Figure, STRICT_TITLE, notes};
+use crate::numbers::{count, figure, grouped, percent};
 use crate::page::{DEFAULT_ROWS, Medium, Page};
 use crate::table::Table;
 
-/// How many failing checks are listed for each candidate unless more are asked for.
+/// How many failing checks are listed for each candidate, and environments of each kind, unless more are asked for.
 pub const DEFAULT_CHECKS: usize = 10;
 
-/// The details of the `top` candidates, with at most `checks` failing checks for each. `ks` may be empty, for
-/// the usual ones.
+const SCORES_PER_CANDIDATE: usize = 10;
+
+const ENDINGS: [Ending; 4] = [Ending::Finished, Ending::Timeout, Ending::Limit, Ending::Crashed];
+
+/// The details of the `top` candidates, with at most `checks` failing checks for each and as many environments of
+/// each kind. `ks` may be empty, for the usual ones.
 pub fn details(details: &Details, medium: Medium, top: Option<usize>, ks: &[usize], checks: usize) -> String {
     let mut page = Page::new(medium);
     page.heading(&format!("{}: repetitions, times and checks", title(&details.source, &page)));
-    let mut table = Table::top(&details.candidates, top.unwrap_or(DEFAULT_ROWS));
-    let shown = table.rows();
+    let rows = top.unwrap_or(DEFAULT_ROWS);
+    let shown = &details.candidates[..rows.min(details.candidates.len())];
     let figures = Figure::all(shown, details.has_pass_mark, ks);
-    table.name("candidate", |candidate| &candidate.name);
-    let mut order = u8::MAX;
-    for figure in &figures {
-        table.right(&figure.title(), |candidate| figure.of(candidate)).optional(order);
-        order = order.saturating_sub(1);
-    }
     if !figures.is_empty() {
-        page.table(&table);
+        page.table(&table_of(&figures, &details.candidates, rows));
     }
     if !details.has_pass_mark {
         page.note("There is no pass@k, as nothing says which rewards pass.");
@@ -34,15 +36,43 @@ pub fn details(details: &Details, medium: Medium, top: Option<usize>, ks: &[usiz
     if !figures.contains(&Figure::MedianTime) {
         page.note("No verdict states how long it took.");
     }
+    let has_failing_check = shown.iter().flat_map(|one| &one.checks).any(|check| check.failed > 0);
+    if !has_failing_check {
+        let has_checks = shown.iter().any(|one| !one.checks.is_empty());
+        page.note(if has_checks { "No check failed." } else { "No verdict has checks." });
+    }
+    let strict = Figure::strict(&figures, shown);
+    if !strict.is_empty() {
+        page.heading(STRICT_TITLE);
+        page.table(&table_of(&strict, &details.candidates, rows));
+    }
     failing_checks(shown, checks, &mut page);
+    other_scores(shown, &mut page);
+    endings_and_faults(shown, &mut page);
+    environments_worth_a_look(details, checks, &mut page);
     page.finish(&format!("id {}", details.source.id))
+}
+
+fn table_of<'a>(
+    figures: &[Figure],
+    candidates: &'a [CandidateDetails],
+    rows: usize,
+) -> Table<'a, CandidateDetails> {
+    let mut table = Table::top(candidates, rows);
+    table.name("candidate", |candidate| &candidate.name);
+    let mut order = u8::MAX;
+    for figure in figures {
+        table.right(&figure.title(), |candidate| figure.of(candidate)).optional(order);
+        order = order.saturating_sub(1);
+    }
+    table
 }
 
 fn failing_checks(candidates: &[CandidateDetails], most: usize, page: &mut Page) {
     let all = || candidates.iter().flat_map(|candidate| &candidate.checks);
     let failing = all().filter(|check| check.failed > 0).count();
     if failing == 0 {
-        return page.note(if all().next().is_none() { "No verdict has checks." } else { "No check failed." });
+        return;
     }
     page.heading("Checks that failed most often");
     let mut listed = Vec::new();
@@ -63,72 +93,71 @@ fn failing_checks(candidates: &[CandidateDetails], most: usize, page: &mut Page)
     }
 }
 
-/// One thing that the table says of each candidate.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Figure {
-    AnyPasses(usize),
-    AllPass(usize),
-    MedianTime,
-    P90Time,
+fn other_scores(candidates: &[CandidateDetails], page: &mut Page) {
+    let all =
+        candidates.iter().flat_map(|candidate| candidate.scores.iter().map(move |score| (candidate, score)));
+    let mut listed: Vec<_> = all.collect();
+    if listed.is_empty() {
+        return;
+    }
+    listed.sort_by_key(|(_, score)| &score.name);
+    page.heading("Other scores");
+    let mut table = Table::top(&listed, DEFAULT_ROWS.max(candidates.len() * SCORES_PER_CANDIDATE));
+    table.name("score", |(_, score)| &score.name);
+    table.name("candidate", |(candidate, _)| &candidate.name);
+    table.right("mean", |(_, score)| figure(score.mean));
+    table.right("verdicts", |(_, score)| grouped(score.verdicts)).optional(0);
+    page.table(&table);
 }
 
-impl Figure {
-    /// Those that say something of these candidates.
-    pub(crate) fn all(candidates: &[CandidateDetails], has_pass_mark: bool, ks: &[usize]) -> Vec<Self> {
-        let known = |one: &CandidateDetails| one.pass_k.iter().filter(|k| k.pass_at_k.is_some()).count();
-        // With repetitions there is always a column for two tries, if only to say why it is empty.
-        let most = candidates.iter().map(|one| known(one).max(one.pass_k.len().min(2))).max().unwrap_or(0);
-        let usual = match most {
-            ..=4 => (1..=most.max(1)).collect(),
-            5 => vec![1, 2, 3, 5],
-            6..=10 => vec![1, 2, 5, most],
-            _ => vec![1, 5, 10, most],
-        };
-        let ks = match ks {
-            _ if !has_pass_mark => &[],
-            [] => &usual[..],
-            chosen => chosen,
-        };
-        let mut figures: Vec<Self> = ks.iter().copied().map(Self::AnyPasses).collect();
-        // pass^1 would repeat pass@1.
-        figures.extend(ks.iter().copied().filter(|&k| k > 1).map(Self::AllPass));
-        if candidates.iter().any(|one| one.time.is_some()) {
-            figures.extend([Self::MedianTime, Self::P90Time]);
+fn endings_and_faults(candidates: &[CandidateDetails], page: &mut Page) {
+    let occurs = |&&ending: &&Ending| candidates.iter().any(|one| one.endings.count(ending) > 0);
+    let endings: Vec<&Ending> = ENDINGS.iter().filter(occurs).collect();
+    let faults: BTreeSet<&Fault> = candidates.iter().flat_map(|one| one.faults.keys()).collect();
+    if !endings.is_empty() {
+        page.heading("How Attempts ended");
+        let mut table = Table::new(candidates);
+        table.name("candidate", |one| &one.name);
+        for &ending in endings {
+            table.right(&ending.to_string(), |one| grouped(one.endings.count(ending)));
         }
-        figures
+        page.table(&table);
     }
-
-    pub(crate) fn title(self) -> String {
-        match self {
-            Self::AnyPasses(k) => format!("pass@{k}"),
-            Self::AllPass(k) => format!("pass^{k}"),
-            Self::MedianTime => "median time".into(),
-            Self::P90Time => "p90 time".into(),
+    if !faults.is_empty() {
+        page.heading("Faults");
+        let faulty: Vec<&CandidateDetails> = candidates.iter().filter(|one| !one.faults.is_empty()).collect();
+        let mut table = Table::new(&faulty);
+        table.name("candidate", |one| &one.name);
+        for fault in faults {
+            table
+                .right(&fault.to_string(), |one| grouped(one.faults.get(fault).copied().unwrap_or(0)))
+                .optional(0);
         }
-    }
-
-    pub(crate) fn of(self, candidate: &CandidateDetails) -> String {
-        let tries = |k: usize| candidate.pass_k.get(k.checked_sub(1)?);
-        match self {
-            Self::AnyPasses(k) => or_dash(tries(k).and_then(|tries| tries.pass_at_k), percent),
-            Self::AllPass(k) => or_dash(tries(k).and_then(|tries| tries.pass_hat_k), percent),
-            Self::MedianTime => or_dash(candidate.time, |time| duration(time.median_seconds)),
-            Self::P90Time => or_dash(candidate.time, |time| duration(time.p90_seconds)),
-        }
+        page.table(&table);
     }
 }
 
-/// What a reader must know to read `figures` rightly.
-pub(crate) fn notes(figures: &[Figure], candidates: &[CandidateDetails]) -> Vec<&'static str> {
-    let mut notes = Vec::new();
-    if figures.iter().any(|figure| matches!(figure, Figure::AllPass(_))) {
-        notes.push("pass@k is the chance that at least one of k tries passes, and pass^k that all k do.");
+fn environments_worth_a_look(details: &Details, most: usize, page: &mut Page) {
+    if !details.unsolved.is_empty() {
+        page.heading("Environments that nobody passes");
+        let mut table = Table::top(&details.unsolved, most);
+        table.name("environment", |one| &one.environment);
+        table.right("verdicts", |one| grouped(one.verdicts));
+        table.right("faults", |one| grouped(one.faults));
+        page.table(&table);
     }
-    let lacks =
-        |one: &CandidateDetails, k: usize| one.pass_k.get(k - 1).is_none_or(|k| k.pass_at_k.is_none());
-    let is_short = |k| candidates.iter().any(|one| lacks(one, k));
-    if figures.iter().any(|&figure| matches!(figure, Figure::AllPass(k) if is_short(k))) {
-        notes.push("There is no figure where an environment has fewer than k verdicts.");
+    if !details.inverted.is_empty() {
+        let show = if details.has_pass_mark { percent } else { figure };
+        page.heading("Environments where weaker candidates do better");
+        let mut table = Table::top(&details.inverted, most);
+        table.name("environment", |one| &one.environment);
+        table.right("stronger half", |one| show(one.stronger));
+        table.right("weaker half", |one| show(one.weaker));
+        table.right("candidates in each", |one| grouped(one.candidates as u64)).optional(0);
+        page.table(&table);
+        page.note("A small gap, or one among few candidates, may be chance.");
     }
-    notes
+    if details.unsolved.len().max(details.inverted.len()) > most {
+        page.note("--checks N lists more environments.");
+    }
 }

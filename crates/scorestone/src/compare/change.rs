@@ -7,9 +7,13 @@ use serde::Serialize;
 
 use super::environments::Environments;
 use super::history::{Entries, History, Trial};
+use super::noise::StrictChanges;
 use super::pair::{Rewards, TIE};
 use super::yardstick::Yardstick;
-use super::{CompareError, Gate, GateFailure, GateReason, Matching, Pair, Result, Source, Square};
+use super::{
+    CompareError, DropTest, Gate, GateFailure, GateReason, Matching, Pair, Result, SIGNIFICANCE, Source,
+    Square,
+};
 use crate::record::Grader;
 use crate::stats::Holm;
 use crate::{AttemptId, Scorebook, summary};
@@ -64,6 +68,8 @@ pub struct Changed {
     pub drop: f64,
     /// The environments that changed: by direction, and then the largest change first.
     pub flips: Vec<Flip>,
+    #[serde(skip)]
+    strict_changes: StrictChanges,
 }
 
 /// An environment whose mean reward changed, or that now has only faults.
@@ -107,8 +113,7 @@ pub struct Side {
 struct Match<'a> {
     old: &'a History,
     new: History,
-    old_rewards: Rewards,
-    new_rewards: Rewards,
+    pair: Pair,
     shared: u64,
 }
 
@@ -141,10 +146,11 @@ impl Change {
             } else {
                 after[index].clone()
             };
+            let old_rewards = Rewards::new(&row.name, &history.squares(), yardstick.sign);
+            let new_rewards = Rewards::new(&new.labels()[index], &own.squares(), yardstick.sign);
             matches.push(Match {
                 old: history,
-                old_rewards: Rewards::new(&row.name, &history.squares(), yardstick.sign),
-                new_rewards: Rewards::new(&new.labels()[index], &own.squares(), yardstick.sign),
+                pair: Pair::test(&new_rewards, &old_rewards, environments.names.len() as u64),
                 shared: (after[index].attempts().count() - own.attempts().count()) as u64,
                 new: own,
             });
@@ -152,7 +158,7 @@ impl Change {
 
         // A candidate that was not run again is no test, and must not weaken the others'.
         let tests = matches.iter().filter(|one| one.new.attempts().next().is_some());
-        let family = Holm::new(tests.map(|one| (one.new_rewards.wins_against(&one.old_rewards).p(), 1)));
+        let family = Holm::new(tests.map(|one| (one.pair.p, 1)));
         let pairs = matches
             .into_iter()
             .map(|one| one.finish(&family, &environments.names, of_old, yardstick))
@@ -175,15 +181,31 @@ impl Change {
 
     /// Fills in [`gate`](Self::gate), allowing each strict reward mean to worsen by `max_drop`.
     pub fn gated(self, max_drop: f64) -> Result<Self> {
+        self.with_gate(max_drop, None)
+    }
+
+    /// As [`gated`](Self::gated), but a drop fails only if noise does not explain it either. `max_drop` may be 0.
+    pub fn gated_beyond_noise(self, max_drop: f64) -> Result<Self> {
+        let rerun = self.pairs.iter().filter(|one| one.is_rerun());
+        let family: Vec<_> = rerun.map(|one| (&*one.pair.b, one.drop, &one.strict_changes)).collect();
+        let tests = DropTest::all(&family);
+        self.with_gate(max_drop, Some(tests))
+    }
+
+    fn with_gate(self, max_drop: f64, tests: Option<Vec<DropTest>>) -> Result<Self> {
         if !(0.0..f64::INFINITY).contains(&max_drop) {
             return Err(CompareError::InvalidDrop);
         }
         let failure = |candidate: &str, reason| GateFailure { candidate: candidate.into(), reason };
-        let matched =
-            self.pairs.iter().filter_map(|one| Some(failure(&one.pair.b, one.objection(max_drop)?)));
+        let explained = tests.iter().flatten().filter(|test| test.p_holm >= SIGNIFICANCE);
+        let explained: HashSet<&str> = explained.map(|test| &*test.candidate).collect();
+        let matched = self.pairs.iter().filter_map(|one| {
+            let allowed = if explained.contains(&*one.pair.b) { f64::INFINITY } else { max_drop };
+            Some(failure(&one.pair.b, one.objection(allowed)?))
+        });
         let absent = self.only_old.iter().map(|label| failure(label, GateReason::Absent));
         let failures: Vec<GateFailure> = matched.chain(absent).collect();
-        Ok(Self { gate: Some(Gate { max_drop, passed: failures.is_empty(), failures }), ..self })
+        Ok(Self { gate: Some(Gate { max_drop, passed: failures.is_empty(), failures, tests }), ..self })
     }
 }
 
@@ -257,7 +279,7 @@ impl Match<'_> {
             a.direction.cmp(&b.direction).then(larger).then_with(|| a.environment.cmp(&b.environment))
         });
         Changed {
-            pair: Pair::new(&self.new_rewards, &self.old_rewards, environments.len() as u64, family),
+            pair: self.pair.among(family),
             shared: self.shared,
             new_verdicts: total(|square| square.tally.verdicts),
             new_faults: total(|square| square.tally.faults),
@@ -267,6 +289,7 @@ impl Match<'_> {
             new_strict_reward_mean,
             drop: yardstick.sign * (old_strict_reward_mean - new_strict_reward_mean) + 0.0,
             flips,
+            strict_changes: StrictChanges::new(&self.old.squares(), &squares, of_old, yardstick),
         }
     }
 }

@@ -1,32 +1,14 @@
-//! What repetitions, timings and checks say of each candidate.
+//! What repetitions, timings, checks and other scores say of each candidate.
 
-use std::sync::Mutex;
+use std::collections::BTreeMap;
 
-use foldhash::HashMap;
 use serde::Serialize;
 
-use super::matrix::each_cell;
-use super::{CompareError, MAX_CHECK_BYTES, Matrix, Result, Source};
-use crate::record::Facts;
+use super::gather::{AttemptReads, Seen, gather};
+use super::{Inverted, Matrix, Result, Source, Unsolved};
+use crate::record::{Fault, Tally};
 use crate::stats::pass_k;
-use crate::{AttemptId, AttemptLimits, ContentId, Damage, Scorebook, parallel};
-
-/// How many Attempts a thread takes at a time.
-const BATCH: usize = 256;
-
-/// About what one count of a check takes, besides its name.
-const CHECK_OVERHEAD: usize = 128;
-
-/// How the Attempts are read, which alone hold times and checks.
-#[derive(Clone, Copy, Debug)]
-pub enum AttemptReads {
-    /// Not at all, which leaves times and checks out.
-    Skipped,
-    /// With the bounded reader.
-    Bounded(AttemptLimits),
-    /// With the ordinary reader.
-    Ordinary,
-}
+use crate::summary::{Endings, Row};
 
 /// Figures that the summary leaves out. Serialised, it is the command line's JSON.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -41,9 +23,13 @@ pub struct Details {
     pub has_pass_mark: bool,
     /// The candidates, by rank.
     pub candidates: Vec<CandidateDetails>,
+    /// The environments that nobody passes, by name.
+    pub unsolved: Vec<Unsolved>,
+    /// Those where weaker candidates do better than stronger ones, from the widest gap.
+    pub inverted: Vec<Inverted>,
 }
 
-/// One candidate's figures, over its verdicts.
+/// One candidate's figures. Times, checks and scores are those of its verdicts.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct CandidateDetails {
@@ -55,18 +41,42 @@ pub struct CandidateDetails {
     pub time: Option<Time>,
     /// Its checks: those that failed most often first, and then by name.
     pub checks: Vec<Check>,
+    /// Its scores other than the reward, by name.
+    pub scores: Vec<Score>,
+    /// How its Attempts ended, faults included.
+    pub endings: Endings,
+    /// How many faults it has of each kind that it has.
+    pub faults: BTreeMap<Fault, u64>,
+    /// Its missing cells, as the summary counts them.
+    pub missing: u64,
 }
 
-/// What k tries achieve. Both are `None` if an environment has some verdicts, but fewer than k.
+/// A score other than the reward.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Score {
+    /// Its name.
+    pub name: String,
+    /// The mean, over the environments that have it, of its mean there.
+    pub mean: f64,
+    /// Verdicts that have it.
+    pub verdicts: u64,
+}
+
+/// What k tries achieve. A figure is `None` if an environment has some tries, but fewer than k.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct PassK {
     /// How many tries.
     pub k: u64,
-    /// The chance that at least one passes.
+    /// The chance that at least one of k verdicts is a pass.
     pub pass_at_k: Option<f64>,
-    /// The chance that all pass.
+    /// The chance that all are.
     pub pass_hat_k: Option<f64>,
+    /// `pass_at_k` over all environments, with each fault and missing cell as a failed try.
+    pub strict_pass_at_k: Option<f64>,
+    /// `pass_hat_k`, likewise.
+    pub strict_pass_hat_k: Option<f64>,
 }
 
 /// How long Attempts took. Quantiles interpolate linearly between neighbours.
@@ -94,37 +104,59 @@ pub struct Check {
 }
 
 impl Matrix<'_> {
-    /// pass@k, pass^k, times and checks. Unless skipped, every verdict's Attempt is read, on all cores.
+    /// The figures that the summary leaves out. Unless skipped, every verdict's Attempt is read, on all cores.
     pub fn details(&self, reads: AttemptReads) -> Result<Details> {
         let summary = self.book.summary();
-        let mut gathered = gather(self.book, reads)?;
-        let candidates = summary.candidates.iter().map(|row| {
-            let squares = if summary.has_pass_mark { self.squares(row.index) } else { &[] };
-            let graded = squares.iter().filter(|square| square.tally.verdicts > 0);
-            let mut known =
-                pass_k(graded.map(|square| (square.tally.passed, square.tally.verdicts))).into_iter();
-            let pass_k = (1..=summary.repetitions).map(|k| {
-                let (pass_at_k, pass_hat_k) = known.next().unzip();
-                PassK { k, pass_at_k, pass_hat_k }
-            });
-            let Seen { durations_us, checks } = std::mem::take(&mut gathered.candidates[row.index]);
-            let mut checks: Vec<Check> =
-                checks.into_iter().map(|(name, [failed, ran])| Check { name, failed, ran }).collect();
-            checks.sort_unstable_by(|a, b| b.failed.cmp(&a.failed).then_with(|| a.name.cmp(&b.name)));
-            CandidateDetails {
-                name: row.name.clone(),
-                pass_k: pass_k.collect(),
-                time: Time::of(durations_us),
-                checks,
-            }
-        });
-        let candidates = candidates.collect();
+        let mut seen = gather(self.book, reads)?;
+        let candidates =
+            summary.candidates.iter().map(|row| self.of_row(row, std::mem::take(&mut seen[row.index])));
+        let (unsolved, inverted) = self.suspects();
         Ok(Details {
             source: Source::of(self.book),
             repetitions: summary.repetitions,
             has_pass_mark: summary.has_pass_mark,
-            candidates,
+            candidates: candidates.collect(),
+            unsolved,
+            inverted,
         })
+    }
+
+    fn of_row(&self, row: &Row, Seen { durations_us, checks, scores }: Seen) -> CandidateDetails {
+        let mut checks: Vec<Check> =
+            checks.into_iter().map(|(name, [failed, ran])| Check { name, failed, ran }).collect();
+        checks.sort_unstable_by(|a, b| b.failed.cmp(&a.failed).then_with(|| a.name.cmp(&b.name)));
+        let scores =
+            scores.into_iter().map(|(name, sum)| Score { name, mean: sum.mean(), verdicts: sum.verdicts });
+        CandidateDetails {
+            name: row.name.clone(),
+            pass_k: self.pass_k(row),
+            time: Time::of(durations_us),
+            checks,
+            scores: scores.collect(),
+            endings: row.endings,
+            faults: self.faults[row.index].clone(),
+            missing: row.missing,
+        }
+    }
+
+    fn pass_k(&self, row: &Row) -> Vec<PassK> {
+        let summary = self.book.summary();
+        let squares = if summary.has_pass_mark { self.squares(row.index) } else { &[] };
+        let over = |tries: fn(&Tally) -> u32| {
+            let counts = squares.iter().map(move |square| (square.tally.passed, tries(&square.tally)));
+            pass_k(counts.filter(|&(_, tries)| tries > 0)).into_iter()
+        };
+        let mut of_verdicts = over(|tally| tally.verdicts);
+        let mut of_entries = over(|tally| tally.verdicts + tally.faults + tally.missing);
+        // An environment without any entry fails however often it is tried.
+        let present = squares.len() as f64 / summary.environments as f64;
+        let figures = |k| {
+            let (pass_at_k, pass_hat_k) = of_verdicts.next().unzip();
+            let strict = of_entries.next().map(|(any, all)| (any * present, all * present));
+            let (strict_pass_at_k, strict_pass_hat_k) = strict.unzip();
+            PassK { k, pass_at_k, pass_hat_k, strict_pass_at_k, strict_pass_hat_k }
+        };
+        (1..=summary.repetitions).map(figures).collect()
     }
 }
 
@@ -140,68 +172,4 @@ impl Time {
         };
         Some(Self { timed: last as u64 + 1, median_seconds: quantile(0.5), p90_seconds: quantile(0.9) })
     }
-}
-
-#[derive(Clone, Default)]
-struct Seen {
-    durations_us: Vec<u64>,
-    /// How often each failed, and ran.
-    checks: HashMap<String, [u64; 2]>,
-}
-
-struct Gathered {
-    candidates: Vec<Seen>,
-    check_bytes: usize,
-}
-
-impl Gathered {
-    /// Returns whether there is room for more.
-    fn add(&mut self, candidate: usize, facts: Facts) -> bool {
-        let seen = &mut self.candidates[candidate];
-        seen.durations_us.extend(facts.timing.duration_us);
-        for (name, passed) in facts.checks {
-            let [failed, ran] = seen.checks.entry(name).or_insert_with_key(|name| {
-                self.check_bytes += name.len() + CHECK_OVERHEAD;
-                [0, 0]
-            });
-            *failed += u64::from(!passed);
-            *ran += 1;
-        }
-        self.check_bytes <= MAX_CHECK_BYTES
-    }
-}
-
-fn gather(book: &Scorebook, reads: AttemptReads) -> Result<Gathered> {
-    let room = book.room();
-    let gathered = Gathered { candidates: vec![Seen::default(); book.candidates().len()], check_bytes: 0 };
-    let limits = match reads {
-        AttemptReads::Skipped => return Ok(gathered),
-        AttemptReads::Bounded(limits) => Some(limits),
-        AttemptReads::Ordinary => None,
-    };
-    let mut verdicts: Vec<(usize, AttemptId, ContentId)> = Vec::new();
-    each_cell(book, |cell| {
-        let graded = cell.attempt.filter(|scored| scored.outcome.reward().is_some());
-        verdicts.extend(graded.map(|scored| (cell.candidate_index, scored.id, scored.content_id)));
-    })?;
-    room.watcher().expect(verdicts.len() as u64);
-
-    let gathered = Mutex::new(gathered);
-    parallel::map(verdicts.chunks(BATCH).collect(), |batch| {
-        room.check_interrupt()?;
-        for &(candidate, id, content_id) in batch {
-            let read = limits.map_or_else(|| room.attempt(id), |limits| room.attempt_bounded(id, &limits));
-            let attempt = read?.ok_or(Damage::RecordMissing)?;
-            if attempt.content_id() != content_id {
-                return Err(Damage::Entry.into());
-            }
-            if !gathered.lock().expect("adding does not panic").add(candidate, attempt.into_record().facts) {
-                break;
-            }
-        }
-        room.watcher().advance(batch.len() as u64);
-        Ok(())
-    })?;
-    let gathered = gathered.into_inner().expect("adding does not panic");
-    if gathered.check_bytes > MAX_CHECK_BYTES { Err(CompareError::TooManyChecks) } else { Ok(gathered) }
 }

@@ -2,6 +2,8 @@
 
 use serde::Serialize;
 
+use super::DropTest;
+
 /// Whether every candidate of OLD held its ground in NEW.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
@@ -12,6 +14,8 @@ pub struct Gate {
     pub passed: bool,
     /// The candidates that did not pass.
     pub failures: Vec<GateFailure>,
+    /// If a drop fails only where noise does not explain it, the test of each candidate that was run again.
+    pub tests: Option<Vec<DropTest>>,
 }
 
 /// A candidate that did not pass the [`Gate`].

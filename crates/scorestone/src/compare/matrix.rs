@@ -1,9 +1,12 @@
 //! A Scorebook with each pair's repetitions folded together.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use super::contents::Contents;
 use super::{CompareError, MAX_ATTEMPTS, Result};
-use crate::record::{Outcome, Tally};
+use crate::record::{Fault, Outcome, Tally};
+use crate::stats::Difference;
 use crate::{Cell, Scorebook};
 
 /// What one candidate did in one environment, over all repetitions.
@@ -15,6 +18,8 @@ pub struct Square {
     /// Its entries, counted.
     pub tally: Tally,
     pub(super) leaves_unit_range: bool,
+    /// The sum of the rewards' squared distances from their mean.
+    spread: f64,
 }
 
 impl Square {
@@ -23,8 +28,17 @@ impl Square {
     }
 
     pub(super) fn add(&mut self, outcome: Option<Outcome>) {
+        if let Some((reward, mean)) = outcome.and_then(Outcome::reward).zip(self.tally.mean_reward()) {
+            let earlier = f64::from(self.tally.verdicts);
+            self.spread += Difference::between(reward, mean).value.powi(2) * earlier / (earlier + 1.0);
+        }
         self.tally.add(outcome);
         self.leaves_unit_range |= outcome.is_some_and(Outcome::leaves_unit_range);
+    }
+
+    /// The rewards' sample variance, if there are two.
+    pub(super) fn variance(&self) -> Option<f64> {
+        (self.tally.verdicts > 1).then(|| self.spread / f64::from(self.tally.verdicts - 1))
     }
 }
 
@@ -34,6 +48,9 @@ pub struct Matrix<'a> {
     pub(super) book: &'a Scorebook,
     environments: Vec<Option<Arc<str>>>,
     rows: Vec<Vec<Square>>,
+    pub(super) contents: Contents,
+    /// How many faults of each kind each candidate has.
+    pub(super) faults: Vec<BTreeMap<Fault, u64>>,
 }
 
 impl<'a> Matrix<'a> {
@@ -41,7 +58,13 @@ impl<'a> Matrix<'a> {
     pub fn read(book: &'a Scorebook) -> Result<Self> {
         let mut environments = vec![None; book.summary().environments as usize];
         let mut rows = vec![Vec::<Square>::new(); book.candidates().len()];
+        let mut contents = Contents::new(book.summary());
+        let mut faults = vec![BTreeMap::new(); rows.len()];
         each_cell(book, |cell| {
+            contents.add(&cell);
+            if let Some(fault) = cell.attempt.and_then(|scored| scored.outcome.fault()) {
+                *faults[cell.candidate_index].entry(fault).or_default() += 1;
+            }
             let row = &mut rows[cell.candidate_index];
             if cell.repetition == 0 {
                 environments[cell.environment_index].get_or_insert_with(|| cell.environment.into());
@@ -52,7 +75,8 @@ impl<'a> Matrix<'a> {
             }
         })?;
         rows.iter_mut().for_each(|row| row.sort_unstable_by_key(|square| square.environment));
-        Ok(Self { book, environments, rows })
+        contents.keep_disputed();
+        Ok(Self { book, environments, rows, contents, faults })
     }
 
     /// The Scorebook.

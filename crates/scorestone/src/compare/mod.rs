@@ -21,30 +21,44 @@
 //! # Ok::<(), scorestone::compare::CompareError>(())
 //! ```
 
+#[cfg(test)]
+mod board_tests;
 mod change;
+mod contents;
 mod details;
 mod environments;
 mod error;
 mod gate;
+mod gather;
 mod history;
 mod matching;
 mod matrix;
+mod noise;
 mod pair;
+mod power;
+#[cfg(test)]
+mod simulations;
 mod source;
+mod suspects;
 #[cfg(test)]
 mod tests;
+mod variance;
 mod within;
 mod yardstick;
 
 pub use change::{Change, Changed, Direction, Flip, Side};
-pub use details::{AttemptReads, CandidateDetails, Check, Details, PassK, Time};
+pub use details::{CandidateDetails, Check, Details, PassK, Score, Time};
 pub use gate::{Gate, GateFailure, GateReason};
+pub use gather::AttemptReads;
 pub use history::Trial;
 pub use matching::Matching;
 pub use matrix::{Matrix, Square};
+pub use noise::DropTest;
 pub use pair::{Pair, SIGNIFICANCE, Verdict};
-
-pub use within::{Comparison, Pairs};
+pub use power::{CurrentPower, Plan, Power};
+pub use suspects::{Inverted, Unsolved};
+pub use variance::{Basis, Variance};
+pub use within::{Comparison, Pairs, Rank};
 
 use error::Result;
 pub use error::{CompareError, MAX_ATTEMPTS, MAX_CHECK_BYTES, MAX_PAIRS};

@@ -5,25 +5,23 @@ use std::sync::Arc;
 use serde::Serialize;
 
 use super::Square;
-use crate::stats::{Holm, Interval, Moments, sign_test};
+pub(super) use crate::stats::TIE;
+use crate::stats::{Difference, Holm, Interval, Moments, sign_flip_test, sign_test, wins_and_losses};
 
 /// A difference counts as detected when Holm's p is below this.
 pub const SIGNIFICANCE: f64 = 0.05;
-
-/// Mean rewards that differ by no more than this are tied.
-pub(super) const TIE: f64 = 1e-12;
 
 /// What the evidence says of a pair. It never says that the two are equal.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Verdict {
-    /// `a` wins significantly more often.
+    /// `a`'s mean reward is significantly better.
     ABetter,
-    /// `b` wins significantly more often.
+    /// `b`'s is.
     BBetter,
-    /// One wins significantly more often, and the other has the better mean reward.
+    /// Never given, since the test is on the mean reward itself.
     Mixed,
-    /// The wins and losses could well be chance.
+    /// The difference could well be chance.
     NoDetectableDifference,
     /// Nothing is detected, and nothing would be even had one side won every disagreement.
     TooFewDisagreements,
@@ -51,19 +49,24 @@ pub struct Pair {
     pub difference: Option<f64>,
     /// Student's interval of `difference`, not adjusted for the number of pairs.
     pub interval: Option<Interval>,
-    /// The exact two-sided sign test.
+    /// The two-sided sign-flip test on the environments' differences.
     pub p: f64,
+    /// The exact two-sided sign test on wins and losses, which decides nothing.
+    pub sign_p: f64,
     /// `p` after Holm's adjustment over all pairs, listed or not.
     pub p_holm: f64,
     /// The conclusion.
     pub verdict: Verdict,
+    /// In a [`Comparison`](super::Comparison), the environments where the two were graded on different content.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub different_content: Option<u32>,
 }
 
 /// One candidate's mean rewards, packed for the loop over all pairs.
 pub(super) struct Rewards {
-    pub(super) label: Arc<str>,
+    label: Arc<str>,
     /// In the order of the environments, for those with a verdict. Each is times `sign`, so higher is better.
-    pub(super) means: Vec<(u32, f64)>,
+    means: Vec<(u32, f64)>,
     sign: f64,
     leaves_unit_range: bool,
 }
@@ -81,71 +84,68 @@ impl Rewards {
         }
     }
 
-    /// Our mean minus `other`'s, for each environment that both have.
-    fn differences<'a>(&'a self, other: &'a Self) -> impl Iterator<Item = f64> + 'a {
+    /// Sets `differences` to our mean minus `other`'s, for each environment that both have.
+    pub(super) fn subtract(&self, other: &Self, differences: &mut Vec<Difference>) {
+        differences.clear();
         let mut theirs = other.means.iter().peekable();
-        self.means.iter().filter_map(move |&(environment, ours)| {
+        for &(environment, ours) in &self.means {
             while theirs.next_if(|next| next.0 < environment).is_some() {}
-            theirs.next_if(|next| next.0 == environment).map(|next| ours - next.1)
-        })
-    }
-
-    pub(super) fn wins_against(&self, other: &Self) -> Wins {
-        Wins::among(self.differences(other))
-    }
-}
-
-/// How often each of two candidates had the better mean reward.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub(super) struct Wins {
-    a: u32,
-    b: u32,
-}
-
-impl Wins {
-    /// NaN counts for neither.
-    pub(super) fn among(differences: impl Iterator<Item = f64>) -> Self {
-        differences.fold(Self::default(), |Self { a, b }, difference| Self {
-            a: a + u32::from(difference > TIE),
-            b: b + u32::from(difference < -TIE),
-        })
-    }
-
-    pub(super) fn p(self) -> f64 {
-        sign_test(self.a, self.b)
+            if let Some(next) = theirs.next_if(|next| next.0 == environment) {
+                differences.push(Difference::between(ours, next.1));
+            }
+        }
     }
 }
 
 impl Pair {
-    /// Compares `a` and `b`, whose test is one of `family`, in an experiment of `environments`.
-    pub(super) fn new(a: &Rewards, b: &Rewards, environments: u64, family: &Holm) -> Self {
-        let mut moments = Moments::default();
-        let wins = Wins::among(a.differences(b).inspect(|&difference| moments.add(a.sign * difference)));
+    /// Compares `a` and `b` in an experiment of `environments`. It is unfinished until [`among`](Self::among).
+    pub(super) fn test(a: &Rewards, b: &Rewards, environments: u64) -> Self {
+        let mut differences = Vec::new();
+        a.subtract(b, &mut differences);
+        Self::alone([a, b], &differences, sign_flip_test(&differences), environments)
+    }
+
+    /// As [`test`](Self::test), where the `differences` and their `p` are known.
+    pub(super) fn alone(
+        [a, b]: [&Rewards; 2],
+        differences: &[Difference],
+        p: f64,
+        environments: u64,
+    ) -> Self {
+        let moments: Moments = differences.iter().map(|difference| a.sign * difference.value).collect();
+        let (a_better, b_better) = wins_and_losses(differences);
         let bound = if a.leaves_unit_range || b.leaves_unit_range { f64::INFINITY } else { 1.0 };
-        let p = wins.p();
-        let p_holm = family.adjust(p);
-        let verdict = match moments.mean().map(|mean| a.sign * mean) {
-            None => Verdict::NothingInCommon,
-            Some(mean) if p_holm < SIGNIFICANCE => match wins.a > wins.b {
-                true if mean >= -TIE => Verdict::ABetter,
-                false if mean <= TIE => Verdict::BBetter,
-                _ => Verdict::Mixed,
-            },
-            _ if family.adjust(sign_test(wins.a + wins.b, 0)) >= SIGNIFICANCE => Verdict::TooFewDisagreements,
-            _ => Verdict::NoDetectableDifference,
-        };
         Self {
             a: a.label.clone(),
             b: b.label.clone(),
             environments: moments.count(),
             left_out: environments - moments.count(),
-            a_better: wins.a,
-            b_better: wins.b,
+            a_better,
+            b_better,
             difference: moments.mean(),
             interval: moments.t_interval().map(|ends| ends.map(|end| end.clamp(-bound, bound))),
             p,
-            p_holm,
-            verdict,
+            sign_p: sign_test(a_better, b_better),
+            p_holm: p,
+            verdict: match moments.mean() {
+                None => Verdict::NothingInCommon,
+                Some(mean) if a.sign * mean > 0.0 => Verdict::ABetter,
+                Some(_) => Verdict::BBetter,
+            },
+            different_content: None,
         }
+    }
+
+    /// Adjusts the test as one of `family`, and keeps the lead as the verdict only if it is significant.
+    pub(super) fn among(self, family: &Holm) -> Self {
+        let p_holm = family.adjust(self.p);
+        let verdict = if p_holm < SIGNIFICANCE || self.environments == 0 {
+            self.verdict
+        } else if family.adjust(sign_test(self.a_better + self.b_better, 0)) >= SIGNIFICANCE {
+            Verdict::TooFewDisagreements
+        } else {
+            Verdict::NoDetectableDifference
+        };
+        Self { p_holm, verdict, ..self }
     }
 }

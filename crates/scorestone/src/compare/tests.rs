@@ -3,12 +3,12 @@ use crate::record::{Candidate, Environment, Facts, Fault, Outcome};
 use crate::{AttemptLimits, Digest, Draft, Ledger, MergeOptions, Offer, OnConflict, Room, ScorebookLimits};
 use crate::{Error, Scorebook};
 
-fn room() -> Room {
+pub(super) fn room() -> Room {
     Ledger::in_memory().unwrap().room("default").unwrap()
 }
 
 /// One character an environment: `+` passes, `-` fails, `!` faults, a digit rewards tenths, `.` is skipped.
-fn facts(candidate: &Candidate, marks: &str) -> Vec<Facts> {
+pub(super) fn facts(candidate: &Candidate, marks: &str) -> Vec<Facts> {
     let outcome = |mark: char| match mark {
         '.' => None,
         '!' => Some(Outcome::Fault(Fault::Api)),
@@ -27,14 +27,14 @@ fn current(room: &Room, name: &str) -> Scorebook {
     room.scorebook_bounded(reference, &ScorebookLimits::default()).unwrap().unwrap()
 }
 
-fn publish(room: &Room, name: &str, facts: Vec<Facts>) -> Scorebook {
+pub(super) fn publish(room: &Room, name: &str, facts: Vec<Facts>) -> Scorebook {
     let experiment = room.experiment(name).unwrap();
     experiment.record(facts.into_iter().map(Draft::new)).unwrap();
     experiment.publish(OnConflict::Refuse).unwrap();
     current(room, name)
 }
 
-fn add(room: &Room, name: &str, rows: &[(&str, &str)]) -> Scorebook {
+pub(super) fn add(room: &Room, name: &str, rows: &[(&str, &str)]) -> Scorebook {
     publish(room, name, rows.iter().flat_map(|(name, marks)| facts(&Candidate::named(name), marks)).collect())
 }
 
@@ -65,7 +65,7 @@ fn each_verdict_is_reached() {
         ("++++", "++++", Verdict::TooFewDisagreements),
         ("+++++--", "-----++", Verdict::NoDetectableDifference),
         ("888888+++", "999999...", Verdict::BBetter),
-        ("++0000000000000", "--1111111111111", Verdict::Mixed),
+        ("++0000000000000", "--1111111111111", Verdict::NoDetectableDifference),
         ("++..", "..-!", Verdict::NothingInCommon),
     ] {
         let pair = compare(&[("a", a), ("b", b)], Pairs::All).unwrap().pairs.remove(0);

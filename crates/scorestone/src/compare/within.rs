@@ -3,13 +3,14 @@
 use foldhash::HashMap;
 use serde::Serialize;
 
-use super::pair::{Rewards, Wins};
-use super::{CompareError, MAX_PAIRS, Matrix, Pair, Result, Source, candidate_called};
-use crate::stats::Holm;
-use crate::{Room, parallel};
+use super::pair::Rewards;
+use super::{CompareError, MAX_PAIRS, Matrix, Pair, Result, SIGNIFICANCE, Source, candidate_called};
+use crate::parallel;
+use crate::stats::{Holm, sign_flip_test};
+use crate::summary::Changed;
 
-/// How many pieces the work on all pairs is cut into, to share it among the cores.
-const PIECES: usize = 16;
+/// Fewer candidates than this are not worth a thread.
+const FEWEST_IN_PARALLEL: usize = 16;
 
 /// Which pairs to list. Holm's adjustment is over all of them either way.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -35,12 +36,45 @@ pub struct Comparison {
     pub all_pairs: u64,
     /// The listed pairs, by the rank of `a` and then of `b`.
     pub pairs: Vec<Pair>,
+    /// Every candidate, by rank.
+    pub ranks: Vec<Rank>,
+    /// Environments where two candidates were graded on different content under one name.
+    pub changed_environments: Changed,
+}
+
+/// A candidate's rank, and the ranks that all pairs leave open for it.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Rank {
+    /// Its label.
+    pub name: String,
+    /// Its place on the leaderboard, from 1.
+    pub rank: usize,
+    /// From 1 plus the candidates that are detectably better, to all less those that are detectably worse.
+    pub rank_range: [usize; 2],
+}
+
+/// One candidate's tests against all that rank below it.
+#[derive(Default)]
+struct Tests {
+    /// How many gave each p, by its bits.
+    counts: HashMap<u64, u64>,
+    /// Those that may still be significant once they are adjusted.
+    leads: Vec<Lead>,
+    listed: Vec<Pair>,
+}
+
+/// The places of two candidates in the ranking, and the p of their difference.
+struct Lead {
+    better: u32,
+    worse: u32,
+    p: f64,
 }
 
 impl Matrix<'_> {
     /// Compares the candidates.
     pub fn compare(&self, listed: Pairs<'_>) -> Result<Comparison> {
-        let (room, summary) = (self.book.room(), self.book.summary());
+        let summary = self.book.summary();
         let count = summary.candidates.len();
         let all_pairs = count as u64 * (count as u64 - 1) / 2;
         let baseline = match listed {
@@ -52,43 +86,62 @@ impl Matrix<'_> {
                 summary.candidates.iter().position(|row| row.index == index)
             }
         };
-        let ranks: Vec<(usize, usize)> = match baseline {
-            Some(base) => {
-                (0..count).filter(|&rank| rank != base).map(|r| (r.min(base), r.max(base))).collect()
-            }
-            None => (0..count).flat_map(|a| (a + 1..count).map(move |b| (a, b))).collect(),
-        };
         let ranked: Vec<Rewards> = summary
             .candidates
             .iter()
             .map(|row| Rewards::new(&row.name, self.squares(row.index), summary.sign()))
             .collect();
-        let family = family(room, &ranked, summary.environments as usize)?;
-        let pairs = parallel::map_many(ranks, |(a, b)| {
-            room.check_interrupt().map(|()| Pair::new(&ranked[a], &ranked[b], summary.environments, &family))
-        })?;
-        let baseline = baseline.map(|rank| summary.candidates[rank].name.clone());
-        Ok(Comparison { source: Source::of(self.book), baseline, all_pairs, pairs })
-    }
-}
+        let test = |place| self.book.room().check_interrupt().map(|()| self.test(&ranked, place, baseline));
+        let tests: Vec<Tests> = if count < FEWEST_IN_PARALLEL {
+            (0..count).map(test).collect::<crate::Result<_>>()?
+        } else {
+            parallel::map((0..count).collect(), test)?
+        };
 
-/// The sign tests of all pairs. Each candidate in turn is spread over a table by environment, so that the
-/// inner loop has no branch, however sparse the board.
-fn family(room: &Room, ranked: &[Rewards], environments: usize) -> Result<Holm> {
-    let pieces = (ranked.len() / 8).clamp(1, PIECES);
-    let counted = parallel::map((0..pieces).collect(), |piece| {
-        let (mut counts, mut table) = (HashMap::<Wins, u64>::default(), vec![f64::NAN; environments]);
-        for (rank, a) in ranked.iter().enumerate().skip(piece).step_by(pieces) {
-            room.check_interrupt()?;
-            a.means.iter().for_each(|&(environment, mean)| table[environment as usize] = mean);
-            for b in &ranked[rank + 1..] {
-                let differences =
-                    b.means.iter().map(|&(environment, mean)| table[environment as usize] - mean);
-                *counts.entry(Wins::among(differences)).or_default() += 1;
+        let counts = tests.iter().flat_map(|tests| &tests.counts);
+        let family = Holm::new(counts.map(|(&bits, &count)| (f64::from_bits(bits), count)));
+        let places = summary.candidates.iter().zip(1..);
+        let mut ranks: Vec<Rank> =
+            places.map(|(row, rank)| Rank { name: row.name.clone(), rank, rank_range: [1, count] }).collect();
+        let mut pairs = Vec::with_capacity(tests.iter().map(|tests| tests.listed.len()).sum());
+        for Tests { leads, listed, .. } in tests {
+            for lead in leads.iter().filter(|lead| family.adjust(lead.p) < SIGNIFICANCE) {
+                ranks[lead.worse as usize].rank_range[0] += 1;
+                ranks[lead.better as usize].rank_range[1] -= 1;
             }
-            a.means.iter().for_each(|&(environment, _)| table[environment as usize] = f64::NAN);
+            pairs.extend(listed.into_iter().map(|pair| pair.among(&family)));
         }
-        Ok(counts.into_iter().map(|(wins, count)| (wins.p(), count)).collect::<Vec<_>>())
-    })?;
-    Ok(Holm::new(counted.into_iter().flatten()))
+        Ok(Comparison {
+            source: Source::of(self.book),
+            baseline: baseline.map(|place| summary.candidates[place].name.clone()),
+            all_pairs,
+            pairs,
+            ranks,
+            changed_environments: self.contents.disputed(|index| self.environment(index)),
+        })
+    }
+
+    fn test(&self, ranked: &[Rewards], ours: usize, baseline: Option<usize>) -> Tests {
+        let summary = self.book.summary();
+        let mut tests = Tests::default();
+        let mut differences = Vec::new();
+        for theirs in ours + 1..ranked.len() {
+            let sides = [&ranked[ours], &ranked[theirs]];
+            sides[0].subtract(sides[1], &mut differences);
+            let p = sign_flip_test(&differences);
+            *tests.counts.entry(p.to_bits()).or_default() += 1;
+            if p < SIGNIFICANCE {
+                let sum: f64 = differences.iter().map(|difference| difference.value).sum();
+                let (better, worse) = if sum > 0.0 { (ours, theirs) } else { (theirs, ours) };
+                tests.leads.push(Lead { better: better as u32, worse: worse as u32, p });
+            }
+            if baseline.is_none_or(|baseline| baseline == ours || baseline == theirs) {
+                let mut pair = Pair::alone(sides, &differences, p, summary.environments);
+                let indexes = [ours, theirs].map(|place| summary.candidates[place].index);
+                pair.different_content = Some(self.contents.differing(indexes));
+                tests.listed.push(pair);
+            }
+        }
+        tests
+    }
 }

@@ -51,17 +51,29 @@ impl Moments {
         (self.count > 0).then(|| self.sum / self.count as f64)
     }
 
+    /// The sample variance, if there are two values.
+    pub(crate) fn variance(&self) -> Option<f64> {
+        (self.count > 1).then(|| self.squares / (self.count - 1) as f64)
+    }
+
     /// The sample variance divided by the count. A spread that is only rounding counts as none.
     fn variance_of_mean(&self) -> Option<f64> {
-        let count = self.count as f64;
-        let variance = self.squares / (count - 1.0);
-        (self.count > 1 && variance.sqrt() > 1e-14 * self.centre.abs()).then_some(variance / count)
+        let variance = self.variance()?;
+        (variance.sqrt() > 1e-14 * self.centre.abs()).then_some(variance / self.count as f64)
     }
 
     /// Student's interval for the mean; `None` for fewer than two values or no spread.
     pub(crate) fn t_interval(&self) -> Option<Interval> {
         let (mean, margin) = (self.mean()?, self.variance_of_mean()?.sqrt() * t_quantile(self.count - 1));
         Some([mean - margin, mean + margin])
+    }
+}
+
+impl FromIterator<f64> for Moments {
+    fn from_iter<I: IntoIterator<Item = f64>>(values: I) -> Self {
+        let mut moments = Self::default();
+        values.into_iter().for_each(|value| moments.add(value));
+        moments
     }
 }
 

@@ -24,8 +24,7 @@ pub(crate) fn sign_test(wins: u32, losses: u32) -> f64 {
     (sum * half.exp2() * (exponent - half).exp2()).min(1.0)
 }
 
-/// Holm's step-down adjustment for a family of tests. It keeps distinct p values only, so millions of pairs
-/// take little room.
+/// Holm's step-down adjustment for a family of tests. It keeps no p beyond the first that is adjusted to 1.
 pub(crate) struct Holm {
     tests: u64,
     steps: Vec<Step>,
@@ -44,11 +43,15 @@ impl Holm {
         let mut family: Vec<(f64, u64)> = family.into_iter().collect();
         family.sort_unstable_by(|left, right| left.0.total_cmp(&right.0));
         let tests = family.iter().map(|(_, count)| count).sum();
-        let mut holm = Self { tests, steps: Vec::with_capacity(family.len()) };
+        let mut holm = Self { tests, steps: Vec::new() };
         let mut above = tests;
         for (p, count) in family {
             above -= count;
-            holm.steps.push(Step { p, adjusted: holm.adjust(p), above });
+            let adjusted = holm.adjust(p);
+            holm.steps.push(Step { p, adjusted, above });
+            if adjusted == 1.0 {
+                break;
+            }
         }
         holm
     }

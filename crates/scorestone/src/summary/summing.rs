@@ -82,9 +82,15 @@ impl Summing {
             let usd = if grading.lacks_pass_mark { row.usd_per_attempt } else { row.usd_per_pass };
             usd.unwrap_or(f64::INFINITY)
         };
+        // A gap that counts as some verdict's reward must still not beat that verdict for being cheap.
+        let gap_share = |row: &Row| {
+            let gaps = if grading.worst() == 0.0 { 0 } else { row.faults + row.missing };
+            gaps as f64 / (gaps + row.verdicts).max(1) as f64
+        };
         summary.candidates.sort_by(|a, b| {
             standing(b)
                 .total_cmp(&standing(a))
+                .then(gap_share(a).total_cmp(&gap_share(b)))
                 .then(price(a).total_cmp(&price(b)))
                 .then_with(|| a.name.cmp(&b.name))
         });
