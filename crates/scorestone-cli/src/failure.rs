@@ -127,6 +127,10 @@ fn usual_hint(error: Error) -> Option<&'static str> {
             "give the ledger's own folder or bucket with --artifacts or SCORESTONE_ARTIFACTS, or for a copy's \
              target with --to-artifacts"
         }
+        Error::Storage(StorageFault::ForeignLog) => {
+            "have their owner or root give them to you with chown, or copy the ledger with its -wal file to a \
+             folder of your own; do not delete a -wal file that is not empty"
+        }
         Error::Storage(StorageFault::Timeout) => "SCORESTONE_TIMEOUT=SECONDS waits longer",
         Error::Storage(StorageFault::Full) => {
             "free some space and repeat the command; earlier work is intact"

@@ -1,6 +1,8 @@
 //! The binary, run as a user would run it.
 #![allow(clippy::unwrap_used, reason = "a test's helpers fail as the test would")]
 
+#[cfg(target_os = "linux")]
+mod access;
 mod care;
 mod compare;
 mod import;

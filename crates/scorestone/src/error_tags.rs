@@ -141,6 +141,10 @@ pub enum StorageFault {
     CannotOpen,
     #[error("another process holds the ledger")]
     Busy,
+    #[error("the -wal and -shm files beside the ledger belong to another user, and cannot be replaced")]
+    ForeignLog,
+    #[error("another program rewrote the ledger's file during this read; try again")]
+    Changed,
     #[error("reading or writing failed")]
     Io,
     #[error("the ledger was open when this process was forked")]

@@ -1,4 +1,4 @@
-//! The only unsafe code in the project: the forked keeper, and a lock that has no safe wrapper.
+//! This crate's only unsafe code: the forked keeper, and a lock that has no safe wrapper.
 
 pub(crate) mod keeper;
 #[cfg_attr(target_os = "linux", path = "linux.rs")]

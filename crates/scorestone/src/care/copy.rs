@@ -191,7 +191,7 @@ impl Copy<'_> {
             let mut weight = 0;
             for (id, _) in attempts {
                 self.from.check_interrupt()?;
-                let attempt = reseal(reader, *id, self.options.scores_only, self.carries_purges)?;
+                let attempt = reseal(reader, *id, self.to, self.options.scores_only, self.carries_purges)?;
                 let spools = attempt.payloads.iter().filter(|payload| matches!(payload.body, Body::File(..)));
                 weight += attempt.bytes_in_memory() + spools.count() * SPOOL_WEIGHT;
                 sealed.push(attempt);

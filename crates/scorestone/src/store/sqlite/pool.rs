@@ -6,14 +6,14 @@ use std::sync::atomic::{AtomicU32, AtomicUsize, Ordering::SeqCst};
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError, Weak};
 use std::time::Duration;
 
-use rusqlite::Connection;
-
-use super::file::{self, Location, Opened};
+use super::open::{Intent, Location, Opened};
 use crate::{Error, Result, StorageFault};
 
-/// Every pool of files in the process, and how many of their connections are in use.
+type Idle = Mutex<Vec<Counted>>;
+
+/// The idle connections of every pool of files in the process, and how many others are in use.
 struct Files {
-    pools: Vec<Weak<Pool>>,
+    pools: Vec<Weak<Idle>>,
     leased: usize,
 }
 
@@ -43,8 +43,15 @@ pub struct ForkGuard(#[expect(dead_code, reason = "held for its lock")] MutexGua
 pub fn prepare_fork(patience: Duration) -> ForkGuard {
     let waited = RETURNED.wait_timeout_while(lock(&FILES), patience, |files| files.leased > 0);
     let (files, _) = waited.unwrap_or_else(PoisonError::into_inner);
-    files.pools.iter().filter_map(Weak::upgrade).for_each(|pool| lock(&pool.idle).clear());
+    files.pools.iter().filter_map(Weak::upgrade).for_each(|idle| lock(&idle).clear());
     ForkGuard(files)
+}
+
+/// A process's connections share the log's index, so one that has it read-only would keep a new one from writing.
+fn close_readers_that_could_write() {
+    for idle in lock(&FILES).pools.iter().filter_map(Weak::upgrade) {
+        lock(&idle).retain(|counted| !counted.opened.as_ref().is_some_and(Opened::hinders_writers));
+    }
 }
 
 /// A connection that is counted while it is open.
@@ -66,16 +73,26 @@ impl Drop for Counted {
 
 pub(super) struct Pool {
     location: Location,
-    idle: Mutex<Vec<Counted>>,
+    idle: Arc<Idle>,
+}
+
+impl Drop for Pool {
+    fn drop(&mut self) {
+        // Another thread may be looking at the list, and the file must be closed when its last handle has gone.
+        if !is_inherited() {
+            let idle = std::mem::take(&mut *lock(&self.idle));
+            drop(idle);
+        }
+    }
 }
 
 impl Pool {
     pub(super) fn new(location: Location) -> Arc<Self> {
-        let pool = Arc::new(Self { location, idle: Mutex::default() });
+        let pool = Arc::new(Self { location, idle: Arc::default() });
         if pool.is_file() && !is_inherited() {
             let mut files = lock(&FILES);
             files.pools.retain(|pool| pool.strong_count() > 0);
-            files.pools.push(Arc::downgrade(&pool));
+            files.pools.push(Arc::downgrade(&pool.idle));
         }
         pool
     }
@@ -88,8 +105,8 @@ impl Pool {
         self.path().is_some()
     }
 
-    /// A connection to the ledger, which `create` makes if there is none.
-    pub(super) fn lease(self: &Arc<Self>, create: bool) -> Result<Option<Lease>> {
+    /// A connection to the ledger, or `None` if there is none to read.
+    pub(super) fn lease(self: &Arc<Self>, intent: Intent) -> Result<Option<Lease>> {
         let is_file = self.is_file();
         if is_file {
             if is_inherited() {
@@ -97,10 +114,12 @@ impl Pool {
             }
             lock(&FILES).leased += 1;
         }
-        let idle = lock(&self.idle).pop();
-        let mut lease = Lease { pool: self.clone(), counted: idle };
+        let mut lease = Lease { pool: self.clone(), counted: self.take_idle(intent) };
         if lease.counted.is_none() {
-            let Some(opened) = file::open(&self.location, create)? else { return Ok(None) };
+            if is_file {
+                close_readers_that_could_write();
+            }
+            let Some(opened) = Opened::new(&self.location, intent)? else { return Ok(None) };
             if is_file {
                 OPENED_BY.store(std::process::id(), SeqCst);
                 OPEN_FILES.fetch_add(1, SeqCst);
@@ -108,6 +127,16 @@ impl Pool {
             lease.counted = Some(Counted { opened: Some(opened), is_file });
         }
         Ok(Some(lease))
+    }
+
+    /// Closes those that it finds unfit on the way.
+    fn take_idle(&self, intent: Intent) -> Option<Counted> {
+        loop {
+            let mut counted = lock(&self.idle).pop()?;
+            if counted.opened.as_mut().is_some_and(|opened| opened.resume(intent)) {
+                return Some(counted);
+            }
+        }
     }
 }
 
@@ -118,27 +147,17 @@ pub(super) struct Lease {
 }
 
 impl Lease {
-    /// Sets the connection up for writing, the first time that it is used for that.
-    pub(super) fn prepare_to_write(&self) -> Result<()> {
-        if let Some(opened) = self.opened().filter(|opened| !opened.has_written.get()) {
-            // A backup made with VACUUM INTO has lost its mode. And indexes of random ids are written all
-            // over, where a page that leaves the cache is logged again.
-            self.execute_batch("PRAGMA journal_mode = WAL; PRAGMA cache_size = -16384")?;
-            opened.has_written.set(true);
-        }
-        Ok(())
-    }
-
-    fn opened(&self) -> Option<&Opened> {
-        self.counted.as_ref()?.opened.as_ref()
+    pub(super) fn path(&self) -> Option<&Path> {
+        self.pool.path()
     }
 }
 
 impl Deref for Lease {
-    type Target = Connection;
+    type Target = Opened;
 
-    fn deref(&self) -> &Connection {
-        &self.opened().expect("a lease is handed out only with a connection").connection
+    fn deref(&self) -> &Opened {
+        let opened = self.counted.as_ref().and_then(|counted| counted.opened.as_ref());
+        opened.expect("a lease is handed out only with a connection")
     }
 }
 
@@ -147,11 +166,9 @@ impl Drop for Lease {
         if self.pool.is_file() && is_inherited() {
             return;
         }
-        let clean = self.opened().is_some_and(|Opened { connection, reusable, .. }| {
-            let roll_back = || connection.prepare_cached("ROLLBACK")?.execute([]);
-            *reusable && (connection.is_autocommit() || roll_back().is_ok())
-        });
-        let counted = self.counted.take().filter(|_| clean);
+        let counted = self.counted.take_if(|counted| counted.opened.as_mut().is_some_and(Opened::rest));
+        // One that is not kept must be closed before a fork may go ahead.
+        self.counted = None;
         lock(&self.pool.idle).extend(counted);
         if self.pool.is_file() {
             lock(&FILES).leased -= 1;

@@ -6,7 +6,8 @@ use rusqlite::types::{Assign, ValueRef};
 use rusqlite::{MAIN_DB, ToSql};
 use uuid::Uuid;
 
-use super::file::{READER_PATIENCE, allow_long_values};
+use super::connection::{READER_PATIENCE, allow_long_values};
+use super::open::Opened;
 use super::pool::Lease;
 use super::schema;
 use crate::store::sql::{Row, Session, Statement, Table, Value, Visitor};
@@ -20,20 +21,26 @@ pub(super) struct SqliteSession(Lease);
 
 impl SqliteSession {
     pub(super) fn read(lease: Lease) -> Result<Self> {
-        allow_long_values(&lease, false)?;
-        lease.prepare_cached("BEGIN")?.execute([])?;
+        let connection = &lease.connection;
+        allow_long_values(connection, false)?;
+        // Some read-only connections come with their snapshot.
+        if connection.is_autocommit() {
+            connection.prepare_cached("BEGIN")?.execute([])?;
+        }
         Ok(Self(lease))
     }
 
     pub(super) fn write(lease: Lease, room: &Name) -> Result<Self> {
-        allow_long_values(&lease, true)?;
+        let connection = &lease.connection;
+        allow_long_values(connection, true)?;
         lease.prepare_to_write()?;
-        lease.busy_timeout(WRITER_PATIENCE)?;
-        let begun = lease.prepare_cached("BEGIN IMMEDIATE").and_then(|mut begin| begin.execute([]));
-        lease.busy_timeout(READER_PATIENCE)?;
+        connection.busy_timeout(WRITER_PATIENCE)?;
+        let begun = connection.prepare_cached("BEGIN IMMEDIATE").and_then(|mut begin| begin.execute([]));
+        connection.busy_timeout(READER_PATIENCE)?;
         begun?;
-        schema::migrate(&lease)?;
-        lease
+        lease.allow_checkpoints(lease.path())?;
+        schema::migrate(connection)?;
+        connection
             .prepare_cached("INSERT INTO rooms (name) VALUES (?1) ON CONFLICT DO NOTHING")?
             .execute([room.as_str()])?;
         Ok(Self(lease))
@@ -42,7 +49,7 @@ impl SqliteSession {
 
 impl Session for SqliteSession {
     fn format(&self) -> Result<i64> {
-        schema::format(&self.0)
+        self.0.confirm(schema::format(&self.0.connection))
     }
 
     fn query(&self, sql: &'static str, parameters: &[Value<'_>], visit: Visitor<'_>) -> Result<()> {
@@ -50,7 +57,7 @@ impl Session for SqliteSession {
     }
 
     fn run(&self, statement: Statement, parameters: &[Value<'_>], visit: Visitor<'_>) -> Result<()> {
-        let mut statement = self.0.prepare_cached(&statement.text(parameters.len()))?;
+        let mut statement = self.0.connection.prepare_cached(&statement.text(parameters.len()))?;
         let mut list = None;
         for (index, parameter) in (1_usize..).zip(parameters) {
             // SQLite numbers parameters as they first appear.
@@ -64,16 +71,18 @@ impl Session for SqliteSession {
             statement.raw_bind_parameter(index, element)?;
             run(&mut statement, visit)
         };
-        match list {
+        let ran = match list {
             Some((index, Value::Ids(ids))) => ids.iter().try_for_each(|&id| run_with(index, id.into())),
             Some((index, Value::Ints(ints))) => ints.iter().try_for_each(|&int| run_with(index, int.into())),
             _ => run(&mut statement, visit),
-        }
+        };
+        self.0.confirm(ran)
     }
 
     fn insert(&self, table: &'static Table, values: &[Value<'_>]) -> Result<()> {
         let marks = vec!["?"; table.columns.len()].join(",");
-        let mut statement = self.0.prepare_cached(&format!("INSERT INTO {} VALUES ({marks})", table.name))?;
+        let mut statement =
+            self.0.connection.prepare_cached(&format!("INSERT INTO {} VALUES ({marks})", table.name))?;
         for row in values.chunks(table.columns.len()) {
             statement.execute(rusqlite::params_from_iter(row))?;
         }
@@ -81,17 +90,18 @@ impl Session for SqliteSession {
     }
 
     fn lend(&self, payload: RowKey, _: StreamRequest, borrower: Borrower<'_>) -> Result<()> {
-        let blob = self.0.blob_open(MAIN_DB, c"payloads", c"bytes", payload.0, true);
+        let blob = self.0.connection.blob_open(MAIN_DB, c"payloads", c"bytes", payload.0, true);
         let blob = blob.map_err(|error| match error.sqlite_error_code() {
             // SQLite's plain error code, which here means that there is no such row or no blob in it.
             Some(rusqlite::ErrorCode::Unknown) => Damage::PayloadMissing.into(),
             _ => Error::from(error),
-        })?;
-        borrower(Handle::Stream(&mut BlobStream { blob, at: 0 }))
+        });
+        let blob = self.0.confirm(blob)?;
+        borrower(Handle::Stream(&mut BlobStream { opened: &self.0, blob, at: 0 }))
     }
 
     fn commit(self: Box<Self>) -> Result<()> {
-        self.0.prepare_cached("COMMIT")?.execute([])?;
+        self.0.connection.prepare_cached("COMMIT")?.execute([])?;
         Ok(())
     }
 }
@@ -106,13 +116,14 @@ fn run(statement: &mut rusqlite::Statement<'_>, visit: Visitor<'_>) -> Result<()
 
 /// A blob as a stream whose errors keep their kind, so that damage is not mistaken for a failing disk.
 struct BlobStream<'a> {
+    opened: &'a Opened,
     blob: rusqlite::blob::Blob<'a>,
     at: usize,
 }
 
 impl std::io::Read for BlobStream<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> std::io::Result<usize> {
-        let taken = self.blob.read_at(buffer, self.at).map_err(Error::from)?;
+        let taken = self.opened.confirm(self.blob.read_at(buffer, self.at).map_err(Error::from))?;
         self.at += taken;
         Ok(taken)
     }
