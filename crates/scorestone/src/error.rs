@@ -5,7 +5,9 @@ use std::sync::{Mutex, PoisonError};
 
 use strum::IntoStaticStr;
 
-use crate::{AttemptId, Damage, Field, LedgerFault, Limit, StorageFault, Unsupported, Withheld};
+use crate::{
+    AttemptId, Damage, Field, LedgerFault, Limit, StorageFault, Unsearchable, Unsupported, Withheld,
+};
 
 /// The result of anything in this crate.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -42,6 +44,9 @@ pub enum Error {
     /// A record that was to be written is not valid.
     #[error("invalid {0}")]
     Invalid(Field),
+    /// A packed Attachment cannot be shown to be free of secrets.
+    #[error("an Attachment cannot be searched for secrets, since {0}; attach it unpacked, or leave it out")]
+    Unsearchable(Unsearchable),
     /// The Room holds another Attempt under the same id.
     #[error("another Attempt is certified under this id")]
     AttemptExists,
@@ -166,6 +171,7 @@ impl Error {
             Self::InvalidLimit(limit) | Self::Over(limit) => limit.into(),
             Self::Invalid(field) => field.into(),
             Self::Unsupported(what) => what.into(),
+            Self::Unsearchable(why) => why.into(),
             Self::Withheld(how) => how.into(),
             Self::Corrupt(damage) => damage.into(),
             Self::Ledger(fault) => fault.into(),

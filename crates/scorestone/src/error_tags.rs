@@ -69,6 +69,33 @@ pub enum Damage {
     Entry,
 }
 
+/// Why a packed file cannot be shown to be free of secrets.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, IntoStaticStr, thiserror::Error)]
+#[strum(serialize_all = "snake_case")]
+#[expect(missing_docs, reason = "the messages say it")]
+#[non_exhaustive]
+pub enum Unsearchable {
+    #[error("its gzip data is damaged")]
+    Damaged,
+    #[error("it unpacks to far more than its size")]
+    TooLarge,
+    #[error("it has too many layers of gzip and tar")]
+    TooDeep,
+}
+
+impl Unsearchable {
+    /// The one inside an error of [`Redactor::copy`](crate::secrets::Redactor::copy), if that is its cause.
+    pub fn of(error: &std::io::Error) -> Option<Self> {
+        error.get_ref()?.downcast_ref().copied()
+    }
+}
+
+impl From<Unsearchable> for std::io::Error {
+    fn from(cause: Unsearchable) -> Self {
+        Self::other(cause)
+    }
+}
+
 /// What a store or a record would have needed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, IntoStaticStr, thiserror::Error)]
 #[strum(serialize_all = "snake_case")]

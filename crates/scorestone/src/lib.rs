@@ -46,7 +46,7 @@ mod write;
 
 pub use care::{Collected, Copied, CopyOptions, Damaged, Purged, RecordKind, Verification};
 pub use error::{Classify, Error, ErrorClass, ErrorKind, Result};
-pub use error_tags::{Damage, Field, LedgerFault, StorageFault, Unsupported, Withheld};
+pub use error_tags::{Damage, Field, LedgerFault, StorageFault, Unsearchable, Unsupported, Withheld};
 pub use id::{AttemptId, ContentId, Digest, RunId};
 pub use ledger::{Ledger, Room, Watcher};
 pub use limit::Limit;

@@ -1,74 +1,19 @@
-//! Credential fields in JSON configuration.
+//! Credential fields in JSON configuration. There a name is enough, whatever its value looks like.
 
 use std::ops::Range;
 
 use memchr::{memchr_iter, memchr2, memmem};
 
-use super::REDACTED;
-use super::shapes::{is_word, leading};
-
-/// Endings of names, in lower case and without separators.
-const CREDENTIALS: &[&str] = &[
-    "apikey",
-    "apikeys",
-    "accesskey",
-    "accountkey",
-    "authkey",
-    "authorization",
-    "credential",
-    "credentials",
-    "masterkey",
-    "passphrase",
-    "passwd",
-    "password",
-    "privatekey",
-    "secret",
-    "secretkey",
-    "subscriptionkey",
-];
-
-/// What comes before "token" where it means a piece of text.
-const OF_TEXT: &[&str] = &[
-    "bos", "cls", "end", "eos", "eot", "first", "last", "mask", "max", "next", "pad", "per", "prefix", "sep",
-    "special", "start", "stop", "unk",
-];
+use super::labels::is_credential;
+use super::search::Rules;
+use super::text::{is_word, leading};
+use super::{REDACTED, values};
 
 /// Longer text is prose or code, and no list of settings.
 const LONGEST_SETTINGS: usize = 4096;
 
-/// Whether a field or an environment variable of this name holds a credential: `api_key`, `Authorization`,
-/// `HF_TOKEN` and `dbPassword` do, and `max_tokens` and `eos_token` do not.
-pub fn is_credential_name(name: &str) -> bool {
-    is_credential(name.as_bytes())
-}
-
-fn is_credential(name: &[u8]) -> bool {
-    // This runs for every key of every record, and most end in another way.
-    if !name.last().is_some_and(|last| b"delnsty".contains(&last.to_ascii_lowercase())) {
-        return false;
-    }
-    let ends_with = |ending: &str| {
-        let mut letters = name.iter().rev().filter(|byte| !b"-_. ".contains(byte));
-        ending
-            .bytes()
-            .rev()
-            .all(|wanted| letters.next().is_some_and(|byte| byte.eq_ignore_ascii_case(&wanted)))
-    };
-    if ends_with("token") {
-        let stem = &name[..name.len() - 5];
-        let word =
-            stem.rsplit(|byte| !byte.is_ascii_alphabetic()).find(|word| !word.is_empty()).unwrap_or(&[]);
-        let start =
-            word.iter().rposition(u8::is_ascii_uppercase).filter(|_| word.iter().any(u8::is_ascii_lowercase));
-        return !OF_TEXT.iter().any(|text| word[start.unwrap_or(0)..].eq_ignore_ascii_case(text.as_bytes()));
-    }
-    name.ends_with(b"_KEY")
-        || name.eq_ignore_ascii_case(b"cookie")
-        || CREDENTIALS.iter().any(|end| ends_with(end))
-}
-
 /// The credentials in `json`, or in a Python literal, in order. Each lies within a string, so numbers stay numbers.
-pub(super) fn find(json: &[u8]) -> Vec<Range<usize>> {
+pub(super) fn find(json: &[u8], rules: Rules) -> Vec<Range<usize>> {
     let mut found = Vec::new();
     let mut done = 0;
     // How deep the scan is in a credential's value, while it is in one.
@@ -87,7 +32,9 @@ pub(super) fn find(json: &[u8]) -> Vec<Range<usize>> {
             depth = depth.or((was_announced && text == b"value" || is_credential(text)).then_some(0));
         } else if depth.is_none() && (!was_announced || text.starts_with(b"--")) {
             is_announced = announces(field, text, after);
-            found.extend(settings(text).map(|value| string.start + value.start..string.start + value.end));
+            found.extend(
+                settings(text, rules).map(|value| string.start + value.start..string.start + value.end),
+            );
         } else if !is_placeholder(text) && !is_scored_text(after) {
             found.push(string);
         }
@@ -133,18 +80,18 @@ fn next_string(json: &[u8], from: usize) -> Option<Range<usize>> {
 }
 
 /// The credentials among the `name=value` settings anywhere in plain text, in order.
-pub(super) fn find_settings(text: &[u8]) -> Vec<Range<usize>> {
+pub(super) fn find_settings(text: &[u8], rules: Rules) -> Vec<Range<usize>> {
     let mut found = Vec::new();
     let mut start = 0;
     for word in text.split(u8::is_ascii_whitespace) {
-        found.extend(settings(word).map(|value| start + value.start..start + value.end));
+        found.extend(settings(word, rules).map(|value| start + value.start..start + value.end));
         start += word.len() + 1;
     }
     found
 }
 
 /// The credentials among the `name=value` settings of one line, such as a query or a list of arguments.
-fn settings(text: &[u8]) -> impl Iterator<Item = Range<usize>> {
+fn settings(text: &[u8], rules: Rules) -> impl Iterator<Item = Range<usize>> {
     let text = if text.len() <= LONGEST_SETTINGS { text } else { &[] };
     let mut done = 0;
     memchr_iter(b'=', text).filter_map(move |equals| {
@@ -157,7 +104,11 @@ fn settings(text: &[u8]) -> impl Iterator<Item = Range<usize>> {
         let start = equals + 1 + quote.map_or(0, <[u8]>::len);
         let value = leading(&text[start..], |byte| !br#",&; '"\"#.contains(byte));
         done = start + value.len();
-        (!is_placeholder(value) && value[0] != b'=').then_some(start..done)
+        let is_code = value.starts_with(REDACTED.as_bytes())
+            || values::is_variable(value)
+            || quote.is_none() && values::is_expression(name, value);
+        let stays = is_placeholder(value) || value[0] == b'=' || is_code && rules == Rules::Current;
+        (!stays).then_some(start..done)
     })
 }
 

@@ -10,16 +10,29 @@
 //! assert_eq!(redactor.removed(), 2);
 //! ```
 
+mod assignments;
+mod cookies;
+mod cues;
 mod fields;
+mod files;
+mod gzip;
+mod labels;
+mod names;
+mod pattern;
 mod records;
 mod redactor;
+mod search;
 mod shapes;
 mod stream;
+mod syntax;
+mod tar;
 #[cfg(test)]
 mod tests;
+mod text;
+mod values;
 
-pub use fields::is_credential_name;
-pub use records::key_digest;
+pub use labels::is_credential_name;
+pub use names::key_digest;
 pub use redactor::Redactor;
-pub use shapes::REDACTED;
 pub use stream::Redacting;
+pub use text::REDACTED;

@@ -1,47 +1,16 @@
-//! Removing secrets from the parts of records, and from files.
+//! Removing secrets from the parts of records.
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
-use std::fs::File;
-use std::io::{self, Seek, Write};
 use std::mem::take;
-use std::sync::Arc;
 
 use scorestone_edn::Value;
 
-use super::{Redactor, shapes};
-use crate::record::{Candidate, Environment, Facts, Grader};
-use crate::{Digest, Result};
-
-/// A short digest of the keys in `text`, if it has any. A password could be guessed from a digest, and so never
-/// goes into one.
-pub fn key_digest(text: &str) -> Option<String> {
-    let secrets = shapes::find(text.as_bytes()).into_iter().map(|secret| &text.as_bytes()[secret]);
-    let keys: Vec<&[u8]> = secrets.filter(|secret| shapes::is_issued_key(secret)).collect();
-    (!keys.is_empty()).then(|| format!("{:012x}", Digest::of(keys).short().cast_unsigned() >> 16))
-}
+use super::{Redactor, search};
+use crate::Result;
+use crate::record::{Facts, Grader};
 
 impl Redactor {
-    /// A name without secrets. Its [`key_digest`] follows, so that names which differ only in a key stay different.
-    pub fn name<'a>(&self, name: &'a str) -> Cow<'a, str> {
-        let Cow::Owned(clean) = self.text(name) else { return name.into() };
-        key_digest(name).map_or(clean.clone(), |digest| format!("{clean} #{digest}")).into()
-    }
-
-    /// Removes secrets from the [names](Self::name) of a candidate and an environment.
-    pub fn pair(&self, candidate: &mut Candidate, environment: &mut Environment) {
-        if let Cow::Owned(name) = self.name(&candidate.name) {
-            let named = Candidate::named(&name);
-            let hashes_name = *candidate == Candidate::named(&candidate.name);
-            *candidate = if hashes_name { named } else { Candidate { digest: candidate.digest, ..named } };
-        }
-        for name in environment.benchmark.iter_mut().chain([&mut environment.name]) {
-            if let Cow::Owned(clean) = self.name(name) {
-                *name = Arc::from(clean);
-            }
-        }
-    }
-
     pub(crate) fn facts(&self, facts: &mut Facts) -> Result<()> {
         self.pair(&mut facts.candidate, &mut facts.environment);
         self.keys(&mut facts.checks);
@@ -53,7 +22,8 @@ impl Redactor {
         if let Grader::Tool { name, version, scorer } = &mut facts.grader {
             [name].into_iter().chain(version).chain(scorer).for_each(|text| self.string(text));
         }
-        if let Some(value) = facts.value.as_mut().filter(|value| self.is_in(value.as_str())) {
+        let is_suspect = |edn: &str| search::has_cue(edn.as_bytes()) || self.is_in(edn);
+        if let Some(value) = facts.value.as_mut().filter(|value| is_suspect(value.as_str())) {
             *value = self.value(value.to_value()?).canonical()?;
         }
         Ok(())
@@ -89,26 +59,26 @@ impl Redactor {
             Value::Vector(items) => Value::Vector(items.into_iter().map(|item| self.value(item)).collect()),
             Value::Set(items) => Value::Set(items.into_iter().map(|item| self.value(item)).collect()),
             Value::Map(map) => {
-                Value::Map(map.into_iter().map(|(key, item)| (self.value(key), self.value(item))).collect())
+                let entries = map.into_iter().map(|(key, item)| (self.entry(&key, item), key));
+                Value::Map(entries.map(|(item, key)| (self.value(key), item)).collect())
             }
             other => other,
         }
     }
 
-    pub(crate) fn file(&self, file: &mut File) -> io::Result<()> {
-        // This redactor's own count may be moved by other threads.
-        let trial = Self { literals: self.literals.clone(), ..Self::default() };
-        trial.copy(file, io::sink())?;
-        if trial.removed() > 0 {
-            *file = self.copy(file, tempfile::tempfile()?)?;
-        }
-        Ok(())
-    }
-
-    fn copy<W: Write>(&self, file: &mut File, target: W) -> io::Result<W> {
-        let mut writer = self.writer(target);
-        file.rewind()?;
-        io::copy(file, &mut writer)?;
-        writer.finish()
+    /// A field's value, whose name may show it to be a secret.
+    fn entry(&self, key: &Value, item: Value) -> Value {
+        let name = match key {
+            Value::String(name) => name.as_str(),
+            Value::Keyword(name) => name.as_str(),
+            _ => "",
+        };
+        let Value::String(text) = &item else { return self.value(item) };
+        let lead = format!("\"{name}\": \"");
+        let inside = |offset: usize| offset.saturating_sub(lead.len()).min(text.len());
+        let secrets = self.find(format!("{lead}{text}\"").as_bytes()).into_iter();
+        let secrets = secrets.map(|secret| inside(secret.start)..inside(secret.end));
+        let clean = self.replace(text.as_bytes(), secrets.filter(|secret| !secret.is_empty()).collect());
+        Value::String(String::from_utf8_lossy(&clean).into_owned())
     }
 }

@@ -7,17 +7,21 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use memchr::memmem::Finder;
 
-use super::{REDACTED, fields, shapes};
+use super::search::{self, Rules};
+use super::{REDACTED, fields, values};
 
 /// A shorter literal would match ordinary text.
 const SHORTEST_LITERAL: usize = 6;
 
-/// Replaces well-known key shapes, and any literal values that it was given, with [`REDACTED`]. Threads can
-/// share one.
+/// Replaces well-known key shapes, the values that follow a credential's name, and any literal values that it was
+/// given, with [`REDACTED`]. Threads can share one.
 #[derive(Default)]
 pub struct Redactor {
     pub(super) literals: Vec<Finder<'static>>,
+    pub(super) rules: Rules,
     pub(super) removed: AtomicU64,
+    /// What it has replaced, whether that came masked or not.
+    pub(super) replaced: AtomicU64,
 }
 
 impl Redactor {
@@ -38,7 +42,18 @@ impl Redactor {
         Self { literals, ..Self::default() }
     }
 
-    /// How many secrets it has removed so far. Each occurrence counts.
+    /// One that finds only what the first import rules found, to recognise what those stored.
+    #[doc(hidden)]
+    pub fn of_first_rules() -> Self {
+        Self { rules: Rules::First, ..Self::default() }
+    }
+
+    /// One that finds the same, with a count of its own.
+    pub(super) fn apart(&self) -> Self {
+        Self { literals: self.literals.clone(), rules: self.rules, ..Self::default() }
+    }
+
+    /// How many secrets it has removed so far. Each occurrence counts, unless it came masked already.
     pub fn removed(&self) -> u64 {
         self.removed.load(Ordering::Relaxed)
     }
@@ -58,44 +73,40 @@ impl Redactor {
         self.replace(bytes, self.find(bytes))
     }
 
-    /// JSON without secrets, and without the values of [credential fields](fields::is_credential_name), which include
+    /// JSON without secrets, and without the values of [credential fields](super::is_credential_name), which include
     /// those of `name=value` settings in a line of text. Everything else stays as it is spelled, `NaN` too.
     pub fn configuration<'a>(&self, json: &'a [u8]) -> Cow<'a, [u8]> {
-        match self.replace(json, fields::find(json)) {
-            Cow::Borrowed(json) => self.bytes(json),
-            Cow::Owned(json) => self.bytes(&json).into_owned().into(),
-        }
+        self.replace(json, self.find_beside(json, fields::find(json, self.rules)))
     }
 
     /// An error's text, cleaned as [configuration](Self::configuration) is, and without the credentials of
     /// `name=value` settings anywhere in it.
     pub fn error(&self, text: &str) -> Vec<u8> {
-        let clean = self.configuration(text.as_bytes());
-        self.replace(&clean, fields::find_settings(&clean)).into_owned()
+        let text = text.as_bytes();
+        let named = [fields::find(text, self.rules), fields::find_settings(text, self.rules)].concat();
+        self.replace(text, self.find_beside(text, named)).into_owned()
     }
 
     /// The secrets in `bytes`: in order, and with overlapping ones joined.
     pub(super) fn find(&self, bytes: &[u8]) -> Vec<Range<usize>> {
-        let mut found = shapes::find(bytes);
+        self.find_beside(bytes, Vec::new())
+    }
+
+    fn find_beside(&self, bytes: &[u8], mut found: Vec<Range<usize>>) -> Vec<Range<usize>> {
+        search::find(bytes, self.rules, &mut found);
         for literal in &self.literals {
             found.extend(literal.find_iter(bytes).map(|start| start..start + literal.needle().len()));
         }
-        found.sort_unstable_by_key(|secret| secret.start);
-        found.dedup_by(|next, kept| {
-            let overlaps = next.start < kept.end;
-            if overlaps {
-                kept.end = kept.end.max(next.end);
-            }
-            overlaps
-        });
-        found
+        search::joined(found)
     }
 
     pub(super) fn replace<'a>(&self, bytes: &'a [u8], secrets: Vec<Range<usize>>) -> Cow<'a, [u8]> {
         if secrets.is_empty() {
             return bytes.into();
         }
-        self.removed.fetch_add(secrets.len() as u64, Ordering::Relaxed);
+        self.replaced.fetch_add(secrets.len() as u64, Ordering::Relaxed);
+        let new = secrets.iter().filter(|&secret| !values::is_redacted(&bytes[secret.clone()]));
+        self.removed.fetch_add(new.count() as u64, Ordering::Relaxed);
         let mut clean = Vec::with_capacity(bytes.len());
         let mut done = 0;
         for secret in secrets {

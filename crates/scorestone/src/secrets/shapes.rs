@@ -1,190 +1,207 @@
-//! Well-known shapes of keys. None holds a quote or ends inside an escape, so JSON stays valid without them.
+//! The one table of secrets that are known by their shape. None holds a quote or ends inside an escape, so JSON
+//! stays valid without them.
 
 use std::ops::Range;
-use std::sync::LazyLock;
 
-use aho_corasick::{AhoCorasick, MatchKind};
 use memchr::memmem;
 
-/// What stands where a secret was. It needs no escape in JSON.
-pub const REDACTED: &str = "[redacted]";
+use super::pattern::{CONTEXT, Pattern};
+use super::text::{is_base64, is_random, reads_as_words, starts_word};
+use super::values;
 
-/// How far past its prefix a shape is followed.
-pub(super) const LONGEST: usize = 16 << 10;
+pub(super) struct Shape {
+    pub(super) prefixes: &'static [&'static str],
+    /// What follows a prefix.
+    pub(super) body: Pattern,
+    kind: Kind,
+}
 
-/// How much of what precedes a prefix decides whether a key starts there.
-pub(super) const CONTEXT: usize = 48;
-
-/// What follows a prefix.
+/// Which part of a match is the secret, and what else must hold.
 #[derive(Clone, Copy)]
-enum Body {
-    /// At least this many letters and digits.
-    Plain(usize),
-    /// At least this many letters, digits, dashes and underscores, which do not read as words.
-    Dashed(usize),
-    /// Exactly this many of a kind. Such a prefix can also occur in base64 data.
-    Exact(usize, fn(&u8) -> bool),
-    /// The rest of a JSON Web Token.
-    WebToken,
-    /// The credentials of an HTTP scheme. The prefix stays.
-    Scheme,
-    /// `user:password@`, of which the password goes.
-    UserInfo,
-    /// The lines of a PEM block. Its first and last stay.
-    Pem,
+enum Kind {
+    /// All of it, where a word starts.
+    Key,
+    /// The same, if its body [is random](is_random).
+    RandomKey,
+    /// The same, if its body does not [read as words](reads_as_words): the prefix also starts names in code.
+    UnreadableKey,
+    /// A key of fixed length, whose prefix also occurs in base64 data.
+    FixedKey,
+    /// The body, if it is random.
+    RandomBody,
+    /// The body, if it does not read as words.
+    UnreadableBody,
+    /// The pattern's group.
+    Group,
+    /// The pattern's group, before the host of a URL.
+    UrlPassword,
+    /// The pattern's group, in a line that runs curl.
+    CurlPassword,
 }
 
-const SHAPES: &[(&str, Body)] = &[
-    ("sk-", Body::Dashed(20)), // OpenAI, Anthropic, OpenRouter, DeepSeek
-    ("sk_live_", Body::Plain(16)),
-    ("sk_test_", Body::Plain(16)),
-    ("rk_live_", Body::Plain(16)),
-    ("AKIA", Body::Exact(16, is_upper_or_digit)),
-    ("ASIA", Body::Exact(16, is_upper_or_digit)),
-    ("AIza", Body::Exact(35, is_word)),
-    ("ya29.", Body::Dashed(20)),
-    ("ghp_", Body::Plain(30)),
-    ("gho_", Body::Plain(30)),
-    ("ghu_", Body::Plain(30)),
-    ("ghs_", Body::Plain(30)),
-    ("ghr_", Body::Plain(30)),
-    ("github_pat_", Body::Dashed(22)),
-    ("glpat-", Body::Dashed(20)),
-    ("hf_", Body::Plain(30)),
-    ("gsk_", Body::Plain(30)),
-    ("xai-", Body::Plain(30)),
-    ("r8_", Body::Plain(30)),
-    ("pplx-", Body::Plain(30)),
-    ("nvapi-", Body::Dashed(30)),
-    ("tvly-", Body::Dashed(20)),
-    ("npm_", Body::Plain(36)),
-    ("pypi-AgE", Body::Dashed(30)),
-    ("xoxb-", Body::Dashed(20)),
-    ("xoxp-", Body::Dashed(20)),
-    ("xapp-", Body::Dashed(20)),
-    ("eyJ", Body::WebToken),
-    ("Bearer ", Body::Scheme),
-    (": Basic ", Body::Scheme),
-    ("://", Body::UserInfo),
-    ("PRIVATE KEY-----", Body::Pem),
-];
+const fn shape(prefixes: &'static [&'static str], body: &'static str, kind: Kind) -> Shape {
+    Shape { prefixes, body: Pattern::new(body), kind }
+}
 
-static PREFIXES: LazyLock<AhoCorasick> = LazyLock::new(|| {
-    let prefixes = SHAPES.iter().map(|(prefix, _)| prefix);
-    AhoCorasick::builder()
-        .match_kind(MatchKind::LeftmostFirst)
-        .build(prefixes)
-        .expect("they are few and short")
-});
+const USER_AND_PASSWORD: &str = r#"[!-~&&[^:/\\"'`?#<>\[\]{},]]*:([!-~&&[^/\\"'`?#<>\[\]{},]]+)@"#;
 
-/// The keys in `bytes`, in order.
-pub(super) fn find(bytes: &[u8]) -> Vec<Range<usize>> {
-    let mut keys: Vec<Range<usize>> = Vec::new();
-    for prefix in PREFIXES.find_iter(bytes) {
-        if keys.last().is_none_or(|last| last.end <= prefix.start()) {
-            keys.extend(key_at(bytes, prefix.range(), SHAPES[prefix.pattern().as_usize()].1));
+/// A private key's lines, also where they are escaped, up to the line that ends it or else to the last long one.
+const PEM_LINES: &str =
+    r"((?:-{0,4}[[:alnum:]+/=\s\\:,])*-{0,4}[[:alnum:]+/=]{24}(?:-{0,4}[[:alnum:]+/=\s\\:,])*)-----";
+const PEM_LINES_CUT_SHORT: &str = r"((?:-{0,4}[[:alnum:]+/=\s\\:,])*-{0,4}[[:alnum:]+/=]{24})";
+
+/// The first import rules knew this many rows. Those stay as they are, or stored results would get other ids.
+pub(super) const OF_FIRST_RULES: usize = 14;
+
+#[rustfmt::skip]
+pub(super) static SHAPES: [Shape; 42] = {
+    use Kind::*;
+    [
+        // OpenAI, Anthropic, OpenRouter, DeepSeek, Moonshot, DashScope, LiteLLM; Google OAuth; GitLab; Tavily; Slack
+        shape(&["sk-", "ya29.", "glpat-", "tvly-", "xoxb-", "xoxp-", "xapp-"], r"[\w-]{20,}", RandomKey),
+        // Stripe
+        shape(&["sk_live_", "sk_test_", "rk_live_"], r"[[:alnum:]]{16,}", Key),
+        // AWS
+        shape(&["AKIA", "ASIA"], r"[A-Z0-9]{16}", FixedKey),
+        // Google
+        shape(&["AIza"], r"[\w-]{35}", FixedKey),
+        // GitHub
+        shape(&["ghp_", "gho_", "ghu_", "ghs_", "ghr_"], r"[[:alnum:]]{30,}", Key),
+        shape(&["github_pat_"], r"[\w-]{22,}", RandomKey),
+        // Hugging Face, Groq, xAI, Replicate, Perplexity
+        shape(&["hf_", "gsk_", "xai-", "r8_", "pplx-"], r"[[:alnum:]]{30,}", Key),
+        // NVIDIA, PyPI
+        shape(&["nvapi-", "pypi-AgE"], r"[\w-]{30,}", RandomKey),
+        // npm
+        shape(&["npm_"], r"[[:alnum:]]{36,}", Key),
+        // JSON Web Tokens
+        shape(&["eyJ"], r"[\w-]*\.eyJ[\w-]*\.[\w-]{16,}", Key),
+        // HTTP
+        shape(&["Bearer ", ": Basic "], r"[\w+/=.~-]{11,}[\w+/=~-]", RandomBody),
+        shape(&["://"], USER_AND_PASSWORD, UrlPassword),
+        shape(&["PRIVATE KEY-----"], PEM_LINES, Group),
+        shape(&["PRIVATE KEY-----"], PEM_LINES_CUT_SHORT, Group),
+
+        // Google: API keys, OAuth client secrets, and access tokens with further dots
+        shape(&["AQ.", "GOCSPX-", "ya29."], r"[\w.-]{23,}[\w-]", UnreadableKey),
+        // Google's refresh tokens
+        shape(&["1//0"], r"[\w-]{40,}", UnreadableKey),
+        // GitHub's installation tokens that hold an app's id and a JSON Web Token
+        shape(&["ghs_"], r"\d+_[\w.-]{30,}[\w-]", UnreadableKey),
+        // Amazon Bedrock: long-term and short-term keys
+        shape(&["ABSK", "bedrock-api-key-"], r"(?:[[:alnum:]+/]|\\+/){40,}=*", UnreadableKey),
+        // GitLab. A token may end in a version and a checksum.
+        shape(
+            &["glpat-", "gloas-", "gldt-", "glrt-", "glrtr-", "glcbt-", "glptt-", "glft-", "glimt-", "glagent-",
+              "glwt-", "glsoat-", "glffct-", "GR1348941"],
+            r"[\w-]{20,}(?:\.(?:[0-9a-z]{2}\.)?[0-9a-z]{9}\b)?", UnreadableKey,
+        ),
+        // Slack
+        shape(&["xoxa-", "xoxc-", "xoxe-", "xoxo-", "xoxr-", "xoxs-", "xwfp-"], r"[\w-]{20,}", UnreadableKey),
+        shape(&["xoxe."], r"x[a-z]{3}-[\w-]{20,}", UnreadableKey),
+        shape(&["xoxd-"], r"[\w%+/=-]{40,}", UnreadableKey),
+        // The addresses of Slack's and Discord's webhooks
+        shape(
+            &["hooks.slack.com/services/", "hooks.slack.com/workflows/", "hooks.slack.com/triggers/",
+              "discord.com/api/webhooks/", "discordapp.com/api/webhooks/"],
+            r"[\w/-]{40,}", UnreadableBody,
+        ),
+        // Webhook secrets of Stripe, OpenAI and others
+        shape(&["whsec_"], r"[[:alnum:]+/]{24,}=*", UnreadableKey),
+        // Stripe
+        shape(&["rk_test_", "sk_org_"], r"[[:alnum:]]{16,}", UnreadableKey),
+        // Cerebras, Fireworks, Friendli
+        shape(&["csk-", "csk_", "fw_", "flp_"], r"[[:alnum:]]{20,}", UnreadableKey),
+        // Together, Jina, Weights & Biases, Vercel AI Gateway, Heroku
+        shape(&["tgp_v1_", "jina_", "wandb_v1_", "vck_", "HRKU-"], r"[\w-]{32,}", UnreadableKey),
+        // Voyage
+        shape(&["pa-"], r"[\w-]{43}", FixedKey),
+        // Novita, ElevenLabs
+        shape(&["sk_"], r"(?:[[:alnum:]]{40,}|[\w-]{43}\b)", UnreadableKey),
+        // Meta's Llama API
+        shape(&["LLM|"], r"\d{8,}\|[\w-]{20,}", Key),
+        // Databricks
+        shape(&["dapi"], r"[0-9a-f]{32}(?:-\d)?\b", Key),
+        // Cloudflare, DigitalOcean, RunPod, LlamaCloud, E2B, Hugging Face's organisations
+        shape(
+            &["cfut_", "cfat_", "dop_v1_", "doo_v1_", "dor_v1_", "rpa_", "llx-", "e2b_", "api_org_"],
+            r"[[:alnum:]]{32,}", UnreadableKey,
+        ),
+        // Hugging Face's OAuth tokens
+        shape(&["hf_oauth_"], r"[\w.-]{29,}[\w-]", UnreadableKey),
+        // LangSmith, Pinecone
+        shape(&["lsv2_pt_", "lsv2_sk_", "pcsk_"], r"\w{32,}", UnreadableKey),
+        // Docker Hub
+        shape(&["dckr_pat_", "dckr_oat_"], r"[\w-]{24,}", UnreadableKey),
+        // age
+        shape(&["AGE-SECRET-KEY-1"], r"[A-Z0-9]{58}", Key),
+        shape(&["bearer ", "BEARER ", "Bearer%20"], r"[\w+/=.~-]{15,}[\w+/=~-]", UnreadableBody),
+        shape(&["-u ", "--user ", "--user="], r#"(?:\\*["'])?[\w.@+-]*:([!-~&&[^\\"'`]]+)"#, CurlPassword),
+        shape(&["-b "], r#"(?:\\*["'])?[\w.-]+=((?:[!-~&&[^\\"'`;]]|; ?[\w.-]+=)+)"#, CurlPassword),
+        shape(&["PRIVATE KEY BLOCK-----"], PEM_LINES, Group),
+        shape(&["PRIVATE KEY BLOCK-----"], PEM_LINES_CUT_SHORT, Group),
+        // A URL whose slashes are escaped, as PHP writes JSON
+        shape(&[r":\/\/"], USER_AND_PASSWORD, UrlPassword),
+    ]
+};
+
+/// What a shape matches. Neither it nor any part of it need be tried again.
+pub(super) struct Match {
+    pub(super) range: Range<usize>,
+    pub(super) is_secret: bool,
+}
+
+impl Shape {
+    /// Its match, if one of its prefixes is at `prefix`.
+    pub(super) fn at(&self, bytes: &[u8], prefix: Range<usize>) -> Option<Match> {
+        let before = &bytes[prefix.start.saturating_sub(CONTEXT)..prefix.start];
+        if !self.may_lie_between(before, &bytes[prefix.end..]) {
+            return None;
+        }
+        let body = match self.kind {
+            Kind::Group | Kind::UrlPassword | Kind::CurlPassword => self.body.group(bytes, prefix.end)?,
+            _ => prefix.end..self.body.end(bytes, prefix.end)?,
+        };
+        let text = &bytes[body.clone()];
+        let is_secret = match self.kind {
+            Kind::Key | Kind::Group | Kind::UrlPassword => true,
+            Kind::RandomKey | Kind::RandomBody => is_random(text),
+            Kind::UnreadableKey | Kind::UnreadableBody => !reads_as_words(text) && !values::is_masked(text),
+            Kind::FixedKey => {
+                !is_data(before) && bytes.get(body.end).is_none_or(|next| !next.is_ascii_alphanumeric())
+            }
+            Kind::CurlPassword => !values::is_placeholder(text) && !text.starts_with(b"//"),
+        };
+        Some(Match { range: if self.is_key() { prefix.start..body.end } else { body }, is_secret })
+    }
+
+    /// Whether the prefix is part of the secret, as in the random keys that services issue.
+    pub(super) fn is_key(&self) -> bool {
+        matches!(self.kind, Kind::Key | Kind::RandomKey | Kind::UnreadableKey | Kind::FixedKey)
+    }
+
+    /// Spares ordinary text the pattern, and most commands its compilation.
+    fn may_lie_between(&self, before: &[u8], after: &[u8]) -> bool {
+        match self.kind {
+            Kind::CurlPassword => {
+                let line = before.rsplit(|byte| b"|;&".contains(byte)).next().unwrap_or(before);
+                before.ends_with(b" ") && memmem::find(line, b"curl ").is_some()
+            }
+            Kind::UrlPassword => after.iter().find(|byte| b"@/\" ".contains(byte)) == Some(&b'@'),
+            Kind::Group => true,
+            _ => {
+                let is_long = after.first_chunk::<12>().is_some_and(|start| start.iter().all(is_of_key));
+                is_long && (!self.is_key() || starts_word(before))
+            }
         }
     }
-    keys
 }
 
-/// Whether a secret is known by its own prefix, as the random keys are that services issue. Passwords are only
-/// known by what stands around them.
-pub(super) fn is_issued_key(secret: &[u8]) -> bool {
-    find(secret).first() == Some(&(0..secret.len()))
+fn is_of_key(byte: &u8) -> bool {
+    is_base64(byte) || br"-_.~%|\".contains(byte)
 }
 
-fn key_at(bytes: &[u8], prefix: Range<usize>, body: Body) -> Option<Range<usize>> {
-    let before = &bytes[prefix.start.saturating_sub(CONTEXT)..prefix.start];
-    let rest = &bytes[prefix.end..bytes.len().min(prefix.end + LONGEST)];
-    let whole = |length: usize| prefix.start..prefix.end + length;
-    let inner = |part: Range<usize>| prefix.end + part.start..prefix.end + part.end;
-    match body {
-        Body::Scheme => {
-            let token = leading(rest, |byte| is_word(byte) || is_base64(byte) || b".~".contains(byte));
-            let token = &token[..token.iter().rposition(|&byte| byte != b'.')? + 1];
-            (token.len() >= 12 && is_random(token)).then(|| inner(0..token.len()))
-        }
-        Body::UserInfo => password(rest).map(inner),
-        Body::Pem => pem_lines(rest).map(|length| inner(0..length)),
-        _ if !starts_word(before) => None,
-        Body::Plain(least) => {
-            Some(leading(rest, u8::is_ascii_alphanumeric).len()).filter(|&length| length >= least).map(whole)
-        }
-        Body::Dashed(least) => {
-            let key = leading(rest, is_word);
-            (key.len() >= least && is_random(key)).then(|| whole(key.len()))
-        }
-        Body::Exact(length, kind) => {
-            let in_data = before.len() == CONTEXT && before.iter().all(is_base64) && !before.ends_with(b"=");
-            let ends = rest.get(length).is_none_or(|byte| !byte.is_ascii_alphanumeric());
-            (!in_data && ends && rest.get(..length)?.iter().all(kind)).then(|| whole(length))
-        }
-        Body::WebToken => {
-            let header = leading(rest, is_word).len();
-            let claims = leading(rest[header..].strip_prefix(b".eyJ")?, is_word).len();
-            let signature = leading(rest[header + 4 + claims..].strip_prefix(b".")?, is_word).len();
-            (signature >= 16).then(|| whole(header + claims + signature + 5))
-        }
-    }
-}
-
-/// Whether a word starts after `before`. An escape or a colour code ends in a letter or digit, and is no word.
-fn starts_word(before: &[u8]) -> bool {
-    match before {
-        [.., b'\\', b'n' | b'r' | b't'] | [.., b'\\', b'u', _, _, _, _] | [.., b'%', _, _] => true,
-        [code @ .., b'm'] => {
-            code.iter().rfind(|byte| !byte.is_ascii_digit() && **byte != b';') == Some(&b'[')
-        }
-        [.., last] => !is_word(last),
-        [] => true,
-    }
-}
-
-/// Tells a key from words that are joined by dashes.
-fn is_random(key: &[u8]) -> bool {
-    let longest = key.split(|byte| !byte.is_ascii_alphanumeric()).map(<[u8]>::len).max().unwrap_or(0);
-    let is_turn = |pair: &&[u8]| {
-        pair.iter().all(u8::is_ascii_alphanumeric)
-            && (pair[0].is_ascii_digit() != pair[1].is_ascii_digit()
-                || pair[0].is_ascii_lowercase() && pair[1].is_ascii_uppercase())
-    };
-    longest >= 20 || longest >= 10 && key.windows(2).filter(is_turn).count() >= 4
-}
-
-fn password(rest: &[u8]) -> Option<Range<usize>> {
-    let authority = leading(rest, |byte| byte.is_ascii_graphic() && !br#"/\"'`?#<>[]{},"#.contains(byte));
-    let at = memchr::memrchr(b'@', authority)?;
-    let start = memchr::memchr(b':', &authority[..at])? + 1;
-    (start < at).then_some(start..at)
-}
-
-/// The length of a private key's lines, also where they are escaped or cut short.
-fn pem_lines(rest: &[u8]) -> Option<usize> {
-    let end = memmem::find(rest, b"-----");
-    let is_line = |byte: &u8| is_base64(byte) || byte.is_ascii_whitespace() || br"\:,-".contains(byte);
-    let lines = leading(&rest[..end.unwrap_or(rest.len())], is_line);
-    let mut offset = 0;
-    let mut last_long = None;
-    for run in lines.split(|byte| !is_base64(byte)) {
-        last_long = (run.len() >= 24).then_some(offset + run.len()).or(last_long);
-        offset += run.len() + 1;
-    }
-    last_long.map(|cut| end.filter(|&end| end == lines.len()).unwrap_or(cut))
-}
-
-pub(super) fn leading(bytes: &[u8], kind: impl Fn(&u8) -> bool) -> &[u8] {
-    &bytes[..bytes.iter().take_while(|byte| kind(byte)).count()]
-}
-
-pub(super) fn is_word(byte: &u8) -> bool {
-    byte.is_ascii_alphanumeric() || b"-_".contains(byte)
-}
-
-fn is_base64(byte: &u8) -> bool {
-    byte.is_ascii_alphanumeric() || b"+/=".contains(byte)
-}
-
-fn is_upper_or_digit(byte: &u8) -> bool {
-    byte.is_ascii_uppercase() || byte.is_ascii_digit()
+/// Whether `before` ends in the middle of base64 data.
+fn is_data(before: &[u8]) -> bool {
+    before.last_chunk::<48>().is_some_and(|last| last.iter().all(is_base64) && !last.ends_with(b"="))
 }

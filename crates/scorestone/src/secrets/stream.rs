@@ -2,11 +2,21 @@
 
 use std::io::{self, Write};
 
+use tempfile::SpooledTempFile;
+
 use super::Redactor;
-use super::shapes::{CONTEXT, LONGEST};
+use super::pattern::{CONTEXT, LONGEST};
 
 /// How much is gathered before it is searched.
 const STRIDE: usize = 256 << 10;
+
+/// How far from its cue a secret can end: a list is followed so far, and then its last item.
+const SPAN: usize = 2 * LONGEST + CONTEXT;
+
+/// Room for a copy of any size. A large one goes to a temporary file.
+pub(super) fn spool() -> SpooledTempFile {
+    SpooledTempFile::new(1 << 20)
+}
 
 /// A writer that removes secrets, however they are split between writes. It holds the last bytes back until
 /// [`finish`](Self::finish).
@@ -35,7 +45,7 @@ impl<W: Write> Redacting<'_, W> {
     /// How far a secret that starts before a cut may reach beyond it.
     fn reach(&self) -> usize {
         let literals = self.redactor.literals.iter().map(|literal| literal.needle().len());
-        2 * literals.fold(LONGEST, usize::max)
+        SPAN + literals.max().unwrap_or(0)
     }
 
     /// Writes up to `cut`, or to the end of a secret that lies across it.
@@ -46,8 +56,8 @@ impl<W: Write> Redacting<'_, W> {
         let unwritten = |offset: usize| offset.saturating_sub(self.written);
         let secrets = secrets.iter().map(|secret| unwritten(secret.start)..unwritten(secret.end)).collect();
         self.target.write_all(&self.redactor.replace(&self.held[self.written..cut], secrets))?;
-        // A password or a PEM block starts after its prefix, which must stay in sight.
-        self.written = cut.min(LONGEST + CONTEXT);
+        // A password or a PEM block starts after its name or prefix, which must stay in sight.
+        self.written = cut.min(SPAN + CONTEXT);
         self.held.drain(..cut - self.written);
         Ok(())
     }

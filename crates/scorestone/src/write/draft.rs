@@ -74,11 +74,7 @@ impl Draft {
                 attachment.name = if renamed.insert(name.clone()) { name } else { format!("{name} {index}") };
             }
             match &mut attachment.data {
-                AttachmentData::Bytes(bytes) => {
-                    if let Cow::Owned(clean) = redactor.bytes(bytes) {
-                        *bytes = clean;
-                    }
-                }
+                AttachmentData::Bytes(bytes) => redactor.contents(bytes)?,
                 AttachmentData::File(file) => redactor.file(file)?,
             }
         }

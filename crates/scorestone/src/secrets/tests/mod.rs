@@ -1,12 +1,15 @@
 //! Every key here is made up, and built from parts so that no scanner takes it for a real one.
 
+mod packed;
+mod spellings;
+
+use std::borrow::Cow;
 use std::io::{Read, Seek, Write};
 
 use super::*;
 use crate::edn::Value;
 use crate::record::{Candidate, Environment, Facts, Message, Outcome};
 use crate::{AttachmentData, Draft, NewAttachment};
-use std::borrow::Cow;
 
 fn key(prefix: &str, length: usize) -> String {
     prefix.chars().chain("a1B2c3D4e5F6g7H8".chars().cycle().take(length)).collect()

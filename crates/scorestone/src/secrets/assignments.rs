@@ -1,0 +1,212 @@
+//! Values that follow a credential's name in free text: `NAME=value`, `"name": "value"`, `--name value` and the
+//! like, however often the text was escaped for JSON.
+
+use std::ops::Range;
+
+use super::cookies;
+use super::labels::{Label, Place};
+use super::pattern::{CONTEXT, LONGEST};
+use super::syntax::{self, Link, Quote};
+use super::text::{is_among, is_word, leading, reads_as_words, starts_word};
+use super::values::{self, Evidence};
+
+/// How far a name is followed, to either side of its cue.
+const LONGEST_NAME: usize = 64;
+
+/// What comes before the credentials in an `Authorization` header.
+const SCHEMES: &[&str] =
+    &["api-key", "apikey", "basic", "bearer", "bot", "key", "negotiate", "oauth", "token"];
+
+/// A credential's name, and how it is linked to a value.
+struct Assignment<'a> {
+    bytes: &'a [u8],
+    name: &'a [u8],
+    before: &'a [u8],
+    label: Label,
+    place: Place,
+    link: Link,
+}
+
+/// Adds the secrets that follow the name around `cue` to `found`, and returns how far that settles the text.
+pub(super) fn find(bytes: &[u8], cue: usize, found: &mut Vec<Range<usize>>) -> usize {
+    let end = cue + bytes[cue..].iter().take(LONGEST_NAME).take_while(|byte| is_word(byte)).count();
+    let count = found.len();
+    let done = Assignment::of(bytes, cue, end).and_then(|assignment| assignment.secrets(found));
+    done.or(found[count..].last().map(|last| last.end)).unwrap_or(end)
+}
+
+impl<'a> Assignment<'a> {
+    fn of(bytes: &'a [u8], cue: usize, end: usize) -> Option<Self> {
+        // Results are full of counts of tokens.
+        if bytes[cue..end].eq_ignore_ascii_case(b"tokens") || !syntax::may_link(&bytes[end..]) {
+            return None;
+        }
+        let start = word_start(bytes, cue);
+        let name = &bytes[start..end];
+        let before = &bytes[start.saturating_sub(CONTEXT / 2)..start];
+        let place = if name.starts_with(b"-") {
+            Place::Flag
+        } else if syntax::starts_parameter(before) && b"=%\\".contains(&bytes[end]) {
+            Place::Query
+        } else if bytes[end] == b'=' && !name.iter().any(u8::is_ascii_lowercase) {
+            Place::Variable
+        } else {
+            Place::Elsewhere
+        };
+        // "API key" and `api.key` are names too.
+        let is_second_word = start == cue && matches!(before, [.., b'a'..=b'z' | b'A'..=b'Z', b' ' | b'.']);
+        let whole = if is_second_word { &bytes[word_start(bytes, start - 1)..end] } else { name };
+        let label = Label::of(whole, place)?;
+        // What precedes `db.password` is what precedes `db`.
+        let is_of_path = |byte: &&u8| is_word(byte) || **byte == b'.';
+        let path = if is_second_word && before.ends_with(b".") {
+            before.iter().rev().take_while(is_of_path).count()
+        } else {
+            0
+        };
+        let before = &before[..before.len() - path];
+        Some(Self { bytes, name, before, label, place, link: Link::at(bytes, end, place)? })
+    }
+
+    /// Returns where to look for the next name, if that is not after the last secret.
+    fn secrets(&self, found: &mut Vec<Range<usize>>) -> Option<usize> {
+        let start = self.link.end;
+        if self.link.is_element && !self.before.ends_with(b"<") {
+            return None;
+        } else if self.label == Label::Cookie
+            && let Some(end) = cookies::find(self.bytes, start, found)
+        {
+            return Some(end);
+        }
+        let Some(quote) = self.link.quote else {
+            found.extend(self.bare(start));
+            return None;
+        };
+        let mut value = quote.value(self.bytes, start)?;
+        loop {
+            found.extend(self.quoted(value.clone(), quote));
+            let is_open = self.link.is_list && value.end < start + LONGEST - CONTEXT;
+            let next = if is_open { syntax::next_item(self.bytes, value.end) } else { None };
+            match next.and_then(|start| quote.value(self.bytes, start)) {
+                Some(next) => value = next,
+                None => return self.link.is_list.then_some(start),
+            }
+        }
+    }
+
+    fn quoted(&self, value: Range<usize>, quote: Quote) -> Option<Range<usize>> {
+        let is_choice = self.before.ends_with(b"?\"") || self.before.ends_with(b"? \"");
+        if is_choice || quote.closes_name(&self.bytes[value.end..]) {
+            return None;
+        }
+        let (start, label) = self.past_scheme(value.start).unwrap_or((value.start, self.label));
+        let evidence = if self.link.is_loose { Evidence::Near } else { Evidence::Literal };
+        values::is_secret(self.bytes.get(start..value.end)?, label, evidence).then_some(start..value.end)
+    }
+
+    fn bare(&self, start: usize) -> Option<Range<usize>> {
+        if self.link.is_code {
+            return None;
+        }
+        let (start, label) = self.past_scheme(start).unwrap_or((start, self.label));
+        let mut value = syntax::word(self.bytes, start)?;
+        if self.is_code(value.clone(), label) {
+            return None;
+        }
+        let is_in_code =
+            matches!(self.before, [.., b'.' | b',' | b'(' | b')' | b'{']) && self.bytes[start - 1] != b' ';
+        if label == Label::Password && self.place != Place::Query && !is_in_code {
+            value.end = value.end.max(syntax::password_end(self.bytes, start));
+        }
+        let text = &self.bytes[value.clone()];
+        let is_asked_about = text.ends_with(b"?") && reads_as_prose(self.before);
+        let evidence = self.evidence(text, &self.bytes[value.end..]);
+        (!is_asked_about && values::is_secret(text, label, evidence)).then_some(value)
+    }
+
+    /// Whether the word at `value` starts an expression.
+    fn is_code(&self, value: Range<usize>, label: Label) -> bool {
+        let word = &self.bytes[value.clone()];
+        if word.len() >= values::SURELY_SECRET || self.link.is_element {
+            return false;
+        }
+        let is_called = self.bytes.get(value.end) == Some(&b'(') || word.windows(2).any(|pair| pair == b"::");
+        if label != Label::Password && is_called {
+            return true;
+        }
+        // `DB_PASSWORD=abc(9x` does not end as a call would.
+        if label == Label::Password
+            && self.place == Place::Variable
+            && word.iter().all(u8::is_ascii_alphanumeric)
+        {
+            let end = syntax::password_end(self.bytes, value.start);
+            if end > value.end && syntax::ends_line(&self.bytes[end..]) {
+                return false;
+            }
+        }
+        values::is_expression(self.name, &self.bytes[value.start..self.bytes.len().min(value.end + 1)])
+    }
+
+    /// What the text around a value without quotes shows.
+    fn evidence(&self, value: &[u8], after: &[u8]) -> Evidence {
+        let ends_line = syntax::ends_line(after);
+        let is_argument = matches!(after, [b',' | b')', ..]);
+        let is_literal = match self.place {
+            _ if self.link.is_loose => return Evidence::Near,
+            _ if self.link.is_element => after.starts_with(b"</"),
+            Place::Flag => self.link.is_tight || ends_line || after.starts_with(b" -"),
+            Place::Query => true,
+            Place::Variable => !is_argument && !value.contains(&b'.'),
+            // A line of settings, or a connection string.
+            Place::Elsewhere if self.link.is_tight => {
+                let follows_setting = self.before.ends_with(b";") || reads_as_prose(self.before);
+                !is_argument
+                    && !value.contains(&b'.')
+                    && (follows_setting || syntax::starts_line(self.before))
+            }
+            // A header, or a line of YAML.
+            Place::Elsewhere => {
+                let is_plain =
+                    value.len() >= 8 && value.iter().all(|byte| matches!(byte, b'a'..=b'z' | b'-'));
+                let is_header = self.name.contains(&b'-') || self.label == Label::Authorization;
+                let is_setting = is_plain && syntax::starts_indented_line(self.before);
+                self.link.is_colon
+                    && (is_header && value.len() >= 12 || ends_line && (is_header || is_setting))
+            }
+        };
+        if is_literal { Evidence::Literal } else { Evidence::Bare }
+    }
+
+    /// Where the credentials start and what they are, if a scheme such as `Token` comes first.
+    fn past_scheme(&self, start: usize) -> Option<(usize, Label)> {
+        let rest = &self.bytes[start..self.bytes.len().min(start + LONGEST_NAME)];
+        let word = leading(rest, is_word);
+        if self.label == Label::Password || rest.get(word.len()) != Some(&b' ') {
+            None
+        } else if is_among(word, SCHEMES) {
+            Some((start + word.len() + 1, Label::Key))
+        } else {
+            let may_be_scheme =
+                self.label == Label::Authorization && !word.is_empty() && reads_as_words(word);
+            may_be_scheme.then_some((start + word.len() + 1, Label::Vague))
+        }
+    }
+}
+
+/// The start of the word that `inside` is in or ends.
+fn word_start(bytes: &[u8], inside: usize) -> usize {
+    let length = bytes[..inside].iter().rev().take(LONGEST_NAME).take_while(|byte| is_word(byte)).count();
+    let start = inside - length;
+    // The end of an escape or a colour code is no part of it.
+    if !matches!(bytes[..start].last(), Some(b'\\' | b'%' | b'[' | b';')) {
+        return start;
+    }
+    let is_start = |at: &usize| starts_word(&bytes[at.saturating_sub(LONGEST_NAME)..*at]);
+    (start + 1..=inside.min(start + 5)).find(is_start).unwrap_or(start)
+}
+
+/// Whether a word and a space come just before.
+fn reads_as_prose(before: &[u8]) -> bool {
+    matches!(before, [.., last, b' '] if last.is_ascii_alphanumeric())
+        && !syntax::starts_indented_line(before)
+}

@@ -1,0 +1,81 @@
+//! One pass over a text, for secrets that are known by their shape or by the name before them.
+
+use std::ops::Range;
+use std::sync::LazyLock;
+
+use super::cues::Cues;
+use super::shapes::{OF_FIRST_RULES, SHAPES};
+use super::{assignments, labels};
+
+/// No secret and its cue are shorter than `://:a@`.
+const SHORTEST: usize = 6;
+
+/// Which import rules a search follows.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(super) enum Rules {
+    First,
+    #[default]
+    Current,
+}
+
+#[derive(Clone, Copy)]
+enum Meaning {
+    Prefix { row: usize, prefix: &'static str },
+    PartOfLabel,
+}
+
+static CUES: LazyLock<Cues<Meaning>> = LazyLock::new(|| {
+    let prefixes = SHAPES.iter().enumerate().flat_map(|(row, shape)| {
+        shape.prefixes.iter().map(move |&prefix| (prefix, Meaning::Prefix { row, prefix }))
+    });
+    Cues::new(prefixes.chain(labels::CUES.map(|cue| (cue, Meaning::PartOfLabel))))
+});
+
+/// Adds the secrets in `bytes` to `found`. They may overlap.
+pub(super) fn find(bytes: &[u8], rules: Rules, found: &mut Vec<Range<usize>>) {
+    if bytes.len() < SHORTEST {
+        return;
+    }
+    // How far each row and the labels have read. Nothing is read twice, or a long word would take quadratic time.
+    let mut rows_done = Vec::new();
+    let mut labels_done = 0;
+    CUES.each(bytes, |start, meaning| match meaning {
+        Meaning::Prefix { row, prefix } => {
+            let applies = rules == Rules::Current || row < OF_FIRST_RULES;
+            let is_new = rows_done.get(row).is_none_or(|&done| done <= start);
+            if applies
+                && is_new
+                && bytes[start..].starts_with(prefix.as_bytes())
+                && let Some(matched) = SHAPES[row].at(bytes, start..start + prefix.len())
+            {
+                rows_done.resize(SHAPES.len(), 0);
+                rows_done[row] = matched.range.end;
+                found.extend(Some(matched.range).filter(|_| matched.is_secret));
+            }
+        }
+        Meaning::PartOfLabel if rules == Rules::Current && labels_done <= start => {
+            labels_done = assignments::find(bytes, start, found);
+        }
+        Meaning::PartOfLabel => {}
+    });
+}
+
+/// Whether a search of `bytes`, or of its parts in another order, could find anything.
+pub(super) fn has_cue(bytes: &[u8]) -> bool {
+    let mut has_cue = false;
+    CUES.each(bytes, |_, _| has_cue = true);
+    has_cue
+}
+
+/// Puts secrets in order, and joins those that overlap.
+pub(super) fn joined(mut secrets: Vec<Range<usize>>) -> Vec<Range<usize>> {
+    secrets.sort_unstable_by_key(|secret| secret.start);
+    secrets.dedup_by(|next, kept| {
+        let overlaps = next.start < kept.end;
+        if overlaps {
+            kept.end = kept.end.max(next.end);
+        }
+        overlaps
+    });
+    secrets
+}

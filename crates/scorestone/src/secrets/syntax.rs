@@ -1,0 +1,188 @@
+//! What links a name to its value, and where a value ends. Each round of escaping for JSON doubles the
+//! backslashes, so any number of them is taken for one.
+
+use std::ops::Range;
+
+use super::labels::Place;
+use super::pattern::{CONTEXT, LONGEST, Pattern};
+use super::values::SURELY_SECRET;
+
+/// `=`, `:` and their like, with what may stand around them.
+static SIGN: Pattern = Pattern::new(
+    r#"(?x)
+    (?: \\*["'] \]? | \*\* | ` )?
+    (?: [\ \t] | \\+t | (?: \x1b | \\+u001[bB] ) \[ [0-9;]* [mK] )*     # spaces and colour codes
+    (?: : \ ? &? \w+ (?: \[ \w+ \] )? (?: \ \|\ None )? \ =             # a type, then the value
+      | := | => | = | : | %3[dD] | \\+u003[dD] )
+    (?: \*\* \  )?
+    (?: [\ \t] | \\+t | (?: \x1b | \\+u001[bB] ) \[ [0-9;]* [mK] )*
+    (?: \[ (?: \s | \\+[nrt] )* \\*["'] | b? \\*["'] )?"#,
+);
+
+/// The rest of `{"name": "API_KEY", "value": `, in JSON or YAML.
+static PAIR: Pattern =
+    Pattern::new(r#"(?:\\*["'])?,?(?:\s|\\+[nrt])*(?:\\*["'])?[vV]alue(?:\\*["'])?: ?(?:\\*["'])?"#);
+
+/// From one string of a list into the next.
+static COMMA: Pattern = Pattern::new(r#"\\*["'],(?:\s|\\+[nrt])*b?\\*["']"#);
+
+static SPACE: Pattern = Pattern::new(r#"[ \t]+(?:is:? |provided: )?(?:\\*["']|`)?"#);
+
+/// Printable ASCII up to a delimiter, with escaped slashes and the letters of European alphabets. A full stop after
+/// it is no part of it.
+static WORD: Pattern = Pattern::new(
+    r#"(?x)
+    (?: [.:*]*
+        (?: [!-~ && [^.:*"'`\\,;&()\[\]{}<>]] | \\+/ | \\+u003[dD]
+          | [\xC3-\xD3][\x80-\xBF] | \\+u0(?: 0[c-fC-F] | [1-4][[:xdigit:]] )[[:xdigit:]] )
+    )+ (?: \.\.\. | \*\*\* )?"#,
+);
+
+/// What stands between a name and its value.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Link {
+    /// Where the value starts.
+    pub(super) end: usize,
+    pub(super) quote: Option<Quote>,
+    /// Whether the name is in quotes or has a type. A value without quotes is then a number or code.
+    pub(super) is_code: bool,
+    /// `name=value`, without spaces.
+    pub(super) is_tight: bool,
+    pub(super) is_colon: bool,
+    /// `<name>value`
+    pub(super) is_element: bool,
+    /// `name: ["value", …`
+    pub(super) is_list: bool,
+    /// Only a space or a comma, after a name that is no flag.
+    pub(super) is_loose: bool,
+}
+
+/// Whether a [`Link`] and a value could be at the start of `after`. Most names in code and prose end here.
+pub(super) fn may_link(after: &[u8]) -> bool {
+    match after {
+        [b' ', b'a'..=b'z', ..] if !after.starts_with(b" is") && !after.starts_with(b" provided") => {
+            after[1..].first_chunk::<6>().is_some_and(|word| !word.contains(&b' '))
+        }
+        [first, _, _, _, _, ..] => b"=: \t\"'\\%*`>\x1b\n\r".contains(first),
+        _ => false,
+    }
+}
+
+impl Link {
+    /// The link after a name that ends at `start`.
+    pub(super) fn at(bytes: &[u8], start: usize, place: Place) -> Option<Self> {
+        let bytes = &bytes[..bytes.len().min(start + CONTEXT / 2)];
+        if bytes[start] == b'>' {
+            return Some(Self { end: start + 1, is_element: true, ..Self::default() });
+        }
+        let signed = SIGN.end(bytes, start).or_else(|| PAIR.end(bytes, start));
+        let mut end = signed.or_else(|| COMMA.end(bytes, start)).or_else(|| SPACE.end(bytes, start))?;
+        let text = &bytes[start..end];
+        let quote = Quote::at_end_of(text);
+        let has_quoted_name = matches!(text.iter().find(|byte| **byte != b'\\'), Some(b'"' | b'\''));
+        let has_type = text.starts_with(b":") && text.get(2..).is_some_and(|rest| rest.contains(&b'='));
+        // Markdown's emphasis and code.
+        if quote.is_none() && text.ends_with(b" ") {
+            end += [&b"**"[..], b"`"]
+                .iter()
+                .find(|mark| bytes[end..].starts_with(mark))
+                .map_or(0, |it| it.len());
+        }
+        Some(Self {
+            end,
+            quote,
+            is_code: has_quoted_name || has_type,
+            is_tight: text == b"=",
+            is_colon: text.trim_ascii_end().ends_with(b":"),
+            is_element: false,
+            is_list: quote.is_some() && text.contains(&b'['),
+            is_loose: signed.is_none() && place != Place::Flag,
+        })
+    }
+}
+
+/// An opening quote, as it is spelled at its depth of escaping.
+#[derive(Clone, Copy)]
+pub(super) struct Quote {
+    mark: u8,
+    backslashes: usize,
+}
+
+impl Quote {
+    fn at_end_of(text: &[u8]) -> Option<Self> {
+        let [before @ .., mark @ (b'"' | b'\'')] = text else { return None };
+        Some(Self {
+            mark: *mark,
+            backslashes: before.iter().rev().take_while(|byte| **byte == b'\\').count(),
+        })
+    }
+
+    /// What it encloses from `start` on; only the first word if it does not close on that line.
+    pub(super) fn value(self, bytes: &[u8], start: usize) -> Option<Range<usize>> {
+        // Then the quote ended a string, such as "Password: ".
+        if b" \t,:)]}".contains(bytes.get(start)?) {
+            return None;
+        }
+        let step = self.backslashes + 1;
+        let mut backslashes = 0;
+        for (at, &byte) in bytes.iter().enumerate().skip(start).take(LONGEST) {
+            if byte == self.mark && backslashes % (2 * step) == self.backslashes {
+                return Some(start..at - self.backslashes);
+            }
+            let is_escaped = byte == self.mark && backslashes % (2 * step) == 2 * step - 1;
+            let is_other_quote = (byte == b'"' || byte == self.mark) && !is_escaped;
+            if is_other_quote || byte.is_ascii_control() || byte == b'n' && backslashes > 0 {
+                break;
+            }
+            backslashes = if byte == b'\\' { backslashes + 1 } else { 0 };
+        }
+        word(bytes, start)
+    }
+
+    /// Whether the string that ends at the start of `after` is the name of a field.
+    pub(super) fn closes_name(self, after: &[u8]) -> bool {
+        after.get(self.backslashes..).is_some_and(|rest| rest.starts_with(&[self.mark, b':']))
+    }
+}
+
+/// Where the next string of a list starts, after one that ends at `end`.
+pub(super) fn next_item(bytes: &[u8], end: usize) -> Option<usize> {
+    COMMA.end(&bytes[..bytes.len().min(end + CONTEXT / 2)], end)
+}
+
+/// A value without quotes. `a == b` and `a::b` have none.
+pub(super) fn word(bytes: &[u8], start: usize) -> Option<Range<usize>> {
+    if b"=:".contains(bytes.get(start)?) { None } else { Some(start..WORD.end(bytes, start)?) }
+}
+
+/// Where a password without quotes ends. It may hold delimiters, but not the next setting or closing punctuation.
+pub(super) fn password_end(bytes: &[u8], start: usize) -> usize {
+    let is_part = |byte: &&u8| byte.is_ascii_graphic() && !br#""'`\<"#.contains(byte);
+    let mut text =
+        &bytes[start..start + bytes[start..].iter().take(SURELY_SECRET).take_while(is_part).count()];
+    let starts_setting = |&at: &usize| {
+        let next = text[at + 1..].iter().find(|byte| !byte.is_ascii_alphanumeric() && !b"_-".contains(byte));
+        b",;&".contains(&text[at]) && matches!(next, Some(b'=' | b':'))
+            || text[at..].starts_with(b"[redacted]")
+    };
+    text = &text[..(0..text.len()).find(starts_setting).unwrap_or(text.len())];
+    start + text.iter().rposition(|byte| !b".,;:&*()[]{}>".contains(byte)).map_or(0, |last| last + 1)
+}
+
+/// Whether a parameter of a URL starts after `before`.
+pub(super) fn starts_parameter(before: &[u8]) -> bool {
+    ["?", "&", "&amp;", r"\u0026", "%3F", "%26"].iter().any(|sign| before.ends_with(sign.as_bytes()))
+}
+
+/// A string is as good as a line.
+pub(super) fn starts_line(before: &[u8]) -> bool {
+    matches!(before, [] | [.., b'\n' | b'"'] | [.., b'\\', b'n'])
+}
+
+pub(super) fn starts_indented_line(before: &[u8]) -> bool {
+    starts_line(&before[..before.iter().rposition(|byte| !b" \t".contains(byte)).map_or(0, |last| last + 1)])
+}
+
+pub(super) fn ends_line(after: &[u8]) -> bool {
+    matches!(after, [] | [b'\n' | b'\r' | b'"' | b'\'' | b'\\', ..])
+}

@@ -1,0 +1,295 @@
+//! Secrets that are known by their prefix or by the name before them, and what only looks like one.
+
+use std::io::Write;
+use std::time::{Duration, Instant};
+
+use super::super::shapes::SHAPES;
+use super::key;
+use crate::edn::Value;
+use crate::secrets::{REDACTED, Redactor};
+
+/// `§` is the secret.
+const WITH_ANY_VALUE: &[&str] = &[
+    "401 headers: api-key: §",
+    "x-goog-api-key: § (invalid)",
+    "Ocp-Apim-Subscription-Key:§",
+    "agent --api-key § --model m",
+    "agent --token=§",
+    "password: §",
+    "Authorization: Token §",
+    "authorization: bearer §",
+    "Authorization: SSWS §",
+    "{'Authorization': 'ApiKey §'}",
+    "api_key = '§'",
+    "api_key = §",
+    "token: §",
+    "const API_KEY: &str = \"§\";",
+    "os.environ[\"MISTRAL_API_KEY\"] = \"§\"",
+    "GET https://h.example/v1?key=§&alt=sse",
+    "https://h.example/?a=b\\u0026sig=§\\u0026c=d",
+    "u=https%3A%2F%2Fh%3Fkey%3D§",
+    "$ env\nAZURE_OPENAI_API_KEY=§\nHOME=/root",
+    "AWS_SECRET_ACCESS_KEY=§",
+    "AWS_BEARER_TOKEN_BEDROCK=§",
+    "declare -x CO_API_KEY_2=\"§\"",
+    "\x1b[31mAPI_KEY\x1b[m=§",
+    "{\"api_key\": \"§\", \"n\": 1}",
+    "{\"api_keys\": [\"§\", \"§\"], \"n\": \"a1b2c3d4e5f6\"}",
+    "[\"--api-key\", \"§\"]",
+    "{\"name\": \"API_KEY\", \"value\": \"§\"}",
+    "- name: DB_PASSWORD\n  value: §\n",
+    "(b'x-api-key', b'§')",
+    "<password>§</password>",
+    "**API key:** `§`",
+    "Incorrect API key provided: §.",
+    "aws configure set aws_secret_access_key §",
+    "//registry.example/:_authToken=§",
+    "curl -H 'Cookie: session=§; theme=dark; csrftoken=§' h",
+    "Set-Cookie: sid=§; Path=/some/long/path; HttpOnly",
+    "{\"cookies\": {\"theme\": \"dark\", \"sid\": \"§\"}}",
+    "curl -b 'sid=§' h",
+    "curl -s -u ada:§ h",
+];
+
+const WEAK_PASSWORDS: &[(&str, &str)] = &[
+    ("password: §", "hunter2"),
+    ("db:\n  password: §\n", "swordfish"),
+    ("login with password: § failed", "S3cr3t!x"),
+    ("password: §", "my_s3cret.pw"),
+    ("password: §", "pässwörd1"),
+    ("DB_PASSWORD=§\nHOME=/root", "p&ss;w(r)d9"),
+    ("DB_PASSWORD=§\n", "abc(9x"),
+    ("DB_PASS=§", "123456"),
+    ("export PGPASSWORD='§'", "correct horse battery"),
+    ("host=db password=§ dbname=x", "swordfish"),
+    ("Uid=a;Pwd=§;Db=y", "swordfish"),
+    ("spring.datasource.password=§", "swordfish"),
+    ("mysql --password § -h x", "swordfish"),
+    ("{\"password\": \"§\"}", "a\\\"b9\\\\"),
+];
+
+const ORDINARY: &[&str] = &[
+    "api_key = os.environ[\"OPENAI_API_KEY\"]",
+    "client = OpenAI(api_key=os.getenv(\"KEY\"), token=self.token, password=None)",
+    "def check(password: str, secret: Optional[str] = None) -> bool:",
+    "    password: SecretStr",
+    "token = get_token()",
+    "self.password = password1",
+    "password = input(\"Password: \") + x + \"a\"",
+    "nToken = sqlite3Strlen30(z)",
+    "pub const WRONG_PASSWORD: u32 = 2147483737u32;",
+    "max_tokens: 4096",
+    "API_KEY=$API_KEY TOKEN=${TOKEN:-none} agent --api-key \"$API_KEY\" --token $(cat f)",
+    "api_key: <your-api-key>, api_key = \"YOUR_API_KEY\", api_key: {{ key }}, api_key: ...",
+    "token: ${{ secrets.GITHUB_TOKEN }}",
+    "api_key: os.environ/AZURE_API_KEY",
+    "Authorization: Bearer $CO_API_KEY",
+    "use the --password option, or --api-key API_KEY",
+    "Is this a good password: Tr0ub4dor&3?",
+    "What makes a password: length, or complexity?",
+    "The password is incorrect. Enter password: ",
+    "Password: required",
+    "password: 8-character minimum",
+    "{\"password\": 12345678, \"token\": null, \"key\": \"3f2a9c1e11114222\"}",
+    "cache_key: 3f2a9c1e11114222aaaa",
+    "PWD=/home/ada/project1 TOKENIZERS_PARALLELISM=false MAX_TOKEN=100000",
+    "FAIL_TO_PASS=test_a1b2c3d4e5f6",
+    "passed: 12345678, author: a1b2c3d4e5f6g7, monkey=a1b2c3d4e5f6g7h8",
+    "docker run -u 1000:1000 image",
+    "cookie: chocolate chip",
+    "fw_update_available_for_this_device jina_embeddings_v3_base_english_small_model",
+];
+
+fn drawn(random: &mut fastrand::Rng, length: usize) -> String {
+    std::iter::repeat_with(|| random.alphanumeric()).take(length).collect()
+}
+
+fn escaped(text: &str) -> String {
+    serde_json::json!({ "text": text }).to_string()
+}
+
+/// As it is, and escaped for JSON once and twice.
+#[track_caller]
+fn assert_removed(template: &str, secret: &str) {
+    let mut text = template.replace('§', secret);
+    let mut clean = template.replace('§', REDACTED);
+    for _ in 0..3 {
+        let redactor = Redactor::default();
+        assert_eq!(redactor.text(&text), clean);
+        assert_eq!(redactor.text(&clean), clean);
+        assert_eq!(redactor.removed() as usize, template.matches('§').count(), "{text}");
+        text = escaped(&text);
+        clean = escaped(&clean);
+    }
+}
+
+#[test]
+fn every_pattern_compiles() {
+    assert!(SHAPES.iter().all(|shape| shape.body.regex().pattern_len() == 1));
+}
+
+#[test]
+fn a_value_goes_after_each_spelling_of_its_name() {
+    let mut random = fastrand::Rng::with_seed(3);
+    for template in WITH_ANY_VALUE {
+        assert_removed(template, &drawn(&mut random, 32));
+        assert_removed(template, &format!("{:032x}", random.u128(..)));
+    }
+    WEAK_PASSWORDS.iter().for_each(|(template, password)| assert_removed(template, password));
+}
+
+#[test]
+fn current_keys_go_whole() {
+    let token = [key("eyJ", 30), key("eyJ", 300), key("", 86)].join(".");
+    let plain = [
+        ("AQ.", 50),
+        ("GOCSPX-", 28),
+        ("1//0", 100),
+        ("gloas-", 64),
+        ("glrt-", 20),
+        ("xoxe-1-", 146),
+        ("xoxe.xoxp-1-", 164),
+        ("xwfp-", 40),
+        ("whsec_", 32),
+        ("csk-", 48),
+        ("fw_", 22),
+        ("tgp_v1_", 43),
+        ("jina_", 60),
+        ("pa-", 43),
+        ("LLM|1234567890|", 27),
+        ("vck_", 56),
+        ("cfut_", 48),
+        ("lsv2_pt_", 43),
+    ];
+    let compound = [
+        key("ya29.c.", 200),
+        format!("{}.{}", key("ya29.", 30), key("", 90)),
+        format!("{}_{token}", "ghs_123456"),
+        format!("{}+/{}==", key("ABSK", 60), key("", 60)),
+        format!("{}/{}=", key("bedrock-api-key-", 900), key("", 60)),
+        format!("{}.01.{}", key("glpat-", 30), "0a1b2c3d4"),
+        format!("dapi{}", "0a1b".repeat(8)),
+    ];
+    for key in plain.map(|(prefix, length)| key(prefix, length)).iter().chain(&compound) {
+        assert_removed("It is\n§. See", key);
+    }
+    assert_removed(&["https://hooks.slack.com", "services/§"].join("/"), &key("T0123ABCD/B0123ABCD/", 24));
+}
+
+#[test]
+fn code_prose_and_placeholders_stay_whole() {
+    let redactor = Redactor::default();
+    for text in ORDINARY {
+        for text in [text.to_string(), escaped(text), escaped(&escaped(text))] {
+            assert_eq!(redactor.text(&text), text);
+        }
+    }
+    let traceback = "OpenAI(api_key=os.environ['KEY'], token=self.token) --api-key=$API_KEY";
+    assert_eq!(redactor.error(traceback), traceback.as_bytes());
+    assert_eq!(redactor.configuration(escaped(traceback).as_bytes()), escaped(traceback).as_bytes());
+}
+
+#[test]
+fn what_came_masked_is_not_counted() {
+    let redactor = Redactor::default();
+    redactor.error("f(api_key=[redacted]) token=[REDACTED] password: ******** secret=ab****yz");
+    redactor.configuration(
+        br#"{"api_key": "[REDACTED]", "Authorization": "Bearer [redacted]", "token": "****"}"#,
+    );
+    assert_eq!(redactor.removed(), 0);
+    redactor.error(&format!("{{\"api_key\": \"{}\"}}", key("sk-", 40)));
+    assert_eq!(redactor.removed(), 1);
+}
+
+#[test]
+fn a_field_of_a_value_is_known_by_its_name() {
+    let map = |text: &str| {
+        let fields = [("api_key", text), ("model", "a1b2c3d4e5f6")];
+        Value::Map(fields.map(|(name, text)| (Value::String(name.into()), Value::String(text.into()))).into())
+    };
+    assert_eq!(Redactor::default().value(map("a1b2c3d4e5f6")), map(REDACTED));
+}
+
+#[test]
+fn json_stays_valid_and_a_second_pass_changes_nothing() {
+    let mut random = fastrand::Rng::with_seed(4);
+    let pieces = [
+        "password",
+        "api_key",
+        "API_TOKEN",
+        "--token",
+        "Cookie",
+        "Authorization",
+        "?key",
+        "value",
+        "=",
+        ":",
+        ": ",
+        " ",
+        "\"",
+        "'",
+        "\\",
+        "\n",
+        ",",
+        ";",
+        "[",
+        "{",
+        "/",
+        "é",
+        "Bearer ",
+        "a1b2c3d4e5f6g7h8",
+        "hunter22",
+        "sid=",
+    ];
+    let redactor = Redactor::default();
+    for _ in 0..4000 {
+        let mut text =
+            || (0..random.usize(..7)).map(|_| pieces[random.usize(..pieces.len())]).collect::<String>();
+        let inner = serde_json::json!({text(): text(), text(): [text(), text(), 12345678]}).to_string();
+        let clean = redactor.text(&escaped(&inner)).into_owned();
+        let outer: serde_json::Value =
+            serde_json::from_str(&clean).unwrap_or_else(|_| panic!("{inner}: {clean}"));
+        for clean in [outer["text"].as_str().unwrap(), &redactor.text(&inner)] {
+            assert!(serde_json::from_str::<serde_json::Value>(clean).is_ok(), "{inner} became {clean}");
+            assert_eq!(redactor.text(clean), clean, "{inner}");
+        }
+    }
+}
+
+#[test]
+fn a_stream_finds_named_values_across_its_borders() {
+    let mut random = fastrand::Rng::with_seed(5);
+    let mut text = String::new();
+    while text.len() < 700_000 {
+        let length = random.usize(24..400);
+        text +=
+            &WITH_ANY_VALUE[random.usize(..WITH_ANY_VALUE.len())].replace('§', &drawn(&mut random, length));
+        text.push('\n');
+    }
+    let [whole, streamed] = [(); 2].map(|()| Redactor::default());
+    let mut writer = streamed.writer(Vec::new());
+    text.as_bytes().chunks(4099).for_each(|chunk| writer.write_all(chunk).unwrap());
+    assert!(writer.finish().unwrap() == whole.text(&text).as_bytes());
+    assert_eq!(streamed.removed(), whole.removed());
+}
+
+#[test]
+fn repeated_cues_take_linear_time() {
+    for unit in ["token=$", "AQ.", "password=a,", "cookie=a=1;", "\"token\":[\"a\",", "PRIVATE KEY-----"] {
+        let started = Instant::now();
+        Redactor::default().text(&unit.repeat(60_000 / unit.len()));
+        assert!(started.elapsed() < Duration::from_secs(10), "{unit}");
+    }
+}
+
+#[test]
+fn names_that_differ_in_a_named_value_stay_apart() {
+    let redactor = Redactor::default();
+    let [first, second] = ["a1B2", "c3D4"].map(|part| format!("https://h/v1?key={}", part.repeat(6)));
+    assert!(redactor.name(&first).starts_with("https://h/v1?key=[redacted] #"));
+    assert_ne!(redactor.name(&first), redactor.name(&second));
+    assert_eq!(redactor.name("agent --password hunter22"), "agent --password [redacted]");
+    let task = redactor.task_name("rate password: hunter22");
+    assert!(!task.contains("hunter") && task != redactor.task_name("rate password: hunter23"));
+    assert_eq!(redactor.task_name(&task), task);
+}
