@@ -3,7 +3,7 @@
 use std::env;
 use std::ffi::OsString;
 
-use scorestone::secrets::{Redactor, is_credential_name};
+use scorestone::secrets::{REDACTED, Redactor, is_credential_name};
 use serde::Deserialize;
 
 pub(crate) type Variables = Vec<(OsString, OsString)>;
@@ -82,28 +82,31 @@ impl Passed {
     /// Its value, if that must not reach the ledger.
     pub(crate) fn credential(&self) -> Option<&str> {
         let value = self.value.as_ref()?.to_str()?;
+        (self.is_named_as_credential(value) || Redactor::default().text(value) != value).then_some(value)
+    }
+
+    fn is_named_as_credential(&self, value: &str) -> bool {
         let stem = unnumbered(&self.name);
         let is_suggestive = self.has_word(&SUGGESTIVE) && self.name != "PWD";
         // DB_PASS=123456 is a password, and N_PASS=3 is a count.
         let is_pin =
             value.len() >= 6 && stem.rsplit('_').take(1).any(|word| is_among(word, &["PASS", "PWD"]));
-        let is_credential = is_credential_name(stem)
-            || is_suggestive && (is_pin || !is_number_or_boolean(value))
-            || Redactor::default().text(value) != value;
-        is_credential.then_some(value)
+        is_credential_name(stem) || is_suggestive && (is_pin || !is_number_or_boolean(value))
     }
 
     /// What it adds to a definition. A setting such as MODEL counts with its value; a credential, or what
-    /// describes the machine, by its name alone.
+    /// describes the machine, by its name alone. What stands around a secret, as in a list of arguments, counts.
     pub(crate) fn definition(&self) -> String {
         let value = self.value.as_deref().unwrap_or_default().to_string_lossy();
         let describes_machine = value.starts_with('/')
             || value.contains("://")
             || self.has_word(&["PATH", "HOME", "DIR", "URL", "HOST", "PORT", "PROXY", "DEVICES", "DISPLAY"]);
-        if self.credential().is_some() || value.is_empty() || describes_machine && !self.is_fixed {
+        let clean = Redactor::default().text(&value);
+        let is_credential = self.is_named_as_credential(&value) || clean.trim() == REDACTED;
+        if is_credential || value.is_empty() || describes_machine && !self.is_fixed {
             self.name.clone()
         } else {
-            format!("{}={value}", self.name)
+            format!("{}={clean}", self.name)
         }
     }
 }

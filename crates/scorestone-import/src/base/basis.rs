@@ -4,6 +4,9 @@ use std::sync::{Arc, LazyLock};
 
 use scorestone::Digest;
 use scorestone::record::ImportRules;
+use scorestone::secrets::Redactor;
+
+use super::Json;
 
 /// Raise it with any change that gives the same input another Attempt: a secret's pattern, a fault's signs, a
 /// parser, a name. A newer reading then replaces the older one, where it would have contradicted it.
@@ -64,6 +67,14 @@ pub(crate) fn is_replay(rules: &ImportRules) -> bool {
 /// The origin of one of several results that claim `shared`.
 pub(crate) fn origin_apart(shared: Digest, fingerprint: Digest) -> Digest {
     Digest::of([shared, fingerprint])
+}
+
+/// A text of a source as it goes into an origin: cleaned by the first rules, so that finding more secrets does not
+/// make it another execution.
+pub(crate) fn for_origin(text: Json<'_>) -> String {
+    let json = text.canonical();
+    let clean = Redactor::of_first_rules().configuration(json.as_bytes());
+    Json::parse(&clean).map(|clean| clean.text().into_owned()).unwrap_or_default()
 }
 
 impl Basis {

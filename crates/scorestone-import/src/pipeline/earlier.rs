@@ -1,6 +1,8 @@
 //! Earlier readings of an import's tables. Rows carry no id of their run, so only the table itself can show
 //! that what an experiment holds is the same results, and not another night's.
 
+use std::borrow::Cow;
+
 use foldhash::{HashMap, HashSet};
 use itertools::Itertools;
 use scorestone::record::{Grader, ImportRules, Outcome, Scored, Usage};
@@ -35,10 +37,10 @@ impl Tables<'_> {
         let rows = all.filter(|(_, arrival)| self.sources[arrival.source].is_table());
         let offered: HashSet<_> = rows.clone().filter_map(|(row, _)| Some(row.scored()?.id)).collect();
         // Only a named column can put a row under a candidate of quite another name.
-        let stems: HashSet<&str> = rows.clone().map(|(row, _)| stem(row)).collect();
+        let stems: HashSet<_> = rows.clone().map(|(row, _)| stem(row)).collect();
         let is_suspect = |held: &Offer| {
             held.scored().is_some_and(|scored| !offered.contains(&scored.id))
-                && (!self.options.columns.is_empty() || stems.contains(stem(held)))
+                && (!self.options.columns.is_empty() || stems.contains(&stem(held)))
         };
         if offered.is_empty() || !merging.held().iter().any(is_suspect) {
             return Ok(());
@@ -130,7 +132,7 @@ impl Tables<'_> {
                 }
             }
         }
-        let sealer = Sealer::new(Redactor::default(), None);
+        let sealer = Sealer::new(Redactor::of_first_rules(), None);
         let candidate = self.settled[source].candidate.clone();
         let settled = Settled { candidate, names_candidates: true, ..Settled::default() };
         let mut origins = Vec::new();
@@ -230,9 +232,15 @@ fn by_origin<'a>(merging: &'a Merging<'_>) -> HashMap<Digest, &'a Scored> {
     merging.held().iter().filter_map(|held| held.origin().zip(held.scored())).collect()
 }
 
-/// A candidate's name without a variant or a digest after it.
-fn stem(offer: &Offer) -> &str {
-    offer.candidate().name.split(['(', '#']).next().unwrap_or_default().trim_end()
+/// A candidate's name without a variant or a digest after it, or a secret that earlier rules left in.
+fn stem(offer: &Offer) -> Cow<'_, str> {
+    fn start(name: &str) -> &str {
+        name.split(['(', '#']).next().unwrap_or_default().trim_end()
+    }
+    match Redactor::default().text(&offer.candidate().name) {
+        Cow::Borrowed(name) => start(name).into(),
+        Cow::Owned(name) => start(&name).to_owned().into(),
+    }
 }
 
 /// Whether reward and tokens agree.

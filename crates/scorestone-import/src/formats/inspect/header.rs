@@ -12,8 +12,8 @@ use super::ids::{Id, Ids, SampleKey, epoch_of};
 use super::scorer::Choice;
 use super::setup::{lacks_model, setup};
 use crate::base::{
-    Execution, Object, Out, Profile, RUN_WIDE, ScorerChoice, Stated, Unreadable, check_plan, instant,
-    leading_bits,
+    Execution, Object, Out, Profile, RUN_WIDE, ScorerChoice, Stated, Unreadable, check_plan, for_origin,
+    instant, leading_bits,
 };
 
 pub(super) const TOOL: &str = "inspect";
@@ -43,7 +43,9 @@ impl Log {
     /// Reads the header of a log that holds samples with these ids, and tells `out` its headline.
     pub(super) fn parse(header: &[u8], held: &[Id], out: &mut Out<'_>) -> Result<Self, Unreadable> {
         // As the samples have them. Secrets are removed from the names that they become.
-        let dataset = Object::parse(header)?.get("eval").get("dataset");
+        let written = Object::parse(header)?.get("eval").object();
+        let dataset = written.get("dataset");
+        let [first_task, first_model] = ["task", "model"].map(|key| for_origin(written.get(key)));
         let planned: Vec<_> = dataset.get("sample_ids").items().filter_map(Id::of).collect();
         let header = out.redactor.configuration(header);
         let header = Object::parse(&header)?;
@@ -63,7 +65,7 @@ impl Log {
             task_version: eval.get("task_version").name().filter(|version| version != "0"),
             choice: Choice::of(out.scorer(Some(&task)), &eval, &results)?,
             created: instant(eval.get("created")),
-            run: Digest::of([TOOL, &task, &task_id, &model, &run[0], &run[1]]),
+            run: Digest::of([TOOL, &first_task, &task_id, &first_model, &run[0], &run[1]]),
             task: task.into(),
             sample_ids: planned.iter().map(|id| ids.key(id)).collect(),
             ids,

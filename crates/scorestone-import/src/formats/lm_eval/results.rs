@@ -12,7 +12,7 @@ use super::benchmarks::{Listed, benchmarks, choose};
 use super::metrics::{Metric, figures};
 use super::setup;
 use super::task::{RunHeader, TOOL, Task, filters, version};
-use crate::base::{FileScanner, Json, Object, Out, RUN_WIDE, Stated, Unreadable, is_score};
+use crate::base::{FileScanner, Json, Object, Out, RUN_WIDE, Stated, Unreadable, for_origin, is_score};
 
 const WANTED: &[&str] = &[
     "results",
@@ -44,6 +44,7 @@ impl Run {
         let mut json = FileScanner::open(path)?;
         let file = json.fields_among(WANTED)?;
         json.finish()?;
+        let model = for_origin(Object::parse(&file)?.get("model_name"));
         let file = out.redactor.configuration(&file);
         let file = Object::parse(&file)?;
         let when = file.get("date").or(file.get("results")).canonical();
@@ -51,7 +52,7 @@ impl Run {
         let (profile, lacks_model) = setup::profile(&file)?;
         let folder = path.parent().and_then(Path::file_name);
         let header = Arc::new(RunHeader {
-            id: Digest::of([TOOL, &file.get("model_name").text(), &when, &started]),
+            id: Digest::of([TOOL, &model, &when, &started]),
             series: file.get("date").number().map_or(0, |seconds| (seconds * 1e6) as i64),
             version: file.get("lm_eval_version").name(),
             profile,

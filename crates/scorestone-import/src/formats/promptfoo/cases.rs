@@ -38,13 +38,15 @@ pub(super) struct TestRuns {
 
 impl TestRuns {
     pub(super) fn of_row(&mut self, row: &Object<'_>, column: usize) -> usize {
-        let mut run = TestRun::of(row);
+        let mut run = TestRun::of(row, &Redactor::default());
         if let Some(index) = row.get("testIdx").count() {
             run.ordinal = index.cast_signed();
             run.key = Digest::of([index.to_le_bytes()]);
         } else {
-            run.ordinal = *self.seen.entry((column, run.digest)).and_modify(|count| *count += 1).or_default();
-            run.key = Digest::of([run.digest.as_ref(), &run.ordinal.to_le_bytes()]);
+            // Its origin must not change when more secrets are found.
+            let test = TestRun::of(row, &Redactor::of_first_rules()).digest;
+            run.ordinal = *self.seen.entry((column, test)).and_modify(|count| *count += 1).or_default();
+            run.key = Digest::of([test.as_ref(), &run.ordinal.to_le_bytes()]);
         }
         let index = *self.by_key.entry(run.key).or_insert(self.runs.len());
         match self.runs.get_mut(index) {
@@ -73,9 +75,8 @@ impl TestRuns {
 }
 
 impl TestRun {
-    fn of(row: &Object<'_>) -> Self {
+    fn of(row: &Object<'_>, redactor: &Redactor) -> Self {
         let test = row.get("testCase").object();
-        let redactor = Redactor::default();
         let clean = |json: &str| redactor.configuration(json.as_bytes()).into_owned();
         let variables = test.get("vars").or(row.get("vars")).object();
         let own = || variables.iter().filter(|(name, _)| !name.starts_with('_') && *name != "sessionId");

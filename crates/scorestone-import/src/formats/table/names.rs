@@ -115,7 +115,11 @@ impl<'a> Names<'a> {
             return Err(format!("the {field}'s name is longer than {MAX_NAME_BYTES} bytes").into());
         }
         let is_first = self.choices.is_first_version;
-        let clean = if is_first { self.redactor.text(written) } else { self.redactor.name(written) };
+        let clean = match field {
+            _ if is_first => self.redactor.text(written),
+            Field::Environment | Field::Benchmark => self.redactor.task_name(written),
+            _ => self.redactor.name(written),
+        };
         let name: Arc<str> = clean.nfc().collect::<String>().into();
         if matches!(clean, Cow::Owned(_)) && !is_first {
             let whole = Digest::of([written]);
