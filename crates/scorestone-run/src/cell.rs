@@ -18,6 +18,8 @@ use crate::{Cell, Faulted, Suite, Verdict, candidate, worlds};
 pub(crate) struct Ended {
     pub(crate) sealed: Sealed,
     pub(crate) world: UsedWorld,
+    /// Why it is a fault, in the agent's words where it has any.
+    pub(crate) reason: String,
     /// Why it is a fault, and the end of its error output.
     pub(crate) errors: String,
 }
@@ -58,6 +60,7 @@ impl Worker<'_> {
         let environment = self.matrix.environments[work.place.environment].clone();
         let Slot { origin, position } = self.matrix.slot(work.place);
         let facts = Facts {
+            ending: trace.ending,
             checks: verdict.checks,
             scores: verdict.scores,
             spend: trace.storable_spend(self.suite.candidates[work.place.candidate].model.as_deref()),
@@ -73,6 +76,7 @@ impl Worker<'_> {
         };
 
         let why = trace.notes.first().map_or("", String::as_str);
+        let reason = redactor.text(why).into_owned();
         let errors = redactor.text(format!("{why}\n{}", trace.stderr).trim()).into_owned();
         trace.attach("notes", trace.notes.iter().flat_map(|note| [note, "\n"]).collect::<String>().into());
         let status = match outcome.fault() {
@@ -89,7 +93,7 @@ impl Worker<'_> {
             attachments: trace.attachments,
             ..Draft::new(facts)
         };
-        Ok(Ended { sealed: self.sealer.seal_with(draft, trace.captured)?, world, errors })
+        Ok(Ended { sealed: self.sealer.seal_with(draft, trace.captured)?, world, reason, errors })
     }
 
     /// Makes the world, runs the candidate in it, captures its files and grades it.

@@ -29,6 +29,7 @@
 //! The host process is left as it is: it gets no signal handler, is never confined and adopts no orphans.
 //! A run is stopped through the Room's [`Watcher`](scorestone::Watcher).
 
+mod agents;
 mod candidate;
 mod capture;
 mod cell;

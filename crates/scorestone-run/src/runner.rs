@@ -185,7 +185,7 @@ impl Runner<'_> {
             let (reason, progress) = {
                 let mut tally = locked(tally);
                 if let Some(kind) = scored.outcome.fault() {
-                    tally.explain(&matrix.candidates[work.place.candidate].name, kind, &ended.errors);
+                    tally.explain(&matrix.candidates[work.place.candidate].name, kind, &ended.reason);
                 }
                 (tally.count(work.place.candidate, scored), tally.progress)
             };

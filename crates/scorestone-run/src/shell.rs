@@ -86,6 +86,9 @@ impl<'r> Shell<'r> {
         let own =
             [("HOME", &*home), ("TMPDIR", &temporary), ("SCORESTONE_USAGE", &temporary.join("usage.json"))];
         let mut setting = self.setting(&candidate.command, cell, &own, &[cell.world, &home, &temporary])?;
+        if let Some(model) = &candidate.model {
+            set(&mut setting.variables, "SCORESTONE_MODEL", model);
+        }
         if self.host.sandbox.applies_to(&candidate.command) {
             let fresh = match self.read_ruleset.take() {
                 Some((made, ruleset)) if made.elapsed() < READ_RULESET_LIFE => (made, ruleset),

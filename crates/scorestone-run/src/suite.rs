@@ -8,10 +8,10 @@ use scorestone::record::Scale;
 use scorestone::secrets::Redactor;
 use scorestone::{Digest, Name};
 
+use crate::agents::{Agent, Version};
 use crate::capture::Patterns;
 use crate::function::{CandidateFunction, VerifierFunction};
 use crate::sources::Sources;
-use crate::usage::Agent;
 use crate::variables::Passed;
 use crate::{Cell, Faulted, Reply, Result, Task, Verdict};
 
@@ -79,6 +79,8 @@ pub(crate) struct CandidateCommand {
     /// What is copied into its HOME, and to which path in there.
     pub(crate) home: Vec<(PathBuf, PathBuf)>,
     pub(crate) usage: Option<Agent>,
+    pub(crate) model: Option<String>,
+    pub(crate) version: Option<Version>,
 }
 
 impl Suite {

@@ -4,7 +4,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
 use scorestone::edn::{Canonical, Collection, Writer};
-use scorestone::record::{Fault, Message, Run, RunStatus, Spend, Usage};
+use scorestone::record::{self, Fault, Message, Run, RunStatus, Spend, Usage};
 use scorestone::{NewAttachment, RunId};
 
 use crate::capture::OWN;
@@ -25,6 +25,10 @@ const MAX_NANODOLLARS: u64 = 1_000_000_000_000_000;
 #[derive(Default)]
 pub(crate) struct Trace {
     pub(crate) spend: Spend,
+    /// How the candidate stopped.
+    pub(crate) ending: Option<record::Ending>,
+    /// The version of the candidate's agent.
+    pub(crate) version: Option<String>,
     /// What went wrong, in words.
     pub(crate) notes: Vec<String>,
     pub(crate) messages: Vec<Message>,
@@ -129,6 +133,9 @@ impl Trace {
             writer.within(Collection::Map, |writer| {
                 writer.word(":steps").items(&self.steps, write_step);
                 writer.word(":uncaptured").int(self.uncaptured as i64);
+                if let Some(version) = &self.version {
+                    writer.word(":version").string(version);
+                }
             });
         })
     }
@@ -141,6 +148,7 @@ fn write_step(writer: &mut Writer, step: &Step) {
             Ending::Signal(signal) => writer.word(":signal").int(signal.into()),
             Ending::Timeout => writer.word(":stopped").keyword("timeout"),
             Ending::Interrupted => writer.word(":stopped").keyword("interrupted"),
+            Ending::Dismissed => writer.word(":stopped").keyword("after-result"),
         }
         writer.word(":stream-cuts").items(step.cut, |writer, cut| writer.int(cut.cast_signed()));
         writer.word(":who").keyword(step.name);
@@ -149,7 +157,7 @@ fn write_step(writer: &mut Writer, step: &Step) {
 
 fn status_of(ending: Ending) -> RunStatus {
     match ending {
-        Ending::Exit(0) => RunStatus::Completed,
+        Ending::Exit(0) | Ending::Dismissed => RunStatus::Completed,
         Ending::Exit(_) | Ending::Signal(_) => RunStatus::Failed,
         Ending::Timeout | Ending::Interrupted => RunStatus::Cancelled,
     }

@@ -1,6 +1,7 @@
 //! Runs with real processes, folders and ledgers.
 #![allow(clippy::unwrap_used, reason = "a test's helpers fail as the test would")]
 
+mod agents;
 mod bad_input;
 #[cfg(target_os = "linux")]
 mod cheating;

@@ -46,30 +46,33 @@ command = "sort input.txt > sorted.txt"
 const CLAUDE_CODE: &str = r#"
 [[candidates]]
 name = "claude-code"
-command = 'CLAUDE_CODE_TMPDIR="$TMPDIR" claude --print --output-format json --allowedTools Bash,Read,Edit,Write'
+command = 'CLAUDE_CODE_TMPDIR="$TMPDIR" claude --print --output-format stream-json --verbose ${SCORESTONE_MODEL:+--model "$SCORESTONE_MODEL"} --allowedTools Bash,Read,Edit,Write'
 usage = "claude-code"
 env = ["ANTHROPIC_API_KEY"]
 # home = ["~/.claude/.credentials.json"]   # to use your login in place of a key
+# model = "..."                            # in place of its default
 "#;
 
 const CODEX: &str = r#"
 [[candidates]]
 name = "codex"
-# Scorestone confines it, so its own sandbox is off.
-command = "codex exec --json --skip-git-repo-check --sandbox danger-full-access -"
+# Scorestone confines it, so its own sandbox is off. Nobody is there to approve a command.
+command = 'codex exec --json --skip-git-repo-check --dangerously-bypass-approvals-and-sandbox ${SCORESTONE_MODEL:+--model "$SCORESTONE_MODEL"} -'
 usage = "codex"
 env = ["CODEX_API_KEY"]
 # home = ["~/.codex/auth.json"]   # to use your login in place of a key
-# model = "..."                   # its output names no model, and --prices needs one
+# model = "..."                   # in place of its default
 "#;
 
 const GEMINI: &str = r#"
 [[candidates]]
 name = "gemini"
-command = "gemini --output-format json --yolo"
+# Each world is a new folder, which nobody has marked as trusted.
+command = 'gemini --output-format stream-json --yolo --skip-trust ${SCORESTONE_MODEL:+--model "$SCORESTONE_MODEL"}'
 usage = "gemini"
 env = ["GEMINI_API_KEY"]
 # home = ["~/.gemini/oauth_creds.json", "~/.gemini/settings.json"]   # to use your login in place of a key
+# model = "..."                                                      # in place of its default
 "#;
 
 const TASKS: [(&str, &str); 6] = [

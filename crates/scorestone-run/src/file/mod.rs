@@ -6,6 +6,7 @@ mod project;
 mod reach;
 mod schema;
 mod unnamed;
+mod version;
 mod words;
 
 use std::path::{Path, PathBuf};
@@ -110,8 +111,17 @@ fn candidate(
     let home = table.home.iter().filter_map(|path| project.home_copy(&who, path)).collect();
     let mut settings = vec![table.model.as_deref(), table.usage.map(Into::into), cleanup.as_deref()];
     settings.extend(table.home.iter().map(|path| path.file_name().and_then(|name| name.to_str())));
+    let version = version::of(project, table, &paths)?;
+    settings.extend(version.iter().map(|version| Some(&*version.text)));
     let digest = definition(&command, &sources, &settings);
-    let action = Action::Command(CandidateCommand { command, cleanup, home, usage: table.usage });
+    let action = Action::Command(CandidateCommand {
+        command,
+        cleanup,
+        home,
+        usage: table.usage,
+        model: table.model.clone(),
+        version,
+    });
     let program = Program { action, digest, sources };
     Ok((CandidateSpec { name: table.name.clone(), model: table.model.clone(), program }, paths))
 }

@@ -6,6 +6,7 @@ use std::process::{self, Stdio};
 
 use super::listing::is_ledger;
 use super::words::{self, Mention};
+use crate::agents::Versions;
 use crate::error::{at, refuse};
 use crate::sources::{Sources, is_installed};
 use crate::suite::Command;
@@ -17,13 +18,20 @@ pub(super) struct Project {
     pub(super) folder: PathBuf,
     pub(super) hidden: BTreeSet<PathBuf>,
     pub(super) notes: Vec<String>,
+    pub(super) versions: Versions,
     /// The environments' folders, each of which has a digest of its own.
     environments: BTreeSet<PathBuf>,
 }
 
 impl Project {
     pub(super) fn new(folder: PathBuf) -> Self {
-        Self { folder, hidden: BTreeSet::new(), notes: Vec::new(), environments: BTreeSet::new() }
+        Self {
+            versions: Versions::new(&folder),
+            folder,
+            hidden: BTreeSet::new(),
+            notes: Vec::new(),
+            environments: BTreeSet::new(),
+        }
     }
 
     /// A path of the experiment file, which starts at its folder or at `~`.

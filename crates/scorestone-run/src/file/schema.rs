@@ -8,7 +8,7 @@ use std::time::Duration;
 use serde::de::{self, MapAccess, Visitor, value::MapAccessDeserializer};
 use serde::{Deserialize, Deserializer};
 
-use crate::usage::Agent;
+use crate::agents::Agent;
 use crate::variables::Passed;
 
 #[derive(Deserialize)]
@@ -62,6 +62,8 @@ pub(super) struct CandidateTable {
     pub(super) command: Script,
     pub(super) model: Option<String>,
     pub(super) usage: Option<Agent>,
+    /// A command that prints the version of what `command` runs.
+    pub(super) version: Option<Script>,
     #[serde(default)]
     pub(super) env: Vec<Passed>,
     #[serde(default)]

@@ -1,73 +1,40 @@
 //! Shell commands, run through a keeper: their input, their output and their time.
 
+mod clock;
+mod job;
 mod output;
+mod pipe;
 
 use std::fs::File;
-use std::io::{self, IoSlice, PipeReader, PipeWriter, Read, Write};
+use std::io::{self, IoSlice, Read, Write};
 use std::mem::MaybeUninit;
 use std::net::Shutdown;
-use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
+use std::os::fd::{AsFd, BorrowedFd};
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::net::UnixStream;
 use std::os::unix::process::ExitStatusExt;
-use std::path::PathBuf;
 use std::process::ExitStatus;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
-use rustix::io::{Errno, ioctl_fionbio, ioctl_fionread, retry_on_intr};
+use rustix::io::{Errno, ioctl_fionbio, retry_on_intr};
 use rustix::net::{SendAncillaryBuffer, SendAncillaryMessage, SendFlags, sendmsg};
 use rustix::process::{Pid, Signal, WaitOptions, kill_process, waitpid};
 use scorestone::secrets::Redactor;
 
-use self::output::{Output, Recorder};
+use self::clock::Clock;
+pub(crate) use self::job::{Ending, Finished, Job, Listener, Setting, Stream};
+#[cfg(test)]
+pub(crate) use self::output::Output;
+use self::output::Recorder;
+use self::pipe::{Pipe, write_some};
 use crate::sys::keeper::{self, MAX_FILES, MAX_TEXT, Order};
-use crate::variables::Variables;
 
 /// How often a running job asks whether to stop.
 const TICK: Timespec = Timespec { tv_sec: 0, tv_nsec: 50_000_000 };
 
 /// How long a keeper may take to answer once it has been told to stop.
 const ANSWER: Duration = Duration::from_secs(30);
-
-/// Where a command runs, what it inherits, and what confines it.
-pub(crate) struct Setting {
-    pub(crate) folder: PathBuf,
-    pub(crate) variables: Variables,
-    pub(crate) rulesets: Vec<OwnedFd>,
-}
-
-/// A command for `/bin/sh`.
-#[derive(Clone, Copy)]
-pub(crate) struct Job<'a> {
-    pub(crate) command: &'a str,
-    pub(crate) setting: &'a Setting,
-    pub(crate) timeout: Duration,
-    pub(crate) input: &'a [u8],
-    /// Whether what it starts lives on until the next job has ended.
-    pub(crate) leave_processes: bool,
-}
-
-impl<'a> Job<'a> {
-    pub(crate) fn new(command: &'a str, setting: &'a Setting, timeout: Duration) -> Self {
-        Self { command, setting, timeout, input: &[], leave_processes: false }
-    }
-}
-
-/// How a job's shell ended.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Ending {
-    Exit(i32),
-    Signal(i32),
-    Timeout,
-    Interrupted,
-}
-
-pub(crate) struct Finished {
-    pub(crate) ending: Ending,
-    pub(crate) stdout: Output,
-    pub(crate) stderr: Output,
-}
 
 /// One worker's end of a keeper. Dropping it kills whatever its jobs have left.
 pub(crate) struct Supervisor<'r> {
@@ -80,37 +47,6 @@ pub(crate) struct Supervisor<'r> {
     buffer: Vec<u8>,
 }
 
-/// Both ends stay open here, so that a child closing its own neither wakes us nor raises SIGPIPE.
-struct Pipe<'r> {
-    reader: PipeReader,
-    writer: PipeWriter,
-    recorder: Option<Recorder<'r>>,
-}
-
-impl<'r> Pipe<'r> {
-    fn new(recorder: Recorder<'r>) -> io::Result<Self> {
-        io::pipe().map(|(reader, writer)| Self { reader, writer, recorder: Some(recorder) })
-    }
-
-    /// Takes what is there now, and never waits for more.
-    fn drain(&mut self, buffer: &mut [u8]) -> io::Result<()> {
-        let mut waiting = ioctl_fionread(&self.reader)? as usize;
-        while waiting > 0 {
-            let most = waiting.min(buffer.len());
-            let count = retry_on_intr(|| rustix::io::read(&self.reader, &mut buffer[..most]))?;
-            self.recorder.as_mut().map_or(Ok(()), |recorder| recorder.push(&buffer[..count]))?;
-            waiting -= count;
-        }
-        Ok(())
-    }
-
-    /// All that was written so far. Whatever follows is dropped.
-    fn finish(&mut self, buffer: &mut [u8]) -> io::Result<Output> {
-        self.drain(buffer)?;
-        self.recorder.take().map_or(Ok(Output::default()), Recorder::finish)
-    }
-}
-
 impl<'r> Supervisor<'r> {
     pub(crate) fn start(redactor: &'r Redactor, max_output: usize) -> io::Result<Self> {
         let (keeper, socket) = keeper::start()?;
@@ -120,6 +56,16 @@ impl<'r> Supervisor<'r> {
 
     /// Runs `job` until its shell ends, its time is over or `interrupted` says so.
     pub(crate) fn run(&mut self, job: Job<'_>, interrupted: &dyn Fn() -> bool) -> io::Result<Finished> {
+        self.follow(job, interrupted, &mut ())
+    }
+
+    /// The same, with a `listener` for its output. It is also stopped soon after its final result.
+    pub(crate) fn follow(
+        &mut self,
+        job: Job<'_>,
+        interrupted: &dyn Fn() -> bool,
+        listener: &mut dyn Listener,
+    ) -> io::Result<Finished> {
         let pipe = || Pipe::new(Recorder::new(self.max_output, self.redactor));
         let mut pipes = vec![pipe()?, pipe()?];
         let (stdin, feed) = io::pipe()?;
@@ -129,40 +75,38 @@ impl<'r> Supervisor<'r> {
         write_some(&mut feed, &mut input)?;
         let order = if job.leave_processes { Order::RunAndLeave } else { Order::Run };
         self.send_job(order, job, [stdin.as_fd(), pipes[0].writer.as_fd(), pipes[1].writer.as_fd()])?;
-        pipes.append(&mut self.left);
 
-        let started = Instant::now();
-        let stopped = loop {
+        let mut clock = Clock::start(&job);
+        loop {
             let mut watched = vec![PollFd::new(&self.socket, PollFlags::IN)];
-            watched.extend(pipes.iter().map(|pipe| PollFd::new(&pipe.reader, PollFlags::IN)));
+            watched
+                .extend(pipes.iter().chain(&self.left).map(|pipe| PollFd::new(&pipe.reader, PollFlags::IN)));
             watched.extend(feed.iter().map(|feed| PollFd::new(feed, PollFlags::OUT)));
             match poll(&mut watched, Some(&TICK)) {
                 Ok(_) | Err(Errno::INTR) => {}
                 Err(error) => return Err(error.into()),
             }
             if !watched[0].revents().is_empty() {
-                break None;
+                break;
             }
-            pipes.iter_mut().try_for_each(|pipe| pipe.drain(&mut self.buffer))?;
+            for (pipe, stream) in pipes.iter_mut().zip([Stream::Stdout, Stream::Stderr]) {
+                pipe.drain(&mut self.buffer, |bytes| listener.hear(stream, bytes))?;
+            }
+            self.left.iter_mut().try_for_each(|pipe| pipe.drain(&mut self.buffer, |_| {}))?;
             write_some(&mut feed, &mut input)?;
-            if started.elapsed() >= job.timeout {
-                break Some(Ending::Timeout);
-            } else if interrupted() {
-                break Some(Ending::Interrupted);
+            if let Some(order) = clock.tick(listener.has_heard_the_end(), interrupted) {
+                self.send(order, 0, &[], &[])?;
+                if order == Order::Stop {
+                    break;
+                }
             }
-        };
-        if stopped.is_some() {
-            self.send(Order::Stop, 0, &[], &[])?;
         }
         let status = self.answer()?;
         let ending = status.code().map_or(Ending::Signal(status.signal().unwrap_or(0)), Ending::Exit);
-        pipes.truncate(2);
-        let stdout = pipes[0].finish(&mut self.buffer)?;
-        let stderr = pipes[1].finish(&mut self.buffer)?;
-        if job.leave_processes {
-            self.left = pipes;
-        }
-        Ok(Finished { ending: stopped.unwrap_or(ending), stdout, stderr })
+        let stdout = pipes[0].finish(&mut self.buffer, |bytes| listener.hear(Stream::Stdout, bytes))?;
+        let stderr = pipes[1].finish(&mut self.buffer, |bytes| listener.hear(Stream::Stderr, bytes))?;
+        self.left = if job.leave_processes { pipes } else { Vec::new() };
+        Ok(Finished { ending: clock.reason().unwrap_or(ending), stdout, stderr })
     }
 
     /// Kills what a job has left running.
@@ -220,19 +164,6 @@ impl<'r> Supervisor<'r> {
         (&self.socket).read_exact(&mut status).map_err(gone)?;
         Ok(ExitStatus::from_raw(i32::from_ne_bytes(status)))
     }
-}
-
-/// Writes as much as the pipe takes, and closes it after the last byte.
-fn write_some(feed: &mut Option<PipeWriter>, input: &mut &[u8]) -> io::Result<()> {
-    if let Some(pipe) = feed.as_ref().filter(|_| !input.is_empty()) {
-        match rustix::io::write(pipe, input) {
-            Ok(count) => *input = &input[count..],
-            Err(Errno::AGAIN | Errno::INTR) => {}
-            Err(error) => return Err(error.into()),
-        }
-    }
-    feed.take_if(|_| input.is_empty());
-    Ok(())
 }
 
 impl Drop for Supervisor<'_> {

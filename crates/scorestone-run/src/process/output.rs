@@ -15,6 +15,13 @@ pub(crate) struct Output {
     pub(crate) cut: u64,
 }
 
+impl Output {
+    /// For people to read: without secrets, and without a terminal's colours.
+    pub(crate) fn plain_text(&self) -> String {
+        anstream::adapter::strip_str(&String::from_utf8_lossy(&self.clean)).to_string()
+    }
+}
+
 pub(super) struct Recorder<'r> {
     raw: Capped,
     clean: Redacting<'r, Capped>,

@@ -10,7 +10,7 @@ use std::os::unix::net::UnixStream;
 use std::ptr::{null, null_mut};
 use std::time::{Duration, Instant};
 
-use rustix::net::{RecvAncillaryBuffer, RecvAncillaryMessage, recvmsg};
+use rustix::net::{RecvAncillaryBuffer, RecvAncillaryMessage, RecvFlags, recv, recvmsg};
 use rustix::process::{Pid, Signal, WaitOptions, kill_process_group};
 
 use super::os;
@@ -37,6 +37,8 @@ pub(crate) enum Order {
     Run,
     /// The same, but leave what the job started.
     RunAndLeave,
+    /// Send SIGINT to the running job's group, if there is one. No answer of its own.
+    Interrupt,
     /// End the running job, if there is one. No answer of its own.
     Stop,
     /// Kill all that is left, and answer.
@@ -112,13 +114,15 @@ fn serve(socket: BorrowedFd<'_>, job: &mut Job, cleanup: &mut Job) {
     let mut left: Option<Pid> = None;
     while let Some(order) = receive(socket, job) {
         let status = match order {
-            Order::Stop => continue,
+            Order::Interrupt | Order::Stop => continue,
             Order::SetCleanup => {
                 std::mem::swap(job, cleanup);
                 continue;
             }
             Order::Sweep => 0,
-            Order::Run | Order::RunAndLeave => job.run(&mut left, || is_readable(true, None)),
+            Order::Run | Order::RunAndLeave => {
+                job.run(&mut left, || is_readable(true, None).then(|| next_signal(socket)))
+            }
         };
         if order != Order::RunAndLeave {
             sweep(left.take());
@@ -129,7 +133,8 @@ fn serve(socket: BorrowedFd<'_>, job: &mut Job, cleanup: &mut Job) {
     if cleanup.length > 0 {
         let started = Instant::now();
         let limit = Duration::from_secs(cleanup.seconds.into());
-        cleanup.run(&mut left, || is_readable(false, Some(100)) || started.elapsed() > limit);
+        let is_late = || is_readable(false, Some(100)) || started.elapsed() > limit;
+        cleanup.run(&mut left, || is_late().then_some(Signal::KILL));
         sweep(left);
     }
 }
@@ -150,8 +155,18 @@ fn receive(socket: BorrowedFd<'_>, job: &mut Job) -> Option<Order> {
     job.length = length as usize;
     job.seconds = seconds;
     fill(socket, job.text.get_mut(..job.length)?)?;
-    let orders = [Order::Run, Order::RunAndLeave, Order::Stop, Order::Sweep, Order::SetCleanup];
+    let orders =
+        [Order::Run, Order::RunAndLeave, Order::Interrupt, Order::Stop, Order::Sweep, Order::SetCleanup];
     orders.into_iter().find(|known| *known as u32 == order)
+}
+
+/// What the running job gets now that the socket can be read. Any order but an interrupt is left for `receive`.
+fn next_signal(socket: BorrowedFd<'_>) -> Signal {
+    let mut header = [[0; 4]; 3];
+    let is_interrupt = recv(socket, header.as_flattened_mut(), RecvFlags::PEEK).is_ok()
+        && u32::from_ne_bytes(header[0]) == Order::Interrupt as u32
+        && fill(socket, header.as_flattened_mut()).is_some();
+    if is_interrupt { Signal::INT } else { Signal::KILL }
 }
 
 fn fill(socket: BorrowedFd<'_>, mut rest: &mut [u8]) -> Option<()> {
@@ -203,8 +218,9 @@ impl Job {
         Self { text: vec![0; MAX_TEXT], length: 0, variables, files: Default::default(), seconds: 0 }
     }
 
-    /// Runs the shell until it ends or `wait`, which sleeps, says to stop it. Returns its wait status.
-    fn run(&mut self, left: &mut Option<Pid>, wait: impl Fn() -> bool) -> i32 {
+    /// Runs the shell until it ends, and sends it the signals that `wait`, which sleeps, returns.
+    /// Returns its wait status.
+    fn run(&mut self, left: &mut Option<Pid>, wait: impl Fn() -> Option<Signal>) -> i32 {
         let shell = os::spawn(|| self.exec());
         self.files = Default::default();
         let Some(shell) = shell else { return CANNOT_START << 8 };
@@ -217,12 +233,12 @@ impl Job {
                 Ok(Some(_)) => {}
                 _ if stopped.is_some_and(|time| time.elapsed() > DYING) => break libc::SIGKILL,
                 _ if stopped.is_some() => drop(is_readable(false, Some(100))),
-                _ if wait() => {
+                _ => {
+                    let Some(signal) = wait() else { continue };
                     // The shell is not reaped yet, so no other group can have its id.
-                    let _ = kill_process_group(shell, Signal::KILL);
-                    stopped = Some(Instant::now());
+                    let _ = kill_process_group(shell, signal);
+                    stopped = (signal == Signal::KILL).then(Instant::now);
                 }
-                _ => {}
             }
         };
         if earlier.is_some() {

@@ -51,26 +51,22 @@ impl Fault {
         if start.eq(*b"cancelled") { Self::Cancelled } else { by_signs(&text) }
     }
 
-    /// The kind of an error that is known to be a provider's, so that vaguer words tell too. Running out of
-    /// context is the candidate's own doing, and no fault.
-    #[doc(hidden)]
-    pub fn of_provider_error(status: Option<u64>, message: &str) -> Option<Self> {
+    /// The kind of an error that is known to be a provider's, so that vaguer words tell too.
+    pub(super) fn of_provider_error(status: Option<u64>, message: &str) -> Self {
         let text = format!("{message} {}", status.unwrap_or_default()).to_ascii_lowercase();
         let says = |phrases: &[&str]| phrases.iter().any(|phrase| text.contains(phrase));
         let words = || text.split(|letter: char| !letter.is_alphanumeric());
         let is_denial =
             |word: &str| matches!(word, "401" | "403") || word.replace("author", "").contains("auth");
-        if says(&["prompt is too long", "context window", "context_length", "input token count"]) {
-            return None;
-        }
-        Some(match by_signs(&text) {
-            _ if words().any(|word| word == "429") || says(&["your limit", "credit"]) => Self::RateLimit,
+        let is_exhausted = says(&["your limit", "credit", "billing", "five_hour_line"]);
+        let needs_login =
+            says(&["authoriz", "authoris", "login", "logged in", "sign-in", "signin", "credential"]);
+        match by_signs(&text) {
+            _ if words().any(|word| word == "429") || is_exhausted => Self::RateLimit,
             fault @ (Self::RateLimit | Self::Authentication) => fault,
-            _ if words().any(is_denial) || says(&["authoriz", "authoris", "login", "logged in"]) => {
-                Self::Authentication
-            }
+            _ if words().any(is_denial) || needs_login => Self::Authentication,
             _ => Self::Api,
-        })
+        }
     }
 }
 
@@ -121,15 +117,14 @@ mod tests {
     #[test]
     fn a_providers_error_is_told_by_vaguer_signs_too() {
         for (status, message, fault) in [
-            (Some(429), "Invalid API key", Some(Fault::RateLimit)),
-            (None, "Request rejected (429)", Some(Fault::RateLimit)),
-            (None, "RESOURCE_EXHAUSTED", Some(Fault::RateLimit)),
-            (Some(403), "No", Some(Fault::Authentication)),
-            (None, "Please set an Auth method", Some(Fault::Authentication)),
-            (None, "Not logged in", Some(Fault::Authentication)),
-            (Some(400), "Unknown field: author", Some(Fault::Api)),
-            (None, "Request req_a429b timed out", Some(Fault::Api)),
-            (Some(429), "Prompt is too long", None),
+            (Some(429), "Invalid API key", Fault::RateLimit),
+            (None, "Request rejected (429)", Fault::RateLimit),
+            (None, "RESOURCE_EXHAUSTED", Fault::RateLimit),
+            (Some(403), "No", Fault::Authentication),
+            (None, "Please set an Auth method", Fault::Authentication),
+            (None, "Not logged in", Fault::Authentication),
+            (Some(400), "Unknown field: author", Fault::Api),
+            (None, "Request req_a429b timed out", Fault::Api),
         ] {
             assert_eq!(Fault::of_provider_error(status, message), fault, "{message}");
         }

@@ -2,6 +2,7 @@
 
 mod annex;
 mod attempt;
+mod blame;
 mod ending;
 mod entry;
 mod facts;
@@ -19,6 +20,8 @@ mod validity;
 
 pub use annex::Annex;
 pub use attempt::{Attachment, Attempt, Evidence, MessagePart};
+#[doc(hidden)]
+pub use blame::{AgentError, Blame, Work};
 pub use ending::Ending;
 pub use entry::{Entry, Filling, Scored, Slot, Tally};
 pub use facts::{Facts, Grader, Position, Provenance, Timing};

@@ -46,3 +46,17 @@ pub(crate) fn read(bytes: &[u8]) -> Result<Spend, String> {
     }
     Ok(parts.into_iter().collect())
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_usage_file_is_added_up_or_refused() {
+        let spend = read(br#"{"model":"m","usd":0.5,"input":3} [{"model":"m","usd":1,"input_tokens":4}]"#);
+        let usage = Usage { nanodollars: Some(1_500_000_000), input: Some(7), ..Usage::default() };
+        assert_eq!(spend, Ok(Spend::of(Some("m"), usage)));
+        assert!(read(br#"{"dollars":1}"#).unwrap_err().contains("dollars"));
+        assert!(read(br#"{"usd":-1}"#).unwrap_err().contains("usd"));
+    }
+}
