@@ -1,6 +1,6 @@
 //! Harbor's jobs and trials.
 
-use scorestone::record::{Fault, Outcome};
+use scorestone::record::{Ending, Fault, Outcome};
 use serde_json::{Value, json};
 
 use crate::harness::{counts, into_t, names, verdict, warnings, with, with_scorer};
@@ -56,6 +56,48 @@ fn an_exception_is_a_fault_only_where_it_voids_the_reward() {
         [Fault::Timeout, Fault::RateLimit, Fault::Verifier, Fault::Unscored].map(Outcome::Fault);
     assert_eq!(bench.outcomes(), [verdict(1.0), timeout, limited, verdict(1.0), verifier, unscored]);
     assert_eq!(bench.attachment(&bench.attempts()[0], "error.txt"), "AgentTimeoutError: oh");
+}
+
+#[test]
+fn an_agents_error_is_judged_as_in_a_run_and_tells_its_ending() {
+    use Ending::{Crashed, Finished, Limit, Timeout};
+
+    let said = |kind: &str, text: &str| json!({"exception_info": {"exception_type": kind, "exception_message": text}});
+    let printed = |kind, stdout: &str| {
+        let task = "Explain the API Error about the context window";
+        said(kind, &format!("Command failed (exit 1): agent '{task}'\nstdout: {stdout}\nstderr: None"))
+    };
+    let failed = |stdout| printed("NonZeroAgentExitCodeError", stdout);
+    let bad_flag = failed("error: unknown option '--fast'");
+    let worked = json!({"agent_result": {"n_output_tokens": 5}});
+    let stands = verdict(1.0);
+    let [setup, api, limited, verifier] =
+        [Fault::Setup, Fault::Api, Fault::RateLimit, Fault::Verifier].map(Outcome::Fault);
+    for (changes, outcome, ending) in [
+        (worked.clone(), stands, Some(Finished)),
+        (json!({}), stands, None),
+        (raised("AgentTimeoutError"), stands, Some(Timeout)),
+        (raised("OutputTokenExceededError"), stands, Some(Limit)),
+        (raised("AgentSafetyRefusalError"), stands, Some(Finished)),
+        (raised("VerifierTimeoutError"), verifier, Some(Finished)),
+        (raised("EnvironmentStartTimeoutError"), setup, None),
+        (raised("KeyError"), stands, None),
+        (with(raised("KeyError"), json!({"agent_execution": {}})), stands, Some(Crashed)),
+        (said("BadRequestError", "prompt is too long: 9 tokens > 8 maximum"), stands, Some(Limit)),
+        (printed("UnknownApiError", "API Error: over the 32000 output token maximum"), stands, Some(Limit)),
+        (printed("UnknownApiError", "API Error: 418"), api, Some(Crashed)),
+        (failed("Segmentation fault"), stands, Some(Crashed)),
+        (failed("API Error: Request rejected (429)"), limited, Some(Crashed)),
+        (failed("I will look at the API Error ... [truncated]"), stands, Some(Crashed)),
+        (bad_flag.clone(), setup, Some(Crashed)),
+        (with(bad_flag.clone(), worked), stands, Some(Crashed)),
+        (with(bad_flag, json!({"reward_valid": true})), stands, Some(Crashed)),
+    ] {
+        let bench = job(1, &[("a__1", changes.clone())]);
+        bench.add("job");
+        let facts = &bench.attempts()[0].facts;
+        assert_eq!((facts.outcome, facts.ending), (outcome, ending), "{changes}");
+    }
 }
 
 #[test]

@@ -44,9 +44,10 @@ fn harbor() {
   "started_at": "2025-03-01T10:00:00Z", "finished_at": "2025-03-01T10:00:05Z"}"#;
     let trajectory =
         r#"{"steps": [{"source": "agent", "message": [{"type": "text", "text": "2"}, {"type": "image"}]}]}"#;
+    // This trial tells its ending, which release 0.1.0 did not keep.
     assert_id(
         &[("add__x/result.json", result), ("add__x/agent/trajectory.json", trajectory)],
-        "f8e97ff3-23a4-88e3-a16a-2586c157056d",
+        "638f9b35-f85a-8c15-a425-5684f61061cd",
     );
 }
 

@@ -9,7 +9,7 @@ use scorestone::record::{Facts, Grader, Position, Slot, Spend, Timing, Usage};
 use scorestone::{Digest, Draft, NewAttachment};
 
 use super::evidence::Evidence;
-use super::outcome::{exceptions, outcome, rewards};
+use super::outcome::{ending, exceptions, outcome, rewards};
 use super::subject::{Subject, TOOL};
 use crate::base::{
     Basis, Descent, ERROR_TEXT, Execution, Json, Object, Out, Place, Profile, Source, Unreadable, instant,
@@ -138,6 +138,7 @@ impl Trial {
         let known_of_job = usize::from(self.version_is_borrowed) + usize::from(release.is_some());
         let grader = Grader::Tool { name: TOOL.into(), version: release, scorer: key.map(str::to_owned) };
         let mut draft = Draft::new(Facts {
+            ending: ending(&result),
             scores: scores.collect(),
             spend: spend(&result, self.subject.model.as_deref()),
             timing: Timing {
