@@ -39,3 +39,18 @@ released_command() (
     fi
     echo "$binary"
 )
+
+# Installs the three agents that `init` knows unless that was done before, and prints the folder of their commands.
+agent_commands() (
+    set -euo pipefail
+    claude=2.1.358 codex=0.177.4 gemini=0.72.0
+    folder=$CACHE/agents-$claude-$codex-$gemini
+    if [ ! -e "$folder/installed" ]; then
+        npm install --prefix "$folder" --ignore-scripts --no-audit --no-fund \
+            "@anthropic-ai/claude-code@$claude" "@openai/codex@$codex" "@google/gemini-cli@$gemini" >&2
+        # The one install script that is needed: it puts this platform's binary in place.
+        node "$folder/node_modules/@anthropic-ai/claude-code/install.cjs" >&2
+        touch "$folder/installed"
+    fi
+    echo "$folder/node_modules/.bin"
+)
