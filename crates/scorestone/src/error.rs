@@ -58,6 +58,9 @@ pub enum Error {
         /// The Attempt that it contradicts.
         held: AttemptId,
     },
+    /// A merge would put a run's cells beside the same cells under another task or verifier.
+    #[error("the two ledgers ran a candidate under different definitions of its tasks or verifier")]
+    OtherDefinition,
     /// One board would hold verdicts of both directions.
     #[error("higher is better for some results and lower for others, so they cannot share an experiment")]
     MixedDirections,

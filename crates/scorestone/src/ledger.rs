@@ -4,6 +4,7 @@ use std::fmt;
 use std::path::Path;
 use std::sync::Arc;
 
+use crate::limits::Caps;
 use crate::store::artifacts::Artifacts;
 use crate::store::sql::SqlStore;
 use crate::store::{ArtifactStore, Snapshot, Sqlite, Store};
@@ -14,12 +15,14 @@ use crate::{Error, LedgerFault, Name, Result};
 pub struct Ledger {
     store: Arc<dyn Store>,
     artifacts: Option<Arc<Artifacts>>,
+    /// Whether the store is ours and a file, so that [`Ledger::open`] on another path makes its like.
+    is_plain_file: bool,
 }
 
 impl Ledger {
     /// The SQLite ledger at `path`. The first write creates it; until then reads find nothing.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
-        Ok(Self::new(SqlStore::new(Sqlite::file(path.as_ref())?)))
+        Ok(Self { is_plain_file: true, ..Self::new(SqlStore::new(Sqlite::file(path.as_ref())?)) })
     }
 
     /// A SQLite ledger in memory, of at most 1 GiB. Its readers and writers take turns.
@@ -29,7 +32,7 @@ impl Ledger {
 
     /// A ledger over any store.
     pub fn new(store: impl Store + 'static) -> Self {
-        Self { store: Arc::new(store), artifacts: None }
+        Self { store: Arc::new(store), artifacts: None, is_plain_file: false }
     }
 
     /// Keeps payloads in `artifacts` and not in the database. The first write ties the two together.
@@ -44,7 +47,7 @@ impl Ledger {
 
     /// The Room called `name`. The first write creates it.
     pub fn room(&self, name: &str) -> Result<Room> {
-        Ok(Room { ledger: Some(self.clone()), name: name.parse()?, watcher: None })
+        Ok(Room { ledger: Some(self.clone()), name: name.parse()?, watcher: None, caps: None })
     }
 
     /// The Rooms that have been written to.
@@ -86,12 +89,14 @@ pub struct Room {
     ledger: Option<Ledger>,
     name: Name,
     watcher: Option<Arc<dyn Watcher>>,
+    /// What its jobs read under, if that is chosen. The readers that are named for their limits ignore it.
+    caps: Option<&'static Caps>,
 }
 
 impl Room {
     /// A Room without a store: reads find nothing and writes are refused.
     pub fn without_store(name: &str) -> Result<Self> {
-        Ok(Self { ledger: None, name: name.parse()?, watcher: None })
+        Ok(Self { ledger: None, name: name.parse()?, watcher: None, caps: None })
     }
 
     /// The Room's name.
@@ -112,6 +117,36 @@ impl Room {
     /// The same Room, reporting long work to `watcher`. The bounded readers never call it.
     pub fn watched(&self, watcher: Arc<dyn Watcher>) -> Self {
         Self { watcher: Some(watcher), ..self.clone() }
+    }
+
+    /// The same Room, in which verifying, copying, collecting, purging, restoring, removing a candidate and
+    /// [`content`](Self::content) read without the ceilings. Use it only on a ledger that you trust.
+    pub fn unbounded(&self) -> Self {
+        Self { caps: Some(&Caps::ORDINARY), ..self.clone() }
+    }
+
+    /// The same Room, in which every job keeps to the ceilings, unless it is [`unbounded`](Self::unbounded).
+    #[doc(hidden)]
+    pub fn within_ceilings(&self) -> Self {
+        Self { caps: self.caps.or(Some(&Caps::CEILINGS)), ..self.clone() }
+    }
+
+    pub(crate) fn caps(&self) -> &'static Caps {
+        self.caps.unwrap_or(&Caps::ORDINARY)
+    }
+
+    pub(crate) fn with_caps(&self, caps: &'static Caps) -> Self {
+        Self { caps: Some(caps), ..self.clone() }
+    }
+
+    /// The ledger's file, if all of the ledger is in it and the store is ours.
+    pub(crate) fn plain_file(&self) -> Option<&Path> {
+        self.ledger.as_ref().filter(|ledger| ledger.is_plain_file && ledger.artifacts.is_none())?.store.path()
+    }
+
+    /// The Room of this name in another ledger.
+    pub(crate) fn in_ledger(&self, ledger: Ledger) -> Self {
+        Self { ledger: Some(ledger), ..self.clone() }
     }
 
     /// The Room's watcher, for work that is built on the Room.

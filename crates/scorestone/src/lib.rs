@@ -44,7 +44,7 @@ pub mod summary;
 mod tests;
 mod write;
 
-pub use care::{Collected, Copied, CopyOptions, Damaged, Purged, RecordKind, Verification};
+pub use care::{Collected, Copied, CopyOptions, Damaged, Purged, RecordKind, Restored, Shared, Verification};
 pub use error::{Classify, Error, ErrorClass, ErrorKind, Result};
 pub use error_tags::{Damage, Field, LedgerFault, StorageFault, Unsearchable, Unsupported, Withheld};
 pub use id::{AttemptId, ContentId, Digest, RunId};

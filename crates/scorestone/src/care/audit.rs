@@ -14,6 +14,8 @@ const SHARE: usize = 128;
 pub(super) struct Audit {
     /// Its content id, if the record itself is sound.
     pub(super) content_id: Option<ContentId>,
+    /// The content id in its header, if it is too large to be read. It may be sound.
+    pub(super) unread: Option<ContentId>,
     pub(super) bytes: u64,
     pub(super) evidence: u64,
     pub(super) omitted: u64,
@@ -31,6 +33,11 @@ impl<R: AttemptRows + ?Sized> RecordReader<'_, R> {
         let attempt = match separate_damage(read())? {
             Ok(Some(attempt)) => attempt,
             Ok(None) => return Ok(None),
+            Err(error @ Error::Over(_)) => {
+                let header = self.rows.attempt_headers(&[id])?.pop().flatten();
+                let unread = header.map(|header| header.row.content_id);
+                return Ok(Some(Audit { unread, ..Audit::refused(id, error) }));
+            }
             Err(error) => return Ok(Some(Audit::refused(id, error))),
         };
         let mut audit =

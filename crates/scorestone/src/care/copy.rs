@@ -2,31 +2,19 @@
 
 use serde::Serialize;
 
-use super::audit::Audit;
-use super::reseal::reseal;
+use super::RecordKind;
+use super::join::{Join, Joined};
 use super::source::Source;
-use super::walk::{AttemptEdge, Node, Step, Walk};
+use super::staging::Staging;
+use super::transfer::{CLAIM, Counts, Transfer};
+use super::walk::{Node, Step, Walk};
 use crate::codec::{Encoded, Record};
 use crate::error::separate_damage;
 use crate::record::Annex;
-use crate::store::Hold;
-use crate::write::payload::Body;
-use crate::write::{Before, uuids};
-use crate::{
-    AttemptId, Batch, ContentId, Error, Merged, Name, Offer, OnConflict, Reference, Result, Room, Sealed,
-    parallel,
-};
-
-/// How many Attempts are claimed at a time, and how many bytes of them are written in one commit. Each commit
-/// rewrites index pages all over the target, so small ones are slow.
-const CLAIM: usize = 32_768;
-const COMMIT_BYTES: usize = 48 << 20;
-
-/// The fewest Attempts that are worth a thread.
-const SMALLEST_SHARE: usize = 64;
-
-/// Keeps the open spool files of large Attachments well below a process's usual limit.
-const SPOOL_WEIGHT: usize = 1 << 20;
+use crate::store::{AnnexRow, Class, Hold};
+use crate::write::Before;
+use crate::write::payload::Payload;
+use crate::{Batch, ContentId, Error, Ledger, Merged, Name, OnConflict, Reference, Result, Room};
 
 /// How to copy.
 #[derive(Clone, Debug, Default)]
@@ -49,8 +37,13 @@ pub struct Copied {
     pub id: ContentId,
     /// Its name in the target.
     pub name: Option<Name>,
+    /// The version that is current under that name now. Without a merge it is `id`, unless the target has moved
+    /// on from that.
+    pub current: Option<ContentId>,
     /// What the merge did, if one was asked for.
     pub merged: Option<Merged>,
+    /// The target's Attempts that a replacing merge left out, because they ran under another definition.
+    pub dropped: u64,
     /// Attempts that the target lacked.
     pub copied: u64,
     /// Attempts that it had.
@@ -64,39 +57,33 @@ pub struct Copied {
 }
 
 impl Room {
-    /// Copies a Scorebook or Scorecard and all beneath it, verifying on the way, with ids unchanged. A copy that
-    /// was stopped resumes, and one that is repeated repairs the target. The name moves last of all.
+    /// Copies a Scorebook or Scorecard and all beneath it, verifying on the way, with ids unchanged. The name moves
+    /// last of all, and a new file appears only once it is whole. A copy that is repeated repairs the target, or
+    /// resumes there. It keeps to the ceilings in both Rooms, unless this one is [`unbounded`](Self::unbounded).
     pub fn copy_to(
         &self,
         reference: impl Into<Reference>,
         target: &Self,
         options: &CopyOptions,
     ) -> Result<Copied> {
-        let source = self.with_snapshot(|rows| Source::find(&self.ordinary(rows), &reference.into()))?;
-        let source = source.ok_or(Error::NotFound)?;
-        let name = options.name.clone().or_else(|| source.name.clone());
-        match (&name, options.merge) {
-            (None, Some(_)) => return Err(Error::InvalidName),
-            (Some(name), None) => drop(target.with_snapshot(|rows| source.may_move(rows, name))?),
-            _ => {}
+        let from = &self.within_ceilings();
+        let to = &target.with_caps(from.caps());
+        let source = from.with_snapshot(|rows| Source::find(&from.ordinary(rows), &reference.into()))?;
+        let source = &source.ok_or(Error::NotFound)?;
+        let name = options.name.as_ref().or(source.name.as_ref());
+        if name.is_none() && options.merge.is_some() {
+            return Err(Error::InvalidName);
         }
-        let id = source.id;
-        let copied =
-            Copied { id, name, merged: None, copied: 0, present: 0, repaired: 0, filled: 0, unrepaired: 0 };
-        let carries_purges = target.experiments()?.is_empty();
-        let mut copy = Copy { from: self, to: target, options, source, copied, carries_purges };
-        let copied = copy.attempts().and_then(|records| copy.finish(&records));
-        // Repeating a refused copy would only be refused again, so there is nothing to keep for it.
-        if let Err(Error::Conflict { .. } | Error::NameTaken | Error::AttemptExists | Error::Over(_)) = copied
-        {
-            target.writing(|batch| batch.rows().release(&Hold::Copying(id), None))?;
+        let copy = Copy { from, to, options, source, name };
+        if let Some(staging) = to.plain_file().map(Staging::beside).transpose()?.flatten() {
+            let copied = Copy { to: &to.in_ledger(Ledger::open(staging.file())?), ..copy }.run()?;
+            if staging.finish()? {
+                return Ok(copied);
+            }
         }
-        copied
+        copy.in_place()
     }
 }
-
-/// An Attempt to be written, with what the target has of it.
-type Wanted = (AttemptId, Option<Audit>);
 
 /// The records beneath a reference, other than its Attempts.
 #[derive(Default)]
@@ -106,28 +93,103 @@ struct Records {
     annexes: Vec<ContentId>,
 }
 
+#[derive(Clone, Copy)]
 struct Copy<'a> {
     from: &'a Room,
     to: &'a Room,
     options: &'a CopyOptions,
-    source: Source,
-    copied: Copied,
-    /// Whether the target Room is new. In any other, a stranger's mark of a purge would make the Room drop its
-    /// own later evidence of the same bytes, so that arrives as omitted.
-    carries_purges: bool,
+    source: &'a Source,
+    name: Option<&'a Name>,
 }
 
 impl Copy<'_> {
-    /// Records as the source stores them.
-    fn read<T: Record>(&self, ids: &[ContentId]) -> Result<Vec<Encoded<T>>> {
-        self.from.with_reader(|reader| ids.iter().map(|&id| reader.encoded(id)).collect())
+    /// Copies into a ledger that other processes can see.
+    fn in_place(&self) -> Result<Copied> {
+        if let (Some(name), None) = (self.name, self.options.merge) {
+            self.to.with_snapshot(|rows| self.source.may_move(rows, name))?;
+        }
+        // Such a file cannot be safely deleted again: another process may have begun to write to it.
+        let is_new = self.to.ledger_file().is_some_and(|file| !file.exists());
+        if is_new {
+            self.check_source()?;
+        }
+        let copied = self.run();
+        let may_resume = matches!(copied, Err(Error::Storage(_) | Error::Underlying(_) | Error::Interrupted));
+        if copied.is_err() && (is_new || !may_resume) {
+            // The first error is the one to report, and a later collection frees what this cannot.
+            let _ = self.to.changing(|batch| batch.rows().release(&Hold::Copying(self.source.id), None));
+            let _ = is_new.then(|| self.to.gc(false));
+        }
+        copied
+    }
+
+    fn check_source(&self) -> Result<()> {
+        let found = self.from.verify(self.source.id)?;
+        let is_carried = |kind| {
+            !self.options.scores_only || !matches!(kind, RecordKind::Messages | RecordKind::Attachment)
+        };
+        let first = found.damaged.iter().chain(&found.over).find(|one| is_carried(one.kind));
+        first.map_or(Ok(()), |first| Err(first.error))
+    }
+
+    fn run(&self) -> Result<Copied> {
+        let id = self.source.id;
+        let (records, Counts { copied, present, repaired, filled, unrepaired }) = self.attempts()?;
+        let name = self.name.cloned();
+        let mut done = Copied {
+            id,
+            name,
+            current: None,
+            merged: None,
+            dropped: 0,
+            copied,
+            present,
+            repaired,
+            filled,
+            unrepaired,
+        };
+        // The source is read first: in memory, it could not be while the same ledger is being written.
+        let annexes = self.read_annexes(&records.annexes)?;
+        let batch = match (self.name, self.options.merge) {
+            (Some(name), Some(on_conflict)) => {
+                let join = Join { from: self.from, to: self.to, source: self.source, name, on_conflict };
+                let Joined { batch, merged, repaired, dropped } = join.merge()?;
+                done = Copied { merged: Some(merged), dropped, repaired: done.repaired + repaired, ..done };
+                batch
+            }
+            (name, _) => {
+                let batch = self.matrices(&records, &mut done.repaired)?;
+                match name {
+                    Some(name) if self.source.may_move(batch.rows(), name)? => batch.move_name(name, id)?,
+                    Some(name) => done.repaired += batch.relink(name)?,
+                    None => batch.rows().hold(&Hold::Matrices, &[id.0])?,
+                }
+                batch
+            }
+        };
+        done.repaired += put_annexes(&batch, &annexes)?;
+        if let Some(name) = self.name {
+            done.current = batch.rows().version(name, 0)?.map(|version| version.id);
+        }
+        batch.rows().release(&Hold::Copying(id), None)?;
+        batch.commit().map(|()| done)
     }
 
     /// Copies the Attempts, and returns the other records, which can only follow them.
-    fn attempts(&mut self) -> Result<Records> {
+    fn attempts(&self) -> Result<(Records, Counts)> {
+        let mut transfer = Transfer {
+            from: self.from,
+            to: self.to,
+            id: self.source.id,
+            scores_only: self.options.scores_only,
+            restore_purged: self.options.restore_purged,
+            carries_purges: self.to.experiments()?.is_empty(),
+            bound: Default::default(),
+            counts: Counts::default(),
+        };
         self.from.watcher().expect(self.source.attempts);
-        let mut walk =
-            self.from.with_reader(|reader| Walk::new(reader.rows, vec![Node::Matrix(self.source.id)]))?;
+        let annexes = self.from.with_reader(|reader| reader.rows.annexes())?;
+        let mut walk = Walk::new(annexes, vec![Node::Matrix(self.source.id)]);
         let mut records = Records::default();
         let mut queue = Vec::new();
         while let Some(step) = self.from.with_reader(|reader| walk.next(reader))? {
@@ -139,148 +201,30 @@ impl Copy<'_> {
                 Step::Damaged(damaged) => return Err(damaged.error),
             }
             if queue.len() >= CLAIM {
-                self.transfer(&std::mem::take(&mut queue))?;
+                transfer.attempts(&std::mem::take(&mut queue))?;
             }
         }
-        self.transfer(&queue).map(|()| records)
+        transfer.attempts(&queue).map(|()| (records, transfer.counts))
     }
 
-    fn transfer(&mut self, attempts: &[AttemptEdge]) -> Result<()> {
-        // Claimed before they are looked at, so that no collection can take one that was found present.
-        let ids: Vec<AttemptId> = attempts.iter().map(|(id, _)| *id).collect();
-        self.to.writing(|batch| batch.rows().hold(&Hold::Copying(self.source.id), &uuids(&ids)))?;
-
-        let mut wanted = Vec::new();
-        for (&(id, content_id), audit) in attempts.iter().zip(self.to.audit_all(&ids)?) {
-            self.copied.copied += u64::from(audit.is_none());
-            self.copied.present += u64::from(audit.is_some());
-            match audit {
-                Some(Audit { content_id: Some(other), .. })
-                    if content_id.is_some_and(|wanted| wanted != other) =>
-                {
-                    return Err(Error::AttemptExists);
-                }
-                Some(audit) if !self.would_improve(&audit) => {}
-                audit => wanted.push((id, audit)),
-            }
-        }
-        self.from.watcher().advance((attempts.len() - wanted.len()) as u64);
-        let cores = std::thread::available_parallelism().map_or(1, usize::from);
-        let mut shares: Vec<_> = wanted.chunks(wanted.len().div_ceil(cores).max(SMALLEST_SHARE)).collect();
-        while !shares.is_empty() {
-            let budget = COMMIT_BYTES / shares.len();
-            let read = parallel::map(shares.clone(), |share| self.read_some(share, budget))?;
-            let before =
-                shares.iter_mut().zip(&read).filter_map(|(share, read)| share.split_off(..read.len()));
-            let before: Vec<&Wanted> = before.flatten().collect();
-            self.write(read.into_iter().flatten().collect(), &before)?;
-            shares.retain(|share| !share.is_empty());
-        }
-        Ok(())
+    /// Records as the source stores them.
+    fn read<T: Record>(&self, ids: &[ContentId]) -> Result<Vec<Encoded<T>>> {
+        self.from.with_reader(|reader| ids.iter().map(|&id| reader.encoded(id)).collect())
     }
 
-    fn would_improve(&self, audit: &Audit) -> bool {
-        let lacks_evidence = audit.omitted > 0 || (audit.purged > 0 && self.options.restore_purged);
-        !audit.damaged.is_empty() || (lacks_evidence && !self.options.scores_only)
-    }
-
-    /// Reads the first of `attempts`, and as many more as fit `budget` bytes.
-    fn read_some(&self, attempts: &[Wanted], budget: usize) -> Result<Vec<Sealed>> {
+    /// They stay compressed, since a small file can hold any number at their ceiling.
+    fn read_annexes(&self, ids: &[ContentId]) -> Result<Vec<(AnnexRow, Payload)>> {
         self.from.with_reader(|reader| {
-            let mut sealed = Vec::new();
-            let mut weight = 0;
-            for (id, _) in attempts {
-                self.from.check_interrupt()?;
-                let attempt = reseal(reader, *id, self.to, self.options.scores_only, self.carries_purges)?;
-                let spools = attempt.payloads.iter().filter(|payload| matches!(payload.body, Body::File(..)));
-                weight += attempt.bytes_in_memory() + spools.count() * SPOOL_WEIGHT;
-                sealed.push(attempt);
-                if weight >= budget {
-                    break;
-                }
-            }
-            Offer::load_rules(reader.rows, sealed.iter_mut().map(|attempt| &mut attempt.offer))?;
-            for attempt in &mut sealed {
-                attempt.projection.import_rules = attempt.offer.rules.clone();
-            }
-            Ok(sealed)
+            let read = |&id: &ContentId| {
+                let Encoded { record, bytes, .. } = reader.encoded::<Annex>(id)?;
+                Ok((AnnexRow { subject: record.subject, id }, Payload::new(Class::Record, id, &bytes)))
+            };
+            ids.iter().map(read).collect()
         })
     }
 
-    fn write(&mut self, sealed: Vec<Sealed>, before: &[&Wanted]) -> Result<()> {
-        let mut batch = self.to.begin()?;
-        batch.overwrite.present = true;
-        batch.overwrite.purged = self.options.restore_purged;
-        let mut sound = Vec::with_capacity(sealed.len());
-        for (attempt, (_, audit)) in sealed.into_iter().zip(before) {
-            match audit {
-                Some(Audit { content_id: None, .. }) => batch.repair_attempt(&attempt)?,
-                _ => sound.push(attempt),
-            }
-        }
-        batch.certify(sound)?;
-        for (id, before) in before.iter().filter_map(|(id, audit)| Some((*id, audit.as_ref()?))) {
-            let after = batch.reader().audit(id)?.unwrap_or_else(|| Audit::absent(id));
-            self.copied.unrepaired += u64::from(!after.damaged.is_empty());
-            self.copied.repaired += u64::from(after.damaged.is_empty() && !before.damaged.is_empty());
-            self.copied.filled += u64::from(after.omitted + after.purged < before.omitted + before.purged);
-        }
-        batch.commit()?;
-        self.from.watcher().advance(before.len() as u64);
-        Ok(())
-    }
-
-    fn finish(mut self, records: &Records) -> Result<Copied> {
-        let id = self.source.id;
-        // The source is read first: in memory, it could not be while the same ledger is being written.
-        let annexes = self.read::<Annex>(&records.annexes)?;
-        let batch = match (self.copied.name.clone(), self.options.merge) {
-            (Some(name), Some(on_conflict)) => {
-                let offers = self.from.with_reader(|reader| {
-                    let mut offers = reader.offers(id)?;
-                    Offer::load_rules(reader.rows, offers.iter_mut()).map(|()| offers)
-                })?;
-                let batch = self.to.begin()?;
-                self.copied.repaired += batch.relink(&name)?;
-                self.copied.merged = Some(batch.merge_copied(&name, offers, on_conflict)?);
-                batch
-            }
-            (name, _) => {
-                let batch = self.matrices(records)?;
-                match name {
-                    Some(name) if self.source.may_move(batch.rows(), &name)? => batch.move_name(&name, id)?,
-                    Some(name) => self.copied.repaired += batch.relink(&name)?,
-                    None => batch.rows().hold(&Hold::Matrices, &[id.0])?,
-                }
-                batch
-            }
-        };
-        self.annexes(&batch, &annexes)?;
-        batch.rows().release(&Hold::Copying(id), None)?;
-        batch.commit().map(|()| self.copied)
-    }
-
-    fn annexes(&mut self, batch: &Batch, annexes: &[Encoded<Annex>]) -> Result<()> {
-        // The walk gives each after its subject.
-        for annexes in annexes.chunk_by(|left, right| left.record.subject == right.record.subject) {
-            let subject = annexes[0].record.subject;
-            // A merge leaves the source's Scorebook behind, and with it what was said of that.
-            if !batch.has_record(subject)? {
-                continue;
-            }
-            for annex in annexes {
-                self.copied.repaired += u64::from(batch.put_annex(annex)? == Before::Damaged);
-            }
-            // With the target's own they may be too many. Damage to one of those stops no copy.
-            if let Err(over @ Error::Over(_)) = separate_damage(batch.check_annexes(subject))? {
-                return Err(over);
-            }
-        }
-        Ok(())
-    }
-
     /// Stores the Scorecards and the lists, and returns the batch that has the lists.
-    fn matrices(&mut self, records: &Records) -> Result<Batch> {
+    fn matrices(&self, records: &Records, repaired: &mut u64) -> Result<Batch> {
         let repairs_of = |before| u64::from(before == Before::Damaged);
         let claim: Vec<_> = records.scorecards.iter().map(|id| id.0).collect();
         self.to.writing(|batch| batch.rows().hold(&Hold::Copying(self.source.id), &claim))?;
@@ -288,13 +232,34 @@ impl Copy<'_> {
             let cards = self.read(ids)?;
             let repairs =
                 |batch: &Batch| cards.iter().map(|card| batch.put_scorecard(card).map(repairs_of)).sum();
-            self.copied.repaired += self.to.writing::<u64>(repairs)?;
+            *repaired += self.to.writing::<u64>(repairs)?;
         }
         let lists = self.read(&records.scorebooks)?;
         let batch = self.to.begin()?;
         for list in &lists {
-            self.copied.repaired += repairs_of(batch.put_list(list)?);
+            *repaired += repairs_of(batch.put_list(list)?);
         }
         Ok(batch)
     }
+}
+
+/// Returns how many it repaired.
+fn put_annexes(batch: &Batch, annexes: &[(AnnexRow, Payload)]) -> Result<u64> {
+    let mut repaired = 0;
+    // The walk gives each after its subject.
+    for annexes in annexes.chunk_by(|(left, _), (right, _)| left.subject == right.subject) {
+        let subject = annexes[0].0.subject;
+        // A merge leaves the source's Scorebook behind, and with it what was said of that.
+        if !batch.has_record(subject)? {
+            continue;
+        }
+        for (row, payload) in annexes {
+            repaired += u64::from(batch.put_annex(*row, payload)? == Before::Damaged);
+        }
+        // With the target's own they may be too many. Damage to one of those stops no copy.
+        if let Err(over @ Error::Over(_)) = separate_damage(batch.check_annexes(subject))? {
+            return Err(over);
+        }
+    }
+    Ok(repaired)
 }

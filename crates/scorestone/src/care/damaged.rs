@@ -2,8 +2,8 @@
 
 use serde::Serialize;
 
-use crate::store::Uuid;
-use crate::{AttemptId, Error};
+use crate::store::{UnreadableRow, Uuid};
+use crate::{AttemptId, Error, Limit};
 
 /// What a damaged record is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, strum::Display)]
@@ -17,6 +17,8 @@ pub enum RecordKind {
     Messages,
     Attachment,
     Annex,
+    /// A row that cannot be read, so that there is no telling which record it is of.
+    Row,
 }
 
 /// A record that a read would refuse, or could not find.
@@ -25,10 +27,16 @@ pub enum RecordKind {
 pub struct Damaged {
     /// What it is.
     pub kind: RecordKind,
-    /// Its id.
+    /// Its id, which is nil for a row.
     pub id: Uuid,
     /// The Attempt that it is evidence of, or whose entry in it is wrong.
     pub attempt: Option<AttemptId>,
+    /// The table of a row.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub table: Option<&'static str>,
+    /// The column `key` of a row, if it has one that can be read.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub key: Option<i64>,
     /// What is wrong.
     #[serde(serialize_with = "as_message")]
     pub error: Error,
@@ -40,6 +48,19 @@ fn as_message<S: serde::Serializer>(error: &Error, serializer: S) -> Result<S::O
 
 impl Damaged {
     pub(super) fn new(kind: RecordKind, id: Uuid, error: Error) -> Self {
-        Self { kind, id, attempt: None, error }
+        Self { kind, id, attempt: None, table: None, key: None, error }
+    }
+
+    /// Whether a read without the ceilings might accept it. No valid payload is deeper than the ceiling, and the
+    /// format keeps evidence within its own.
+    pub(super) fn is_over_a_ceiling(&self) -> bool {
+        matches!(self.error, Error::Over(limit) if limit != Limit::Depth)
+            && !matches!(self.kind, RecordKind::Messages | RecordKind::Attachment)
+    }
+}
+
+impl From<UnreadableRow> for Damaged {
+    fn from(UnreadableRow { table, key, error }: UnreadableRow) -> Self {
+        Self { table: Some(table.into()), key, ..Self::new(RecordKind::Row, Uuid::nil(), error) }
     }
 }

@@ -38,12 +38,13 @@ struct Marks {
 impl Room {
     /// Frees whatever no log, pending Attempt or record outside an experiment reaches, and shrinks the store.
     /// It takes the writer's turn, so no write is half done, and it marks through verified reads: if anything
-    /// reachable is damaged, it fails and deletes nothing.
+    /// reachable is damaged, or over a ceiling in a Room that is not [`unbounded`](Self::unbounded), it fails and
+    /// deletes nothing.
     pub fn gc(&self, dry_run: bool) -> Result<Collected> {
         if !self.with_snapshot(|_| Ok(true))? {
             return Ok(Collected { erased: !dry_run, ..Collected::default() });
         }
-        let batch = self.begin()?;
+        let batch = self.within_ceilings().begin()?;
         let mut collected = batch.sweep(&batch.mark()?)?;
         let objects = batch.unnamed_objects()?;
         collected.objects = objects.len() as u64;
@@ -59,7 +60,7 @@ impl Batch {
         let rows: &dyn Snapshot = self.rows();
         self.room().watcher().expect(rows.count_attempts()?);
         let mut marks = Marks::default();
-        let mut walk = Walk::new(rows, roots(rows)?)?;
+        let mut walk = Walk::new(rows.annexes()?, roots(rows)?);
         while let Some(step) = walk.next(&self.room().ordinary(rows))? {
             match step {
                 Step::Attempts(attempts) => self.mark_attempts(&attempts, &mut marks)?,

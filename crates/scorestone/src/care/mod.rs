@@ -3,17 +3,26 @@
 mod audit;
 mod copy;
 mod damaged;
+mod definitions;
 mod gc;
+mod join;
 mod purge;
 mod remove;
 mod repair;
 mod reseal;
+mod restore;
 mod source;
+mod staging;
+mod submission;
+mod transfer;
+mod verification;
+mod verifier;
 mod verify;
 mod walk;
 
 pub use copy::{Copied, CopyOptions};
 pub use damaged::{Damaged, RecordKind};
 pub use gc::Collected;
-pub use purge::Purged;
-pub use verify::Verification;
+pub use purge::{Purged, Shared};
+pub use restore::Restored;
+pub use verification::Verification;

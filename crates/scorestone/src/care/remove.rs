@@ -6,7 +6,7 @@ use crate::{Batch, ContentId, Damage, Error, Experiment, MergeOptions, OnConflic
 
 impl Room {
     /// Like [`writing`](Self::writing), without creating a ledger or a Room just to find it empty.
-    fn changing<T>(&self, change: impl FnOnce(&Batch) -> Result<T>) -> Result<T> {
+    pub(super) fn changing<T>(&self, change: impl FnOnce(&Batch) -> Result<T>) -> Result<T> {
         if self.with_snapshot(|_| Ok(true))? { self.writing(change) } else { Err(Error::NotFound) }
     }
 
@@ -78,7 +78,7 @@ impl Experiment {
     /// Publishes a version without the candidate that has this label, and returns its id. An experiment cannot
     /// lose its only candidate: that is `Invalid(Entries)`.
     pub fn remove_candidate(&self, label: &str) -> Result<ContentId> {
-        self.room.changing(|batch| {
+        self.room.within_ceilings().changing(|batch| {
             batch.publish(&self.name, OnConflict::Refuse)?;
             let current = batch.rows().version(&self.name, 0)?.ok_or(Error::NotFound)?.id;
             let candidates = batch.reader().open_book(current)?.ok_or(Damage::RecordMissing)?.list.candidates;

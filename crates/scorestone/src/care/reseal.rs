@@ -1,14 +1,13 @@
 //! From a stored Attempt back to a sealed one.
 
 use std::fs::File;
-use std::io::Write;
 use std::path::Path;
 
 use crate::codec::Encoded;
 use crate::read::{PART_BYTES, RecordReader};
 use crate::record::{Attachment, Run};
 use crate::store::{AttemptRows, Class};
-use crate::write::payload::{Body, Payload};
+use crate::write::payload::{Body, PARTS_AT_ONCE, Payload, Spool};
 use crate::{AttemptId, Damage, Error, Result, Room, RunId, Sealed, Withheld};
 
 /// Reads and verifies an Attempt with its evidence, ready to be certified elsewhere.
@@ -27,36 +26,42 @@ pub(super) fn reseal(
         }
         Some(payload) => payload,
     };
-    let messages = attempt.evidence.messages.iter().map(|&part| {
+    // One payload can be bound thousands of times, and is held once.
+    let mut seen = foldhash::HashSet::default();
+    let mut payloads = Vec::new();
+    for &part in &attempt.evidence.messages {
         let read = || reader.messages(part).map(|(_, bytes)| Payload::new(Class::Messages, part.id, &bytes));
-        carry(Class::Messages, part.id, &read)
-    });
-    let attachments = attempt.evidence.attachments.iter();
-    let attachments =
-        attachments.map(|one| carry(Class::Attachment, one.id, &|| read_attachment(reader, one, target)));
-    let payloads = messages.chain(attachments).collect::<Result<_>>()?;
+        if seen.insert((Class::Messages, part.id, u64::from(part.count))) {
+            payloads.push(carry(Class::Messages, part.id, &read)?);
+        }
+    }
+    for one in &attempt.evidence.attachments {
+        if seen.insert((Class::Attachment, one.id, one.size)) {
+            payloads.push(carry(Class::Attachment, one.id, &|| read_attachment(reader, one, target))?);
+        }
+    }
     let runs = runs_with_ancestors(reader.rows, [&[RunId(id.0)], &attempt.evidence.runs[..]].concat())?;
     let attempt = Encoded { id: attempt.content_id(), record: attempt.into_record(), bytes };
     Ok(Sealed::assemble(&attempt, runs, payloads))
 }
 
-/// One part stays in memory; more are spooled to a file that has no name.
+/// One part stays in memory. More are spooled, compressed, so that they take about the room that they had.
 fn read_attachment(reader: &RecordReader<'_>, attachment: &Attachment, target: &Room) -> Result<Payload> {
     let class = Class::Attachment;
-    let Attachment { id, size, .. } = attachment;
-    let mut spool = (*size > PART_BYTES).then(|| spool_for(target)).transpose()?;
-    let mut bytes = Vec::new();
-    reader.each_part(*id, Some(*size), |part, _| {
+    let Attachment { id, size, .. } = *attachment;
+    let mut spool = (size > PART_BYTES).then(|| spool_for(target).map(Spool::new)).transpose()?;
+    let mut parts = Vec::new();
+    reader.each_part(id, Some(size), |part, _| {
+        parts.push(part);
         match &mut spool {
-            Some(file) => file.write_all(&part)?,
-            None => bytes = part,
+            Some(spool) if parts.len() == PARTS_AT_ONCE => spool.add(std::mem::take(&mut parts)),
+            _ => Ok(()),
         }
-        Ok(())
     })?;
-    Ok(spool.map_or_else(
-        || Payload::new(class, *id, &bytes),
-        |file| Payload { class, id: *id, body: Body::File(file, *size) },
-    ))
+    match spool {
+        Some(mut spool) => spool.add(parts).map(|()| Payload { class, id, body: Body::Spooled(spool) }),
+        None => Ok(Payload::new(class, id, &parts.pop().unwrap_or_default())),
+    }
 }
 
 /// The target's disk is the one that must have room: the temporary folder may be on the full one being left.

@@ -9,7 +9,7 @@ pub(super) struct Source {
     pub(super) name: Option<Name>,
     pub(super) attempts: u64,
     /// The versions before it. A target that is at one of them holds the same work.
-    earlier: Vec<Version>,
+    pub(super) earlier: Vec<Version>,
 }
 
 impl Source {

@@ -6,7 +6,7 @@ use foldhash::{HashMap, HashSet};
 use super::{Damaged, RecordKind};
 use crate::codec::Record;
 use crate::error::separate_damage;
-use crate::read::{RecordReader, Verified};
+use crate::read::{ByteCap, RecordReader, Verified};
 use crate::record::{Annex, Attempt, Scorecard, Tiling};
 use crate::store::{AnnexRow, Class, Hold, Keyed, MatrixKind, Snapshot, Uuid};
 use crate::{AttemptId, ContentId, Damage, Limit, Result};
@@ -32,7 +32,7 @@ pub(super) enum Step {
     /// They are many, so each job reads them in its own way. [`evidence`] is what they lead to.
     Attempts(Vec<AttemptEdge>),
     Annex(Verified<Annex>),
-    /// If only its rows are damaged, the record itself comes next.
+    /// What can still be told of it comes next: the record if only its rows are damaged, or else its children.
     Damaged(Damaged),
 }
 
@@ -51,22 +51,32 @@ pub(super) fn roots(rows: &dyn Snapshot) -> Result<Vec<Node>> {
     let mut roots: Vec<Node> =
         rows.versions(None)?.iter().map(|(_, version)| Node::Matrix(version.id)).collect();
     for (hold, _) in rows.holds()? {
-        let mut attempts = Vec::new();
-        for id in rows.held(&hold)? {
-            match hold {
-                Hold::Matrices | Hold::Plan(_) => roots.push(Node::Matrix(ContentId(id))),
-                Hold::Attempts | Hold::Pending(_) => attempts.push((AttemptId(id), None)),
-                // A copy claims records before they arrive.
-                Hold::Copying(_) if has_attempt(rows, AttemptId(id))? => attempts.push((AttemptId(id), None)),
-                Hold::Copying(_) if separate_damage(rows.matrix_header(ContentId(id)))? != Ok(None) => {
-                    roots.push(Node::Matrix(ContentId(id)));
-                }
-                Hold::Copying(_) => {}
-            }
-        }
-        roots.push(Node::Attempts(attempts));
+        roots.extend(held(rows, rows.held(&hold)?.into_iter().map(|id| (&hold, id)))?);
     }
     Ok(roots)
+}
+
+/// The records that these ids under holds stand for.
+pub(super) fn held<'a>(
+    rows: &dyn Snapshot,
+    ids: impl Iterator<Item = (&'a Hold, Uuid)>,
+) -> Result<Vec<Node>> {
+    let mut nodes = Vec::new();
+    let mut attempts = Vec::new();
+    for (hold, id) in ids {
+        match hold {
+            Hold::Matrices | Hold::Plan(_) => nodes.push(Node::Matrix(ContentId(id))),
+            Hold::Attempts | Hold::Pending(_) => attempts.push((AttemptId(id), None)),
+            // A copy claims records before they arrive.
+            Hold::Copying(_) if has_attempt(rows, AttemptId(id))? => attempts.push((AttemptId(id), None)),
+            Hold::Copying(_) if separate_damage(rows.matrix_header(ContentId(id)))? != Ok(None) => {
+                nodes.push(Node::Matrix(ContentId(id)));
+            }
+            Hold::Copying(_) => {}
+        }
+    }
+    nodes.push(Node::Attempts(attempts));
+    Ok(nodes)
 }
 
 /// Visits all the Room's Attempts, reachable or not, however damaged their headers are.
@@ -91,15 +101,18 @@ pub(super) struct Walk {
     /// The last is next.
     ahead: Vec<Node>,
     annexes: HashMap<Uuid, Vec<AnnexRow>>,
+    /// How many Annexes of each subject were read, and their bytes. They share their ceilings.
+    annexed: HashMap<Uuid, (u64, u64)>,
     /// Every record but the Attempts, damaged or not.
     pub(super) reached: HashSet<(RecordKind, ContentId)>,
 }
 
 impl Walk {
-    pub(super) fn new(rows: &dyn Snapshot, starts: Vec<Node>) -> Result<Self> {
+    /// `all_annexes` are those of the Room.
+    pub(super) fn new(all_annexes: Vec<AnnexRow>, starts: Vec<Node>) -> Self {
         let mut annexes = HashMap::<Uuid, Vec<AnnexRow>>::default();
-        rows.annexes()?.into_iter().for_each(|row| annexes.entry(row.subject).or_default().push(row));
-        Ok(Self { ahead: starts, annexes, reached: HashSet::default() })
+        all_annexes.into_iter().for_each(|row| annexes.entry(row.subject).or_default().push(row));
+        Self { ahead: starts, annexes, annexed: HashMap::default(), reached: HashSet::default() }
     }
 
     pub(super) fn next(&mut self, reader: &RecordReader<'_>) -> Result<Option<Step>> {
@@ -150,11 +163,19 @@ impl Walk {
                 let read = || reader.scorecard(id).and_then(present);
                 self.once(reader, (RecordKind::Scorecard, id), read, Step::Scorecard)
             }
-            Node::Annex(row) => {
-                let read = || reader.annex(row, reader.byte_cap(Limit::Bytes));
-                self.once(reader, (RecordKind::Annex, row.id), read, Step::Annex)
-            }
+            Node::Annex(row) => self.annex(reader, row),
         }
+    }
+
+    fn annex(&mut self, reader: &RecordReader<'_>, row: AnnexRow) -> Result<Option<Step>> {
+        let (count, bytes) = self.annexed.get(&row.subject).copied().unwrap_or_default();
+        let cap = ByteCap { limit: Limit::Bytes, bytes: reader.caps.get(Limit::Bytes) - bytes };
+        let read = || reader.caps.check(Limit::Annexes, count + 1).and_then(|()| reader.annex(row, cap));
+        let step = self.once(reader, (RecordKind::Annex, row.id), read, Step::Annex)?;
+        if let Some(Step::Annex(annex)) = &step {
+            self.annexed.insert(row.subject, (count + 1, bytes + annex.size()));
+        }
+        Ok(step)
     }
 
     fn once<T: Record>(
@@ -168,11 +189,22 @@ impl Walk {
             return Ok(None);
         }
         Ok(Some(separate_damage(read())?.map(step).unwrap_or_else(|error| {
-            let payload_alone = reader.record(Class::Record, id, reader.byte_cap(Limit::Bytes));
-            self.ahead.extend(payload_alone.map(step).map(Node::Found));
+            match reader.record(Class::Record, id, reader.byte_cap(Limit::Bytes)) {
+                Ok(payload_alone) => self.ahead.push(Node::Found(step(payload_alone))),
+                Err(_) => self.ahead.extend(children_by_rows(reader, id).unwrap_or_default()),
+            }
             Step::Damaged(Damaged::new(kind, id.0, error))
         })))
     }
+}
+
+/// What the rows say is beneath a Scorebook or Scorecard that cannot be read, so that it is checked all the same.
+fn children_by_rows(reader: &RecordReader<'_>, id: ContentId) -> Result<Vec<Node>> {
+    let key = present(reader.rows.matrix_header(id)?)?.key;
+    let tiles = reader.rows.tiles(key, reader.caps.prefix(Limit::Scorecards))?;
+    let members = reader.rows.members(key, reader.caps.prefix(Limit::Cells))?;
+    let attempts = members.iter().map(|member| (member.id, Some(member.content_id))).collect();
+    Ok(tiles.into_iter().map(Node::Scorecard).chain([Node::Attempts(attempts)]).collect())
 }
 
 fn present<T>(found: Option<T>) -> Result<T> {

@@ -166,7 +166,7 @@ pub fn purge_names_sharers_and_is_not_undone_unasked(fixture: &Fixture) {
     let (id, leaky) = (import(&room, "board", drafts()).id, id_of(with_evidence(0, 0)));
     import(&backup, "board", drafts());
 
-    let purged = room.purge(leaky).unwrap();
+    let purged = room.purge_with_shared(leaky).unwrap();
     assert_eq!((purged.payloads, purged.shared_with), (2, vec![id_of(sharer())]));
     let found = room.verify(id).unwrap();
     assert_eq!((found.is_sound(), found.purged), (true, 3));

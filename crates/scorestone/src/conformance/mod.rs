@@ -10,6 +10,7 @@ mod decoding;
 pub mod experiments;
 pub mod failures;
 mod fixture;
+pub mod losses;
 pub mod order;
 pub mod payloads;
 mod probe;
@@ -17,6 +18,7 @@ pub mod projection;
 pub mod records;
 pub mod rules;
 pub(crate) mod samples;
+pub mod submissions;
 
 pub use decoding::assert_decoding_is_exact;
 pub use fixture::Fixture;
@@ -88,6 +90,14 @@ macro_rules! conformance_suite {
                 care::gc_frees_exactly_what_nothing_reaches,
                 care::gc_deletes_nothing_if_it_cannot_mark,
                 care::purge_names_sharers_and_is_not_undone_unasked,
+                losses::purge_keeps_what_others_share,
+                losses::lost_evidence_stays_lost_until_its_bytes_come_back,
+                losses::a_restore_goes_back_and_loses_no_version,
+                losses::care_keeps_to_the_ceilings_unless_it_is_unbounded,
+                submissions::only_its_own_ledger_revises_a_cell,
+                submissions::an_execution_with_an_id_is_revised_by_its_tool_alone,
+                submissions::newer_rules_give_a_strangers_row_no_say,
+                submissions::shards_join_only_under_one_definition,
                 failures::an_import_survives_a_failure_at_every_call,
                 failures::a_copy_survives_a_failure_at_every_call,
                 failures::gc_survives_a_failure_at_every_call,

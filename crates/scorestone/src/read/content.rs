@@ -27,9 +27,11 @@ pub struct Content {
 
 impl Room {
     /// The bytes of a record, a payload of Messages or an Attachment. `None` if this Room has none of that id.
+    /// A record above the ceiling of bytes needs [`unbounded`](Self::unbounded).
     pub fn content(&self, id: ContentId) -> Result<Option<Content>> {
+        let room = self.within_ceilings();
         self.with_snapshot(|rows| {
-            let reader = self.ordinary(rows);
+            let reader = room.ordinary(rows);
             let mut withheld = None;
             for class in [Class::Record, Class::Messages, Class::Attachment] {
                 let Some(found) = reader.locate(class, id, 0)? else { continue };

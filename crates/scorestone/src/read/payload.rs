@@ -135,6 +135,7 @@ fn check_readable(class: Class, row: &PayloadRow) -> Result<()> {
     match row.withheld() {
         Some(_) if class == Class::Record => Err(Damage::PayloadMissing.into()),
         Some(how) => Err(Error::Withheld(how)),
+        None if *row == PayloadRow::LOST => Err(Damage::PayloadMissing.into()),
         None if row.packing == Packing::PLAIN || row.packing == Packing::ZSTD => Ok(()),
         None => Err(Error::Unsupported(Unsupported::Codec)),
     }

@@ -22,9 +22,9 @@ pub(crate) enum Access {
 const NO_CAPABILITY: Error = Error::Unsupported(Unsupported::Capability);
 
 impl Room {
-    /// An ordinary read on a snapshot or transaction that the caller holds.
+    /// A read under the Room's caps, on a snapshot or transaction that the caller holds.
     pub(crate) fn ordinary<'a, R: ?Sized>(&'a self, rows: &'a R) -> RecordReader<'a, R> {
-        RecordReader { rows, artifacts: self.artifacts(), caps: &Caps::ORDINARY }
+        RecordReader { rows, artifacts: self.artifacts(), caps: self.caps() }
     }
 
     /// An ordinary read of something that must be there, on a snapshot of its own.

@@ -47,6 +47,14 @@ pub(crate) fn member_headers(
     card: &Scorecard,
 ) -> Result<Vec<Result<Keyed<AttemptHeader>, Damage>>> {
     let ids: Vec<AttemptId> = card.members().map(|scored| scored.id).collect();
+    Ok(match_members(card, rows.attempt_headers(&ids)?))
+}
+
+/// The same, given what the Room has under the id of each.
+pub(crate) fn match_members(
+    card: &Scorecard,
+    headers: Vec<Option<Keyed<AttemptHeader>>>,
+) -> Vec<Result<Keyed<AttemptHeader>, Damage>> {
     let entries = card.entries.iter().filter_map(|entry| Some((entry, entry.scored()?)));
     let check = |((entry, scored), header): ((&Entry, &Scored), Option<Keyed<AttemptHeader>>)| {
         let header = header.ok_or(Damage::RecordMissing)?;
@@ -54,5 +62,5 @@ pub(crate) fn member_headers(
         let expected = codec::fingerprint(pair, scored, header.row.provenance, header.row.reading.into());
         if expected == header.row.fingerprint { Ok(header) } else { Err(Damage::Entry) }
     };
-    Ok(entries.zip(rows.attempt_headers(&ids)?).map(check).collect())
+    entries.zip(headers).map(check).collect()
 }

@@ -10,6 +10,7 @@ mod rows;
 mod snapshot;
 pub mod sql;
 mod sqlite;
+mod survey;
 
 pub use artifacts::{ArtifactStore, Directory, Memory};
 pub use contract::{BoundedAttempts, BoundedScorecards, Store};
@@ -24,6 +25,7 @@ pub use {
     rows::*,
     snapshot::{AttemptRows, PayloadRows, ScorecardRows, Snapshot, Transaction},
     sqlite::{ForkGuard, prepare_fork},
+    survey::{Survey, Surveyed, UnreadableRow},
 };
 
 pub use crate::limits::Prefix;

@@ -54,6 +54,7 @@ impl Packing {
     pub(crate) const ZSTD: Self = Self(2);
     const OMITTED: Self = Self(12);
     const PURGED: Self = Self(20);
+    const LOST: Self = Self(28);
 }
 
 /// Where and how one part of a payload is kept.
@@ -67,6 +68,9 @@ pub struct PayloadRow {
 }
 
 impl PayloadRow {
+    /// Stands for evidence that one Attempt has lost and a later one came without.
+    pub(crate) const LOST: Self = Self { packing: Packing::LOST, size: 0, object: None };
+
     pub(crate) fn tombstone(withheld: Withheld) -> Self {
         let packing = if withheld == Withheld::Omitted { Packing::OMITTED } else { Packing::PURGED };
         Self { packing, size: 0, object: None }

@@ -6,7 +6,7 @@ use std::ops::RangeInclusive;
 use uuid::Uuid;
 
 use super::rows::*;
-use super::{Borrower, StreamRequest};
+use super::{Borrower, StreamRequest, Survey, Surveyed};
 use crate::limits::Prefix;
 use crate::record::{ImportRules, Outcome, Run, Tally};
 use crate::{AttemptId, ContentId, Error, Name, Result, RunId, Unsupported};
@@ -113,6 +113,23 @@ pub trait Snapshot: AttemptRows + ScorecardRows {
 
     fn annexes(&self) -> Result<Vec<AnnexRow>> {
         Ok(Vec::new())
+    }
+
+    /// Adds what can be read of one table to `survey`, and names the rows that cannot. The default is for a store
+    /// whose listings do not fail in part.
+    fn survey(&self, table: Surveyed, survey: &mut Survey) -> Result<()> {
+        match table {
+            Surveyed::Versions => survey.versions = self.versions(None)?,
+            Surveyed::Matrices => survey.matrices = self.matrix_ids()?,
+            Surveyed::Annexes => survey.annexes = self.annexes()?,
+            Surveyed::Holds => {
+                for (hold, _) in self.holds()? {
+                    survey.holds.extend(self.held(&hold)?.into_iter().map(|id| (hold.clone(), id)));
+                }
+            }
+            _ => {}
+        }
+        Ok(())
     }
 
     /// The rules that each Attempt was imported by, where they are recorded.

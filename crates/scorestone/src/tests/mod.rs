@@ -1,5 +1,6 @@
 //! Tests that do not depend on the kind of store. The rest are in `conformance`.
 
+mod damage;
 mod format;
 mod frozen;
 mod limits;

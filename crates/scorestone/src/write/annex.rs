@@ -1,13 +1,13 @@
 //! Attaching later records to what they are about.
 
+use super::payload::{Overwrite, Payload};
 use super::{Batch, Before};
 use crate::codec::Encoded;
 use crate::error::separate_damage;
 use crate::limits::Caps;
-use crate::read::RecordReader;
 use crate::record::Annex;
 use crate::secrets::Redactor;
-use crate::store::{AnnexRow, Uuid};
+use crate::store::{AnnexRow, Class, Uuid};
 use crate::{AttemptId, ContentId, Error, Limit, Result, Room};
 
 impl Room {
@@ -16,11 +16,12 @@ impl Room {
     pub fn attach(&self, mut annex: Annex) -> Result<ContentId> {
         annex.value = Redactor::default().value(annex.value.to_value()?).canonical()?;
         let annex = Encoded::new(annex)?;
-        self.writing(|batch| {
+        self.within_ceilings().writing(|batch| {
             if !batch.has_record(annex.record.subject)? {
                 return Err(Error::NotFound);
             }
-            batch.put_annex(&annex)?;
+            let row = AnnexRow { subject: annex.record.subject, id: annex.id };
+            batch.put_annex(row, &Payload::new(Class::Record, annex.id, &annex.bytes))?;
             batch.check_annexes(annex.record.subject).map(|()| annex.id)
         })
     }
@@ -34,20 +35,20 @@ impl Batch {
             || separate_damage(self.reader().encoded::<Annex>(ContentId(id)))?.is_ok())
     }
 
-    pub(crate) fn put_annex(&self, annex: &Encoded<Annex>) -> Result<Before> {
-        let row = AnnexRow { subject: annex.record.subject, id: annex.id };
+    pub(crate) fn put_annex(&self, row: AnnexRow, payload: &Payload) -> Result<Before> {
+        let put = || self.put_payloads([payload], Overwrite { present: true, purged: false });
         if !self.rows().annexes_of(row.subject, Caps::ORDINARY.prefix(Limit::Annexes))?.contains(&row.id) {
             self.rows().insert_annex(row)?;
-            return self.put_record(annex).map(|()| Before::Absent);
+            return put().map(|()| Before::Absent);
         }
         if separate_damage(self.reader().encoded::<Annex>(row.id))?.is_ok() {
             return Ok(Before::Sound);
         }
-        self.put_record(annex).map(|()| Before::Damaged)
+        put().map(|()| Before::Damaged)
     }
 
-    /// Fails if a bounded read of the record's Annexes would.
+    /// Fails if a read of the record's Annexes under the Room's caps would.
     pub(crate) fn check_annexes(&self, subject: Uuid) -> Result<()> {
-        RecordReader { caps: &Caps::CEILINGS, ..self.reader() }.annexes_of(subject).map(drop)
+        self.reader().annexes_of(subject).map(drop)
     }
 }

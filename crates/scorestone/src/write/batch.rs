@@ -2,6 +2,7 @@
 
 use foldhash::HashMap;
 
+use super::lost::BoundEvidence;
 use super::payload::Overwrite;
 use super::{Offer, Sealed};
 use crate::read::RecordReader;
@@ -15,6 +16,7 @@ pub struct Batch {
     room: Room,
     rows: Box<dyn Transaction>,
     pub(crate) overwrite: Overwrite,
+    pub(crate) bound: BoundEvidence,
 }
 
 impl Room {
@@ -23,7 +25,12 @@ impl Room {
     pub fn begin(&self) -> Result<Batch> {
         let store = self.store().ok_or(Error::Unsupported(Unsupported::NoStore))?;
         let rows = self.patiently(|| store.transaction(self.name()))?;
-        Ok(Batch { room: self.clone(), rows, overwrite: Overwrite::default() })
+        Ok(Batch {
+            room: self.clone(),
+            rows,
+            overwrite: Overwrite::default(),
+            bound: BoundEvidence::default(),
+        })
     }
 
     /// Runs `write` in a batch, and commits if it succeeds.

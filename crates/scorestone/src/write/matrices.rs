@@ -67,7 +67,7 @@ impl Batch {
     }
 
     // A payload that is there without its header is what is left of a damaged record.
-    pub(super) fn put_record<R>(&self, record: &Encoded<R>) -> Result<()> {
+    fn put_record<R>(&self, record: &Encoded<R>) -> Result<()> {
         let overwrite = Overwrite { present: true, purged: false };
         self.put_payloads([&Payload::new(Class::Record, record.id, &record.bytes)], overwrite)
     }

@@ -10,7 +10,7 @@ use super::offer::Kind;
 use super::renames::Renames;
 use crate::record::{ImportRules, Scored, Usage};
 use crate::store::Snapshot;
-use crate::{Digest, Error, Result};
+use crate::{AttemptId, Digest, Error, Result};
 
 /// What to do when two different Attempts claim one origin at one revision.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -36,6 +36,14 @@ pub(crate) enum Effect {
     Planned,
 }
 
+/// How an offer stands to a held Attempt, where their revisions cannot show it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Ruling {
+    Replaces,
+    Outdated,
+    Unrelated,
+}
+
 /// How an offer fares against the entry that is held for its execution.
 enum Contest {
     Wins(Effect),
@@ -49,6 +57,8 @@ pub(crate) struct Merge {
     by_origin: HashMap<Digest, usize>,
     by_former_origin: HashMap<Digest, usize>,
     renames: Renames,
+    /// By the offered Attempt and the held one.
+    pub(super) rulings: HashMap<(AttemptId, AttemptId), Ruling>,
 }
 
 impl Merge {
@@ -147,7 +157,7 @@ impl Merge {
 
     /// The places of the entries for the same execution: as older rules knew it, as newer ones do, and last
     /// under the offer's own origin.
-    fn rivals(&self, offer: &Offer) -> Vec<usize> {
+    pub(super) fn rivals(&self, offer: &Offer) -> Vec<usize> {
         let Some(origin) = offer.origin() else { return Vec::new() };
         let version = offer.rules().version;
         let version_at = |place: usize| self.offers[place].rules().version;
@@ -192,6 +202,12 @@ impl Merge {
         };
         if new.content_id == old.content_id {
             return Ok(Contest::Loses(Effect::Present));
+        }
+        match self.rulings.get(&(new.id, old.id)) {
+            Some(Ruling::Replaces) => return Ok(Contest::Wins(Effect::Replaced)),
+            Some(Ruling::Outdated) => return Ok(Contest::Loses(Effect::Outdated)),
+            Some(Ruling::Unrelated) => return Err(Error::Conflict { offer: index, held: old.id }),
+            None => {}
         }
 
         let is_repriced = reading.prices != held_reading.prices;

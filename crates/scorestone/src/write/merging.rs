@@ -5,7 +5,7 @@ use std::sync::Arc;
 use foldhash::{HashMap, HashSet};
 
 use super::layout::Layout;
-use super::merge::{Effect, Merge};
+use super::merge::{Effect, Merge, Ruling};
 use super::offer::Kind;
 use super::run_cells::not_of_run;
 use super::{Batch, Offer, OnConflict, Sealed};
@@ -122,6 +122,16 @@ impl<'a> Merging<'a> {
         self.superseded += self.merge.supersede(is_outdated, offers);
     }
 
+    /// The entries that claim the same execution as `offer`.
+    pub(crate) fn rivals(&self, offer: &Offer) -> impl Iterator<Item = &Offer> {
+        self.merge.rivals(offer).into_iter().map(|place| &self.merge.offers[place])
+    }
+
+    /// Settles what happens when this offered Attempt meets this held one.
+    pub(crate) fn rule(&mut self, offered_and_held: (AttemptId, AttemptId), ruling: Ruling) {
+        self.merge.rulings.insert(offered_and_held, ruling);
+    }
+
     /// Who graded one of the entries.
     pub fn grader(&mut self, attempt: AttemptId) -> Result<Option<Grader>> {
         self.read(|_, reader| Ok(reader.attempt(attempt)?.map(|attempt| attempt.into_record().facts.grader)))
@@ -208,19 +218,6 @@ impl Batch {
     /// version. Each offered Attempt must be certified in this Room.
     pub fn merge(&self, experiment: &Name, offers: Vec<Offer>, options: MergeOptions) -> Result<Merged> {
         Ok(Merging::start(self.room(), Some(self), experiment, options)?.finish(offers)?.0)
-    }
-
-    /// The same for offers of another ledger, which older rules than this one's may have read.
-    pub(crate) fn merge_copied(
-        &self,
-        experiment: &Name,
-        offers: Vec<Offer>,
-        on_conflict: OnConflict,
-    ) -> Result<Merged> {
-        let options = MergeOptions { fresh: false, on_conflict };
-        let mut merging = Merging::start(self.room(), Some(self), experiment, options)?;
-        merging.load_all_rules()?;
-        Ok(merging.finish(offers)?.0)
     }
 
     /// Folds in an experiment's pending Attempts and declared plan. `None` if it has neither.

@@ -2,15 +2,19 @@
 
 use std::cell::RefCell;
 use std::fs::File;
+use std::io::{Read, Seek, Write};
 
 use zstd::zstd_safe::{self, CCtx};
 
 use crate::read::PART_BYTES;
 use crate::store::{Class, Packing};
-use crate::{ContentId, Withheld};
+use crate::{ContentId, Result, Withheld};
 
 /// The fastest level. Its window is 512 KiB, well within the readers' cap.
 const ZSTD_LEVEL: i32 = 1;
+
+/// How many parts of an Attachment are compressed and stored together.
+pub(crate) const PARTS_AT_ONCE: usize = 8;
 
 /// One part, compressed if that made it smaller.
 #[derive(Debug)]
@@ -33,11 +37,50 @@ impl Packed {
     }
 }
 
+/// An Attachment's parts, compressed, in a file that has no name.
+#[derive(Debug)]
+pub(crate) struct Spool {
+    file: File,
+    /// The packing and the length of each.
+    parts: Vec<(Packing, usize)>,
+}
+
+impl Spool {
+    pub(crate) fn new(file: File) -> Self {
+        Self { file, parts: Vec::new() }
+    }
+
+    /// Compresses the next parts, on all cores.
+    pub(crate) fn add(&mut self, plain: Vec<Vec<u8>>) -> Result<()> {
+        for Packed { packing, bytes } in crate::parallel::map(plain, |part| Ok(Packed::of(&part)))? {
+            self.file.write_all(&bytes)?;
+            self.parts.push((packing, bytes.len()));
+        }
+        Ok(())
+    }
+
+    pub(super) fn each_few(&self, mut visit: impl FnMut(&[Packed]) -> Result<()>) -> Result<()> {
+        let mut file = &self.file;
+        file.rewind()?;
+        for parts in self.parts.chunks(PARTS_AT_ONCE) {
+            let mut few = Vec::with_capacity(parts.len());
+            for &(packing, length) in parts {
+                let mut bytes = vec![0; length];
+                file.read_exact(&mut bytes)?;
+                few.push(Packed { packing, bytes });
+            }
+            visit(&few)?;
+        }
+        Ok(())
+    }
+}
+
 #[derive(Debug)]
 pub(crate) enum Body {
     Parts(Vec<Packed>),
     /// An Attachment of this many bytes, which is read as it is written.
     File(File, u64),
+    Spooled(Spool),
     Withheld(Withheld),
 }
 

@@ -7,19 +7,18 @@ use foldhash::HashSet;
 use strum::VariantArray;
 
 use super::Batch;
-use super::payload::{Body, Overwrite, Packed, Payload};
+use super::payload::{Body, Overwrite, PARTS_AT_ONCE, Packed, Payload, Spool};
 use crate::read::PART_BYTES;
 use crate::store::artifacts::Artifacts;
 use crate::store::{Class, Keyed, PayloadKey, PayloadRow, Uuid};
 use crate::{ContentId, Error, Field, Result, Withheld};
-
-const PARTS_AT_ONCE: usize = 8;
 
 /// What the Room has of a payload.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Stored {
     Absent,
     Present,
+    Lost,
     Withheld(Withheld),
 }
 
@@ -44,7 +43,7 @@ impl Batch {
                     _ if payload.is_withheld() => true,
                     Stored::Present => !overwrite.present,
                     Stored::Withheld(Withheld::Purged) => !overwrite.purged && class != Class::Record,
-                    Stored::Withheld(Withheld::Omitted) => false,
+                    Stored::Withheld(Withheld::Omitted) | Stored::Lost => false,
                 };
                 if stays {
                     needed.remove(&(class, payload.id));
@@ -61,7 +60,11 @@ impl Batch {
     }
 
     fn stored_states(&self, class: Class, ids: &[ContentId], overwrite: Overwrite) -> Result<Vec<Stored>> {
-        let state = |found: Keyed<PayloadRow>| found.row.withheld().map_or(Stored::Present, Stored::Withheld);
+        let state = |found: Keyed<PayloadRow>| match found.row.withheld() {
+            Some(how) => Stored::Withheld(how),
+            None if found.row == PayloadRow::LOST => Stored::Lost,
+            None => Stored::Present,
+        };
         match (self.rows().payloads(class, 0, ids), ids) {
             (Ok(rows), _) => Ok(rows.into_iter().map(|row| row.map_or(Stored::Absent, state)).collect()),
             // A row too damaged to read is one to be repaired.
@@ -75,6 +78,8 @@ impl Batch {
     }
 
     fn insert_payloads(&self, payloads: &[&Payload]) -> Result<()> {
+        let withheld = payloads.iter().filter(|payload| payload.is_withheld());
+        let lost = self.bound.lost_among(self.rows(), withheld.map(|payload| (payload.class, payload.id)))?;
         let mut parts = Vec::with_capacity(payloads.len());
         let mut tombstones = Vec::new();
         for &&Payload { class, id, ref body } in payloads {
@@ -82,7 +87,11 @@ impl Batch {
             match body {
                 Body::Parts(packed) => parts.extend((0..).map(key).zip(packed)),
                 Body::File(file, size) => self.insert_file(id, file, *size)?,
-                Body::Withheld(how) => tombstones.push((key(0), PayloadRow::tombstone(*how), None)),
+                Body::Spooled(spool) => self.insert_spooled(id, spool)?,
+                Body::Withheld(how) if !lost.contains(&(class, id)) => {
+                    tombstones.push((key(0), PayloadRow::tombstone(*how), None));
+                }
+                Body::Withheld(_) => tombstones.push((key(0), PayloadRow::LOST, None)),
             }
         }
         self.insert_parts(&parts)?;
@@ -108,6 +117,15 @@ impl Batch {
         }
         // The file changed after it was sealed.
         if ContentId::so_far(&hasher) == id { Ok(()) } else { Err(Error::Invalid(Field::Attachments)) }
+    }
+
+    fn insert_spooled(&self, id: ContentId, spool: &Spool) -> Result<()> {
+        let mut keys = (0..).map(|part| PayloadKey { class: Class::Attachment, id, part });
+        spool.each_few(|packed| {
+            self.room().check_interrupt()?;
+            let parts = packed.iter().zip(&mut keys).map(|(packed, key)| (key, packed));
+            self.insert_parts(&parts.collect::<Vec<_>>())
+        })
     }
 
     fn insert_parts(&self, parts: &[(PayloadKey, &Packed)]) -> Result<()> {

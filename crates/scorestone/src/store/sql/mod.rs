@@ -7,6 +7,7 @@ mod rows;
 mod schema;
 mod statement;
 mod store;
+mod survey;
 mod updates;
 mod value;
 

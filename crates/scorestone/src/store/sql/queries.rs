@@ -200,6 +200,10 @@ impl Snapshot for Rows {
         }
     }
 
+    fn survey(&self, table: Surveyed, survey: &mut Survey) -> Result<()> {
+        self.survey_table(table, survey)
+    }
+
     fn count_attempts(&self) -> Result<u64> {
         self.count("SELECT count(*) FROM attempts WHERE room = $1", &[self.owner()])
     }

@@ -25,7 +25,10 @@ impl<D: Database> SqlStore<D> {
 impl<D: Database> Store for SqlStore<D> {
     fn rooms(&self) -> Result<Option<Vec<Name>>> {
         let Some(session) = self.0.read()? else { return Ok(None) };
-        let mut names = all(&*session, Statement::Query("SELECT name FROM rooms"), &[], |row| row.name(0))?;
+        // A name that cannot be read is no Room's, and keeps none of the others from being used.
+        let select = Statement::Query("SELECT name FROM rooms WHERE octet_length(name) <= 200");
+        let names = all(&*session, select, &[], |row| Ok(row.name(0).ok()))?;
+        let mut names: Vec<Name> = names.into_iter().flatten().collect();
         names.sort();
         Ok(Some(names))
     }

@@ -1,0 +1,38 @@
+//! Going back to a version.
+
+use serde::Serialize;
+
+use crate::{ContentId, Damage, Error, Experiment, OnConflict, Reference, Result};
+
+/// What a restore did.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Restored {
+    /// The Scorebook that is now current.
+    pub id: ContentId,
+    /// The one that was current before; the same as `id` if nothing changed.
+    pub previous: Option<ContentId>,
+    /// Pending Attempts, which were published as the version before.
+    pub pending: u64,
+}
+
+impl Experiment {
+    /// Makes a Scorebook of this Room, such as `NAME~1`, the newest version. The log keeps all the others, so
+    /// this can be undone in the same way.
+    pub fn restore(&self, reference: impl Into<Reference>) -> Result<Restored> {
+        self.room.within_ceilings().changing(|batch| {
+            let reader = batch.reader();
+            let (id, name) = reader.resolve(&reference.into())?.ok_or(Error::NotFound)?;
+            let absent = if name.is_some() { Damage::RecordMissing.into() } else { Error::NotFound };
+            let mut book = reader.open_book(id)?.ok_or(absent)?;
+            // No name moves onto damage.
+            while book.next(&reader)?.is_some() {
+                batch.room().check_interrupt()?;
+            }
+            let pending = batch.publish(&self.name, OnConflict::Refuse)?.map_or(0, |merged| merged.pending);
+            let previous = batch.rows().version(&self.name, 0)?.map(|version| version.id);
+            batch.move_name(&self.name, id)?;
+            Ok(Restored { id, previous, pending })
+        })
+    }
+}

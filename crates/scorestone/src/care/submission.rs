@@ -1,0 +1,145 @@
+//! What another ledger's results may replace when they are merged into an experiment.
+//!
+//! Another tool's log gives each execution an id, so a higher revision of that origin is an edit or a retry of it.
+//! The origin of a run's cell, a table's row or a recorded result is made of names, and anyone's work can have it.
+//! There a revision proves nothing, and the two ledgers' logs have to show that one result followed the other.
+
+use foldhash::{HashMap, HashSet};
+
+use crate::error::separate_damage;
+use crate::read::RecordReader;
+use crate::record::{Candidate, Grader, MessagePart};
+use crate::store::{Snapshot, Version};
+use crate::write::Ruling;
+use crate::{AttemptId, Batch, Merging, Offer, Result};
+
+/// The graders whose origins are made of names, besides a run's verifier.
+const NAMING_CELLS: [&str; 2] = ["python", "table"];
+
+/// When each of some Attempts first was in an experiment's log.
+pub(super) type FirstSeen = HashMap<AttemptId, i64>;
+
+/// One side of a [`Dispute`].
+struct Claim {
+    id: AttemptId,
+    candidate: Candidate,
+    revision: i64,
+}
+
+/// Two Attempts of one origin that need not report one execution.
+pub(super) struct Dispute {
+    offered: Claim,
+    held: Claim,
+}
+
+/// What is compared of two Attempts besides their entries.
+struct Report {
+    /// The tool that gave its execution an id, if one did.
+    tool: Option<String>,
+    messages: Vec<MessagePart>,
+}
+
+impl Dispute {
+    /// Finds them all. The offered Attempts must be in the batch's Room.
+    pub(super) fn all(batch: &Batch, merging: &Merging<'_>, offers: &[Offer]) -> Result<Vec<Self>> {
+        let mut rivals = Vec::new();
+        for offer in offers {
+            for held in merging.rivals(offer) {
+                if let Some((new, old)) = offer.scored().zip(held.scored())
+                    && new.content_id != old.content_id
+                {
+                    rivals.extend(Claim::of(offer).zip(Claim::of(held)).map(|claims| (claims, offer, held)));
+                }
+            }
+        }
+        let mut disputes = Vec::new();
+        for ((offered, held), new, old) in rivals {
+            let [new_report, old_report] = Report::of_both(batch, [offered.id, held.id])?;
+            let is_one_execution = new_report.tool.is_some() && new_report.tool == old_report.tool;
+            let reward = |offer: &Offer| offer.scored().map(|scored| scored.outcome.reward());
+            // One row as two releases read it, which the merge settles as it does for an import.
+            let is_reread = new.rules().version != old.rules().version
+                && offered.revision == held.revision
+                && offered.candidate.name == held.candidate.name
+                && reward(new) == reward(old)
+                && new_report.messages == old_report.messages;
+            if !is_one_execution && !is_reread {
+                disputes.push(Self { offered, held });
+            }
+        }
+        Ok(disputes)
+    }
+
+    /// The offered Attempt and the held one.
+    pub(super) fn ids(&self) -> (AttemptId, AttemptId) {
+        (self.offered.id, self.held.id)
+    }
+
+    /// A ledger revises only its own work: what it had before the target did, and has since replaced. One that
+    /// started from a copy of the target's results has no say over them.
+    pub(super) fn ruling(&self, in_source: &FirstSeen, in_target: &FirstSeen) -> Ruling {
+        let Self { offered, held } = self;
+        let times = in_source.get(&held.id).zip(in_target.get(&held.id));
+        let came_from_source = times.is_some_and(|(source, target)| source < target);
+        if came_from_source && offered.revision >= held.revision {
+            Ruling::Replaces
+        } else if in_target.contains_key(&offered.id) && offered.revision < held.revision {
+            Ruling::Outdated
+        } else {
+            Ruling::Unrelated
+        }
+    }
+}
+
+impl Claim {
+    fn of(offer: &Offer) -> Option<Self> {
+        let revision = offer.provenance()?.revision;
+        Some(Self { id: offer.scored()?.id, candidate: offer.candidate().clone(), revision })
+    }
+}
+
+impl Report {
+    fn of_both(batch: &Batch, ids: [AttemptId; 2]) -> Result<[Self; 2]> {
+        let mut reports = ids.map(|_| Self { tool: None, messages: Vec::new() });
+        let mut unread = reports.iter_mut();
+        batch.reader().each_attempt(&ids, |attempt| {
+            let Some(report) = unread.next() else { return };
+            let attempt = attempt.into_record();
+            report.messages = attempt.evidence.messages;
+            report.tool = match attempt.facts.grader {
+                Grader::Tool { name, .. } if !NAMING_CELLS.contains(&name.as_str()) => Some(name),
+                _ => None,
+            };
+        })?;
+        Ok(reports)
+    }
+}
+
+/// Looks for the disputed Attempts in a `log`, which is newest first. What is damaged there shows nothing.
+pub(super) fn first_seen<R: Snapshot + ?Sized>(
+    reader: &RecordReader<'_, R>,
+    log: &[Version],
+    disputes: &[Dispute],
+) -> Result<FirstSeen> {
+    let claims = || disputes.iter().flat_map(|dispute| [&dispute.offered, &dispute.held]);
+    let ids: HashSet<AttemptId> = claims().map(|claim| claim.id).collect();
+    let candidates: HashSet<&Candidate> = claims().map(|claim| &claim.candidate).collect();
+    let mut read = HashSet::default();
+    let mut seen = FirstSeen::default();
+    for version in log.iter().rev() {
+        let Ok(Some(book)) = separate_damage(reader.open_book(version.id))? else { continue };
+        for tile in &book.list.tiles {
+            let is_wanted =
+                book.list.candidates[tile.candidates.clone()].iter().any(|one| candidates.contains(one));
+            if is_wanted
+                && read.insert(tile.scorecard)
+                && let Ok(card) = separate_damage(reader.tile(tile, u64::MAX))?
+            {
+                for scored in card.members().filter(|scored| ids.contains(&scored.id)) {
+                    seen.entry(scored.id).or_insert(version.time_ms);
+                }
+            }
+        }
+    }
+    Ok(seen)
+}

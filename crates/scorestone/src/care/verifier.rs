@@ -1,0 +1,209 @@
+//! The checks of a verification, made as the walk comes to each record.
+
+use std::collections::BTreeMap;
+
+use foldhash::{HashMap, HashSet};
+
+use super::audit::Audit;
+use super::walk::{AttemptEdge, Node, Step, Walk, has_attempt};
+use super::{Damaged, RecordKind, Verification};
+use crate::error::separate_damage;
+use crate::limits::Caps;
+use crate::read::{RecordReader, Verified, match_members, member_headers};
+use crate::record::{Scorecard, Tiling};
+use crate::store::{AnnexRow, Class, Snapshot, UnreadableRow, Uuid};
+use crate::summary::EnvironmentCheck;
+use crate::{AttemptId, ContentId, Damage, Limit, Result, Room};
+
+/// How many Attempts wait before all cores are set to them.
+const QUEUE: usize = 8192;
+
+#[derive(PartialEq, Eq)]
+pub(super) enum Scope {
+    /// Attempts are checked as the walk reaches them.
+    Reference,
+    /// Attempts are listed afterwards, so that each is checked once.
+    Room,
+    /// They come both ways, since the list is damaged. These have come.
+    Salvage(HashSet<AttemptId>),
+}
+
+/// A Scorebook whose Scorecards the walk is going through.
+struct OpenBook {
+    list: Verified<Tiling>,
+    next: usize,
+    /// It ends at a Scorecard that does not fit, or that is lost, which the walk reports.
+    check: Option<EnvironmentCheck>,
+}
+
+pub(super) struct Verifier<'a> {
+    room: &'a Room,
+    reader: RecordReader<'a>,
+    scope: Scope,
+    queue: Vec<AttemptId>,
+    /// The missing cells of each Scorebook and Scorecard.
+    missing: HashMap<ContentId, u64>,
+    damaged: BTreeMap<(RecordKind, Uuid, Option<AttemptId>), Damaged>,
+    found: Verification,
+}
+
+impl<'a> Verifier<'a> {
+    pub(super) fn new(room: &'a Room, rows: &'a dyn Snapshot, scope: Scope) -> Self {
+        let (queue, missing, damaged, found) = Default::default();
+        Self { room, reader: room.ordinary(rows), scope, queue, missing, damaged, found }
+    }
+
+    fn note(&mut self, damaged: Damaged) {
+        self.damaged.entry((damaged.kind, damaged.id, damaged.attempt)).or_insert(damaged);
+    }
+
+    pub(super) fn walk(&mut self, annexes: Vec<AnnexRow>, starts: Vec<Node>) -> Result<()> {
+        let mut walk = Walk::new(annexes, starts);
+        let mut open = None;
+        while let Some(step) = walk.next(&self.reader)? {
+            self.room.check_interrupt()?;
+            match step {
+                Step::Scorebook(list) => {
+                    self.check_tiles(&mut open, None)?;
+                    self.missing.insert(list.content_id(), 0);
+                    open = Some(OpenBook { list, next: 0, check: Some(EnvironmentCheck::default()) });
+                }
+                Step::Scorecard(card) => {
+                    self.check_tiles(&mut open, Some(&card))?;
+                    self.check_entries(&card)?;
+                }
+                Step::Attempts(attempts) => self.reach(&attempts)?,
+                Step::Annex(_) => {}
+                Step::Damaged(damaged) => self.note(damaged),
+            }
+        }
+        self.check_tiles(&mut open, None)?;
+        let count = |wanted| walk.reached.iter().filter(|(kind, _)| *kind == wanted).count() as u64;
+        self.found.scorebooks = count(RecordKind::Scorebook);
+        self.found.scorecards = count(RecordKind::Scorecard);
+        Ok(())
+    }
+
+    /// Checks the tiles up to the one that the walk has `reached`, or else all. The walk passes over a Scorecard
+    /// that another version had, so that one is read here.
+    fn check_tiles(
+        &mut self,
+        open: &mut Option<OpenBook>,
+        reached: Option<&Verified<Scorecard>>,
+    ) -> Result<()> {
+        let Some(OpenBook { list, next, check }) = open else { return Ok(()) };
+        while let Some(tile) = list.tiles.get(*next) {
+            self.room.check_interrupt()?;
+            *next += 1;
+            let at_hand = reached.filter(|card| card.content_id() == tile.scorecard);
+            let read =
+                || self.reader.record(Class::Record, tile.scorecard, self.reader.byte_cap(Limit::Bytes));
+            let stored = at_hand.is_none().then(|| separate_damage(read())).transpose()?.and_then(Result::ok);
+            let Some(card) = at_hand.or(stored.as_ref()) else {
+                *check = None;
+                continue;
+            };
+            *self.missing.entry(list.content_id()).or_default() += missing_cells(card);
+            if let Some(Err(error)) = check.as_mut().map(|check| check.fit(list, tile, card)) {
+                self.note(Damaged::new(RecordKind::Scorebook, list.content_id().0, error));
+                *check = None;
+            }
+            if at_hand.is_some() {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    fn check_entries(&mut self, card: &Verified<Scorecard>) -> Result<()> {
+        self.missing.insert(card.content_id(), missing_cells(card));
+        let damaged = |error| Damaged::new(RecordKind::Scorecard, card.content_id().0, error);
+        let rows = self.reader.rows;
+        let headers = separate_damage(member_headers(rows, card))?.map(Ok).unwrap_or_else(|_| {
+            // A header that cannot be read is no reason to pass over the others. Its Attempt is reported.
+            let header =
+                |id| Ok(separate_damage(rows.attempt_headers(&[id]))?.ok().and_then(|mut it| it.pop()?));
+            let headers = card.members().map(|scored| header(scored.id)).collect::<Result<_>>();
+            headers.map(|headers| match_members(card, headers))
+        })?;
+        for (scored, header) in card.members().zip(headers) {
+            match header {
+                Ok(_) => {}
+                Err(Damage::RecordMissing) if has_attempt(rows, scored.id)? => {}
+                Err(Damage::RecordMissing) => self.record(Audit::absent(scored.id)),
+                Err(damage) => self.note(Damaged { attempt: Some(scored.id), ..damaged(damage.into()) }),
+            }
+        }
+        Ok(())
+    }
+
+    fn reach(&mut self, attempts: &[AttemptEdge]) -> Result<()> {
+        if self.scope != Scope::Room {
+            self.enqueue(attempts.iter().map(|(id, _)| *id));
+            self.room.watcher().expect(attempts.len() as u64);
+        }
+        // No Scorecard has checked that those under a hold are there.
+        for &(id, _) in attempts.iter().filter(|(_, content_id)| content_id.is_none()) {
+            if !has_attempt(self.reader.rows, id)? {
+                self.record(Audit::absent(id));
+            }
+        }
+        if self.queue.len() >= QUEUE { self.drain() } else { Ok(()) }
+    }
+
+    /// Checks listed Attempts.
+    pub(super) fn check(&mut self, ids: impl Iterator<Item = AttemptId>) -> Result<()> {
+        self.enqueue(ids);
+        self.drain()
+    }
+
+    fn enqueue(&mut self, ids: impl Iterator<Item = AttemptId>) {
+        match &mut self.scope {
+            Scope::Salvage(seen) => self.queue.extend(ids.filter(|&id| seen.insert(id))),
+            _ => self.queue.extend(ids),
+        }
+    }
+
+    fn drain(&mut self) -> Result<()> {
+        let ids = std::mem::take(&mut self.queue);
+        for (audit, &id) in self.room.audit_all(&ids)?.into_iter().zip(&ids) {
+            // In a listing, one that is gone now was collected; had anything named it, that was checked.
+            if let Some(audit) = audit.or_else(|| (self.scope == Scope::Reference).then(|| Audit::absent(id)))
+            {
+                self.found.attempts += 1;
+                self.record(audit);
+            }
+        }
+        self.room.watcher().advance(ids.len() as u64);
+        Ok(())
+    }
+
+    fn record(&mut self, audit: Audit) {
+        self.found.bytes += audit.bytes;
+        self.found.evidence += audit.evidence;
+        self.found.omitted += audit.omitted;
+        self.found.purged += audit.purged;
+        audit.damaged.into_iter().for_each(|damaged| self.note(damaged));
+    }
+
+    /// Missing cells are counted in `matrices`.
+    pub(super) fn finish(
+        mut self,
+        matrices: impl IntoIterator<Item = ContentId>,
+        unreadable: Vec<UnreadableRow>,
+    ) -> Result<Verification> {
+        self.drain()?;
+        let missing = matrices.into_iter().filter_map(|id| self.missing.get(&id)).sum();
+        let is_bounded = *self.reader.caps == Caps::CEILINGS;
+        let (over, mut damaged): (_, Vec<_>) =
+            self.damaged.into_values().partition(|one| is_bounded && one.is_over_a_ceiling());
+        damaged.extend(unreadable.into_iter().map(Damaged::from));
+        Ok(Verification { missing, damaged, over, ..self.found })
+    }
+}
+
+fn missing_cells(card: &Scorecard) -> u64 {
+    let pairs = card.entries.chunk_by(|left, right| left.pair() == right.pair()).count();
+    let entries: u64 = card.tallies.iter().map(|tally| u64::from(tally.missing)).sum();
+    entries + (card.candidates.len() * card.environments.len() - pairs) as u64
+}
