@@ -5,6 +5,7 @@ mod commands;
 mod confirm;
 mod context;
 mod failure;
+mod files;
 mod import;
 mod limits;
 mod output;

@@ -62,6 +62,32 @@ impl<L> LimitFlags<L> {
     }
 }
 
+/// `--unbounded` alone, for the commands that have no limit to lower.
+#[derive(clap::Args)]
+pub(crate) struct Ceilings {
+    /// Also read records that are over the ceilings; only for a ledger that you trust
+    #[arg(long)]
+    unbounded: bool,
+}
+
+impl Ceilings {
+    pub(crate) fn apply(&self, room: Room) -> Room {
+        if self.unbounded { room.unbounded() } else { room.within_ceilings() }
+    }
+
+    pub(crate) fn explain(&self, error: Error) -> Failure {
+        match error {
+            Error::Over(limit) if self.unbounded || limit == Limit::Depth => {
+                Failure::bare(&error).hint("no reader accepts this record")
+            }
+            Error::Over(_) => Failure::bare(&error).hint(Self::HINT),
+            _ => error.into(),
+        }
+    }
+
+    pub(crate) const HINT: &str = "if you trust the ledger, --unbounded reads without the ceilings";
+}
+
 fn flag(limit: Limit) -> String {
     limit.name().replace('_', "-")
 }

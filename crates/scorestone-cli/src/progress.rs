@@ -1,10 +1,12 @@
 //! What the user sees on stderr while work goes on.
 
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Once, OnceLock};
 use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressStyle};
 use scorestone::{Room, Watcher};
+use signal_hook::consts::{SIGINT, SIGTERM};
 
 use crate::output;
 
@@ -13,15 +15,25 @@ pub(crate) struct Waiting {
     bar: ProgressBar,
     since: OnceLock<Instant>,
     said: Once,
+    is_stopped: Arc<AtomicBool>,
 }
 
 impl Default for Waiting {
     fn default() -> Self {
-        Self { bar: ProgressBar::hidden(), since: OnceLock::new(), said: Once::new() }
+        Self {
+            bar: ProgressBar::hidden(),
+            since: OnceLock::new(),
+            said: Once::new(),
+            is_stopped: Arc::default(),
+        }
     }
 }
 
 impl Watcher for Waiting {
+    fn interrupted(&self) -> bool {
+        self.is_stopped.load(Ordering::Relaxed)
+    }
+
     fn expect(&self, count: u64) {
         self.bar.inc_length(count);
         self.bar.set_style(style("{prefix} {wide_bar:.cyan/dim} {human_pos}/{human_len} {elapsed} {msg}"));
@@ -61,6 +73,19 @@ impl Progress {
     /// The same Room, reporting its work here.
     pub(crate) fn watch(&self, room: &Room) -> Room {
         room.watched(Arc::new(Waiting { bar: self.0.clone(), ..Waiting::default() }))
+    }
+
+    /// The same for Rooms whose work has to clean up after Ctrl-C. A second signal ends the process at once.
+    pub(crate) fn watch_until_signalled<const N: usize>(
+        &self,
+        rooms: [&Room; N],
+    ) -> std::io::Result<[Room; N]> {
+        let waiting = Arc::new(Waiting { bar: self.0.clone(), ..Waiting::default() });
+        for signal in [SIGINT, SIGTERM] {
+            signal_hook::flag::register_conditional_default(signal, waiting.is_stopped.clone())?;
+            signal_hook::flag::register(signal, waiting.is_stopped.clone())?;
+        }
+        Ok(rooms.map(|room| room.watched(waiting.clone())))
     }
 
     /// The bar itself, for work that the library does not count.

@@ -216,7 +216,7 @@ fn purged_bytes_leave_the_file_and_its_log_or_it_says_so() {
     assert_has(&sandbox.run(&["purge", &logged.to_string()]).exits(0).stderr, "have not left");
     reader.execute_batch("COMMIT").unwrap();
 
-    let stdout = sandbox.ok(&["purge", &ids[0][..8]]);
+    let stdout = sandbox.ok(&["purge", &ids[0][..8], "--yes"]);
     assert_has(&stdout, "The bytes have left");
     assert_has(&stdout, &sharer.to_string());
     assert!(!any_file_holds(&sandbox, &noise(1)) && !any_file_holds(&sandbox, &noise(4)));

@@ -53,6 +53,17 @@ fn removal_asks_and_takes_only_yes() {
 }
 
 #[test]
+fn purge_asks_again_for_what_others_share() {
+    let (sandbox, id) = ledger();
+    let attachments = vec![NewAttachment::bytes("log", "one\u{1b}[2J\ntwo")];
+    sandbox.publish("demo", [Draft { attachments, ..draft("other", "task", Outcome::passed(true)) }]);
+    for (answers, purged) in [("y\nn\n", 0), ("y\ny\n", 2)] {
+        assert_has(&on_terminal(&sandbox, &["purge", &id], answers).1, "which 1 other Attempt would lose?");
+        assert_eq!(sandbox.json(&["verify"])["purged"], purged);
+    }
+}
+
+#[test]
 fn a_terminal_gets_tables_colour_progress_and_no_raw_controls() {
     let (sandbox, _) = ledger();
     let shown = |arguments: &[&str]| on_terminal(&sandbox, arguments, "").1;

@@ -66,3 +66,8 @@ pub(crate) fn prices(path: Option<&Path>) -> Result<Option<Prices>> {
     };
     path.map(load).transpose()
 }
+
+/// The Room as the keyword `unbounded` asks for it.
+pub(crate) fn ceilings(room: &scorestone::Room, unbounded: bool) -> scorestone::Room {
+    if unbounded { room.unbounded() } else { room.clone() }
+}

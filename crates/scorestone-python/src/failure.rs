@@ -32,6 +32,16 @@ impl Failure {
         Self::Ours { class: error.class(), message: message.to_string() }
     }
 
+    /// An error of a call that takes `unbounded`, with the keyword that gets past it.
+    pub(crate) fn of_care(error: Error) -> Self {
+        let hint = match error {
+            Error::Over(_) => "verify() lists such records in .over, and unbounded=True reads them",
+            Error::OtherDefinition => "replace=True drops the target's cells of the other definition",
+            _ => return error.into(),
+        };
+        Self::worded(&error, format!("{error}; {hint}"))
+    }
+
     pub(crate) fn usage(message: impl Display) -> Self {
         Self::new(ErrorKind::Usage, "invalid_argument", message)
     }

@@ -111,9 +111,12 @@ impl Room {
     }
 
     /// Opens the exact bytes of a payload or an Attachment as a binary stream. Returns None if there is none.
-    fn content<'py>(&self, id: &Any<'py>) -> Result<Option<Any<'py>>> {
+    #[pyo3(signature = (id, *, unbounded = false))]
+    fn content<'py>(&self, id: &Any<'py>, unbounded: bool) -> Result<Option<Any<'py>>> {
         let wanted = arguments::id(id)?;
-        let content = long(id.py(), &self.room, |room| Ok(room.content(wanted)?))?;
+        let content = long(id.py(), &arguments::ceilings(&self.room, unbounded), |room| {
+            room.content(wanted).map_err(Failure::of_care)
+        })?;
         content.map(|content| Content::stream(id.py(), content)).transpose()
     }
 
@@ -233,10 +236,12 @@ impl Room {
     }
 
     /// Rehashes everything beneath `reference`, or in the whole Room. Damage is reported, not raised.
-    #[pyo3(signature = (reference = None))]
-    fn verify(&self, py: Python<'_>, reference: Option<&Any<'_>>) -> Result<Verification> {
+    ///
+    /// So are records over the ceilings, which are checked only with `unbounded`.
+    #[pyo3(signature = (reference = None, *, unbounded = false))]
+    fn verify(&self, py: Python<'_>, reference: Option<&Any<'_>>, unbounded: bool) -> Result<Verification> {
         let reference: Option<Reference> = reference.map(arguments::id).transpose()?;
-        long(py, &self.room, |room| match reference {
+        long(py, &arguments::ceilings(&self.room, unbounded), |room| match reference {
             Some(reference) => Ok(Verification(room.verify(reference)?)),
             // A mistyped path or name is not to pass for a sound, empty Room.
             None if !self.ledger.clone().existing()?.rooms()?.contains(room.name()) => {
@@ -251,6 +256,7 @@ impl Room {
     /// The keywords are the flags of `scorestone copy`, with `name` for `--as`.
     #[pyo3(signature = (
         reference, to, *, name = None, merge = false, replace = false, scores_only = false, restore_purged = false,
+        unbounded = false,
     ))]
     #[expect(clippy::too_many_arguments, reason = "they are Python's keywords")]
     fn copy<'py>(
@@ -262,6 +268,7 @@ impl Room {
         replace: bool,
         scores_only: bool,
         restore_purged: bool,
+        unbounded: bool,
     ) -> Result<Any<'py>> {
         let py = reference.py();
         let reference: Reference = arguments::id(reference)?;
@@ -272,22 +279,54 @@ impl Room {
             (false, false) => None,
         };
         let options = CopyOptions { name: arguments::name(name)?, merge, scores_only, restore_purged };
+        let from = arguments::ceilings(&self.room, unbounded);
         let copied = calls::watched(py, |watcher| {
-            Ok(self.room.watched(watcher.clone()).copy_to(reference, &to.room.watched(watcher), &options)?)
+            let copied =
+                from.watched(watcher.clone()).copy_to(reference, &to.room.watched(watcher), &options);
+            copied.map_err(Failure::of_care)
         })?;
+        if let Some(name) =
+            copied.name.as_ref().filter(|_| merge.is_none() && copied.current != Some(copied.id))
+        {
+            let id = copied.id;
+            let warning = format!(
+                "\"{name}\" was not changed: it has moved on from {id}; its experiment's restore(\"{id}\") goes back"
+            );
+            import::warn(py, [warning])?;
+        }
         Ok(to_python(py, &copied)?)
     }
 
     /// Removes an Attempt's Messages and Attachments from this Room for good. Every id stays as it is.
-    fn purge<'py>(&self, id: &Any<'py>) -> Result<Any<'py>> {
+    ///
+    /// What other Attempts share stays, with a `ResultsWarning`, unless `shared` is true.
+    #[pyo3(signature = (id, *, shared = false, unbounded = false))]
+    fn purge<'py>(&self, id: &Any<'py>, shared: bool, unbounded: bool) -> Result<Any<'py>> {
+        let py = id.py();
         let wanted = arguments::id(id)?;
-        Ok(to_python(id.py(), &long(id.py(), &self.room, |room| Ok(room.purge(wanted)?))?)?)
+        let purge = if shared { scorestone::Room::purge_with_shared } else { scorestone::Room::purge };
+        let room = arguments::ceilings(&self.room, unbounded);
+        let purged = long(py, &room, |room| purge(room, wanted).map_err(Failure::of_care))?;
+        let kept = purged.kept.iter().map(scorestone_render::shared_evidence);
+        let warning = |kept| format!("the Attempt shares {kept}; that stays unless you pass shared=True");
+        import::warn(py, kept.map(warning))?;
+        Ok(to_python(py, &purged)?)
+    }
+
+    /// Which of an Attempt's Messages and Attachments other Attempts have too, and which Attempts those are.
+    #[pyo3(signature = (id, *, unbounded = false))]
+    fn shared_evidence<'py>(&self, id: &Any<'py>, unbounded: bool) -> Result<Any<'py>> {
+        let wanted = arguments::id(id)?;
+        let room = arguments::ceilings(&self.room, unbounded);
+        let shared = long(id.py(), &room, |room| room.shared_evidence(wanted).map_err(Failure::of_care))?;
+        Ok(to_python(id.py(), &shared)?)
     }
 
     /// Frees whatever no experiment, version or pending Attempt keeps.
-    #[pyo3(signature = (*, dry_run = false))]
-    fn gc<'py>(&self, py: Python<'py>, dry_run: bool) -> Result<Any<'py>> {
-        Ok(to_python(py, &long(py, &self.room, |room| Ok(room.gc(dry_run)?))?)?)
+    #[pyo3(signature = (*, dry_run = false, unbounded = false))]
+    fn gc<'py>(&self, py: Python<'py>, dry_run: bool, unbounded: bool) -> Result<Any<'py>> {
+        let room = arguments::ceilings(&self.room, unbounded);
+        Ok(to_python(py, &long(py, &room, |room| room.gc(dry_run).map_err(Failure::of_care))?)?)
     }
 
     fn __repr__(&self) -> String {

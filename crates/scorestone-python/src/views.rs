@@ -128,13 +128,13 @@ view! {
     }
 }
 
-/// What `Room.verify` found. It is true only if nothing is damaged.
+/// What `Room.verify` found. It is true only if all was checked and nothing is damaged.
 #[pyclass(module = "scorestone", frozen)]
 pub(crate) struct Verification(pub(crate) scorestone::Verification);
 
 #[pymethods]
 impl Verification {
-    /// Whether nothing is damaged.
+    /// Whether all was checked and nothing is damaged.
     #[getter]
     fn sound(&self) -> bool {
         self.0.is_sound()
@@ -152,6 +152,12 @@ impl Verification {
         to_python(py, &self.0.damaged)
     }
 
+    /// One dict for each record that was not checked because it is over a ceiling.
+    #[getter]
+    fn over<'py>(&self, py: Python<'py>) -> Json<'py> {
+        to_python(py, &self.0.over)
+    }
+
     /// The command line's JSON, as dicts and lists.
     fn to_dict<'py>(&self, py: Python<'py>) -> Json<'py> {
         let dict = to_python(py, &self.0)?;
@@ -165,6 +171,8 @@ impl Verification {
     }
 
     fn __repr__(&self) -> String {
-        format!("<scorestone.Verification attempts={} damaged={}>", self.0.attempts, self.0.damaged.len())
+        let scorestone::Verification { attempts, damaged, over, .. } = &self.0;
+        let over = if over.is_empty() { String::new() } else { format!(" over={}", over.len()) };
+        format!("<scorestone.Verification attempts={attempts} damaged={}{over}>", damaged.len())
     }
 }

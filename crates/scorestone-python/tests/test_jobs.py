@@ -96,7 +96,7 @@ def test_copy_purge_remove_and_gc(room, book):
     assert room.copy("demo", target)["filled"] == 32
     assert target.scorebook_bounded("demo").id == book.id and target.verify().complete
 
-    assert target.purge(attempt.id)["payloads"] == 2
+    assert target.purge(attempt.id, shared=True)["payloads"] == 2
     with pytest.raises(scorestone.RefusedError, match="purged"):
         target.attachment(attempt, "notes.txt")
     assert [version["id"] for version in target.experiment("demo").versions()] == [book.id]

@@ -22,5 +22,6 @@ pub use views::comparison::{comparison, readable_pairs};
 pub use views::details::{DEFAULT_CHECKS, details};
 pub use views::import::import_warnings;
 pub use views::power::power;
+pub use views::shared::shared_evidence;
 pub use views::summary::{summary, summary_html};
 pub use views::transcript::TranscriptWriter;

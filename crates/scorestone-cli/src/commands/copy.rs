@@ -1,13 +1,15 @@
-use scorestone::{Copied, CopyOptions, Error, Name, OnConflict, RecordKind, Reference, Room, StorageFault};
+use scorestone::{Copied, CopyOptions, Error, Name, OnConflict, Reference, Room, StorageFault};
 use scorestone_remote::Location;
 use scorestone_render::numbers::count;
+use scorestone_render::text::shell_word;
 
-use super::verify::{describe, verify};
+use super::verify::name_causes;
 use crate::absent::no_such;
 use crate::context::{Context, location, open, room_in};
 use crate::failure::{Exit, Failure, Result};
-use crate::print;
+use crate::limits::Ceilings;
 use crate::progress::Progress;
+use crate::{files, print};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -38,15 +40,14 @@ pub(crate) struct Args {
     /// Bring back evidence that the target has purged
     #[arg(long, conflicts_with = "scores_only")]
     restore_purged: bool,
+    #[command(flatten)]
+    ceilings: Ceilings,
 }
 
 pub(crate) fn run(args: Args, context: &Context) -> Result {
-    let source = context.existing_room()?;
+    let source = args.ceilings.apply(context.existing_room()?);
     let ledger = open(&args.to, args.to_artifacts.as_ref())?;
     let target = room_in(&ledger, args.to_room.as_ref().unwrap_or(&context.room))?;
-    if ledger.rooms()?.is_empty() {
-        refuse_damage(&source, &args)?;
-    }
     let on_conflict = if args.replace { OnConflict::Replace } else { OnConflict::Refuse };
     let options = CopyOptions {
         name: args.name.clone(),
@@ -55,7 +56,9 @@ pub(crate) fn run(args: Args, context: &Context) -> Result {
         restore_purged: args.restore_purged,
     };
     let progress = Progress::start("copying");
-    let copied = progress.watch(&source).copy_to(&args.reference, &progress.watch(&target), &options);
+    files::survive_size_limit()?;
+    let [from, to] = progress.watch_until_signalled([&source, &target])?;
+    let copied = from.copy_to(&args.reference, &to, &options);
     drop(progress);
     let copied = copied.map_err(|error| explain(error, &source, &args))?;
     if context.json { print::json(&copied) } else { print::sentences(&account(&copied, &args)) }?;
@@ -67,18 +70,6 @@ pub(crate) fn run(args: Args, context: &Context) -> Result {
             .hint("copy from a ledger that has the evidence, without --scores-only"));
     }
     Ok(())
-}
-
-/// A copy would find damage only after it has created the target, which cannot be safely deleted again:
-/// another process may have begun to write to it.
-fn refuse_damage(source: &Room, args: &Args) -> Result {
-    let is_carried =
-        |kind| !args.scores_only || !matches!(kind, RecordKind::Messages | RecordKind::Attachment);
-    match verify(source, Some(&args.reference))?.damaged.iter().find(|damaged| is_carried(damaged.kind)) {
-        Some(damaged) => Err(Failure::new(Exit::Corrupt, describe(damaged))
-            .hint("nothing was copied; `scorestone verify REF` lists all that is damaged")),
-        None => Ok(()),
-    }
 }
 
 fn explain(error: Error, source: &Room, args: &Args) -> Failure {
@@ -95,17 +86,39 @@ fn explain(error: Error, source: &Room, args: &Args) -> Failure {
         }
         Error::Conflict { held, .. } => Failure::bare(&error)
             .about(format!("Attempt {held} of the target"))
+            .hint("nothing shows that the copied result is a later revision of it, so nothing was merged")
             .hint("--replace takes the copied result, and --as NAME without --merge keeps the two apart"),
+        Error::OtherDefinition => Failure::bare(&error).about(&args.to).hint(
+            "if the copied one is out of date, run it again; if the target is, --replace drops its cells of the \
+             other definition",
+        ),
+        Error::Over(_) | Error::Corrupt(_) => {
+            name_causes(args.ceilings.explain(error), error, source, Some(&args.reference))
+        }
         _ => error.into(),
     }
 }
 
+/// What became of the version itself.
+fn headline(copied: &Copied, args: &Args) -> Vec<String> {
+    let Copied { id, .. } = copied;
+    let to = &args.to;
+    match (&copied.name, copied.current) {
+        (Some(name), Some(current)) if current != *id && copied.merged.is_none() => vec![
+            format!("\"{name}\" in {to} was not changed: it has had {id}, and has moved on to {current}."),
+            format!(
+                "To go back, run in that ledger: scorestone restore {id} --as {}",
+                shell_word(name.as_str())
+            ),
+        ],
+        (Some(name), _) => vec![format!("Copied {id} to {to} as \"{name}\".")],
+        (None, _) => vec![format!("Copied {id} to {to}.")],
+    }
+}
+
 fn account(copied: &Copied, args: &Args) -> Vec<String> {
-    let name = copied.name.as_ref().map(|name| format!(" as \"{name}\"")).unwrap_or_default();
-    let mut lines = vec![
-        format!("Copied {} to {}{name}.", copied.id, args.to),
-        format!("{} new, {} already there.", count(copied.copied, "Attempt"), copied.present),
-    ];
+    let mut lines = headline(copied, args);
+    lines.insert(1, format!("{} new, {} already there.", count(copied.copied, "Attempt"), copied.present));
     if copied.repaired > 0 {
         lines.push(format!("Repaired {}.", count(copied.repaired, "record")));
     }
@@ -120,6 +133,9 @@ fn account(copied: &Copied, args: &Args) -> Vec<String> {
             "Merged into {}: {} added ({} as further repetitions), {} replaced, {} outdated.",
             merged.id, merged.added, merged.further_repetitions, merged.replaced, merged.outdated
         ));
+    }
+    if copied.dropped > 0 {
+        lines.push(format!("Left out {} of another definition.", count(copied.dropped, "Attempt")));
     }
     lines
 }

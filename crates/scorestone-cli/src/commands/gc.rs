@@ -1,8 +1,10 @@
-use scorestone::ErrorKind;
+use scorestone::Error;
 use scorestone_render::numbers::{bytes, count};
 
+use super::verify::name_causes;
 use crate::context::Context;
 use crate::failure::{Failure, Result};
+use crate::limits::Ceilings;
 use crate::progress::Progress;
 use crate::{output, print};
 
@@ -11,14 +13,20 @@ pub(crate) struct Args {
     /// Only say what would be freed
     #[arg(long)]
     dry_run: bool,
+    #[command(flatten)]
+    ceilings: Ceilings,
 }
 
 pub(crate) fn run(args: Args, context: &Context) -> Result {
-    let room = context.existing_room()?;
+    let room = args.ceilings.apply(context.existing_room()?);
     let collected = Progress::during("collecting", &room, |room| room.gc(args.dry_run));
-    let collected = collected.map_err(|error| match error.kind() {
-        ErrorKind::Corrupt => {
+    let collected = collected.map_err(|error| match error {
+        Error::Corrupt(_) => {
             Failure::from(error).hint("nothing is freed while something that is kept is damaged")
+        }
+        Error::Over(_) => {
+            let failure = args.ceilings.explain(error).about("nothing was freed");
+            name_causes(failure, error, &room, None)
         }
         _ => error.into(),
     })?;

@@ -15,6 +15,7 @@ mod power;
 mod publish;
 mod purge;
 mod report;
+mod restore;
 mod rm;
 mod run;
 mod summary;
@@ -70,9 +71,11 @@ pub(crate) enum Command {
     Copy(copy::Args),
     /// Fold pending Attempts into a new version
     Publish(publish::Args),
+    /// Make an earlier version of an experiment its current one
+    Restore(restore::Args),
     /// Remove an experiment, an old version or a candidate
     Rm(rm::Args),
-    /// Erase an Attempt's Messages and Attachments for good
+    /// Erase an Attempt's Messages and Attachments for good; those that others share need a yes
     Purge(purge::Args),
     /// Free what nothing reaches any more, and shrink the ledger
     Gc(gc::Args),
@@ -99,6 +102,7 @@ impl Command {
             Self::Verify(args) => verify::run(args, context),
             Self::Copy(args) => copy::run(args, context),
             Self::Publish(args) => publish::run(args, context),
+            Self::Restore(args) => restore::run(args, context),
             Self::Rm(args) => rm::run(args, context),
             Self::Purge(args) => purge::run(args, context),
             Self::Gc(args) => gc::run(args, context),

@@ -4,6 +4,7 @@ use scorestone_render::numbers::count;
 use crate::absent::{listed, no_such};
 use crate::context::Context;
 use crate::failure::{Failure, Result};
+use crate::limits::Ceilings;
 use crate::{output, print};
 
 #[derive(clap::Args)]
@@ -13,10 +14,12 @@ pub(crate) struct Args {
     /// Let pending Attempts replace the results that they contradict
     #[arg(long)]
     replace: bool,
+    #[command(flatten)]
+    ceilings: Ceilings,
 }
 
 pub(crate) fn run(args: Args, context: &Context) -> Result {
-    let room = context.existing_room()?;
+    let room = args.ceilings.apply(context.existing_room()?);
     let experiments = match &args.name {
         Some(name) => vec![listed(&room, name)?],
         None => room.experiments()?,
@@ -29,7 +32,7 @@ pub(crate) fn run(args: Args, context: &Context) -> Result {
             Error::Conflict { held, .. } => Failure::bare(&error)
                 .about(format!("\"{name}\", Attempt {held}"))
                 .hint("--replace takes the pending result"),
-            _ => error.into(),
+            _ => args.ceilings.explain(error),
         })?;
         if let Some(merged) = published {
             output::note(format!("published {} in \"{name}\"", count(merged.pending, "pending Attempt")));

@@ -8,7 +8,7 @@ use scorestone_render::text::visible;
 use crate::context::Context;
 use crate::failure::{Exit, Failure, Result};
 use crate::limits::BookFlags;
-use crate::print;
+use crate::{files, print};
 
 /// How a report starts.
 const DOCTYPE: &[u8] = b"<!DOCTYPE html>";
@@ -47,7 +47,7 @@ fn save(path: &Path, page: &str) -> Result {
         let failure = Failure::new(Exit::Failed, "this file is not a web page, so it was not replaced");
         return Err(failure.hint("give -o a name that ends in .html"));
     }
-    Ok(fs::write(path, page)?)
+    Ok(files::replace(path, page.as_bytes())?)
 }
 
 /// A slip of the tab key must not cost a ledger or a file of results.

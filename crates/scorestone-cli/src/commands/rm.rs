@@ -6,6 +6,7 @@ use crate::absent::{listed, no_such};
 use crate::confirm::Consent;
 use crate::context::Context;
 use crate::failure::{Exit, Failure, Result};
+use crate::limits::Ceilings;
 use crate::print;
 
 const WHOLE: &str = "`scorestone rm NAME` removes the whole experiment";
@@ -25,6 +26,8 @@ pub(crate) struct Args {
     all: bool,
     #[command(flatten)]
     consent: Consent,
+    #[command(flatten)]
+    ceilings: Ceilings,
 }
 
 #[derive(Clone)]
@@ -54,7 +57,8 @@ struct Removed {
 }
 
 pub(crate) fn run(args: Args, context: &Context) -> Result {
-    let removal = Removal { room: context.written_room()?, consent: args.consent };
+    let room = args.ceilings.apply(context.written_room()?);
+    let removal = Removal { room, consent: args.consent, ceilings: args.ceilings };
     let removed = match (args.target, args.candidate) {
         (None, _) => removal.everything(),
         (Some(Target::Name(name)), Some(label)) => removal.candidate(&name, &label),
@@ -81,6 +85,7 @@ pub(crate) fn run(args: Args, context: &Context) -> Result {
 struct Removal {
     room: Room,
     consent: Consent,
+    ceilings: Ceilings,
 }
 
 impl Removal {
@@ -96,7 +101,7 @@ impl Removal {
             Error::Invalid(Field::Entries) => {
                 Failure::new(Exit::Failed, "that is the experiment's only candidate").hint(WHOLE)
             }
-            _ => error.into(),
+            _ => self.ceilings.explain(error),
         })?;
         Ok(Removed { removed: what, id })
     }

@@ -1,4 +1,4 @@
-use scorestone::{Damaged, Error, Reference, Room, Verification};
+use scorestone::{Damaged, Error, RecordKind, Reference, Room, Verification};
 use scorestone_render::numbers::{bytes, count};
 use scorestone_render::style;
 use serde::Serialize;
@@ -6,6 +6,7 @@ use serde::Serialize;
 use crate::absent::no_such;
 use crate::context::Context;
 use crate::failure::{Exit, Failure, Result};
+use crate::limits::Ceilings;
 use crate::print;
 use crate::progress::Progress;
 
@@ -17,6 +18,8 @@ pub(crate) struct Args {
     /// Also fail, with exit code 4, if any evidence is withheld or any cell is missing
     #[arg(long)]
     complete: bool,
+    #[command(flatten)]
+    ceilings: Ceilings,
 }
 
 #[derive(Serialize)]
@@ -28,7 +31,7 @@ struct Report<'a> {
 }
 
 pub(crate) fn run(args: Args, context: &Context) -> Result {
-    let room = context.written_room()?;
+    let room = args.ceilings.apply(context.written_room()?);
     let found = verify(&room, args.reference.as_ref())?;
     if context.json {
         let report = Report { sound: found.is_sound(), complete: found.is_complete(), found: &found };
@@ -39,11 +42,17 @@ pub(crate) fn run(args: Args, context: &Context) -> Result {
     if args.reference.is_none() {
         context.note_other_rooms()?;
     }
-    if !found.is_sound() {
-        let failure = Failure::new(Exit::Corrupt, count(found.damaged.len() as u64, "damaged record"));
-        return Err(
-            failure.hint("`scorestone copy REF --ledger SOUND --to THIS` repairs them from a sound ledger")
-        );
+    if !found.damaged.is_empty() {
+        let mut failure = Failure::new(Exit::Corrupt, count(found.damaged.len() as u64, "damaged record"))
+            .hint("`scorestone copy REF --ledger SOUND --to THIS` repairs them from a sound ledger");
+        if found.damaged.iter().any(|damaged| damaged.kind == RecordKind::Row) {
+            failure = failure.hint("if rows stay unreadable, copy each experiment to a new ledger");
+        }
+        return Err(failure);
+    }
+    if let Some(first) = found.over.first() {
+        let unchecked = format!("{} not checked", count(found.over.len() as u64, "record"));
+        return Err(Failure::bare(&first.error).about(unchecked).hint(Ceilings::HINT));
     }
     if args.complete && !found.is_complete() {
         let withheld = count(found.omitted + found.purged, "withheld payload");
@@ -54,7 +63,7 @@ pub(crate) fn run(args: Args, context: &Context) -> Result {
 }
 
 /// Verifies what is beneath `reference`, or the whole Room, showing progress.
-pub(super) fn verify(room: &Room, reference: Option<&Reference>) -> Result<Verification> {
+fn verify(room: &Room, reference: Option<&Reference>) -> Result<Verification> {
     let progress = Progress::start("verifying");
     let room = progress.watch(room);
     let Some(reference) = reference else { return Ok(room.verify_all()?) };
@@ -62,15 +71,40 @@ pub(super) fn verify(room: &Room, reference: Option<&Reference>) -> Result<Verif
         .map_err(|error| if error == Error::NotFound { no_such(&room, reference) } else { error.into() })
 }
 
-pub(super) fn describe(Damaged { kind, id, attempt, error, .. }: &Damaged) -> String {
-    let attempt = attempt.map(|attempt| format!(" (Attempt {attempt})")).unwrap_or_default();
-    format!("{kind} {id}{attempt}: {error}")
+/// Names the records for which a command was refused, as far as a verification finds them.
+pub(super) fn name_causes(
+    failure: Failure,
+    error: Error,
+    room: &Room,
+    reference: Option<&Reference>,
+) -> Failure {
+    const MOST_NAMED: usize = 20;
+    let Ok(found) = verify(room, reference) else { return failure };
+    let causes = if matches!(error, Error::Over(_)) { found.over } else { found.damaged };
+    let more = causes.len().checked_sub(MOST_NAMED).filter(|&more| more > 0);
+    let more = more.map(|more| format!("and {more} more, which `scorestone verify` lists"));
+    causes.iter().take(MOST_NAMED).map(describe).chain(more).fold(failure, Failure::hint)
+}
+
+fn describe(Damaged { kind, id, attempt, table, key, error, .. }: &Damaged) -> String {
+    match (table, key, attempt) {
+        (Some(table), Some(key), _) => format!("Row {key} of the table {table}: {error}"),
+        (Some(table), None, _) => format!("The table {table}: {error}"),
+        (None, _, Some(attempt)) => format!("{kind} {id} (Attempt {attempt}): {error}"),
+        (None, _, None) => format!("{kind} {id}: {error}"),
+    }
 }
 
 fn account(found: &Verification, room: &Room) -> String {
     let screen = print::screen();
     let subject = found.id.map_or_else(|| format!("the Room \"{}\"", room.name()), |id| id.to_string());
-    let (style, verdict) = if found.is_sound() { (style::GOOD, "Sound") } else { (style::BAD, "Damaged") };
+    let (style, verdict) = if found.is_sound() {
+        (style::GOOD, "Sound")
+    } else if found.damaged.is_empty() {
+        (style::BAD, "Not fully checked")
+    } else {
+        (style::BAD, "Damaged")
+    };
     let checked = format!(
         "Checked {}, {}, {} and {} of evidence ({} hashed).",
         count(found.scorebooks, "Scorebook"),
@@ -86,7 +120,8 @@ fn account(found: &Verification, room: &Room) -> String {
         }
     };
     let gaps = format!("Evidence withheld: {withheld}. Cells missing: {}.", found.missing);
-    let damaged: String = found.damaged.iter().map(|damaged| describe(damaged) + "\n").collect();
+    let damaged: String =
+        found.damaged.iter().chain(&found.over).map(|damaged| describe(damaged) + "\n").collect();
     damaged
         + &screen.paragraph(style.bold(), &format!("{verdict}: {subject}"))
         + &screen.paragraph(style::PLAIN, &checked)

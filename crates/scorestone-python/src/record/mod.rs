@@ -160,6 +160,17 @@ impl Experiment {
         Ok(json::to_python(py, &calls::short(py, || self.room.experiment(self.name())?.versions())?)?)
     }
 
+    /// Makes an earlier version current, as a new entry of the log, and returns its id.
+    ///
+    /// `reference` is `"name~1"` for the version before, or a Scorebook's id.
+    #[pyo3(signature = (reference, *, unbounded = false))]
+    fn restore(&self, reference: &Bound<'_, PyAny>, unbounded: bool) -> Result<String> {
+        let wanted: scorestone::Reference = arguments::id(reference)?;
+        calls::long(reference.py(), &arguments::ceilings(&self.room, unbounded), |room| {
+            Ok(room.experiment(self.name())?.restore(wanted).map_err(Failure::of_care)?.id.to_string())
+        })
+    }
+
     /// Removes the name, with all its versions and pending Attempts. `Room.gc` frees the space.
     fn remove(&self, py: Python<'_>) -> Result {
         calls::long(py, &self.room, |room| Ok(room.experiment(self.name())?.remove()?))

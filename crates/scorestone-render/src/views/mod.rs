@@ -8,5 +8,6 @@ mod gate;
 pub(crate) mod import;
 pub(crate) mod pass_k;
 pub(crate) mod power;
+pub(crate) mod shared;
 pub(crate) mod summary;
 pub(crate) mod transcript;
