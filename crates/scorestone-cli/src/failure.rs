@@ -131,6 +131,14 @@ fn usual_hint(error: Error) -> Option<&'static str> {
             "have their owner or root give them to you with chown, or copy the ledger with its -wal file to a \
              folder of your own; do not delete a -wal file that is not empty"
         }
+        Error::Ledger(LedgerFault::NotOwner | LedgerFault::Outdated) => {
+            "if this ledger replaces the other, run `scorestone take-over` on it; to keep both, copy the folder \
+             or bucket and run `scorestone take-over --artifacts COPY`"
+        }
+        Error::Ledger(LedgerFault::OwnerUnproven) => {
+            "nothing was changed; unless another copy of this ledger uses the same folder or bucket, run \
+             `scorestone take-over` and repeat the command"
+        }
         Error::Storage(StorageFault::Timeout) => "SCORESTONE_TIMEOUT=SECONDS waits longer",
         Error::Storage(StorageFault::Full) => {
             "free some space and repeat the command; earlier work is intact"

@@ -17,5 +17,6 @@ mod run;
 mod sandbox;
 mod statistics;
 mod summary;
+mod take_over;
 #[cfg(target_os = "linux")]
 mod terminal;

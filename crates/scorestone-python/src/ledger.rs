@@ -66,6 +66,16 @@ impl Ledger {
         Ok(calls::short(py, || self.ledger.rooms())?.iter().map(ToString::to_string).collect())
     }
 
+    /// Makes this ledger the owner of its artifact store, and returns whether anything changed.
+    ///
+    /// Every other copy of it can then only read, and loses the payloads that this one frees or purges. The
+    /// objects that only other copies name stay, unless `discard_others` leaves them to the next `gc`.
+    #[pyo3(signature = (*, discard_others = false))]
+    fn take_over(&self, py: Python<'_>, discard_others: bool) -> Result<bool> {
+        let room = self.ledger.room("default")?;
+        calls::writing(py, &room, |room| Ok(room.take_over_artifacts(discard_others)?))
+    }
+
     /// Closes idle connections to ledger files, so that this one can be moved or sent. Later calls reconnect.
     fn close(&self, py: Python<'_>) {
         crate::fork::close_idle(py);

@@ -127,6 +127,20 @@ def test_open_follows_the_commands_defaults(monkeypatch, command):
     assert caught.value.detail == "artifact_store_needed"
 
 
+def test_a_copy_writes_to_a_shared_folder_only_once_it_has_taken_over():
+    with scorestone.open("live.db", artifacts="payloads") as live:
+        live.room().import_results(table(["a,t,yes"]))
+    shutil.copy("live.db", "backup.db")
+    backup = scorestone.open("backup.db", artifacts="payloads")
+    with pytest.raises(scorestone.RefusedError, match="takes over") as caught:
+        backup.room().gc()
+    assert caught.value.detail == "not_owner"
+    assert [backup.take_over(), backup.take_over(), backup.take_over(discard_others=True)] == [True, False, True]
+    backup.room().gc()
+    with pytest.raises(scorestone.RefusedError):
+        live.room().experiment("x").record(candidate="a", environment="t", reward=1)
+
+
 def test_what_is_no_ledger_is_refused():
     with pytest.raises(scorestone.StorageError, match=r"results\.csv: that is not a Scorestone ledger"):
         scorestone.open(table(["a,t,yes"]))

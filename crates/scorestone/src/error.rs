@@ -186,7 +186,7 @@ impl Error {
 
     /// The broad class.
     pub fn kind(self) -> ErrorKind {
-        use LedgerFault::{Absent, ChangedSchema, NewerFormat, Truncated};
+        use LedgerFault::{Absent, ChangedSchema, NewerFormat, NotOwner, Outdated, OwnerUnproven, Truncated};
         match self {
             Self::UnknownLimit | Self::InvalidLimit(_) => ErrorKind::Usage,
             Self::InvalidId | Self::InvalidName | Self::AmbiguousId | Self::AmbiguousCandidate => {
@@ -194,7 +194,7 @@ impl Error {
             }
             Self::NotFound | Self::Ledger(Absent) => ErrorKind::NotFound,
             Self::Over(_) | Self::Unsupported(_) | Self::Withheld(_) => ErrorKind::Refused,
-            Self::Ledger(NewerFormat) => ErrorKind::Refused,
+            Self::Ledger(NewerFormat | NotOwner | Outdated | OwnerUnproven) => ErrorKind::Refused,
             Self::Corrupt(_) | Self::Ledger(Truncated | ChangedSchema) => ErrorKind::Corrupt,
             _ => ErrorKind::Failed,
         }

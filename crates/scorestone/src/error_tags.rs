@@ -152,6 +152,23 @@ pub enum LedgerFault {
     ArtifactStoreNeeded,
     #[error("that artifact store does not carry this ledger's store id")]
     WrongArtifactStore,
+    #[error("the ledger keeps its payloads in its database, and has no artifact store")]
+    NoArtifactStore,
+    #[error(
+        "the artifact store belongs to another copy of this ledger; this one can only read until it takes over \
+         that store or a copy of it"
+    )]
+    NotOwner,
+    #[error(
+        "the artifact store has seen later writes than this ledger holds, as after restoring a backup; it can \
+         only read until it takes over that store or a copy of it"
+    )]
+    Outdated,
+    #[error(
+        "the payloads were stored before this ledger owned its artifact store, so another copy may need them; \
+         they can be deleted once it takes the store over"
+    )]
+    OwnerUnproven,
 }
 
 /// Why a store could not do its work.
@@ -182,6 +199,8 @@ pub enum StorageFault {
     Timeout,
     #[error("the server refused the credentials")]
     Authentication,
+    #[error("the server asked for a way of logging in that is not allowed")]
+    UnsafeLogin,
     #[error("a TLS connection could not be made, or the server's certificate was refused")]
     Tls,
 }

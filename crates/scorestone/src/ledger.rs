@@ -35,7 +35,8 @@ impl Ledger {
         Self { store: Arc::new(store), artifacts: None, is_plain_file: false }
     }
 
-    /// Keeps payloads in `artifacts` and not in the database. The first write ties the two together.
+    /// Keeps payloads in `artifacts` and not in the database. The first write ties the two together, and a
+    /// copy of the ledger can only read until it [takes the store over](Room::take_over_artifacts).
     pub fn with_artifacts(self, artifacts: impl ArtifactStore + 'static) -> Self {
         Self { artifacts: Some(Arc::new(Artifacts::new(artifacts))), ..self }
     }
@@ -111,7 +112,7 @@ impl Room {
 
     /// The absolute path of the ledger's artifact store, if that is a folder.
     pub fn artifact_folder(&self) -> Option<&Path> {
-        self.artifacts()?.store.path()
+        self.artifacts()?.path()
     }
 
     /// The same Room, reporting long work to `watcher`. The bounded readers never call it.
@@ -157,6 +158,13 @@ impl Room {
     /// Fails with [`Error::Interrupted`] once the watcher asks to stop.
     pub fn check_interrupt(&self) -> Result<()> {
         if self.watcher().interrupted() { Err(Error::Interrupted) } else { Ok(()) }
+    }
+
+    /// A Room of this ledger that exists, for work on the ledger as a whole.
+    pub(crate) fn any_written(&self) -> Result<Self> {
+        let rooms = self.ledger.as_ref().map(Ledger::rooms).transpose()?;
+        let name = rooms.into_iter().flatten().next().ok_or(Error::Ledger(LedgerFault::Absent))?;
+        Ok(Self { name, ..self.clone() })
     }
 
     pub(crate) fn store(&self) -> Option<&dyn Store> {

@@ -30,7 +30,15 @@ pub(crate) fn run(args: Args, context: &Context) -> Result {
         }
         _ => error.into(),
     })?;
-    warn_unless_erased(collected.erased || args.dry_run, context);
+    if collected.objects_left > 0 {
+        output::warn(format!(
+            "left {} that another copy of this ledger may need; if no copy uses this folder or bucket, run \
+             `scorestone take-over --discard-others` and then `scorestone gc`",
+            count(collected.objects_left, "stored object")
+        ));
+    } else {
+        warn_unless_erased(collected.erased || args.dry_run, context);
+    }
     if context.json {
         return print::json(&collected);
     }

@@ -19,6 +19,7 @@ mod restore;
 mod rm;
 mod run;
 mod summary;
+mod take_over;
 mod transcript;
 mod verify;
 
@@ -79,6 +80,8 @@ pub(crate) enum Command {
     Purge(purge::Args),
     /// Free what nothing reaches any more, and shrink the ledger
     Gc(gc::Args),
+    /// Make this copy of a ledger the owner of its folder or bucket
+    TakeOver(take_over::Args),
     /// Print a shell's completion script
     Completions(completions::Args),
 }
@@ -106,6 +109,7 @@ impl Command {
             Self::Rm(args) => rm::run(args, context),
             Self::Purge(args) => purge::run(args, context),
             Self::Gc(args) => gc::run(args, context),
+            Self::TakeOver(args) => take_over::run(args, context),
             Self::Completions(args) => completions::run(args, Cli::command()),
         }
     }

@@ -24,6 +24,8 @@ pub struct Collected {
     pub bytes: u64,
     /// Objects in the artifact store that no row named any more.
     pub objects: u64,
+    /// Those that no row names and that stay, because another copy of the ledger may need them.
+    pub objects_left: u64,
     /// Whether all that was ever deleted has now left the ledger's files.
     pub erased: bool,
 }
@@ -45,11 +47,14 @@ impl Room {
             return Ok(Collected { erased: !dry_run, ..Collected::default() });
         }
         let batch = self.within_ceilings().begin()?;
+        let deletable = batch.deletable_objects()?;
         let mut collected = batch.sweep(&batch.mark()?)?;
-        let objects = batch.unnamed_objects()?;
+        let is_deletable = |key: &String| deletable.as_ref().is_some_and(|objects| objects.contains(key));
+        let (objects, left): (Vec<_>, Vec<_>) = batch.unnamed_objects()?.into_iter().partition(is_deletable);
+        collected.objects_left = left.len() as u64;
         collected.objects = objects.len() as u64;
         if !dry_run {
-            collected.erased = batch.commit_and_erase(&objects)?;
+            collected.erased = batch.commit_and_erase(&objects)? && left.is_empty();
         }
         Ok(collected)
     }
@@ -167,10 +172,7 @@ impl Batch {
     /// Commits, and only then deletes `objects`. Returns whether the deleted bytes have left the store.
     pub(super) fn commit_and_erase(self, objects: &[String]) -> Result<bool> {
         let room = self.room().clone();
-        self.commit()?;
-        if let Some(artifacts) = room.artifacts().filter(|_| !objects.is_empty()) {
-            artifacts.store.delete(objects)?;
-        }
+        self.commit_and_delete(objects)?;
         room.patiently(|| room.store().ok_or(Error::NotFound)?.compact())
     }
 }

@@ -164,9 +164,14 @@ impl ArtifactStore for Probed<dyn ArtifactStore> {
         self.probe.note(Call::Change).and_then(|()| self.inner.put(objects))
     }
 
+    // No write fails for want of a mark.
+    fn replace(&self, key: &str, bytes: &[u8]) -> Result<()> {
+        self.inner.replace(key, bytes)
+    }
+
     fn lend(&self, key: &str, request: StreamRequest, borrower: Borrower<'_>) -> Result<()> {
-        // The store's marker has one slash in its key, and is no payload.
-        if key.matches('/').count() == 1 {
+        // Only a payload is in the folder of a Room, which is named by its number.
+        if key.split('/').nth(1).is_none_or(|folder| folder.parse::<i64>().is_err()) {
             return self.inner.lend(key, request, borrower);
         }
         self.probe.lend(request, borrower, |borrower| self.inner.lend(key, request, borrower))

@@ -14,7 +14,7 @@ fn alterations(table: &str, column: &str, kind: Type) -> Option<[String; 2]> {
     // Keys, orders and hints say nothing of a record, and a Run goes on changing.
     let free = ["key", "place", "size", "object", "world", "status", "parent"];
     if free.contains(&column)
-        || ["ledger", "rooms", "versions", "holds", "annexes", "import_rules"].contains(&table)
+        || ["ledger", "rooms", "versions", "holds", "annexes", "import_rules", "writes"].contains(&table)
     {
         return None;
     }

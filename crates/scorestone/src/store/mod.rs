@@ -5,6 +5,7 @@
 
 pub(crate) mod artifacts;
 mod contract;
+mod identity;
 mod lending;
 mod rows;
 mod snapshot;
@@ -22,6 +23,7 @@ pub use uuid::Uuid;
 // Rows follow the stored format, which a `Database` or a wrapping store need not know.
 #[doc(hidden)]
 pub use {
+    identity::Identity,
     rows::*,
     snapshot::{AttemptRows, PayloadRows, ScorecardRows, Snapshot, Transaction},
     sqlite::{ForkGuard, prepare_fork},

@@ -13,6 +13,15 @@ use crate::{AttemptId, ContentId, Digest, Name, Withheld};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct RoomKey(pub i64);
 
+/// How far a Room with an artifact store has come.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct WriteCount {
+    /// The tenure of the store's owner in which the last write was made.
+    pub tenure: Uuid,
+    /// The number of that write.
+    pub number: i64,
+}
+
 /// The store's own number for a row.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct RowKey(pub i64);

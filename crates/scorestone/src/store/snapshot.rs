@@ -6,7 +6,7 @@ use std::ops::RangeInclusive;
 use uuid::Uuid;
 
 use super::rows::*;
-use super::{Borrower, StreamRequest, Survey, Surveyed};
+use super::{Borrower, Identity, StreamRequest, Survey, Surveyed};
 use crate::limits::Prefix;
 use crate::record::{ImportRules, Outcome, Run, Tally};
 use crate::{AttemptId, ContentId, Error, Name, Result, RunId, Unsupported};
@@ -140,8 +140,23 @@ pub trait Snapshot: AttemptRows + ScorecardRows {
 
 /// The one write in progress in a Room. It sees its own changes, and dropping it undoes them.
 pub trait Transaction: Snapshot {
-    /// Records the artifact store's id, unless one is recorded.
-    fn bind_artifact_store(&self, id: Uuid) -> Result<()>;
+    /// Records the artifact store's id, unless one is recorded. Returns whether it did.
+    fn bind_artifact_store(&self, id: Uuid) -> Result<bool>;
+
+    /// What tells this database from a copy of it, unless it is a file.
+    fn identity(&self) -> Result<Identity> {
+        Ok(Identity::default())
+    }
+
+    /// How far any of the ledger's Rooms has come.
+    fn write_count(&self, _room: RoomKey) -> Result<Option<WriteCount>> {
+        Ok(None)
+    }
+
+    /// Records how far this Room has come. Returns whether the store keeps that.
+    fn set_write_count(&self, _count: WriteCount) -> Result<bool> {
+        Ok(false)
+    }
 
     /// Adds payload rows, each with its bytes unless it is withheld or in the artifact store.
     fn insert_payloads(&self, payloads: &[(PayloadKey, PayloadRow, Option<&[u8]>)]) -> Result<()>;

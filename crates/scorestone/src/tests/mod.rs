@@ -4,6 +4,7 @@ mod damage;
 mod format;
 mod frozen;
 mod limits;
+mod ownership;
 mod scales;
 mod sealing;
 mod sqlite;

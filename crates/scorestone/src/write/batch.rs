@@ -1,5 +1,7 @@
 //! One write to a Room: all of it is kept, or none.
 
+use std::cell::{Cell, RefCell};
+
 use foldhash::HashMap;
 
 use super::lost::BoundEvidence;
@@ -7,8 +9,9 @@ use super::payload::Overwrite;
 use super::{Offer, Sealed};
 use crate::read::RecordReader;
 use crate::record::{ImportRules, Run};
+use crate::store::artifacts::{Access, Write};
 use crate::store::{Hold, RowKey, Transaction, Uuid};
-use crate::{AttemptId, Error, Field, Name, Result, Room, RunId, StorageFault, Unsupported};
+use crate::{AttemptId, Error, Field, LedgerFault, Name, Result, Room, RunId, StorageFault, Unsupported};
 
 /// A write in progress. The Room's other writers wait for it and its readers do not. Dropping it undoes it,
 /// and that is all that may be done with one whose method has failed.
@@ -17,12 +20,26 @@ pub struct Batch {
     rows: Box<dyn Transaction>,
     pub(crate) overwrite: Overwrite,
     pub(crate) bound: BoundEvidence,
+    pub(super) access: RefCell<Option<Access>>,
+    /// Whether it records pending Attempts, which a run does many times a second.
+    is_recording: Cell<bool>,
 }
 
 impl Room {
-    /// Starts a write, waiting for as long as another is in progress.
+    /// Starts a write, waiting for as long as another is in progress. It refuses a ledger whose artifact
+    /// store is another's.
     #[doc(hidden)]
     pub fn begin(&self) -> Result<Batch> {
+        let batch = self.begin_unchecked()?;
+        match batch.outside().map_or(Ok(None), |write| write.access()) {
+            // A write that touches no payload needs no store.
+            Err(Error::Ledger(LedgerFault::WrongArtifactStore)) => {}
+            access => drop(batch.access.replace(access?)),
+        }
+        Ok(batch)
+    }
+
+    pub(super) fn begin_unchecked(&self) -> Result<Batch> {
         let store = self.store().ok_or(Error::Unsupported(Unsupported::NoStore))?;
         let rows = self.patiently(|| store.transaction(self.name()))?;
         Ok(Batch {
@@ -30,6 +47,8 @@ impl Room {
             rows,
             overwrite: Overwrite::default(),
             bound: BoundEvidence::default(),
+            access: RefCell::default(),
+            is_recording: Cell::new(false),
         })
     }
 
@@ -57,7 +76,10 @@ impl Room {
 impl Batch {
     /// Makes everything durable.
     pub fn commit(self) -> Result<()> {
-        self.rows.commit()
+        match self.access.into_inner().zip(self.room.artifacts()) {
+            Some((access, artifacts)) => access.commit(artifacts, self.rows, self.is_recording.get()),
+            None => self.rows.commit(),
+        }
     }
 
     /// Asks that purged evidence be stored again where this batch certifies it.
@@ -119,6 +141,7 @@ impl Batch {
     /// Certifies Attempts as pending for an experiment, until it is next published.
     pub fn record(&self, experiment: &Name, sealed: impl AsRef<[Sealed]>) -> Result<()> {
         let ids: Vec<AttemptId> = sealed.as_ref().iter().map(Sealed::id).collect();
+        self.is_recording.set(true);
         self.store(sealed.as_ref())?;
         self.rows.hold(&Hold::Pending(experiment.clone()), &uuids(&ids))
     }
@@ -153,6 +176,19 @@ impl Batch {
 
     pub(crate) fn rows(&self) -> &dyn Transaction {
         &*self.rows
+    }
+
+    pub(super) fn into_rows(self) -> Box<dyn Transaction> {
+        self.rows
+    }
+
+    /// The write as the artifact store sees it, if the ledger was opened with one.
+    pub(super) fn outside(&self) -> Option<Write<'_>> {
+        Some(Write {
+            artifacts: self.room.artifacts()?,
+            rows: self.rows(),
+            ledger_file: self.room.ledger_file(),
+        })
     }
 
     pub(crate) fn reader(&self) -> RecordReader<'_, dyn Transaction + '_> {

@@ -12,6 +12,7 @@ mod lost;
 mod matrices;
 mod merge;
 mod merging;
+mod objects;
 mod offer;
 pub(crate) mod payload;
 mod publish;

@@ -9,8 +9,7 @@ use strum::VariantArray;
 use super::Batch;
 use super::payload::{Body, Overwrite, PARTS_AT_ONCE, Packed, Payload, Spool};
 use crate::read::PART_BYTES;
-use crate::store::artifacts::Artifacts;
-use crate::store::{Class, Keyed, PayloadKey, PayloadRow, Uuid};
+use crate::store::{Class, Keyed, PayloadKey, PayloadRow};
 use crate::{ContentId, Error, Field, Result, Withheld};
 
 /// What the Room has of a payload.
@@ -132,19 +131,13 @@ impl Batch {
         if parts.is_empty() {
             return Ok(());
         }
-        let outside = Artifacts::bind(self.room().artifacts(), self.rows())?;
-        let mut rows = Vec::with_capacity(parts.len());
-        let mut objects = Vec::new();
-        for (key, Packed { packing, bytes }) in parts {
-            let object = outside.as_ref().map(|outside| {
-                let object = Uuid::new_v4();
-                objects.push((outside.key(object), &bytes[..]));
-                object
-            });
+        let bytes: Vec<&[u8]> = parts.iter().map(|(_, packed)| &packed.bytes[..]).collect();
+        let mut objects = self.put_objects(&bytes)?.into_iter().flatten();
+        let rows = parts.iter().map(|(key, Packed { packing, bytes })| {
+            let object = objects.next();
             let row = PayloadRow { packing: *packing, size: bytes.len() as u64, object };
-            rows.push((*key, row, object.is_none().then_some(&bytes[..])));
-        }
-        outside.map_or(Ok(()), |outside| outside.store.put(&objects))?;
-        self.rows().insert_payloads(&rows)
+            (*key, row, object.is_none().then_some(&bytes[..]))
+        });
+        self.rows().insert_payloads(&rows.collect::<Vec<_>>())
     }
 }

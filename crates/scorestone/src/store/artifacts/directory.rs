@@ -3,7 +3,10 @@
 use std::collections::BTreeSet;
 use std::fs::{self, File};
 use std::io::{self, ErrorKind, Write};
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
+
+use uuid::Uuid;
 
 use super::ArtifactStore;
 use crate::store::{Borrower, Handle, StreamRequest};
@@ -27,6 +30,22 @@ fn unless_absent<T>(result: io::Result<T>) -> Result<Option<T>> {
     }
 }
 
+/// Writes over a file of the same length, unless a backup shares it by a hard link. A rename costs far more:
+/// the file system flushes the new file for it.
+fn overwrite(path: &Path, bytes: &[u8]) -> io::Result<bool> {
+    let found = fs::symlink_metadata(path)?;
+    if !found.is_file() || found.nlink() != 1 {
+        return Ok(false);
+    }
+    let mut file = File::options().write(true).open(path)?;
+    file.lock()?;
+    let fits = file.metadata()?.len() == bytes.len() as u64;
+    if fits {
+        file.write_all(bytes)?;
+    }
+    Ok(fits)
+}
+
 impl ArtifactStore for Directory {
     // No row names a file until it is synced, and names are never reused, so there is nothing to rename.
     fn put(&self, objects: &[(String, &[u8])]) -> Result<()> {
@@ -45,6 +64,17 @@ impl ArtifactStore for Directory {
             file.sync_all()?;
         }
         changed.into_iter().try_for_each(|folder| Ok(File::open(folder)?.sync_all()?))
+    }
+
+    fn replace(&self, key: &str, bytes: &[u8]) -> Result<()> {
+        let path = self.0.join(key);
+        if overwrite(&path, bytes).unwrap_or(false) {
+            return Ok(());
+        }
+        let draft = path.with_extension(Uuid::new_v4().to_string());
+        fs::create_dir_all(path.parent().unwrap_or(&self.0))?;
+        let replaced = fs::write(&draft, bytes).and_then(|()| fs::rename(&draft, path));
+        Ok(replaced.inspect_err(|_| drop(fs::remove_file(&draft)))?)
     }
 
     fn lend(&self, key: &str, _: StreamRequest, borrower: Borrower<'_>) -> Result<()> {

@@ -23,6 +23,10 @@ impl ArtifactStore for Memory {
         Ok(())
     }
 
+    fn replace(&self, key: &str, bytes: &[u8]) -> Result<()> {
+        self.put(&[(key.into(), bytes)])
+    }
+
     fn lend(&self, key: &str, _: StreamRequest, borrower: Borrower<'_>) -> Result<()> {
         let bytes = self.objects().get(key).cloned().ok_or(Damage::PayloadMissing)?;
         borrower(Handle::Blob(&bytes))

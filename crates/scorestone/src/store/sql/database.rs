@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::{Row, Statement, Table, Value};
-use crate::store::{Borrower, RowKey, StreamRequest};
+use crate::store::{Borrower, Identity, RowKey, StreamRequest};
 use crate::{Name, Result};
 
 /// A SQL database that holds `TABLES`.
@@ -41,6 +41,12 @@ pub trait Session {
     /// The ledger's format as this transaction sees it. Tables whose `since` is above it are left alone.
     fn format(&self) -> Result<i64> {
         Ok(1)
+    }
+
+    /// What tells this database from a copy of it, unless it is a file. It is asked only of a write.
+    #[doc(hidden)]
+    fn identity(&self) -> Result<Identity> {
+        Ok(Identity::default())
     }
 
     /// Adds rows, given one after another with a value for each column.

@@ -91,6 +91,7 @@ tables! {
     }
     HOLDS = "holds" since 1 by "room, kind, name, id" { room: Int, kind: Int, name: Name, id: Id }
     ANNEXES = "annexes" since 2 by "room, subject, id" { room: Int, subject: Id, id: Id }
+    WRITES = "writes" since 2 by "room" { room: Int, tenure: Id, number: Int }
     IMPORT_RULES = "import_rules" since 2 by "attempt, place" {
         attempt: Int, place: Int, version: Int, figures_since: Int, tie_break_bits: Int, former_origin: Id or Null
     }

@@ -6,7 +6,7 @@ use uuid::Uuid;
 use super::Statement::{Command, DeleteEach, Query};
 use super::rows::{KEY_BITS, Rows};
 use super::schema::Table;
-use super::{Value, codes, schema};
+use super::{Row, Value, codes, schema};
 use crate::record::{ImportRules, Run, Tally};
 use crate::store::*;
 use crate::{AttemptId, ContentId, Damage, Error, Name, Result, RunId, Unsupported};
@@ -78,8 +78,32 @@ fn placed<T>(items: &[T]) -> impl Iterator<Item = (Value<'static>, &T)> {
 }
 
 impl Transaction for Rows {
-    fn bind_artifact_store(&self, id: Uuid) -> Result<()> {
-        self.execute("UPDATE ledger SET artifact_store = $1 WHERE artifact_store IS NULL", &[id.into()])
+    fn bind_artifact_store(&self, id: Uuid) -> Result<bool> {
+        let sql = "UPDATE ledger SET artifact_store = $1 WHERE artifact_store IS NULL RETURNING key";
+        Ok(!self.all(Query(sql), &[id.into()], |_| Ok(()))?.is_empty())
+    }
+
+    fn identity(&self) -> Result<Identity> {
+        self.session.identity()
+    }
+
+    fn write_count(&self, room: RoomKey) -> Result<Option<WriteCount>> {
+        if !self.has(&schema::WRITES)? {
+            return Ok(None);
+        }
+        let sql = "SELECT tenure, number FROM writes WHERE room = $1";
+        let read = |row: &dyn Row| Ok::<_, Error>(WriteCount { tenure: row.id(0)?, number: row.int(1)? });
+        // A damaged row counts as none, so that taking the store over mends it.
+        Ok(self.all(Query(sql), &[room.0.into()], |row| Ok(read(row)))?.pop().and_then(Result::ok))
+    }
+
+    fn set_write_count(&self, count: WriteCount) -> Result<bool> {
+        if !self.has(&schema::WRITES)? {
+            return Ok(false);
+        }
+        let sql = "INSERT INTO writes VALUES ($1, $2, $3) \
+                   ON CONFLICT (room) DO UPDATE SET tenure = excluded.tenure, number = excluded.number";
+        self.execute(sql, &[self.owner(), count.tenure.into(), count.number.into()]).map(|()| true)
     }
 
     fn insert_payloads(&self, payloads: &[(PayloadKey, PayloadRow, Option<&[u8]>)]) -> Result<()> {
