@@ -69,6 +69,9 @@ EOF
 hostssl   all by_certificate 127.0.0.1/32 cert
 hostnossl all only_encrypted 127.0.0.1/32 reject
 hostssl   all only_plain     127.0.0.1/32 reject
+host      all by_password    127.0.0.1/32 password
+local     all by_password                 password
+host      all by_md5         127.0.0.1/32 md5
 host      all all            127.0.0.1/32 scram-sha-256
 local     all all                         scram-sha-256
 EOF

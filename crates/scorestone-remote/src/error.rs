@@ -31,6 +31,18 @@ impl OpenError {
         Self::Invalid(message.into())
     }
 
+    /// This failure, told after one that came before it.
+    pub(crate) fn after(self, earlier: &Self) -> Self {
+        match (&self, earlier) {
+            (Self::Store { error, detail: Some(detail) }, Self::Store { detail: Some(first), .. })
+                if first != detail =>
+            {
+                Self::explained(*error, format_args!("{first}; then {detail}"))
+            }
+            _ => self,
+        }
+    }
+
     pub(crate) fn explained(error: Error, detail: impl ToString) -> Self {
         Self::Store { error, detail: Some(detail.to_string().replace(char::is_control, " ")) }
     }

@@ -4,7 +4,9 @@
 mod bucket;
 mod commands;
 mod locations;
+mod logins;
 mod outages;
+mod ownership;
 mod schema;
 mod sharing;
 mod support;

@@ -110,7 +110,7 @@ fn a_dump_restores_to_the_same_ledger() {
 fn a_migration_that_waited_for_a_newer_one_is_refused() {
     let ledger = fresh_ledger();
     publish(&room(&ledger, None), matrix(1, 1, 5)).unwrap();
-    sql(&ledger, "DROP TABLE annexes, import_rules; UPDATE scorestone_format SET version = 1");
+    sql(&ledger, "DROP TABLE annexes, import_rules, writes; UPDATE scorestone_format SET version = 1");
     let writer = room(&ledger, None);
     // It commits as soon as the writer waits for it.
     let newer = "UPDATE scorestone_format SET version = 99; DO $$ BEGIN FOR i IN 1..3000 LOOP \

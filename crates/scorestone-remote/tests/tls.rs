@@ -45,6 +45,16 @@ fn each_sslmode_accepts_and_refuses_what_it_should() {
     check(&certified, "sslmode=require", REFUSED);
     check(admin, &format!("sslmode=require&host={}", server.file("")), None);
 
+    check(admin, &format!("sslmode=prefer&sslrootcert={other}"), TLS);
+    check(&certified, &format!("sslmode=require&sslcertmode=disable&{client}"), REFUSED);
+    check(admin, "sslmode=require&ssl_min_protocol_version=TLSv1.3&sslsni=0", None);
+
+    server.shell("control_postgres restart -o '-c ssl_max_protocol_version=TLSv1.2'");
+    check(admin, "sslmode=require&ssl_min_protocol_version=TLSv1", None);
+    check(admin, "sslmode=prefer&ssl_min_protocol_version=TLSv1.3", TLS);
+    server.shell("control_postgres restart -o '-c ssl_min_protocol_version=TLSv1.3'");
+    check(admin, "sslmode=require&ssl_max_protocol_version=TLSv1.2", TLS);
+
     server.shell("control_postgres restart -o '-c ssl_cert_file=../self.crt -c ssl_key_file=../self.key'");
     check(&named, &format!("sslmode=verify-full&sslrootcert={other}"), None);
     check(admin, &format!("sslmode=verify-full&sslrootcert={other}"), TLS);
@@ -53,6 +63,33 @@ fn each_sslmode_accepts_and_refuses_what_it_should() {
     server.shell("control_postgres restart -o '-c ssl=off'");
     check(admin, "sslmode=prefer", None);
     check(admin, "sslmode=require", TLS);
+}
+
+#[test]
+#[ignore = "needs servers"]
+fn a_revoked_certificate_is_refused_in_every_mode_that_would_see_it() {
+    let server = OwnServer::start();
+    server.shell(
+        "cd \"$SCORESTONE_TEST_SERVERS/postgres\" && touch index && echo 01 >number &&
+        printf '[ca]\\ndefault_ca=it\\n[it]\\ndatabase=index\\ncrlnumber=number\\ndefault_md=sha256\\n' >ca.conf &&
+        by() { openssl ca -config ca.conf -cert $1.crt -keyfile $1.key -crldays 1 \"${@:2}\"; } &&
+        by ca -gencrl -out empty.crl && by self -gencrl -out foreign.crl &&
+        by ca -revoke server.crt && by ca -gencrl -out revoked.crl && cat empty.crl revoked.crl >both.crl",
+    );
+    let named = format!("{}&host=localhost&hostaddr=127.0.0.1", server.ledger);
+    for (list, refusal) in [("empty", None), ("revoked", TLS), ("both", TLS), ("foreign", TLS)] {
+        let files = format!("sslrootcert={}&sslcrl={}.crl", server.file("ca.crt"), server.file(list));
+        for (ledger, mode) in
+            [(&server.ledger, "prefer"), (&server.ledger, "verify-ca"), (&named, "verify-full")]
+        {
+            let opened = open(&format!("{ledger}&sslmode={mode}&{files}"), None);
+            assert_eq!(
+                opened.as_ref().err().map(|error| error.error().unwrap()),
+                refusal,
+                "{list} {opened:?}"
+            );
+        }
+    }
 }
 
 #[test]

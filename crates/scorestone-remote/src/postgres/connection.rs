@@ -1,7 +1,7 @@
 //! One connection. A statement that returns no rows is sent without waiting, and its outcome is collected
 //! with that of the next one that does.
 
-use std::cell::{Cell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::collections::HashMap;
 use std::pin::pin;
 use std::sync::Arc;
@@ -10,6 +10,7 @@ use std::time::Duration;
 use futures_util::future::BoxFuture;
 use futures_util::{FutureExt, StreamExt, TryStreamExt};
 use scorestone::Result;
+use scorestone::store::Identity;
 use tokio::task::JoinHandle;
 use tokio_postgres::{Client, Row, RowStream, Statement};
 
@@ -44,6 +45,7 @@ pub(super) struct Connection {
     timeout: Duration,
     /// The ledger's format, once this connection has found its schema, and found it right.
     pub(super) format: Cell<Option<i64>>,
+    pub(super) identity: OnceCell<Identity>,
     // Last, because it ends only once the rest is dropped.
     link: Link,
 }
@@ -88,6 +90,7 @@ impl Connection {
             unanswered_bytes: Cell::new(0),
             timeout,
             format: Cell::new(None),
+            identity: OnceCell::new(),
             link: Link { task: driver.spawn(task), driver },
         }
     }

@@ -4,6 +4,7 @@ use std::borrow::Borrow;
 
 use scorestone::{Damage, Error, LedgerFault, StorageFault};
 
+use super::login::UnsafeLogin;
 use crate::error::causes;
 
 pub(super) const CHANGED_SCHEMA: Error = Error::Ledger(LedgerFault::ChangedSchema);
@@ -34,7 +35,9 @@ pub(super) fn tag(error: impl Borrow<tokio_postgres::Error>) -> Error {
 /// The driver tells these apart only in its messages.
 fn before_any_answer(error: &tokio_postgres::Error) -> StorageFault {
     let message = error.to_string();
-    if message.contains("TLS") || causes(error).any(|cause| cause.is::<rustls::Error>()) {
+    if causes(error).any(|cause| cause.is::<UnsafeLogin>()) {
+        StorageFault::UnsafeLogin
+    } else if message.contains("TLS") || causes(error).any(|cause| cause.is::<rustls::Error>()) {
         StorageFault::Tls
     } else if message.contains("authentication")
         || causes(error).any(|cause| cause.to_string().contains("password"))

@@ -4,13 +4,19 @@ mod connect;
 mod connection;
 mod dialect;
 mod fault;
+mod identity;
+mod login;
 mod migration;
+mod parameters;
 mod passfile;
 mod schema;
 mod session;
 mod settings;
+mod socket;
+mod target;
 mod tls;
 mod value;
+mod verifier;
 
 use std::sync::Arc;
 
@@ -34,7 +40,12 @@ impl Postgres {
     /// Connects to a `postgres://` URL, which the `PG` variables and the password file complete. A schema
     /// that is there must be a sound ledger; otherwise the first write makes one.
     pub fn connect(url: &str) -> Result<Self, OpenError> {
-        let settings = Settings::new(url, &crate::url::environment)?;
+        let variables = |name: &str| match name {
+            // Without the variable it is the user's own folder, as for libpq.
+            "HOME" => std::env::home_dir()?.into_os_string().into_string().ok(),
+            _ => crate::url::environment(name),
+        };
+        let settings = Settings::new(url, &variables)?;
         let connection = connect::connect(&settings)?;
         schema::is_present(&connection, &settings.schema)?;
         let idle = Pool::new();

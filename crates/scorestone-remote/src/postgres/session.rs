@@ -4,14 +4,14 @@ use std::cell::{Cell, RefCell};
 use std::sync::Arc;
 
 use scorestone::store::sql::{Session, Statement, Table, Value, Visitor};
-use scorestone::store::{Borrower, Handle, RowKey, StreamRequest};
+use scorestone::store::{Borrower, Handle, Identity, RowKey, StreamRequest};
 use scorestone::{Damage, Error, Name, Result, StorageFault};
 
 use super::connect::Server;
 use super::connection::Connection;
 use super::fault::{CHANGED_SCHEMA, LOST};
 use super::value::Columns;
-use super::{dialect, migration, schema};
+use super::{dialect, identity, migration, schema};
 use crate::process::Owned;
 
 /// A writer reads what the last one committed, and waits a moment before its caller gets the chance to stop.
@@ -159,6 +159,12 @@ impl Session for Transaction {
         let mut format = 0;
         self.using(|connection| schema::format(connection).map(|found| format = found))?;
         Ok(format)
+    }
+
+    fn identity(&self) -> Result<Identity> {
+        let mut identity = Identity::default();
+        self.using(|connection| identity::of(connection).map(|found| identity = found))?;
+        Ok(identity)
     }
 
     fn query(&self, sql: &'static str, parameters: &[Value<'_>], visit: Visitor<'_>) -> Result<()> {

@@ -1,13 +1,15 @@
 //! A URL, completed from the environment as libpq would complete it.
 
-use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::time::Duration;
 
 use tokio_postgres::Config;
 
+use super::login::Methods;
+use super::parameters::Parameters;
 use super::passfile;
-use super::tls::{Tls, TlsParameters};
+use super::target::Target;
+use super::tls::Tls;
 use crate::OpenError;
 use crate::error::root_cause;
 use crate::url::{Url, Variables, seconds};
@@ -19,91 +21,19 @@ const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 /// Where servers keep their sockets: Debian and Red Hat, then PostgreSQL's own default.
 const SOCKET_FOLDERS: [&str; 2] = ["/var/run/postgresql", "/tmp"];
 
-/// The parameters that the driver reads itself, each with its variable.
-const FOR_DRIVER: [(&str, Option<&str>); 10] = [
-    ("user", Some("PGUSER")),
-    ("dbname", Some("PGDATABASE")),
-    ("options", Some("PGOPTIONS")),
-    ("application_name", Some("PGAPPNAME")),
-    ("channel_binding", Some("PGCHANNELBINDING")),
-    ("sslnegotiation", Some("PGSSLNEGOTIATION")),
-    ("target_session_attrs", Some("PGTARGETSESSIONATTRS")),
-    ("keepalives", None),
-    ("keepalives_idle", None),
-    ("keepalives_interval", None),
-];
-
-const FOR_US: [(&str, Option<&str>); 12] = [
-    ("host", Some("PGHOST")),
-    ("hostaddr", Some("PGHOSTADDR")),
-    ("port", Some("PGPORT")),
-    ("password", Some("PGPASSWORD")),
-    ("passfile", Some("PGPASSFILE")),
-    ("connect_timeout", Some("PGCONNECT_TIMEOUT")),
-    ("sslmode", Some("PGSSLMODE")),
-    ("sslrootcert", Some("PGSSLROOTCERT")),
-    ("sslcert", Some("PGSSLCERT")),
-    ("sslkey", Some("PGSSLKEY")),
-    ("schema", None),
-    ("timeout", None),
-];
-
-/// To ignore one of these would reach another server than was meant, or check it less.
-const UNSUPPORTED: [&str; 4] = ["PGSERVICE", "PGSSLCRL", "PGSSLCRLDIR", "PGREQUIREAUTH"];
-
 pub(super) struct Settings {
     /// The servers to try, in order.
     pub(super) hosts: Vec<Config>,
+    pub(super) target: Target,
     pub(super) tls: Tls,
+    pub(super) methods: Methods,
     /// A name that needs no escaping.
     pub(super) schema: String,
     pub(super) connect_timeout: Duration,
     pub(super) timeout: Duration,
 }
 
-/// The value of each parameter that has one.
-struct Parameters {
-    values: BTreeMap<String, String>,
-    home: Option<PathBuf>,
-}
-
 impl Parameters {
-    fn of(url: &Url, variables: Variables<'_>) -> Result<Self, OpenError> {
-        let known = || FOR_DRIVER.into_iter().chain(FOR_US);
-        url.allow_only(&known().map(|(name, _)| name).collect::<Vec<_>>())?;
-        if let Some(variable) = UNSUPPORTED.into_iter().find(|name| variables(name).is_some()) {
-            return Err(OpenError::invalid(format!("{variable} is set, and is not supported")));
-        }
-        let from_variables = known().filter_map(|(name, variable)| Some((name, variables(variable?)?)));
-        let (hosts, ports): (Vec<_>, Vec<_>) = url.hosts.iter().cloned().unzip();
-        let from_url = [
-            ("user", url.user.clone()),
-            ("password", url.password.clone()),
-            ("host", hosts.join(",")),
-            ("port", ports.join(",")),
-            ("dbname", url.path.clone()),
-        ];
-        let values = from_variables.chain(from_url).map(|(name, value)| (name.into(), value));
-        let values = values.chain(url.parameters.clone());
-        let values = values
-            .filter(|(name, value)| !value.is_empty() && (name != "port" || value.contains(|c| c != ',')));
-        Ok(Self { values: values.collect(), home: variables("HOME").map(PathBuf::from) })
-    }
-
-    fn get(&self, name: &str) -> Option<&str> {
-        self.values.get(name).map(String::as_str)
-    }
-
-    /// The file that a parameter names, or else `default` in the home folder if it is there.
-    fn file(&self, name: &str, default: &str) -> Option<PathBuf> {
-        let default = || Some(self.home.as_ref()?.join(default)).filter(|file| file.exists());
-        self.get(name).map(PathBuf::from).or_else(default)
-    }
-
-    fn list(&self, name: &str) -> Vec<&str> {
-        self.get(name).unwrap_or("").split(',').map(str::trim).collect()
-    }
-
     fn hosts(&self) -> Result<Vec<Config>, OpenError> {
         let lists = ["host", "hostaddr", "port"].map(|name| self.list(name));
         let count = lists[0].len().max(lists[1].len());
@@ -124,9 +54,9 @@ impl Parameters {
         // Probes keep an idle connection known to routers, and notice a server that has vanished.
         let defaults =
             [("application_name", "scorestone"), ("keepalives_idle", "30"), ("keepalives_interval", "10")];
-        let given = FOR_DRIVER.into_iter().filter_map(|(name, _)| Some((name, self.get(name)?)));
         let place = [("host", host), ("hostaddr", address), ("port", port), ("user", user)];
-        let pairs = defaults.into_iter().chain(given).chain(place).filter(|(_, value)| !value.is_empty());
+        let pairs =
+            defaults.into_iter().chain(self.for_driver()).chain(place).filter(|(_, value)| !value.is_empty());
         let quote = |(name, value): (&str, &str)| {
             format!("{name}='{}' ", value.replace('\\', r"\\").replace('\'', r"\'"))
         };
@@ -164,13 +94,15 @@ impl Settings {
             Some(given) => seconds("connect_timeout", given)?,
         };
         let hosts = parameters.hosts()?;
-        let tls = Tls::new(TlsParameters {
-            mode: parameters.get("sslmode"),
-            roots: parameters.file("sslrootcert", ".postgresql/root.crt"),
-            certificate: parameters.file("sslcert", ".postgresql/postgresql.crt"),
-            key: parameters.file("sslkey", ".postgresql/postgresql.key"),
-        })?;
-        Ok(Self { hosts, tls, schema: schema.into(), connect_timeout, timeout })
+        Ok(Self {
+            hosts,
+            target: Target::new(&parameters)?,
+            tls: Tls::new(&parameters)?,
+            methods: Methods::new(&parameters)?,
+            schema: schema.into(),
+            connect_timeout,
+            timeout,
+        })
     }
 }
 
@@ -207,7 +139,43 @@ mod tests {
         ] {
             assert_eq!(logins(url, &variables).unwrap(), expected);
         }
-        assert!(logins("postgres://db", &[("PGSERVICE", "evals")]).is_err());
+    }
+
+    #[test]
+    fn a_safeguard_that_cannot_be_kept_is_refused_by_name() {
+        for (parameter, variable, value) in [
+            ("service", "PGSERVICE", "evals"),
+            ("sslcrldir", "PGSSLCRLDIR", "lists"),
+            ("sslcrl", "PGSSLCRL", "absent.crl"),
+            ("requirepeer", "PGREQUIREPEER", "postgres"),
+            ("gssencmode", "PGGSSENCMODE", "require"),
+            ("sslcertmode", "PGSSLCERTMODE", "require"),
+            ("sslnegotiation", "PGSSLNEGOTIATION", "direct"),
+            ("sslsni", "PGSSLSNI", "no"),
+            ("min_protocol_version", "PGMINPROTOCOLVERSION", "3.2"),
+            ("ssl_min_protocol_version", "PGSSLMINPROTOCOLVERSION", "TLSv1.4"),
+            ("ssl_max_protocol_version", "PGSSLMAXPROTOCOLVERSION", "TLSv1.1"),
+            ("require_auth", "PGREQUIREAUTH", "md5,!password"),
+            ("require_auth", "PGREQUIREAUTH", "scram"),
+            ("target_session_attrs", "PGTARGETSESSIONATTRS", "master"),
+        ] {
+            let in_url = logins(&format!("postgres://db?{parameter}={value}"), &[]);
+            for refused in [in_url, logins("postgres://db", &[(variable, value)])] {
+                let message = refused.unwrap_err().to_string();
+                assert!(message.contains(parameter), "{message}");
+            }
+        }
+        assert!(logins("postgres://db", &[("PGGSSENCMODE", "disable"), ("PGSSLCERTMODE", "allow")]).is_ok());
+    }
+
+    #[test]
+    fn pgrequiressl_is_the_sslmode_unless_one_is_given() {
+        let may_be_plain = |url, required: &str| {
+            let lookup = |name: &str| (name == "PGREQUIRESSL").then(|| required.into());
+            Settings::new(url, &lookup).unwrap().tls.modes.contains(&tokio_postgres::config::SslMode::Disable)
+        };
+        assert!(!may_be_plain("postgres://db", "1"));
+        assert!(may_be_plain("postgres://db", "0") && may_be_plain("postgres://db?sslmode=disable", "1"));
     }
 
     #[test]

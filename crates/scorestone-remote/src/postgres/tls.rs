@@ -1,160 +1,146 @@
-//! What each `sslmode` asks of a connection and of the server's certificate.
+//! What each `sslmode` and the other TLS parameters ask of a connection.
 
 use std::fmt::Display;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 
-use rustls::client::danger::{HandshakeSignatureValid, ServerCertVerified, ServerCertVerifier};
-use rustls::client::{verify_server_cert_signed_by_trust_anchor, verify_server_name};
-use rustls::crypto::{self, WebPkiSupportedAlgorithms};
+use rustls::crypto::CryptoProvider;
+use rustls::pki_types::PrivateKeyDer;
 use rustls::pki_types::pem::PemObject;
-use rustls::pki_types::{CertificateDer, PrivateKeyDer, ServerName, UnixTime};
-use rustls::server::ParsedCertificate;
-use rustls::{ClientConfig, DigitallySignedStruct, RootCertStore, SignatureScheme};
+use rustls::version::{TLS12, TLS13};
+use rustls::{ClientConfig, SupportedProtocolVersion};
 use tokio_postgres::config::SslMode;
 use tokio_postgres_rustls::MakeRustlsConnect;
 
+use super::parameters::Parameters;
+use super::verifier::{Trust, Verifier};
 use crate::OpenError;
 
-/// The parameters `sslmode`, `sslrootcert`, `sslcert` and `sslkey`.
-pub(super) struct TlsParameters<'a> {
-    pub(super) mode: Option<&'a str>,
-    pub(super) roots: Option<PathBuf>,
-    pub(super) certificate: Option<PathBuf>,
-    pub(super) key: Option<PathBuf>,
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Mode {
+    Disable,
+    Allow,
+    Prefer,
+    Require,
+    VerifyCa,
+    VerifyFull,
 }
+
+const MODES: [(&str, Mode); 6] = [
+    ("disable", Mode::Disable),
+    ("allow", Mode::Allow),
+    ("prefer", Mode::Prefer),
+    ("require", Mode::Require),
+    ("verify-ca", Mode::VerifyCa),
+    ("verify-full", Mode::VerifyFull),
+];
+
+/// Each with its minor version.
+const VERSIONS: [(&str, u8); 4] = [("TLSv1", 0), ("TLSv1.1", 1), ("TLSv1.2", 2), ("TLSv1.3", 3)];
 
 pub(super) struct Tls {
     /// The ways to connect, in order.
     pub(super) modes: &'static [SslMode],
+    /// Whether a failed handshake leads on to the next way. It must not undo a check that the user has set up.
+    pub(super) falls_back: bool,
     pub(super) connector: MakeRustlsConnect,
 }
 
 impl Tls {
-    pub(super) fn new(parameters: TlsParameters<'_>) -> Result<Self, OpenError> {
-        let asks_for_system = parameters.roots.as_ref().is_some_and(|roots| roots.as_os_str() == "system");
-        let mode = parameters.mode.unwrap_or(if asks_for_system { "verify-full" } else { "prefer" });
-        let modes: &[SslMode] = match mode {
-            "disable" => &[SslMode::Disable],
-            "allow" => &[SslMode::Disable, SslMode::Require],
-            "prefer" => &[SslMode::Prefer, SslMode::Disable],
-            "require" | "verify-ca" | "verify-full" => &[SslMode::Require],
-            _ => {
-                let modes = "disable, allow, prefer, require, verify-ca or verify-full";
-                return Err(OpenError::invalid(format!("sslmode must be {modes}")));
-            }
-        };
-        let trusted = match (mode, parameters.roots.filter(|_| !asks_for_system)) {
-            ("disable", _) => None,
-            (_, Some(file)) => Some(certificates("sslrootcert", &file)?),
-            ("verify-full", None) => Some(rustls_native_certs::load_native_certs().certs),
-            // A public authority signs for anyone, so its word means nothing without the name.
-            (_, None) if mode == "verify-ca" || asks_for_system => {
-                return Err(OpenError::invalid("give sslrootcert=FILE, or use sslmode=verify-full"));
-            }
-            (_, None) => None,
-        };
-
+    pub(super) fn new(parameters: &Parameters) -> Result<Self, OpenError> {
+        let default =
+            if parameters.get("sslrootcert") == Some("system") { Mode::VerifyFull } else { Mode::Prefer };
+        let mode = parameters.choice("sslmode", &MODES)?.unwrap_or(default);
+        if parameters.get("sslnegotiation") == Some("direct") && mode < Mode::Require {
+            return Err(OpenError::invalid("sslnegotiation=direct needs sslmode=require or stricter"));
+        }
         let provider = Arc::new(crate::crypto::provider());
+        let trust = if mode == Mode::Disable { None } else { trust(parameters, mode, &provider)? };
+        let versions = versions(parameters)?;
+        let falls_back = trust.is_none() && versions.len() > 1;
+
         let algorithms = provider.signature_verification_algorithms;
-        let verifier =
-            Verifier { trust: trusted.map(Trust::new), checks_name: mode == "verify-full", algorithms };
-        let builder = ClientConfig::builder_with_provider(provider).with_safe_default_protocol_versions();
+        let verifier = Verifier { trust, checks_name: mode == Mode::VerifyFull, algorithms };
+        let builder = ClientConfig::builder_with_provider(provider).with_protocol_versions(&versions);
         let builder = builder.map_err(unusable("TLS"))?.dangerous();
         let builder = builder.with_custom_certificate_verifier(Arc::new(verifier));
-        let mut config = match parameters.certificate.filter(|_| mode != "disable") {
+        let may_identify = parameters.choice("sslcertmode", &[("disable", false), ("allow", true)])?;
+        let certificate = parameters.file("sslcert", ".postgresql/postgresql.crt");
+        let mut config = match certificate.filter(|_| mode != Mode::Disable && may_identify != Some(false)) {
             None => builder.with_no_client_auth(),
             Some(file) => {
-                let chain = certificates("sslcert", &file)?;
+                let chain = read_pem("sslcert", &file, "certificate")?;
+                let key = parameters.file("sslkey", ".postgresql/postgresql.key").unwrap_or(file);
                 // The parser's own message may quote a line of the key.
-                let key = PrivateKeyDer::from_pem_file(parameters.key.unwrap_or(file))
+                let key = PrivateKeyDer::from_pem_file(key)
                     .map_err(|_| unusable("sslkey")("it is not a readable, unencrypted PEM key"))?;
                 builder.with_client_auth_cert(chain, key).map_err(unusable("sslcert"))?
             }
         };
         config.alpn_protocols = vec![b"postgresql".into()];
-        Ok(Self { modes, connector: MakeRustlsConnect::new(config) })
+        config.enable_sni = parameters.choice("sslsni", &[("0", false), ("1", true)])?.unwrap_or(true);
+        let modes: &[SslMode] = match mode {
+            Mode::Disable => &[SslMode::Disable],
+            Mode::Allow => &[SslMode::Disable, SslMode::Require],
+            Mode::Prefer => &[SslMode::Prefer, SslMode::Disable],
+            Mode::Require | Mode::VerifyCa | Mode::VerifyFull => &[SslMode::Require],
+        };
+        Ok(Self { modes, falls_back, connector: MakeRustlsConnect::new(config) })
     }
+
+    /// Whether the user has said that nothing is to be encrypted.
+    pub(super) fn is_disabled(&self) -> bool {
+        self.modes == [SslMode::Disable]
+    }
+}
+
+/// `None` accepts any certificate.
+fn trust(
+    parameters: &Parameters,
+    mode: Mode,
+    provider: &Arc<CryptoProvider>,
+) -> Result<Option<Trust>, OpenError> {
+    let asks_for_system = parameters.get("sslrootcert") == Some("system");
+    let roots = parameters.file("sslrootcert", ".postgresql/root.crt").filter(|_| !asks_for_system);
+    let mut trust = match roots {
+        Some(file) => Some(Trust::new(read_pem("sslrootcert", &file, "certificate")?)),
+        None if mode == Mode::VerifyFull => Some(Trust::new(rustls_native_certs::load_native_certs().certs)),
+        // A public authority signs for anyone, so its word means nothing without the name.
+        None if mode == Mode::VerifyCa || asks_for_system => {
+            return Err(OpenError::invalid("give sslrootcert=FILE, or use sslmode=verify-full"));
+        }
+        None => None,
+    };
+    if let Some(file) = parameters.file("sslcrl", ".postgresql/root.crl") {
+        let what = format!("sslcrl {}", file.display());
+        let lists = read_pem("sslcrl", &file, "revocation list")?;
+        let trust = trust.as_mut().ok_or("it needs the authority's certificate, in sslrootcert");
+        trust.map_err(unusable(&what))?.revoke(lists, provider).map_err(unusable(&what))?;
+    }
+    Ok(trust)
+}
+
+fn versions(parameters: &Parameters) -> Result<Vec<&'static SupportedProtocolVersion>, OpenError> {
+    let lowest = parameters.choice("ssl_min_protocol_version", &VERSIONS)?.unwrap_or(u8::MIN);
+    let highest = parameters.choice("ssl_max_protocol_version", &VERSIONS)?.unwrap_or(u8::MAX);
+    let allowed =
+        [(3, &TLS13), (2, &TLS12)].into_iter().filter(|(minor, _)| (lowest..=highest).contains(minor));
+    let allowed: Vec<_> = allowed.map(|(_, version)| version).collect();
+    if allowed.is_empty() {
+        return Err(OpenError::invalid(
+            "ssl_min_protocol_version and ssl_max_protocol_version must allow TLSv1.2 or TLSv1.3",
+        ));
+    }
+    Ok(allowed)
 }
 
 fn unusable<E: Display>(what: &str) -> impl Fn(E) -> OpenError {
     move |why| OpenError::invalid(format!("{what} cannot be used: {why}"))
 }
 
-fn certificates(parameter: &str, file: &Path) -> Result<Vec<CertificateDer<'static>>, OpenError> {
+fn read_pem<T: PemObject>(parameter: &str, file: &Path, kind: &str) -> Result<Vec<T>, OpenError> {
     let what = format!("{parameter} {}", file.display());
     let bytes = std::fs::read(file).map_err(unusable(&what))?;
-    let found = CertificateDer::pem_slice_iter(&bytes).collect::<Result<Vec<_>, _>>().ok();
-    found.filter(|found| !found.is_empty()).ok_or("it holds no PEM certificate").map_err(unusable(&what))
-}
-
-#[derive(Debug)]
-struct Trust {
-    certificates: Vec<CertificateDer<'static>>,
-    roots: RootCertStore,
-}
-
-impl Trust {
-    fn new(certificates: Vec<CertificateDer<'static>>) -> Self {
-        let mut roots = RootCertStore::empty();
-        roots.add_parsable_certificates(certificates.iter().cloned());
-        Self { certificates, roots }
-    }
-}
-
-#[derive(Debug)]
-struct Verifier {
-    /// `None` accepts any certificate.
-    trust: Option<Trust>,
-    checks_name: bool,
-    algorithms: WebPkiSupportedAlgorithms,
-}
-
-impl ServerCertVerifier for Verifier {
-    fn verify_server_cert(
-        &self,
-        certificate: &CertificateDer<'_>,
-        intermediates: &[CertificateDer<'_>],
-        name: &ServerName<'_>,
-        _: &[u8],
-        now: UnixTime,
-    ) -> Result<ServerCertVerified, rustls::Error> {
-        if let Some(Trust { certificates, roots }) = &self.trust {
-            let parsed = ParsedCertificate::try_from(certificate)?;
-            let algorithms = self.algorithms.all;
-            match verify_server_cert_signed_by_trust_anchor(&parsed, roots, intermediates, now, algorithms) {
-                // A self-signed certificate is usually marked as an authority, which rustls has no named error
-                // for. It finds that after checking the dates, and the user has named this very certificate.
-                Err(rustls::Error::InvalidCertificate(rustls::CertificateError::Other(_)))
-                    if certificates.contains(certificate) => {}
-                verified => verified?,
-            }
-            if self.checks_name {
-                verify_server_name(&parsed, name)?;
-            }
-        }
-        Ok(ServerCertVerified::assertion())
-    }
-
-    fn verify_tls12_signature(
-        &self,
-        message: &[u8],
-        certificate: &CertificateDer<'_>,
-        signature: &DigitallySignedStruct,
-    ) -> Result<HandshakeSignatureValid, rustls::Error> {
-        crypto::verify_tls12_signature(message, certificate, signature, &self.algorithms)
-    }
-
-    fn verify_tls13_signature(
-        &self,
-        message: &[u8],
-        certificate: &CertificateDer<'_>,
-        signature: &DigitallySignedStruct,
-    ) -> Result<HandshakeSignatureValid, rustls::Error> {
-        crypto::verify_tls13_signature(message, certificate, signature, &self.algorithms)
-    }
-
-    fn supported_verify_schemes(&self) -> Vec<SignatureScheme> {
-        self.algorithms.supported_schemes()
-    }
+    let found = T::pem_slice_iter(&bytes).collect::<Result<Vec<_>, _>>().ok();
+    found.filter(|found| !found.is_empty()).ok_or_else(|| unusable(&what)(format!("it holds no PEM {kind}")))
 }

@@ -15,7 +15,7 @@ pub(super) fn code(error: &object_store::Error) -> Option<String> {
     Some(code.into())
 }
 
-fn transport(error: &object_store::Error) -> Option<HttpErrorKind> {
+pub(super) fn transport(error: &object_store::Error) -> Option<HttpErrorKind> {
     causes(error).find_map(|cause| cause.downcast_ref().map(HttpError::kind))
 }
 

@@ -7,6 +7,8 @@ mod tests;
 
 use std::io::{self, Read};
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::time::Duration;
 
 use bytes::{Buf, Bytes};
 use futures_util::stream::{self, BoxStream, Fuse};
@@ -23,6 +25,8 @@ use crate::process::{Driver, Owned, Pool};
 
 const REQUESTS_AT_ONCE: usize = 32;
 
+const LEASE: Duration = Duration::from_secs(1);
+
 /// An artifact store in a folder of an S3-compatible bucket. Clones share its connections.
 #[derive(Clone)]
 pub struct Bucket(Arc<Shared>);
@@ -30,6 +34,7 @@ pub struct Bucket(Arc<Shared>);
 struct Shared {
     settings: Settings,
     idle: Pool<Client>,
+    lacks_bulk_delete: AtomicBool,
 }
 
 struct Client {
@@ -44,12 +49,21 @@ impl Bucket {
     }
 
     fn with_settings(settings: Settings) -> Result<Self, OpenError> {
+        let Some(endpoint) = settings.other_endpoint.clone() else { return Self::probed(settings) };
+        Self::probed(settings.clone()).or_else(|failure| {
+            let builder = settings.builder.clone().with_endpoint(endpoint);
+            Self::probed(Settings { builder, ..settings }).map_err(|_| failure)
+        })
+    }
+
+    fn probed(settings: Settings) -> Result<Self, OpenError> {
         // The HTTP client takes the process's provider, and one that is already installed will do.
         let _ = crate::crypto::provider().install_default();
         let store =
             settings.builder.clone().build().map_err(|error| OpenError::invalid(error.to_string()))?;
         let driver = Driver::new()?;
-        let bucket = Self(Arc::new(Shared { settings, idle: Pool::new() }));
+        let bucket =
+            Self(Arc::new(Shared { settings, idle: Pool::new(), lacks_bulk_delete: AtomicBool::new(false) }));
         // Asking for an object that is not there finds a wrong key, name or address while it can be explained.
         if let Err(error) = driver.run(store.get(&bucket.path("probe"))) {
             let failure = fault::explained(&error);
@@ -90,6 +104,14 @@ impl ArtifactStore for Bucket {
                 });
             driver.run(puts).map_err(fault::tag)
         })
+    }
+
+    fn replace(&self, key: &str, bytes: &[u8]) -> Result<()> {
+        self.put(&[(key.into(), bytes)])
+    }
+
+    fn lease(&self) -> Duration {
+        LEASE
     }
 
     fn lend(&self, key: &str, request: StreamRequest, borrower: Borrower<'_>) -> Result<()> {
@@ -133,10 +155,25 @@ impl ArtifactStore for Bucket {
     }
 
     fn delete(&self, keys: &[String]) -> Result<()> {
-        let paths: Vec<_> = keys.iter().map(|key| Ok(self.path(key))).collect();
+        let paths = || stream::iter(keys.iter().map(|key| Ok(self.path(key))).collect::<Vec<_>>()).boxed();
         self.using(|Client { store, driver }| {
-            let deleted = store.delete_stream(stream::iter(paths).boxed());
-            driver.run(deleted.try_for_each(|_| std::future::ready(Ok(())))).map_err(fault::tag)
+            if !self.0.lacks_bulk_delete.load(Relaxed) {
+                match driver.run(store.delete_stream(paths()).try_for_each(|_| std::future::ready(Ok(())))) {
+                    // Servers that lack it say so in many ways, and any other refusal will come again.
+                    Err(error) if fault::transport(&error).is_none() => {}
+                    deleted => return deleted.map_err(fault::tag),
+                }
+            }
+            let one_by_one = self.0.settings.builder.clone().with_disable_bulk_delete(true).build();
+            let deleted = one_by_one.map_err(fault::tag)?.delete_stream(paths()).map(|deleted| match deleted
+                .map_err(fault::tag)
+            {
+                Ok(_) | Err(Error::Corrupt(Damage::PayloadMissing)) => Ok(()),
+                Err(error) => Err(error),
+            });
+            driver.run(deleted.try_collect::<()>())?;
+            self.0.lacks_bulk_delete.store(true, Relaxed);
+            Ok(())
         })
     }
 }

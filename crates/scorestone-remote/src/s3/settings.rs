@@ -35,8 +35,11 @@ const FOR_INSTANCE: [&str; 8] = [
     "AWS_METADATA_ENDPOINT",
 ];
 
+#[derive(Clone)]
 pub(super) struct Settings {
     pub(super) builder: AmazonS3Builder,
+    /// The endpoint to use if the builder's knows no such bucket.
+    pub(super) other_endpoint: Option<String>,
     pub(super) prefix: Path,
 }
 
@@ -72,8 +75,21 @@ impl Settings {
             ["AWS_ENDPOINT_URL_S3", "AWS_ENDPOINT_URL", "AWS_ENDPOINT"].into_iter().find_map(variables)
         });
         let endpoint = endpoint.as_deref().map(parse_endpoint).transpose()?;
+        let mut other_endpoint = None;
         if let Some(endpoint) = &endpoint {
-            builder = builder.with_endpoint(endpoint.as_str());
+            let is_virtual =
+                variables("AWS_VIRTUAL_HOSTED_STYLE_REQUEST").is_some_and(|value| is_true(&value));
+            builder = builder.with_endpoint(endpoint.as_str().trim_end_matches('/'));
+            match endpoint.domain().filter(|_| is_virtual) {
+                // The name may be the bucket's own, or that of a server which happens to start like it.
+                Some(host) if host.starts_with(&format!("{bucket}.")) => {
+                    other_endpoint = Some(virtual_host(endpoint, bucket));
+                }
+                Some(_) => builder = builder.with_endpoint(virtual_host(endpoint, bucket)),
+                // No name can go before an IP address.
+                None if is_virtual => builder = builder.with_virtual_hosted_style_request(false),
+                None => {}
+            }
         }
         let is_http = endpoint.is_some_and(|endpoint| endpoint.scheme() == "http");
         let credentials = parameter("credentials");
@@ -89,13 +105,23 @@ impl Settings {
                 bundle.ok_or_else(|| OpenError::invalid("AWS_CA_BUNDLE is not a readable PEM file"))?;
             options = bundle.into_iter().fold(options, ClientOptions::with_root_certificate);
         }
-        // Every request can be repeated: a key only ever gets one value.
+        // Every request can be repeated: it leaves the same value under the same key.
         let backoff = BackoffConfig { max_backoff: Duration::from_secs(2), ..BackoffConfig::default() };
         let retry = RetryConfig { backoff, max_retries: RETRIES, retry_timeout: timeout };
         let builder = builder.with_client_options(options).with_retry(retry);
         let builder = with_credentials(builder, credentials.as_deref(), variables)?;
-        Ok(Self { builder, prefix })
+        Ok(Self { builder, other_endpoint, prefix })
     }
+}
+
+/// As the client reads a switch.
+fn is_true(value: &str) -> bool {
+    ["1", "true", "on", "yes", "y"].iter().any(|word| word.eq_ignore_ascii_case(value))
+}
+
+/// The client puts the bucket's name before Amazon's endpoint, but not before one that it is given.
+fn virtual_host(endpoint: &reqwest::Url, bucket: &str) -> String {
+    endpoint.as_str().trim_end_matches('/').replacen("://", &format!("://{bucket}."), 1)
 }
 
 fn parse_endpoint(text: &str) -> Result<reqwest::Url, OpenError> {
