@@ -7,12 +7,14 @@ use num_complex::Complex64;
 
 use super::tilt::Tilt;
 
-/// The highest frequency, as a multiple of the tilt's rate. Lumps that only a higher one would show are so close
-/// together that they move the share by less than 5%.
-const HIGHEST_FREQUENCY: f64 = 80.0;
+/// The highest frequency of each try, as a multiple of the tilt's rate. The first is enough for smooth sums.
+const HIGHEST_FREQUENCIES: [f64; 3] = [90.0, 270.0, 810.0];
 
 /// The most by which lumps may be seen to move the share, as a part of it.
-const MOST_DOUBT: f64 = 0.04;
+const MOST_DOUBT: f64 = 0.025;
+
+/// The most by which lumps could move it that are too close together for the highest frequency to show.
+const MOST_UNSEEN: f64 = 0.055;
 
 /// Shares below this decide nothing even among a million pairs, so the search for lumps is spared.
 const NEGLIGIBLE_SHARE: f64 = 1e-9;
@@ -26,6 +28,10 @@ const NEGLIGIBLE_SQUARE: f64 = 1e-7;
 /// The share of the subsets within `bound`; `None` if the sums are too lumpy to tell. If all sizes are multiples
 /// of a `step` above 0, `bound` must lie halfway between two of them.
 pub(super) fn share(tilt: &Tilt<'_>, bound: f64, step: f64) -> Option<f64> {
+    HIGHEST_FREQUENCIES.into_iter().find_map(|highest| share_up_to(highest, tilt, bound, step))
+}
+
+fn share_up_to(highest_frequency: f64, tilt: &Tilt<'_>, bound: f64, step: f64) -> Option<f64> {
     let log_ceiling = tilt.log_ceiling(bound);
     let ceiling = log_ceiling.exp();
     if ceiling == 0.0 {
@@ -37,7 +43,7 @@ pub(super) fn share(tilt: &Tilt<'_>, bound: f64, step: f64) -> Option<f64> {
     let mut frequencies = if is_negligible {
         CENTRAL_FREQUENCIES
     } else {
-        (HIGHEST_FREQUENCY * tilt.rate * period / TAU) as usize
+        (highest_frequency * tilt.rate * period / TAU) as usize
     };
     // On a lattice the function repeats itself, so there may be no more to see than this.
     let distinct = (period / step / 2.0).ceil();
@@ -53,11 +59,14 @@ pub(super) fn share(tilt: &Tilt<'_>, bound: f64, step: f64) -> Option<f64> {
 
     let mut characteristic = Characteristic::new(tilt, TAU / period);
     let mut integral = 1.0 / kernel(0.0).re;
+    let mut density = 1.0;
     let mut high_peaks = 0.0;
     for index in 1..=frequencies {
         let Some(value) = characteristic.advance() else { continue };
         let frequency = index as f64 * TAU / period;
-        integral += 2.0 * (value * Complex64::cis(frequency * bound) / kernel(frequency)).re;
+        let term = 2.0 * value * Complex64::cis(frequency * bound);
+        integral += (term / kernel(frequency)).re;
+        density += term.re;
         if 2 * index > frequencies {
             high_peaks += value.norm();
         }
@@ -65,7 +74,9 @@ pub(super) fn share(tilt: &Tilt<'_>, bound: f64, step: f64) -> Option<f64> {
     let part = integral / period;
     // The function's mean size far out is the weight of a lump, half of which may be on the wrong side.
     let doubt = high_peaks / frequencies as f64;
-    let is_sound = is_complete || is_negligible || doubt <= MOST_DOUBT * part;
+    let unseen = density / frequencies as f64 / 2.0;
+    let is_smooth = doubt <= MOST_DOUBT * part && unseen <= MOST_UNSEEN * part;
+    let is_sound = is_complete || is_negligible || is_smooth;
     (is_sound && part > 0.0).then(|| ceiling * part.min(1.0))
 }
 

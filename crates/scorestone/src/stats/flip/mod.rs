@@ -6,6 +6,7 @@
 
 mod inversion;
 mod lattice;
+mod lumps;
 mod sums;
 #[cfg(test)]
 mod tests;
@@ -28,12 +29,8 @@ pub(crate) fn sign_flip_test(differences: &[Difference]) -> f64 {
 
 /// The one-sided p for a sum below 0.
 pub(crate) fn drop_test(differences: &[Difference]) -> f64 {
-    let [gains, losses] = totals(differences);
-    if gains.value <= losses.value {
-        share_of_subsets(differences, gains, Ties::Count)
-    } else {
-        1.0 - share_of_subsets(differences, losses, Ties::DoNotCount)
-    }
+    let [gains, _] = totals(differences);
+    share_of_subsets(differences, gains, Ties::Count)
 }
 
 /// The largest step of which all differences are multiples, unless there is none or all are ties.
@@ -72,7 +69,7 @@ enum Ties {
     DoNotCount,
 }
 
-/// The share of the subsets of the sizes whose sum is below `limit`, which is at most half of the whole.
+/// The share of the subsets of the sizes whose sum is below `limit`, which is the sum of one of them.
 fn share_of_subsets(differences: &[Difference], limit: Difference, ties: Ties) -> f64 {
     let mut fitting = Vec::with_capacity(differences.len());
     let mut share = 1.0;
@@ -87,25 +84,38 @@ fn share_of_subsets(differences: &[Difference], limit: Difference, ties: Ties) -
     if fitting.is_empty() {
         return if ties == Ties::Count { share } else { 0.0 };
     }
+    let [whole, _] = totals(&fitting);
+    let error = whole.error + limit.error;
+    if 2.0 * limit.value <= whole.value + 2.0 * error {
+        return share * lower_tail(&fitting, Difference { error, ..limit }, ties);
+    }
+    // A subset is over the limit when what it leaves out is under the rest.
+    let rest = Difference { value: whole.value - limit.value, error };
+    let ties = if ties == Ties::Count { Ties::DoNotCount } else { Ties::Count };
+    share * (1.0 - share_of_subsets(&fitting, rest, ties))
+}
 
+/// As [`share_of_subsets`], where `limit` is at most half of the whole and no size is over it.
+fn lower_tail(sizes: &[Difference], limit: Difference, ties: Ties) -> f64 {
     let mut step = 0.0;
-    let slack: f64 = fitting.iter().map(|size| size.error).sum();
-    let mut bound = if ties == Ties::Count { limit.value + slack } else { limit.value - slack };
-    if let Some(lattice) = Lattice::of(&fitting) {
-        let most_steps = lattice.steps_in(limit.value) - usize::from(ties == Ties::DoNotCount);
+    let mut bound = if ties == Ties::Count { limit.value + limit.error } else { limit.value - limit.error };
+    if let Some(lattice) = Lattice::of(sizes) {
+        let most_steps = lattice.steps_in(limit.value).saturating_sub(usize::from(ties == Ties::DoNotCount));
+        if let Some(exact) = lattice.share_within(most_steps) {
+            return exact;
+        }
         step = lattice.step;
         bound = (most_steps as f64 + 0.5) * step;
-        if let Some(exact) = lattice.share_within(most_steps) {
-            return share * exact;
-        }
     }
 
-    let mut sizes: Vec<f64> = fitting.iter().map(|size| size.value).collect();
+    let mut sizes: Vec<f64> = sizes.iter().map(|size| size.value).collect();
     sizes.sort_unstable_by(|left, right| right.total_cmp(left));
     if sizes.len() <= sums::MOST_LISTED {
-        return share * sums::exact_share(&sizes, bound);
+        return sums::exact_share(&sizes, bound);
+    }
+    if lumps::widen(&mut sizes, &mut bound) {
+        step = 0.0;
     }
     let tilt = Tilt::towards(&sizes, bound);
-    let smooth = inversion::share(&tilt, bound, step);
-    share * smooth.unwrap_or_else(|| sums::thinned_share(&tilt, bound))
+    inversion::share(&tilt, bound, step).unwrap_or_else(|| sums::thinned_share(&tilt, bound))
 }

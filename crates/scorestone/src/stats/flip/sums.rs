@@ -5,8 +5,9 @@ use super::tilt::Tilt;
 /// The most sizes for [`exact_share`], whose time doubles with every two.
 pub(super) const MOST_LISTED: usize = 24;
 
-/// How many sums a thinned list keeps.
-const KEPT: usize = 512;
+/// How many sums a thinned list keeps, times the root of the number of sizes, as the lumps grow with that.
+const KEPT: f64 = 64.0;
+const MOST_KEPT: usize = 4096;
 
 /// Multiples of the golden ratio spread evenly over 0 to 1, so the errors of thinning cancel.
 const GOLDEN: f64 = 0.618_033_988_749_895;
@@ -44,6 +45,7 @@ pub(super) fn thinned_share(tilt: &Tilt<'_>, bound: f64) -> f64 {
         remaining[place - 1] = remaining[place] + tilt.sizes[place];
     }
     let ceiling = tilt.log_ceiling(bound).exp();
+    let kept = MOST_KEPT.min((KEPT * (tilt.sizes.len() as f64).sqrt()) as usize);
     let mut open = vec![EMPTY];
     let mut share = 0.0;
     let mut log_scale = 0.0;
@@ -58,9 +60,9 @@ pub(super) fn thinned_share(tilt: &Tilt<'_>, bound: f64) -> f64 {
         if weight * ceiling <= 1e-4 * share {
             break;
         }
-        if open.len() > KEPT {
+        if open.len() > kept {
             offset = (offset + GOLDEN).fract();
-            thin(&mut open, weight / KEPT as f64, offset);
+            thin(&mut open, weight / kept as f64, offset);
         }
     }
     share

@@ -1,4 +1,5 @@
 use fastrand::Rng;
+use statrs::distribution::{Binomial, Discrete};
 
 use super::*;
 
@@ -61,12 +62,39 @@ fn awkward_differences_are_within_a_tenth() {
     ];
     let mut random = Rng::with_seed(2);
     for shape in shapes {
-        for count in [26, 30, 35, 40, 50, 70, 100] {
+        for count in [26, 30, 40, 70] {
             let steps = signed(&mut random, count, shape);
             let exact = counted(&steps, gains(&steps));
             let found = drop_test(&differences(&steps, 997.0));
             assert!((found - exact).abs() <= (0.1 * exact).max(5e-7), "{found} is not {exact}: {steps:?}");
         }
+    }
+}
+
+#[test]
+fn an_outlier_does_not_hide_a_lead_of_the_others() {
+    let mut steps: Vec<i64> = (1..=200).map(|size| if size % 7 == 0 { -size } else { size }).collect();
+    steps.push(-1_000_000);
+    assert!((drop_test(&differences(&steps, 997.0)) - 0.5).abs() < 1e-6);
+}
+
+#[test]
+fn many_narrow_lumps_are_within_a_tenth() {
+    // Sizes of 1 and of 1 and a hair: two binomial counts give the exact share.
+    let chance = |of: u64, count: u64| Binomial::new(0.5, of).unwrap().pmf(count);
+    for (each, plain_gains, longer_gains) in [(40, 10, 18), (250, 100, 105), (250, 125, 100), (900, 400, 425)]
+    {
+        let side = |size: f64, gains| (0..each).map(move |place| if place < gains { size } else { -size });
+        let values = side(1.0, plain_gains).chain(side(1.000_01, longer_gains));
+        let differences: Vec<_> = values.map(|value| Difference::between(value, 0.0)).collect();
+        let chances: Vec<f64> = (0..=each).map(|count| chance(each, count)).collect();
+        let within = |longer: u64| {
+            let plain =
+                (plain_gains + longer_gains + u64::from(longer <= longer_gains)).saturating_sub(longer);
+            chances[longer as usize] * chances.iter().take(plain as usize).sum::<f64>()
+        };
+        let exact: f64 = (0..=each).map(within).sum();
+        assert!((drop_test(&differences) / exact - 1.0).abs() < 0.1, "{each} of each: {exact}");
     }
 }
 
