@@ -164,6 +164,10 @@ fn the_gate_fails_only_a_drop_that_noise_does_not_explain() {
         assert!(test.detectable_drop.unwrap() > 5.0 / 14.0, "{marks}: {test:?}");
     }
 
+    let nights = add(&room, "nights", &[("a", "+++++"); 9]);
+    let change = Change::between(&nights, &add(&room, "red", &[("a", "-----")]), Matching::ByName).unwrap();
+    assert_eq!(change.gated_beyond_noise(0.0).unwrap().gate.unwrap().tests.unwrap()[0].p, 1.0 / 32.0);
+
     let [few, fallen] =
         [("few", "++++"), ("fallen", "----")].map(|(name, marks)| add(&room, name, &[("a", marks)]));
     let change = Change::between(&few, &fallen, Matching::ByName).unwrap().gated_beyond_noise(0.0).unwrap();

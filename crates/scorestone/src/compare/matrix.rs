@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::contents::Contents;
 use super::{CompareError, MAX_ATTEMPTS, Result};
 use crate::record::{Fault, Outcome, Tally};
-use crate::stats::Difference;
+use crate::stats::{Difference, Moments};
 use crate::{Cell, Scorebook};
 
 /// What one candidate did in one environment, over all repetitions.
@@ -36,9 +36,14 @@ impl Square {
         self.leaves_unit_range |= outcome.is_some_and(Outcome::leaves_unit_range);
     }
 
-    /// The rewards' sample variance, if there are two.
-    pub(super) fn variance(&self) -> Option<f64> {
-        (self.tally.verdicts > 1).then(|| self.spread / f64::from(self.tally.verdicts - 1))
+    /// The rewards of the verdicts.
+    pub(super) fn rewards(&self) -> Moments {
+        Moments::of(self.tally.verdicts.into(), self.tally.reward, self.spread)
+    }
+
+    /// Those, and `worst` for each fault and missing entry.
+    pub(super) fn strict_rewards(&self, worst: f64) -> Moments {
+        self.rewards().with_copies(worst, (self.tally.faults + self.tally.missing).into())
     }
 }
 

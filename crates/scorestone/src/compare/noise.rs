@@ -1,10 +1,14 @@
 //! Whether a candidate's drop is more than noise, and how large a drop would have been.
 
+use std::collections::BTreeMap;
+
 use serde::Serialize;
 
 use super::yardstick::Yardstick;
 use super::{SIGNIFICANCE, Square};
-use crate::stats::{Difference, Holm, Moments, Scatter, common_step, drop_test, fewest_environments};
+use crate::stats::{
+    Difference, Holm, Moments, Scatter, Shuffle, common_step, drop_test, fewest_environments,
+};
 
 /// The gate's test of one candidate.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -14,7 +18,8 @@ pub struct DropTest {
     pub candidate: String,
     /// How much worse its strict reward mean got.
     pub drop: f64,
-    /// The one-sided sign-flip test for a drop, on the environments' strict means.
+    /// The one-sided sign-flip test for a drop, on the environments' strict means. Where OLD and NEW differ in
+    /// repetitions, it is no less than the p of shuffling each environment's entries between the two.
     pub p: f64,
     /// `p` after Holm's adjustment over the tested candidates.
     pub p_holm: f64,
@@ -31,6 +36,8 @@ pub(super) struct StrictChanges {
     /// NEW minus OLD, so that above 0 is better, for the environments that changed.
     differences: Vec<Difference>,
     environments: u64,
+    /// The p of shuffling, if the two sides differ in repetitions.
+    shuffled_p: Option<f64>,
     /// The mean distance from OLD to the worst reward, where there is any: what an environment loses if it breaks.
     breakage: Option<f64>,
     largest_possible: f64,
@@ -40,22 +47,41 @@ impl StrictChanges {
     /// OLD's environments are those numbered below `environments`.
     pub(super) fn new(old: &[Square], new: &[Square], environments: usize, yardstick: Yardstick) -> Self {
         let Yardstick { sign, worst, .. } = yardstick;
-        let mut means = std::collections::BTreeMap::<u32, [f64; 2]>::new();
-        for (side, squares) in [old, new].into_iter().enumerate() {
-            for square in squares.iter().filter(|square| (square.environment as usize) < environments) {
-                means.entry(square.environment).or_insert([sign * worst; 2])[side] =
-                    sign * (square.tally.earned() + worst * square.tally.gap_share());
+        let mut squares = BTreeMap::<u32, [Option<&Square>; 2]>::new();
+        for (side, all) in [old, new].into_iter().enumerate() {
+            for square in all.iter().filter(|square| (square.environment as usize) < environments) {
+                squares.entry(square.environment).or_default()[side] = Some(square);
             }
         }
-        let differences = means.values().map(|&[old, new]| Difference::between(new, old));
-        let distances = means.values().map(|&[old, _]| Difference::between(old, sign * worst).value);
+        let mut differences = Vec::new();
+        let mut breakage = Moments::default();
+        let mut shuffle = Shuffle::default();
+        for sides in squares.into_values() {
+            // A side without entries has a gap for each of the other's.
+            let entries = sides.iter().flatten().map(|square| square.strict_rewards(worst).count()).sum();
+            let gaps = Moments::default().with_copies(worst, entries);
+            let [old, new] = sides.map(|side| side.map_or(gaps, |square| square.strict_rewards(worst)));
+            shuffle.add(old, new);
+            let [old, new] = [old, new].map(|rewards| sign * rewards.mean().unwrap_or(worst));
+            differences.push(Difference::between(new, old));
+            if Difference::between(old, sign * worst).value > 0.0 {
+                breakage.add(old - sign * worst);
+            }
+        }
+        differences.retain(|difference| difference.value != 0.0);
+        let gain = differences.iter().map(|difference| difference.value).sum();
         let is_unbounded = old.iter().chain(new).any(|square| square.leaves_unit_range);
         Self {
-            differences: differences.filter(|difference| difference.value != 0.0).collect(),
+            differences,
             environments: environments as u64,
-            breakage: distances.filter(|&distance| distance > 0.0).collect::<Moments>().mean(),
+            shuffled_p: shuffle.drop_test(gain),
+            breakage: breakage.mean(),
             largest_possible: if is_unbounded { f64::INFINITY } else { 1.0 },
         }
+    }
+
+    fn p(&self) -> f64 {
+        drop_test(&self.differences).max(self.shuffled_p.unwrap_or(0.0))
     }
 
     fn detectable_drop(&self, level: f64) -> Option<f64> {
@@ -72,7 +98,7 @@ impl StrictChanges {
 impl DropTest {
     /// Tests a family of candidates, each with its label and its drop.
     pub(super) fn all(candidates: &[(&str, f64, &StrictChanges)]) -> Vec<Self> {
-        let ps: Vec<f64> = candidates.iter().map(|(_, _, changes)| drop_test(&changes.differences)).collect();
+        let ps: Vec<f64> = candidates.iter().map(|(_, _, changes)| changes.p()).collect();
         let family = Holm::new(ps.iter().map(|&p| (p, 1)));
         // Holm's level for a candidate that is the only one to drop.
         let level = SIGNIFICANCE / candidates.len() as f64;

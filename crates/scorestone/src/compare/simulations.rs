@@ -116,6 +116,30 @@ fn the_gate_raises_at_most_5_percent_false_alarms_for_one_candidate_or_several()
 }
 
 #[test]
+fn the_gate_raises_no_more_false_alarms_for_one_night_against_many() {
+    let mut random = Rng::with_seed(5);
+    // Flipping signs alone raises 13% on the first two.
+    for (repetitions, lowest, width) in
+        [([9, 1], 0.0, 0.2), ([1, 5], 0.8, 0.2), ([9, 1], 0.8, 0.2), ([6, 2], 0.0, 1.0)]
+    {
+        let rate = share(1000, || {
+            let levels: Vec<f64> = (0..20).map(|_| lowest + width * random.f64()).collect();
+            let [old, new] = repetitions.map(|repetitions| {
+                let square = |(environment, &level)| {
+                    let mut square = Square::of(environment);
+                    (0..repetitions).for_each(|_| square.add(Some(coin(&mut random, level))));
+                    square
+                };
+                (0..).zip(&levels).map(square).collect::<Vec<_>>()
+            });
+            let changes = StrictChanges::new(&old, &new, levels.len(), Yardstick { sign: 1.0, worst: 0.0 });
+            DropTest::all(&[("", 0.0, &changes)])[0].p < SIGNIFICANCE
+        });
+        assert!(rate < 0.06, "{repetitions:?} from {lowest}: {rate}");
+    }
+}
+
+#[test]
 fn the_gate_catches_the_drop_that_it_says_it_could() {
     let mut random = Rng::with_seed(3);
     for design in [Design::new(coin, 150, 1), Design::new(coin, 50, 5), Design::new(blurred, 40, 2)] {

@@ -89,7 +89,7 @@ impl Variance {
 
 /// The mean, over the environments with repetitions, of the rewards' variance.
 fn variance_within(squares: &[Square]) -> Option<f64> {
-    squares.iter().filter_map(Square::variance).collect::<Moments>().mean()
+    squares.iter().filter_map(|square| square.rewards().variance()).collect::<Moments>().mean()
 }
 
 /// The step of single rewards. It shows in their sums, or in their means if repetitions all agree.

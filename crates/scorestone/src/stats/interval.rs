@@ -19,6 +19,11 @@ pub(crate) struct Moments {
 }
 
 impl Moments {
+    /// Of `count` values with this `sum`, whose squared distances from their mean add up to `squares`.
+    pub(crate) fn of(count: u64, sum: f64, squares: f64) -> Self {
+        Self { count, sum, centre: sum / count.max(1) as f64, squares }
+    }
+
     pub(crate) fn add(&mut self, value: f64) {
         self.count += 1;
         self.sum += value;

@@ -7,6 +7,7 @@ mod flip;
 mod interval;
 mod pass_k;
 mod power;
+mod shuffle;
 mod sign;
 mod strict;
 
@@ -16,5 +17,6 @@ pub use interval::Interval;
 pub(crate) use interval::{Moments, pass_interval};
 pub(crate) use pass_k::pass_k;
 pub(crate) use power::{POWER, Scatter, fewest_environments, least};
+pub(crate) use shuffle::Shuffle;
 pub(crate) use sign::{Holm, sign_test};
 pub(crate) use strict::StrictMeans;
