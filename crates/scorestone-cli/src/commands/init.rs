@@ -111,7 +111,13 @@ pub(crate) fn run(args: Args, context: &Context) -> Result {
         let path = args.folder.join(name);
         let created = path.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| File::create_new(&path));
         let done = created.and_then(|mut file| file.write_all(content.as_bytes()));
-        done.map_err(|error| Failure::from(error).about(path.display()))?;
+        if let Err(error) = done {
+            // Half a project would stand in the way of the next try. What another process made stays.
+            if error.kind() != std::io::ErrorKind::AlreadyExists {
+                let _ = (fs::remove_file(&file), fs::remove_dir_all(args.folder.join("tasks")));
+            }
+            return Err(Failure::from(error).about(path.display()));
+        }
         written.push(path.display().to_string());
     }
     if context.json {
