@@ -33,7 +33,9 @@ def test_purge_keeps_what_others_share_unless_told():
     experiment = room.experiment("board")
     messages = [{"role": "user", "content": "alike"}]
     first, second = (
-        experiment.record(candidate=name, environment="t", reward=1, messages=messages, attachments={"log": name.encode()})
+        experiment.record(
+            candidate=name, environment="t", reward=1, messages=messages, attachments={"log": name.encode()}
+        )
         for name in "ab"
     )
     shared = {"messages": True, "attachments": [], "attempts": [second]}

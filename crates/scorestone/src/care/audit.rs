@@ -4,8 +4,9 @@ use super::reseal::runs_with_ancestors;
 use super::{Damaged, RecordKind};
 use crate::error::separate_damage;
 use crate::read::RecordReader;
+use crate::record::MessagePart;
 use crate::store::{AttemptRows, Snapshot};
-use crate::{AttemptId, ContentId, Damage, Error, Result, Room, Withheld, parallel};
+use crate::{AttemptId, ContentId, Damage, Error, Field, Result, Room, Withheld, parallel};
 
 /// How many Attempts a core takes at a time.
 const SHARE: usize = 128;
@@ -24,6 +25,14 @@ pub(super) struct Audit {
 }
 
 impl<R: AttemptRows + ?Sized> RecordReader<'_, R> {
+    /// The format keeps a payload of Messages within the ceilings, so no option reads one that is over them.
+    pub(super) fn message_bytes(&self, part: MessagePart) -> Result<Vec<u8>> {
+        match self.messages(part) {
+            Err(Error::Over(_)) => Err(Damage::Invalid(Field::Messages).into()),
+            read => read.map(|(_, bytes)| bytes),
+        }
+    }
+
     /// `None` if the Room has no such Attempt.
     pub(super) fn audit(&self, id: AttemptId) -> Result<Option<Audit>> {
         let read = || {
@@ -43,7 +52,7 @@ impl<R: AttemptRows + ?Sized> RecordReader<'_, R> {
         let mut audit =
             Audit { content_id: Some(attempt.content_id()), bytes: attempt.size(), ..Audit::default() };
         let messages = attempt.evidence.messages.iter().map(|part| {
-            (RecordKind::Messages, part.id, self.messages(*part).map(|(_, bytes)| bytes.len() as u64))
+            (RecordKind::Messages, part.id, self.message_bytes(*part).map(|bytes| bytes.len() as u64))
         });
         let attachments = attempt.evidence.attachments.iter().map(|attachment| {
             let size = self.each_part(attachment.id, Some(attachment.size), |_, _| Ok(()));

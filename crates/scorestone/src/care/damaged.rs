@@ -51,11 +51,9 @@ impl Damaged {
         Self { kind, id, attempt: None, table: None, key: None, error }
     }
 
-    /// Whether a read without the ceilings might accept it. No valid payload is deeper than the ceiling, and the
-    /// format keeps evidence within its own.
+    /// Whether a read without the ceilings might accept it. No valid payload is deeper than the ceiling.
     pub(super) fn is_over_a_ceiling(&self) -> bool {
         matches!(self.error, Error::Over(limit) if limit != Limit::Depth)
-            && !matches!(self.kind, RecordKind::Messages | RecordKind::Attachment)
     }
 }
 

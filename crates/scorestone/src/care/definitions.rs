@@ -1,29 +1,48 @@
 //! Telling the shards of one experiment from those of another definition of it.
 //!
 //! A cell's origin covers its task and verifier, and every shard declares the whole matrix. So two definitions give
-//! some cell two origins, whichever shard ran it, and a merge would keep both as repetitions.
+//! some cell two origins, whichever shard ran it, and a merge would keep both as repetitions. A cell
+//! that only the target has may be another benchmark's, unless the source's log shows that it was taken out.
 
 use foldhash::{HashMap, HashSet};
 
 use crate::record::{Candidate, Grader};
 use crate::{AttemptId, Digest, Merging, Offer, Result};
 
-/// The held entries of each candidate that `offers` ran under another definition, but for those that both have.
-pub(super) fn of_another_definition(merging: &mut Merging<'_>, offers: &[Offer]) -> Result<Vec<Offer>> {
-    let run = candidates_of_runs(merging, offers)?;
-    let is_run = |offer: &&Offer| run.contains(offer.candidate());
-    let origins = |offers: &[Offer]| offers.iter().filter(is_run).filter_map(Offer::origin).collect();
-    let offered: HashSet<Digest> = origins(offers);
-    let held: HashSet<Digest> = origins(merging.held());
+/// The cells of runs that the target has and the source lacks, of the candidates that both have.
+pub(super) struct Unmatched {
+    /// Those of candidates for which the source has another cell in the place of one.
+    pub(super) redefined: Vec<Offer>,
+    pub(super) others: Vec<Offer>,
+}
 
-    let only_in =
-        |others: &HashSet<Digest>, offer: &Offer| offer.origin().is_some_and(|it| !others.contains(&it));
-    let only_held = || merging.held().iter().filter(is_run).filter(|held| only_in(&offered, held));
-    let taken: HashSet<_> = only_held().map(cell).collect();
-    let only_offered = offers.iter().filter(is_run).filter(|offer| only_in(&held, offer));
-    let redefined: HashSet<&Candidate> =
-        only_offered.filter(|offer| taken.contains(&cell(offer))).map(Offer::candidate).collect();
-    Ok(only_held().filter(|held| redefined.contains(held.candidate())).cloned().collect())
+impl Unmatched {
+    pub(super) fn find(merging: &mut Merging<'_>, offers: &[Offer]) -> Result<Self> {
+        let run = candidates_of_runs(merging, offers)?;
+        let only_held = only_in(merging.held(), offers, &run);
+        let taken: HashSet<_> = only_held.iter().copied().map(cell).collect();
+        let clashing =
+            only_in(offers, merging.held(), &run).into_iter().filter(|offer| taken.contains(&cell(offer)));
+        let clashing: HashSet<&Candidate> = clashing.map(Offer::candidate).collect();
+        let (redefined, others) =
+            only_held.into_iter().cloned().partition(|held| clashing.contains(held.candidate()));
+        Ok(Self { redefined, others })
+    }
+
+    /// Those of another definition, given the origins that the source's earlier versions had.
+    pub(super) fn outdated(mut self, taken_out: &HashSet<Digest>) -> Vec<Offer> {
+        self.others.retain(|held| held.origin().is_some_and(|origin| taken_out.contains(&origin)));
+        self.redefined.append(&mut self.others);
+        self.redefined
+    }
+}
+
+/// The `entries` of these candidates whose origins `others` lack.
+fn only_in<'a>(entries: &'a [Offer], others: &[Offer], candidates: &HashSet<Candidate>) -> Vec<&'a Offer> {
+    let is_wanted = |offer: &&Offer| candidates.contains(offer.candidate());
+    let origins: HashSet<Digest> = others.iter().filter(is_wanted).filter_map(Offer::origin).collect();
+    let is_new = |offer: &&Offer| offer.origin().is_some_and(|origin| !origins.contains(&origin));
+    entries.iter().filter(is_wanted).filter(is_new).collect()
 }
 
 fn cell(offer: &Offer) -> (&Candidate, &str, Option<(i64, i64)>) {

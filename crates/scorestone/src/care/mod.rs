@@ -5,6 +5,7 @@ mod copy;
 mod damaged;
 mod definitions;
 mod gc;
+mod history;
 mod join;
 mod purge;
 mod remove;

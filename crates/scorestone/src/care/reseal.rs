@@ -30,7 +30,7 @@ pub(super) fn reseal(
     let mut seen = foldhash::HashSet::default();
     let mut payloads = Vec::new();
     for &part in &attempt.evidence.messages {
-        let read = || reader.messages(part).map(|(_, bytes)| Payload::new(Class::Messages, part.id, &bytes));
+        let read = || reader.message_bytes(part).map(|bytes| Payload::new(Class::Messages, part.id, &bytes));
         if seen.insert((Class::Messages, part.id, u64::from(part.count))) {
             payloads.push(carry(Class::Messages, part.id, &read)?);
         }

@@ -4,20 +4,20 @@
 //! The origin of a run's cell, a table's row or a recorded result is made of names, and anyone's work can have it.
 //! There a revision proves nothing, and the two ledgers' logs have to show that one result followed the other.
 
-use foldhash::{HashMap, HashSet};
-
-use crate::error::separate_damage;
-use crate::read::RecordReader;
+use super::history::FirstSeen;
 use crate::record::{Candidate, Grader, MessagePart};
-use crate::store::{Snapshot, Version};
+use crate::store::Version;
 use crate::write::Ruling;
 use crate::{AttemptId, Batch, Merging, Offer, Result};
 
 /// The graders whose origins are made of names, besides a run's verifier.
 const NAMING_CELLS: [&str; 2] = ["python", "table"];
 
-/// When each of some Attempts first was in an experiment's log.
-pub(super) type FirstSeen = HashMap<AttemptId, i64>;
+/// One ledger's log, newest first, and where the disputed Attempts first appear in it.
+pub(super) struct Witness<'a> {
+    pub(super) log: &'a [Version],
+    pub(super) first_seen: &'a FirstSeen,
+}
 
 /// One side of a [`Dispute`].
 struct Claim {
@@ -75,20 +75,35 @@ impl Dispute {
         (self.offered.id, self.held.id)
     }
 
+    /// Both Attempts, with their candidates.
+    pub(super) fn attempts(&self) -> [(AttemptId, &Candidate); 2] {
+        [&self.offered, &self.held].map(|claim| (claim.id, &claim.candidate))
+    }
+
     /// A ledger revises only its own work: what it had before the target did, and has since replaced. One that
     /// started from a copy of the target's results has no say over them.
-    pub(super) fn ruling(&self, in_source: &FirstSeen, in_target: &FirstSeen) -> Ruling {
+    pub(super) fn ruling(&self, source: &Witness<'_>, target: &Witness<'_>) -> Ruling {
         let Self { offered, held } = self;
-        let times = in_source.get(&held.id).zip(in_target.get(&held.id));
-        let came_from_source = times.is_some_and(|(source, target)| source < target);
-        if came_from_source && offered.revision >= held.revision {
+        if offered.revision >= held.revision && came_from(held.id, source, target) {
             Ruling::Replaces
-        } else if in_target.contains_key(&offered.id) && offered.revision < held.revision {
+        } else if offered.revision < held.revision && target.first_seen.contains_key(&offered.id) {
             Ruling::Outdated
         } else {
             Ruling::Unrelated
         }
     }
+}
+
+fn came_from(attempt: AttemptId, source: &Witness<'_>, target: &Witness<'_>) -> bool {
+    let Some((made, arrived)) = source.first_seen.get(&attempt).zip(target.first_seen.get(&attempt)) else {
+        return false;
+    };
+    // In a log that was pruned, or that began as a copy of a board, the Attempt is older than it looks.
+    let is_arrival = match arrived.number {
+        1 => source.log.iter().any(|version| version.id == arrived.id),
+        number => target.log.binary_search_by(|version| number.cmp(&(version.number + 1))).is_ok(),
+    };
+    is_arrival && made.time_ms < arrived.time_ms
 }
 
 impl Claim {
@@ -113,33 +128,4 @@ impl Report {
         })?;
         Ok(reports)
     }
-}
-
-/// Looks for the disputed Attempts in a `log`, which is newest first. What is damaged there shows nothing.
-pub(super) fn first_seen<R: Snapshot + ?Sized>(
-    reader: &RecordReader<'_, R>,
-    log: &[Version],
-    disputes: &[Dispute],
-) -> Result<FirstSeen> {
-    let claims = || disputes.iter().flat_map(|dispute| [&dispute.offered, &dispute.held]);
-    let ids: HashSet<AttemptId> = claims().map(|claim| claim.id).collect();
-    let candidates: HashSet<&Candidate> = claims().map(|claim| &claim.candidate).collect();
-    let mut read = HashSet::default();
-    let mut seen = FirstSeen::default();
-    for version in log.iter().rev() {
-        let Ok(Some(book)) = separate_damage(reader.open_book(version.id))? else { continue };
-        for tile in &book.list.tiles {
-            let is_wanted =
-                book.list.candidates[tile.candidates.clone()].iter().any(|one| candidates.contains(one));
-            if is_wanted
-                && read.insert(tile.scorecard)
-                && let Ok(card) = separate_damage(reader.tile(tile, u64::MAX))?
-            {
-                for scored in card.members().filter(|scored| ids.contains(&scored.id)) {
-                    seen.entry(scored.id).or_insert(version.time_ms);
-                }
-            }
-        }
-    }
-    Ok(seen)
 }

@@ -1,8 +1,11 @@
 //! What care must neither lose nor hide.
 
 use super::Fixture;
+use super::probe::Call;
 use super::samples::*;
 use crate::record::{Message, Outcome};
+use crate::store::Class;
+use crate::write::payload::{Body, Overwrite, Packed, Payload};
 use crate::{CopyOptions, Damage, Draft, Error, Limit, RecordKind, Room, Withheld};
 
 pub fn purge_keeps_what_others_share(fixture: &Fixture) {
@@ -116,4 +119,39 @@ pub fn care_keeps_to_the_ceilings_unless_it_is_unbounded(fixture: &Fixture) {
         room.unbounded().attach(super::annexes::label(book.0, &letter.repeat(3 << 20))).unwrap();
     }
     assert_kept_to(&room, &target, RecordKind::Annex, Limit::Bytes);
+}
+
+pub fn a_bomb_in_any_payload_stops_at_its_ceiling(fixture: &Fixture) {
+    let (room, target) = (fixture.room(), fixture.room_called("target"));
+    let book = import(&room, "board", vec![with_evidence(0, 0)]).id;
+    let card = summary(&room, "board").unwrap().scorecards[0];
+    let annex = room.attach(super::annexes::label(book.0, "nightly")).unwrap();
+    let attempt = room.attempts(&Default::default(), 1).unwrap().remove(0);
+    let put = |class, id, bytes: &[u8]| {
+        let payload = Payload { class, id, body: Body::Parts(vec![Packed::of(bytes)]) };
+        room.writing(|batch| batch.put_payloads([&payload], Overwrite { present: true, purged: false }))
+            .unwrap();
+    };
+    for (class, id, kind) in [
+        (Class::Record, book, RecordKind::Scorebook),
+        (Class::Record, card, RecordKind::Scorecard),
+        (Class::Record, annex, RecordKind::Annex),
+        (Class::Record, attempt.content_id(), RecordKind::Attempt),
+        (Class::Messages, attempt.evidence.messages[0].id, RecordKind::Messages),
+        (Class::Attachment, attempt.evidence.attachments[0].id, RecordKind::Attachment),
+    ] {
+        let sound = bytes_of(&room, id).unwrap();
+        put(class, id, &vec![0; 5 << 20]);
+        let ((found, copied), calls) = fixture.probe.record(|| {
+            assert_eq!(room.gc(true).is_err(), class == Class::Record);
+            assert!(room.content(id).is_err());
+            (room.verify_all().unwrap(), room.copy_to(book, &target, &Default::default()))
+        });
+        // Evidence is never valid above its ceiling, so there it is damage.
+        let listed = if class == Class::Record { &found.over } else { &found.damaged };
+        assert_eq!((listed[0].kind, Err(listed[0].error)), (kind, copied));
+        let most = Limit::Bytes.ceiling() + 1;
+        assert!(!calls.iter().any(|call| matches!(call, Call::Lend(bytes) if *bytes > most)), "{kind}");
+        put(class, id, &sound);
+    }
 }

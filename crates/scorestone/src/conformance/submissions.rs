@@ -59,6 +59,32 @@ pub fn only_its_own_ledger_revises_a_cell(fixture: &Fixture) {
     }
 }
 
+pub fn a_shorter_log_gives_a_copy_of_the_board_no_say(fixture: &Fixture) {
+    let [board, follower, moved] = ["board", "follower", "moved"].map(|name| fixture.room_called(name));
+    import(&board, "board", vec![result(&tool("python"), 1, true)]);
+    merge(&board, &follower, OnConflict::Refuse).unwrap();
+    import(&follower, "board", vec![result(&tool("python"), 2, false)]);
+    std::thread::sleep(std::time::Duration::from_millis(2));
+    import(&board, "board", vec![plain(1, 0, 0)]);
+    board.experiment("board").unwrap().remove_version(1).unwrap();
+    merge(&board, &moved, OnConflict::Refuse).unwrap();
+    assert!(is_refused(&follower, &board) && is_refused(&follower, &moved));
+}
+
+pub fn a_task_that_was_taken_out_leaves_and_another_benchmark_stays(fixture: &Fixture) {
+    let [joined, first, second] = ["joined", "first", "second"].map(|name| fixture.room_called(name));
+    let run = |room: &Room, environments: std::ops::Range<usize>| {
+        let mut cells: Vec<Draft> = environments.map(|environment| plain(0, environment, 0)).collect();
+        cells.iter_mut().for_each(|cell| cell.facts.grader = Grader::Verifier { confined: true });
+        import_with(room, "board", cells, MergeOptions { fresh: true, ..Default::default() }).unwrap();
+        merge(room, &joined, OnConflict::Refuse).map(drop)
+    };
+    assert_eq!([run(&first, 0..2), run(&second, 5..7), run(&first, 0..3)], [Ok(()); 3]);
+    assert_eq!(run(&first, 1..3), Err(Error::OtherDefinition));
+    assert_eq!(merge(&first, &joined, OnConflict::Replace).unwrap().dropped, 1);
+    assert_eq!(summary(&joined, "board").unwrap().environments, 4);
+}
+
 pub fn an_execution_with_an_id_is_revised_by_its_tool_alone(fixture: &Fixture) {
     let [board, recorded, edited] = ["board", "recorded", "edited"].map(|name| fixture.room_called(name));
     import(&board, "board", vec![result(&tool("inspect"), 1, true)]);
