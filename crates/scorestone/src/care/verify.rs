@@ -69,7 +69,7 @@ impl Room {
 
     fn verify_room(&self, rows: &dyn Snapshot) -> Result<Verification> {
         use Surveyed::*;
-        let mut listed = survey(rows, &[Ledger, Rooms, Versions, Holds, Matrices, Annexes])?;
+        let mut listed = survey(rows, &[Ledger, Rooms, Versions, Holds, Matrices, Annexes, Writes])?;
         self.watcher().expect(separate_damage(rows.count_attempts())?.unwrap_or(0));
         let mut verifier = Verifier::new(self, rows, Scope::Room);
         verifier.walk(listed.annexes.clone(), starts(rows, &listed)?)?;

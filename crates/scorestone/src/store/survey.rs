@@ -20,6 +20,7 @@ pub enum Surveyed {
     Payloads,
     Runs,
     ImportRules,
+    Writes,
 }
 
 /// A row that cannot be read, or a part of a table.

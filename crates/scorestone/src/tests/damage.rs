@@ -24,7 +24,9 @@ fn ledger(path: &Path) -> AttemptId {
     import(&room, "other", vec![plain(3, 0, 0)]);
     drop(room);
     let wrong = "UPDATE attempts SET outcome = 1, reward = 7 WHERE key = (SELECT max(key) FROM attempts)";
-    Connection::open(path).unwrap().execute(wrong, []).unwrap();
+    // Only a ledger with an artifact store counts its writes.
+    let counted = "INSERT INTO writes VALUES (1, randomblob(16), 1)";
+    Connection::open(path).unwrap().execute_batch(&format!("{wrong}; {counted}")).unwrap();
     plain(3, 0, 0).encode().unwrap().id()
 }
 

@@ -94,7 +94,12 @@ impl Rows {
                 );
                 scan.each(sql, &self.key_range(), None, |row| codes::import_rules(row).map(drop))
             }
-            Surveyed::Annexes | Surveyed::ImportRules => Ok(()),
+            Surveyed::Writes if self.has(&schema::WRITES)? => {
+                scan.strays(strays!("writes"))?;
+                let sql = resumable!("SELECT tenure FROM writes WHERE room = $1");
+                scan.each(sql, room, None, |row| row.id(0).map(drop))
+            }
+            Surveyed::Annexes | Surveyed::ImportRules | Surveyed::Writes => Ok(()),
         }
     }
 }
