@@ -14,6 +14,8 @@ mod reading;
 mod reference;
 mod report;
 mod run;
+#[cfg(target_os = "linux")]
+mod safeguards;
 mod sandbox;
 mod statistics;
 mod summary;

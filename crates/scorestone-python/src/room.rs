@@ -18,7 +18,7 @@ use crate::failure::{Failure, Result};
 use crate::import::{self, ImportReport, Paths};
 use crate::json::to_python;
 use crate::record::Experiment;
-use crate::run::{self, RunReport};
+use crate::run;
 use crate::views::Verification;
 
 type Any<'py> = Bound<'py, PyAny>;
@@ -199,15 +199,16 @@ impl Room {
 
     /// Runs the cells of an experiment file that lack a verdict, and publishes the experiment.
     ///
-    /// The keywords are the flags of `scorestone run`. After Ctrl-C, what has finished is published.
+    /// The keywords are the flags of `scorestone run`. After Ctrl-C, what has finished is published. With
+    /// `check=True` no candidate runs and nothing is recorded: it returns what is wrong with the environments.
     #[pyo3(signature = (
         file, *, jobs = None, redo = None, budget = None, prices = None, shard = None, keep_worlds = false,
-        worlds = None, require_confinement = false,
+        worlds = None, require_confinement = false, check = false,
     ))]
     #[expect(clippy::too_many_arguments, reason = "they are Python's keywords")]
-    fn run(
+    fn run<'py>(
         &self,
-        py: Python<'_>,
+        py: Python<'py>,
         file: PathBuf,
         jobs: Option<&Any<'_>>,
         redo: Option<Vec<String>>,
@@ -217,7 +218,12 @@ impl Room {
         keep_worlds: bool,
         worlds: Option<PathBuf>,
         require_confinement: bool,
-    ) -> Result<RunReport> {
+        check: bool,
+    ) -> Result<Any<'py>> {
+        if check && (redo.is_some() || budget.is_some() || prices.is_some() || shard.is_some() || keep_worlds)
+        {
+            return Err(Failure::usage("check goes only with jobs, worlds and require_confinement"));
+        }
         if budget.is_some_and(|usd| !(0.0..f64::INFINITY).contains(&usd)) {
             return Err(Failure::usage("budget must be dollars from 0 up"));
         }
@@ -232,7 +238,10 @@ impl Room {
             require_confinement,
             ..Default::default()
         };
-        run::run(py, &self.room, file, options)
+        if check {
+            return run::check(py, &self.room, file, options);
+        }
+        Ok(Bound::new(py, run::run(py, &self.room, file, options)?)?.into_any())
     }
 
     /// Rehashes everything beneath `reference`, or in the whole Room. Damage is reported, not raised.

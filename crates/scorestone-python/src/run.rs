@@ -12,16 +12,37 @@ use crate::views::{Summary, repr};
 use crate::{calls, json};
 use scorestone_render::numbers;
 
-pub(crate) fn run(py: Python<'_>, room: &Room, file: PathBuf, options: Options<'_>) -> Result<RunReport> {
+/// Sends a run's notes to the logger. They are not kept for the end, since a run can last for hours.
+fn logging(py: Python<'_>) -> PyResult<impl Fn(Event<'_>) + Sync + use<>> {
     let logger = py.import("logging")?.call_method1("getLogger", ("scorestone",))?.unbind();
-    // Logged and not kept for the end, since a run can last for hours.
-    let observer = |event: Event<'_>| {
+    Ok(move |event: Event<'_>| {
         if let Event::Note(note) = event {
             Python::try_attach(|py| logger.call_method1(py, "warning", ("%s", note)).map(drop).ok());
         }
-    };
+    })
+}
+
+fn load(file: PathBuf) -> scorestone_run::Result<Suite> {
+    Suite::load(if file.is_dir() { file.join("experiment.toml") } else { file })
+}
+
+pub(crate) fn check<'py>(
+    py: Python<'py>,
+    room: &Room,
+    file: PathBuf,
+    options: Options<'_>,
+) -> Result<Bound<'py, PyAny>> {
+    let observer = logging(py)?;
+    let checked = calls::long(py, room, |room| {
+        Ok(load(file)?.check_environments(room, &Options { observer: &observer, ..options })?)
+    })?;
+    Ok(json::to_python(py, &checked)?)
+}
+
+pub(crate) fn run(py: Python<'_>, room: &Room, file: PathBuf, options: Options<'_>) -> Result<RunReport> {
+    let observer = logging(py)?;
     let finished = calls::long(py, room, |room| {
-        let suite = Suite::load(if file.is_dir() { file.join("experiment.toml") } else { file })?;
+        let suite = load(file)?;
         let report = suite.run(room, &Options { observer: &observer, ..options })?;
         let mut summary =
             room.scorebook(report.scorebook)?.ok_or(scorestone::Error::NotFound)?.summary().clone();

@@ -6,11 +6,11 @@ use scorestone::record::{self, AgentError, Fault, Message};
 use scorestone::secrets::Redactor;
 
 use crate::agents::{Account, Reader, Version};
-use crate::capture::Untrusted;
 use crate::function::CandidateFunction;
 use crate::process::{Ending, Finished, Job, Listener};
 use crate::shell::{MAX_JSON_BYTES, Prepared, Shell, TRY_AGAIN};
 use crate::trace::Trace;
+use crate::untrusted::Untrusted;
 use crate::{Cell, Faulted, usage};
 
 /// How long a candidate that is interrupted has to report what it spent.

@@ -1,18 +1,17 @@
 //! Files of a world that become Attachments. Nothing here follows a link out of it or blocks on a pipe.
 
+use std::fmt::Display;
 use std::fs::File;
 use std::io::{self, Read, Seek};
-use std::os::fd::OwnedFd;
-use std::path::{Component, Path};
+use std::path::Path;
 
-use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
-use rustix::fs::{Mode, OFlags, openat};
+use rustix::fs::FileType;
 use scorestone::secrets::Redactor;
-use scorestone::{AttachmentData, NewAttachment};
-use walkdir::WalkDir;
+use scorestone::{AttachmentData, NewAttachment, Unsearchable};
 
-use crate::error::refuse;
-use crate::{Error, Result};
+use crate::patterns::Patterns;
+use crate::tree::{Walk, open_file};
+use crate::untrusted::Untrusted;
 
 /// The runner's own Attachments have names under this folder, and so may no captured file.
 pub(crate) const OWN: &str = "scorestone/";
@@ -21,7 +20,7 @@ const OVERFLOW: [&str; 4] =
     ["overflow/checks.json", "overflow/scores.json", "overflow/value.edn", "overflow/transcript.jsonl"];
 
 /// With the runner's own and those of `Draft::fit`, these stay within an Attempt's ceilings.
-const MAX_FILES: usize = 4080;
+const MAX_FILES: usize = 4070;
 const MAX_NAME_BYTES: usize = 300 << 10;
 
 /// Files up to this size are held in memory, up to a total; a few more get temporary files of their own.
@@ -29,89 +28,12 @@ const SMALL_BYTES: u64 = 4 << 20;
 const MEMORY_BYTES: u64 = 64 << 20;
 const MAX_SPOOLED: usize = 32;
 
-/// The globs of `capture`. One that matches a folder takes all that is in it.
-#[derive(Default)]
-pub(crate) struct Patterns {
-    files: GlobSet,
-    /// The folders that could hold a match.
-    folders: GlobSet,
-}
-
-impl Patterns {
-    pub(crate) fn new(globs: impl IntoIterator<Item = impl AsRef<str>>) -> Result<Self> {
-        let invalid = |error: globset::Error| Error::Invalid(format!("`capture`: {error}"));
-        let parse = |text: &str| GlobBuilder::new(text).literal_separator(true).build().map_err(invalid);
-        let mut files = GlobSetBuilder::new();
-        let mut folders = GlobSetBuilder::new();
-        for text in globs {
-            let text = text.as_ref();
-            if text.starts_with(['/', '~', '$']) || text.split('/').any(|part| part == "..") {
-                refuse!("`capture` takes paths within the world, and `{text}` is not one");
-            }
-            let parts: Vec<&str> =
-                text.split('/').filter(|part| !["", "."].contains(part)).chain(["**"]).collect();
-            files.add(parse(&parts[..parts.len() - 1].join("/"))?).add(parse(&parts.join("/"))?);
-            for length in 1..=parts.len() {
-                // A slash between braces leaves a start that is no glob.
-                folders.add(parse(&parts[..length].join("/")).or_else(|_| parse("**"))?);
-            }
-        }
-        Ok(Self { files: files.build().map_err(invalid)?, folders: folders.build().map_err(invalid)? })
-    }
-}
-
-/// A folder that an untrusted process has written in, opened before it could.
-pub(crate) struct Untrusted<'a> {
-    path: &'a Path,
-    handle: OwnedFd,
-}
-
-impl<'a> Untrusted<'a> {
-    /// `path` must be free of links.
-    pub(crate) fn open(path: &'a Path) -> io::Result<Self> {
-        let flags = OFlags::DIRECTORY | OFlags::NOFOLLOW | OFlags::CLOEXEC;
-        Ok(Self { path, handle: rustix::fs::open(path, flags, Mode::empty())? })
-    }
-
-    /// Opens a regular file that lies within it, and tells its size.
-    fn file(&self, path: &Path) -> io::Result<(File, u64)> {
-        let path = path.canonicalize()?;
-        let within =
-            path.strip_prefix(self.path).map_err(|_| io::Error::other("it links to somewhere else"))?;
-        let not_regular = || io::Error::other("it is not a regular file");
-        if !path.symlink_metadata()?.is_file() {
-            return Err(not_regular());
-        }
-        // Processes that were left running could change the path meanwhile, so no step of it follows a link.
-        let flags = OFlags::NOFOLLOW | OFlags::NONBLOCK | OFlags::NOCTTY | OFlags::CLOEXEC;
-        let step = |from: Option<OwnedFd>, name: Component| {
-            openat(from.as_ref().unwrap_or(&self.handle), name.as_os_str(), flags, Mode::empty()).map(Some)
-        };
-        let file = File::from(within.components().try_fold(None, step)?.ok_or_else(not_regular)?);
-        let found = file.metadata()?;
-        if found.is_file() { Ok((file, found.len())) } else { Err(not_regular()) }
-    }
-
-    /// Reads a small file, if there is anything of that name.
-    pub(crate) fn read(&self, path: &Path, most: u64) -> io::Result<Option<Vec<u8>>> {
-        if path.symlink_metadata().is_err() {
-            return Ok(None);
-        }
-        let (file, size) = self.file(path)?;
-        if size > most {
-            return Err(io::Error::other(format!("it has more than {most} bytes")));
-        }
-        let mut bytes = Vec::new();
-        file.take(size).read_to_end(&mut bytes).map(|_| Some(bytes))
-    }
-}
-
 /// Copies of a world's files, without secrets.
 pub(crate) struct Capture<'a> {
     redactor: &'a Redactor,
     /// Where temporary files go.
     spool: &'a Path,
-    bytes_left: u64,
+    pub(crate) bytes_left: u64,
     used: Used,
     attachments: Vec<NewAttachment>,
     archive: Option<tar::Builder<File>>,
@@ -132,34 +54,44 @@ impl<'a> Capture<'a> {
 
     /// Takes the files that match. `missed` is told of each that could not be taken.
     pub(crate) fn take(
-        mut self,
+        &mut self,
         world: &Untrusted,
         patterns: &Patterns,
         mut missed: impl FnMut(String),
-    ) -> io::Result<Vec<NewAttachment>> {
-        if patterns.files.is_empty() {
-            return Ok(Vec::new());
+    ) -> io::Result<()> {
+        if patterns.texts.is_empty() {
+            return Ok(());
         }
-        let within = |path: &Path| path.strip_prefix(world.path).unwrap_or(path).to_owned();
-        let walk = WalkDir::new(world.path).follow_root_links(false).min_depth(1).sort_by_file_name();
-        let entries = walk.into_iter().filter_entry(|entry| {
-            let set = if entry.file_type().is_dir() { &patterns.folders } else { &patterns.files };
-            set.is_match(within(entry.path()))
-        });
-        for entry in entries {
-            let (name, opened) = match entry {
-                Ok(entry) if entry.file_type().is_dir() => continue,
-                Ok(entry) => (within(entry.path()), world.file(entry.path())),
-                Err(error) => {
-                    (within(error.path().unwrap_or(world.path)), Err(io::Error::other("it cannot be listed")))
+        let mut miss =
+            |path: &Path, why: &dyn Display| missed(format!("{} was not captured: {why}", path.display()));
+        let mut walk = Walk::of_world(world.path)?;
+        while let Ok(Some(entry)) = walk.entry().inspect_err(|error| miss(Path::new("the rest"), error)) {
+            let Some(path) = walk.path(&entry) else {
+                miss(&Path::new("...").join(&entry.name), &"its path is too long");
+                continue;
+            };
+            let opened = match entry.kind {
+                FileType::Directory if !patterns.may_match_within(&path) || walk.enter(&entry).is_ok() => {
+                    continue;
                 }
+                FileType::Directory => Err(io::Error::other("it cannot be listed")),
+                _ if !patterns.matches(&path) => continue,
+                FileType::RegularFile => open_file(&walk, &entry.name),
+                _ => world.file(&world.path.join(&path)),
             };
             match opened {
-                Ok((file, size)) if size <= self.bytes_left => self.add(&name, file, size)?,
-                Ok(_) => missed(format!("{} was not captured: it is over `max_capture`", name.display())),
-                Err(error) => missed(format!("{} was not captured: {error}", name.display())),
+                Ok((file, size)) if size <= self.bytes_left => match self.add(&path, file, size) {
+                    Err(error) if Unsearchable::of(&error).is_some() => miss(&path, &error),
+                    added => added?,
+                },
+                Ok(_) => miss(&path, &"it is over `max_capture`"),
+                Err(error) => miss(&path, &error),
             }
         }
+        Ok(())
+    }
+
+    pub(crate) fn finish(mut self) -> io::Result<Vec<NewAttachment>> {
         if let Some(archive) = self.archive {
             let data = AttachmentData::File(archive.into_inner()?);
             self.attachments.push(NewAttachment { name: ARCHIVE.into(), data });
@@ -197,9 +129,7 @@ impl<'a> Capture<'a> {
     }
 
     fn clean<W: io::Write>(&self, file: File, size: u64, target: W) -> io::Result<W> {
-        let mut writer = self.redactor.writer(target);
-        io::copy(&mut file.take(size), &mut writer)?;
-        writer.finish()
+        self.redactor.copy(file.take(size), target)
     }
 
     fn archive(&mut self, name: &str, data: AttachmentData) -> io::Result<()> {

@@ -1,19 +1,20 @@
 //! One cell, from an empty world to a sealed Attempt.
 
 use std::fs;
-use std::path::Path;
+use std::io;
 use std::time::{Instant, UNIX_EPOCH};
 
 use scorestone::record::{Facts, Fault, Grader, Outcome, Provenance, Run, RunStatus, Slot, Timing, World};
-use scorestone::{Draft, Sealed, Sealer, Watcher};
+use scorestone::secrets::Redactor;
+use scorestone::{AttachmentData, Draft, Sealed, Sealer, Watcher};
 
-use crate::capture::{Capture, Untrusted};
+use crate::attempt::{self, Player};
 use crate::certify::UsedWorld;
-use crate::plan::{Matrix, Place, Work};
+use crate::plan::{Matrix, Work};
 use crate::shell::{Host, Shell};
 use crate::suite::Action;
 use crate::trace::Trace;
-use crate::{Cell, Faulted, Suite, Verdict, candidate, worlds};
+use crate::{Cell, Faulted, Suite, Verdict};
 
 pub(crate) struct Ended {
     pub(crate) sealed: Sealed,
@@ -42,7 +43,14 @@ impl Worker<'_> {
         let name = root.id.to_string();
         let world = self.shell.scratch.root.join(&name);
         let mut trace = Trace::default();
-        let verdict = self.attempt(work.place, &name, &world, &mut trace);
+        let task = &self.suite.tasks[work.place.environment];
+        let player = match &self.suite.candidates[work.place.candidate].program.action {
+            Action::Command(command) => Player::Command(command),
+            Action::Function(function) => Player::Function(function),
+        };
+        let cell = Cell::new(&name, &world, task, work.place.repetition, self.watcher);
+        let verdict = attempt::run(&mut self.shell, self.suite, task, player, cell, &mut trace);
+        let verdict = verdict.map(|verdict| verdict.unwrap_or(Verdict::passed(false)));
         let graded = verdict.and_then(|verdict| Ok((verdict.outcome(self.suite.scale)?, verdict)));
 
         // The world waits for its Attempt to be certified where the next candidate cannot read it.
@@ -78,6 +86,7 @@ impl Worker<'_> {
         let why = trace.notes.first().map_or("", String::as_str);
         let reason = redactor.text(why).into_owned();
         let errors = redactor.text(format!("{why}\n{}", trace.stderr).trim()).into_owned();
+        leave_out_unsearchable(&mut trace, redactor);
         trace.attach("notes", trace.notes.iter().flat_map(|note| [note, "\n"]).collect::<String>().into());
         let status = match outcome.fault() {
             None => RunStatus::Completed,
@@ -95,97 +104,16 @@ impl Worker<'_> {
         };
         Ok(Ended { sealed: self.sealer.seal_with(draft, trace.captured)?, world, reason, errors })
     }
+}
 
-    /// Makes the world, runs the candidate in it, captures its files and grades it.
-    fn attempt(
-        &mut self,
-        place: Place,
-        name: &str,
-        world: &Path,
-        trace: &mut Trace,
-    ) -> Result<Verdict, Faulted> {
-        let Host { redactor, sandbox, .. } = self.shell.host;
-        let suite = self.suite;
-        let task = &suite.tasks[place.environment];
-        let program = &suite.candidates[place.candidate].program;
-        let setup = |error| Faulted::new(Fault::Setup, format!("the world could not be made: {error}"));
-        fs::create_dir_all(world).map_err(setup)?;
-        let workspace = task.folder.as_ref().map(|folder| folder.join("workspace"));
-        if let Some(workspace) = workspace.filter(|workspace| workspace.is_dir()) {
-            worlds::copy(&workspace, world).map_err(setup)?;
-        }
-        let opened = Untrusted::open(world).map_err(setup)?;
-        let deadline = || Instant::now().checked_add(suite.timeout);
-        let cell = Cell {
-            name,
-            world,
-            environment: &task.name,
-            repetition: place.repetition,
-            prompt: &task.prompt,
-            folder: None,
-            row: None,
-            deadline: deadline(),
-            watcher: self.watcher,
-        };
-
-        let mut running = None;
-        let output = match &program.action {
-            Action::Command(candidate) => {
-                let prepared = running.insert(self.shell.prepare(candidate, &cell).map_err(setup)?);
-                self.shell.candidate(prepared, &cell, suite.keep_processes, trace)
-            }
-            Action::Function(function) => candidate::call(function, &cell, redactor, trace),
-        };
-        if let Some(prepared) = running.take_if(|_| !suite.keep_processes) {
-            self.shell.clean_up(prepared, trace)?;
-        }
-        let verdict = self.capture(&opened, trace).and(output).and_then(|output| {
-            if program.command().is_some_and(|candidate| sandbox.applies_to(&candidate.command)) {
-                for link in sandbox.cut_links(world, &self.shell.scratch.root) {
-                    let link = link.strip_prefix(world).unwrap_or(&link).display();
-                    trace.note(format!(
-                        "the link {link} was removed before grading: it may lead to a hidden file"
-                    ));
-                }
-            }
-            let cell = Cell {
-                folder: task.folder.as_deref(),
-                row: task.row.as_deref(),
-                deadline: deadline(),
-                ..cell
-            };
-            self.verify(&cell, &output, trace)
-        });
-        if let Some(prepared) = running
-            && let Err(error) = self.shell.clean_up(prepared, trace)
-        {
-            trace.notes.push(format!("the cleanup failed: {error}"));
-        }
-        verdict
-    }
-
-    fn capture(&self, world: &Untrusted, trace: &mut Trace) -> Result<(), Faulted> {
-        let Host { folder, redactor, note, .. } = self.shell.host;
-        let capture = Capture::new(redactor, folder, self.suite.max_capture);
-        trace.captured = capture.take(world, &self.suite.capture, |why| {
-            trace.miss(why);
-            note("some files could not be captured; their Attempts say why in scorestone/notes");
-        })?;
-        Ok(())
-    }
-
-    fn verify(&mut self, cell: &Cell, output: &[u8], trace: &mut Trace) -> Result<Verdict, Faulted> {
-        // A candidate that has removed its world is graded on an empty one.
-        if !cell.world.is_dir() {
-            worlds::remove(cell.world).and_then(|()| fs::create_dir_all(cell.world))?;
-        }
-        match &self.suite.verifier.action {
-            Action::Command(verifier) => self.shell.verifier(verifier, self.suite.scale, cell, output, trace),
-            Action::Function(function) => {
-                let verdict = trace.call("verifier", cell, |_| function(cell, output))?;
-                let is_late = cell.deadline.is_some_and(|deadline| Instant::now() > deadline);
-                Ok(if is_late { Verdict::passed(false) } else { verdict })
-            }
-        }
-    }
+/// Output that is packed and cannot be searched for secrets would keep the whole Attempt from being sealed.
+fn leave_out_unsearchable(trace: &mut Trace, redactor: &Redactor) {
+    trace.attachments.retain(|attachment| {
+        let AttachmentData::Bytes(bytes) = &attachment.data else { return true };
+        // No packing is text, and searching text here too would double the work.
+        let is_text = !bytes.iter().take(512).any(|byte| [0x00, 0x1f].contains(byte));
+        let failure = if is_text { None } else { redactor.copy(&bytes[..], io::sink()).err() };
+        trace.notes.extend(failure.iter().map(|why| format!("{} was not kept: {why}", attachment.name)));
+        failure.is_none()
+    });
 }

@@ -10,7 +10,8 @@ use scorestone::{ContentId, Error, MergeOptions, Name, Result, Room, Sealed, Sto
 
 use crate::Options;
 use crate::report::Note;
-use crate::worlds::{self, Worlds};
+use crate::tree;
+use crate::worlds::Worlds;
 
 /// How many finished cells may wait, and how many go into one commit.
 pub(crate) const QUEUE: usize = 64;
@@ -94,7 +95,7 @@ impl Certifier<'_> {
 
     fn discard_all(&self, certified: Receiver<UsedWorld>, settled: Sender<Run>) {
         for UsedWorld { root, path } in certified {
-            let is_kept = self.options.keep_worlds || worlds::remove(&path).is_err();
+            let is_kept = self.options.keep_worlds || tree::remove(&path).is_err();
             if is_kept && !self.options.keep_worlds {
                 self.worlds.keep();
                 (self.note)("a world could not be removed, and is kept");

@@ -6,7 +6,7 @@ use std::time::Instant;
 use scorestone::Watcher;
 use scorestone::record::{Message, Spend};
 
-use crate::{Faulted, Verdict};
+use crate::{Faulted, Task, Verdict};
 
 pub(crate) type CandidateFunction = Box<dyn Fn(&Cell<'_>) -> Result<Reply, Faulted> + Send + Sync>;
 pub(crate) type VerifierFunction = Box<dyn Fn(&Cell<'_>, &[u8]) -> Result<Verdict, Faulted> + Send + Sync>;
@@ -32,7 +32,29 @@ pub struct Cell<'a> {
     pub(crate) watcher: &'a dyn Watcher,
 }
 
-impl Cell<'_> {
+impl<'a> Cell<'a> {
+    /// The cell as a candidate knows it.
+    pub(crate) fn new(
+        name: &'a str,
+        world: &'a Path,
+        task: &'a Task,
+        repetition: u32,
+        watcher: &'a dyn Watcher,
+    ) -> Self {
+        let Task { name: environment, prompt, .. } = task;
+        Self {
+            name,
+            world,
+            environment,
+            repetition,
+            prompt,
+            folder: None,
+            row: None,
+            deadline: None,
+            watcher,
+        }
+    }
+
     /// Whether the time is over or the run was interrupted. A closure cannot be killed, so a long one asks.
     pub fn should_stop(&self) -> bool {
         self.deadline.is_some_and(|deadline| Instant::now() >= deadline) || self.watcher.interrupted()

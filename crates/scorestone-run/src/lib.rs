@@ -30,21 +30,28 @@
 //! A run is stopped through the Room's [`Watcher`](scorestone::Watcher).
 
 mod agents;
+mod attempt;
 mod candidate;
 mod capture;
 mod cell;
 mod certify;
+mod changes;
+mod check;
 mod error;
 mod file;
 mod function;
+mod grading;
 mod lock;
 mod options;
+mod patterns;
 mod plan;
 mod process;
+mod reference;
 mod report;
 mod runner;
 mod sandbox;
 mod scratch;
+mod scripts;
 mod shell;
 mod sources;
 mod spent;
@@ -54,11 +61,15 @@ mod sys;
 mod tally;
 mod task;
 mod trace;
+mod tree;
+mod untrusted;
 mod usage;
 mod variables;
 mod verdict;
+mod workspace;
 mod worlds;
 
+pub use check::{Checked, Problem, ProblemKind};
 pub use error::{Error, Faulted, Result};
 pub use function::{Cell, Reply};
 pub use options::{Options, Shard};

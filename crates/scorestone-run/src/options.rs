@@ -9,6 +9,8 @@ use scorestone::prices::Prices;
 
 use crate::{Error, Event};
 
+const DEFAULT_JOBS: usize = 4;
+
 /// How to run a [`Suite`](crate::Suite).
 pub struct Options<'a> {
     /// How many cells run at once. By default one for each core, at most 4; or 1 if processes are kept.
@@ -48,6 +50,15 @@ impl Default for Options<'_> {
             outage: Duration::from_secs(300),
             observer: &|_| {},
         }
+    }
+}
+
+impl Options<'_> {
+    /// How many cells run at once. Kept processes may need the same ports.
+    pub(crate) fn jobs(&self, keep_processes: bool) -> usize {
+        let cores = std::thread::available_parallelism().map_or(1, NonZeroUsize::get);
+        let usual = if keep_processes { 1 } else { cores.min(DEFAULT_JOBS) };
+        self.jobs.map_or(usual, NonZeroUsize::get)
     }
 }
 

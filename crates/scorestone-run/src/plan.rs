@@ -55,7 +55,8 @@ impl Matrix {
         if lower_is_better {
             rules += " lower is better";
         }
-        let environment = |Task { name, prompt, row, sources, .. }: &Task| {
+        let environment = |task @ Task { name, prompt, row, sources, .. }: &Task| {
+            let rules = rules.clone() + &suite.safeguards(task);
             let texts = ["environment", name, prompt, row.as_deref().unwrap_or_default(), &rules];
             let digests = [sources.digest(), suite.verifier.digest];
             let parts = texts.iter().map(|text| text.as_bytes()).chain(digests.iter().map(AsRef::as_ref));

@@ -1,7 +1,6 @@
 //! A run: its checks, its workers and its end.
 
 use std::collections::BTreeSet;
-use std::num::NonZeroUsize;
 use std::sync::mpsc::{SyncSender, sync_channel};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::thread;
@@ -17,9 +16,7 @@ use crate::sandbox::Sandbox;
 use crate::shell::{Host, Shell};
 use crate::tally::Tally;
 use crate::worlds::{self, Worlds};
-use crate::{Error, Event, Options, Plan, Report, Result, Stopped, Suite, lock, spent, variables};
-
-const DEFAULT_JOBS: usize = 4;
+use crate::{Error, Event, Options, Plan, Report, Result, Stopped, Suite, lock, spent, tree, variables};
 
 impl Suite {
     /// What [`run`](Self::run) would do, after the same checks. It runs no candidate and writes nothing.
@@ -54,9 +51,7 @@ impl Suite {
         let current = experiment.versions()?.first().map(|version| version.id);
         let (plan, work) = self.remaining(room, &matrix, &experiment.declare(&matrix.offers())?, options)?;
         (options.observer)(Event::Planned(&plan));
-        let cores = thread::available_parallelism().map_or(1, NonZeroUsize::get);
-        let usual = if self.keep_processes { 1 } else { cores.min(DEFAULT_JOBS) };
-        let jobs = options.jobs.map_or(usual, NonZeroUsize::get).min(work.len());
+        let jobs = options.jobs(self.keep_processes).min(work.len());
         if options.keep_worlds && jobs > 0 {
             worlds.keep();
         }
@@ -199,7 +194,7 @@ impl Runner<'_> {
                 ));
                 if !options.keep_worlds {
                     // What stays is removed with the run's folder.
-                    let _ = worlds::remove(&ended.world.path);
+                    let _ = tree::remove(&ended.world.path);
                 }
                 continue;
             }

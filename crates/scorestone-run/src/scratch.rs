@@ -8,7 +8,7 @@ use std::io::{self, Write};
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
-use crate::worlds;
+use crate::tree;
 
 /// A folder's time of change and mode, and each entry's inode and mode.
 type State = ((i64, i64, u32), BTreeMap<OsString, (u64, u32)>);
@@ -50,13 +50,13 @@ impl Scratch {
     pub(crate) fn tidy(&mut self) -> io::Result<()> {
         let is_spent =
             |folder: &PathBuf, known: &mut Option<State>| known.is_none() || *known != state(folder).ok();
-        self.folders.extract_if(.., is_spent).try_for_each(|(folder, _)| worlds::remove(&folder))
+        self.folders.extract_if(.., is_spent).try_for_each(|(folder, _)| tree::remove(&folder))
     }
 }
 
 impl Drop for Scratch {
     fn drop(&mut self) {
-        self.folders.keys().for_each(|folder| drop(worlds::remove(folder)));
+        self.folders.keys().for_each(|folder| drop(tree::remove(folder)));
         let _ = fs::remove_dir(&self.root);
     }
 }

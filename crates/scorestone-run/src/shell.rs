@@ -2,32 +2,25 @@
 
 use std::fs;
 use std::io;
-use std::os::fd::OwnedFd;
 use std::path::{Path, PathBuf};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use scorestone::record::{Fault, Scale};
 use scorestone::secrets::Redactor;
 
-use crate::capture::Untrusted;
 use crate::process::{Ending, Job, Setting, Supervisor};
 use crate::report::Note;
-use crate::sandbox::Sandbox;
+use crate::sandbox::{ReadRulesets, Sandbox};
 use crate::scratch::Scratch;
 use crate::suite::{CandidateCommand, Command};
 use crate::trace::Trace;
 use crate::variables::{self, Variables, set};
-use crate::verdict::malformed;
-use crate::{Cell, Faulted, Verdict, worlds};
+use crate::{Cell, tree};
 
 /// `EX_TEMPFAIL`: the command asks to be tried again.
 pub(crate) const TRY_AGAIN: Ending = Ending::Exit(75);
 
 /// The most bytes in a verdict or a usage file.
 pub(crate) const MAX_JSON_BYTES: u64 = 16 << 20;
-
-/// How long a list of readable files is used before files that are newer join it.
-const READ_RULESET_LIFE: Duration = Duration::from_millis(500);
 
 /// The least time that a cleanup gets.
 const CLEANUP_TIME: Duration = Duration::from_secs(60);
@@ -55,7 +48,7 @@ pub(crate) struct Shell<'r> {
     pub(crate) host: &'r Host<'r>,
     pub(crate) scratch: Scratch,
     supervisor: Option<Supervisor<'r>>,
-    read_ruleset: Option<(Instant, OwnedFd)>,
+    read_rulesets: ReadRulesets<'r>,
     /// The verifier's folder, if it is to serve many cells.
     verifier_folder: Option<PathBuf>,
 }
@@ -66,7 +59,7 @@ impl<'r> Shell<'r> {
         let is_safe = !host.sandbox.confined.contains(&false);
         let verifier_folder = is_safe.then(|| verifier_folder(host));
         let scratch = Scratch::within(host.folder);
-        Self { host, scratch, supervisor: None, read_ruleset: None, verifier_folder }
+        Self { host, scratch, supervisor: None, read_rulesets: ReadRulesets::default(), verifier_folder }
     }
 
     /// Makes a candidate's private folders.
@@ -81,20 +74,13 @@ impl<'r> Shell<'r> {
         for (source, name) in &candidate.home {
             let target = home.join(name);
             fs::create_dir_all(target.parent().unwrap_or(&home))?;
-            worlds::copy(source, &target)?;
+            tree::copy(source, &target)?;
         }
         let own =
             [("HOME", &*home), ("TMPDIR", &temporary), ("SCORESTONE_USAGE", &temporary.join("usage.json"))];
         let mut setting = self.setting(&candidate.command, cell, &own, &[cell.world, &home, &temporary])?;
         if let Some(model) = &candidate.model {
             set(&mut setting.variables, "SCORESTONE_MODEL", model);
-        }
-        if self.host.sandbox.applies_to(&candidate.command) {
-            let fresh = match self.read_ruleset.take() {
-                Some((made, ruleset)) if made.elapsed() < READ_RULESET_LIFE => (made, ruleset),
-                _ => (Instant::now(), self.host.sandbox.read_ruleset(&self.scratch.root)?),
-            };
-            setting.rulesets.push(self.read_ruleset.insert(fresh).1.try_clone()?);
         }
         Ok(Prepared { candidate, setting })
     }
@@ -120,49 +106,16 @@ impl<'r> Shell<'r> {
         Some(Job::new(candidate.cleanup.as_ref()?, setting, self.host.timeout.max(CLEANUP_TIME)))
     }
 
-    /// Runs the verifier, with a folder that no candidate can have touched.
-    pub(crate) fn verifier(
-        &mut self,
-        verifier: &Command,
-        scale: Scale,
-        cell: &Cell,
-        output: &[u8],
-        trace: &mut Trace,
-    ) -> Result<Verdict, Faulted> {
-        let folder = self.verifier_folder.clone().unwrap_or_else(|| verifier_folder(self.host));
-        let [stdout, row, verdict] =
-            ["output", "environment.json", "verdict.json"].map(|name| folder.join(name));
-        let files = [(&*stdout, output), (&row, cell.row.unwrap_or("null").as_bytes())];
-        self.scratch.provide(&folder, &files, self.verifier_folder.is_some())?;
-        let private = Untrusted::open(&folder)?;
-        let own = [
-            ("TMPDIR", &*folder),
-            ("SCORESTONE_ENVIRONMENT", cell.folder.unwrap_or(&row)),
-            ("SCORESTONE_OUTPUT", &stdout),
-            ("SCORESTONE_VERDICT", &verdict),
-        ];
-        let setting = self.setting(verifier, cell, &own, &[cell.world, &folder])?;
-        let job = Job::new(&verifier.text, &setting, self.host.timeout);
-        let finished = self.supervised(|supervisor| supervisor.run(job, &|| cell.watcher.interrupted()))?;
-        trace.record("verifier", &finished);
-        match finished.ending {
-            Ending::Interrupted => Err(Faulted::cancelled()),
-            TRY_AGAIN => Err(Faulted::new(Fault::Temporary, "the verifier exited with 75")),
-            Ending::Timeout => Ok(Verdict::passed(false)),
-            ending => {
-                let json = private.read(&verdict, MAX_JSON_BYTES).map_err(malformed)?;
-                let written = json.as_deref().map(Verdict::parse).transpose();
-                trace.attach("verdict.json", json.unwrap_or_default());
-                let written = written?.unwrap_or_default();
-                Ok(if ending == Ending::Exit(0) { written } else { written.failed(scale) })
-            }
-        }
+    /// A folder for the verifier that no candidate can have touched, and whether it may serve many cells.
+    pub(crate) fn verifier_folder(&self) -> (PathBuf, bool) {
+        let reused = self.verifier_folder.clone();
+        (reused.unwrap_or_else(|| verifier_folder(self.host)), self.verifier_folder.is_some())
     }
 
     /// The setting of a command in the cell's world, with variables of its `own` and folders to write in.
-    fn setting(
-        &self,
-        command: &Command,
+    pub(crate) fn setting(
+        &mut self,
+        command: &'r Command,
         cell: &Cell,
         own: &[(&str, &Path)],
         writable: &[&Path],
@@ -174,7 +127,9 @@ impl<'r> Shell<'r> {
         set(&mut variables, "SCORESTONE_REPETITION", cell.repetition.to_string());
         own.iter().for_each(|(name, path)| set(&mut variables, name, path));
         variables::pass(&mut variables, &command.env);
-        let rulesets = Vec::from_iter(self.host.sandbox.write_ruleset(command, writable)?);
+        let sandbox = &self.host.sandbox;
+        let mut rulesets = Vec::from_iter(sandbox.write_ruleset(command, writable)?);
+        rulesets.extend(self.read_rulesets.get(sandbox, command, &self.scratch.root)?);
         Ok(Setting { folder: cell.world.into(), variables, rulesets })
     }
 

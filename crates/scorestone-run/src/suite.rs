@@ -9,8 +9,8 @@ use scorestone::secrets::Redactor;
 use scorestone::{Digest, Name};
 
 use crate::agents::{Agent, Version};
-use crate::capture::Patterns;
 use crate::function::{CandidateFunction, VerifierFunction};
+use crate::patterns::Patterns;
 use crate::sources::Sources;
 use crate::variables::Passed;
 use crate::{Cell, Faulted, Reply, Result, Task, Verdict};
@@ -24,6 +24,10 @@ pub struct Suite {
     pub(crate) scale: Scale,
     pub(crate) repetitions: u32,
     pub(crate) timeout: Duration,
+    /// The candidate's files that are graded in a fresh workspace. Without it, its own world is graded.
+    pub(crate) submit: Option<Patterns>,
+    pub(crate) reference: Option<CandidateCommand>,
+    pub(crate) git_history: bool,
     pub(crate) capture: Patterns,
     pub(crate) max_capture: u64,
     pub(crate) max_output: usize,
@@ -66,13 +70,20 @@ pub(crate) struct CandidateSpec {
     pub(crate) program: Program<CandidateCommand, CandidateFunction>,
 }
 
+#[derive(Default)]
 pub(crate) struct Command {
     pub(crate) text: String,
     pub(crate) env: Vec<Passed>,
     pub(crate) confine: bool,
     pub(crate) writable: Vec<PathBuf>,
+    /// Whether it may read what is hidden from candidates, as the verifier and the reference may.
+    pub(crate) reads_answers: bool,
+    /// The credentials that it may not read, and the paths within them that it may. All are free of links.
+    pub(crate) credentials: BTreeSet<PathBuf>,
+    pub(crate) readable: Vec<PathBuf>,
 }
 
+#[derive(Default)]
 pub(crate) struct CandidateCommand {
     pub(crate) command: Command,
     pub(crate) cleanup: Option<String>,
@@ -103,6 +114,9 @@ impl Suite {
             scale: Scale::default(),
             repetitions: 1,
             timeout: Duration::from_secs(600),
+            submit: None,
+            reference: None,
+            git_history: false,
             capture: Patterns::default(),
             max_capture: 1 << 30,
             max_output: 8 << 20,
@@ -159,7 +173,33 @@ impl Suite {
 
     /// Sets the globs of the files in a world that become Attachments.
     pub fn capture(self, globs: impl IntoIterator<Item = impl AsRef<str>>) -> Result<Self> {
-        Ok(Self { capture: Patterns::new(globs)?, ..self })
+        Ok(Self { capture: Patterns::new("capture", globs)?, ..self })
+    }
+
+    /// Has the verifier grade a fresh workspace with only those of the candidate's files that match.
+    pub fn submit(self, globs: impl IntoIterator<Item = impl AsRef<str>>) -> Result<Self> {
+        Ok(Self { submit: Some(Patterns::new("submit", globs)?), ..self })
+    }
+
+    /// Sets whether a workspace's git repositories keep their history; by default only their last commit.
+    #[must_use]
+    pub fn git_history(self, git_history: bool) -> Self {
+        Self { git_history, ..self }
+    }
+
+    /// What `submit`, `junit` and a cut history add to a `task`'s definition; nothing where none applies.
+    pub(crate) fn safeguards(&self, task: &Task) -> String {
+        let mut text = String::new();
+        if let Some(patterns) = &self.submit {
+            text += &format!(" submit {}", Digest::of(&patterns.texts).0);
+        }
+        if let Some(tests) = &task.expected_tests {
+            text += &format!(" junit {}", Digest::of(tests.iter()).0);
+        }
+        if !self.git_history && task.workspace.as_ref().is_some_and(|workspace| workspace.has_history()) {
+            text += " last commit";
+        }
+        text
     }
 
     /// The experiment's name.

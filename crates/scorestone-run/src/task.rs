@@ -1,15 +1,17 @@
 //! Environments: a folder of folders, or the rows of a file.
 
 use std::collections::BTreeMap;
-use std::fs::File;
-use std::io::Read;
+use std::fs::{self, File};
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use serde_json::value::RawValue;
 
 use crate::error::{at, refuse};
 use crate::sources::Sources;
+use crate::workspace::Workspace;
 use crate::{Error, Result};
 
 const INSTRUCTION: &str = "instruction.md";
@@ -22,13 +24,23 @@ pub struct Task {
     pub(crate) folder: Option<PathBuf>,
     pub(crate) row: Option<String>,
     pub(crate) sources: Sources,
+    pub(crate) workspace: Option<Workspace>,
+    /// The tests that must pass in the verifier's JUnit report, if the experiment has one.
+    pub(crate) expected_tests: Option<Arc<[String]>>,
 }
 
 impl Task {
     /// A task that is a prompt alone.
     pub fn new(name: impl Into<String>, prompt: impl Into<String>) -> Self {
-        let sources = Sources::default();
-        Self { name: name.into(), prompt: prompt.into(), folder: None, row: None, sources }
+        Self {
+            name: name.into(),
+            prompt: prompt.into(),
+            folder: None,
+            row: None,
+            sources: Sources::default(),
+            workspace: None,
+            expected_tests: None,
+        }
     }
 
     /// The same task with JSON, such as its answer, that only the verifier gets.
@@ -43,6 +55,14 @@ impl Task {
             self.folder.iter().flat_map(|folder| [folder.join(INSTRUCTION), folder.join("workspace")]);
         let given: Vec<PathBuf> = given.collect();
         self.sources.paths().filter(move |path| !given.iter().any(|it| path.starts_with(it)))
+    }
+
+    /// Makes a world as this task begins it.
+    pub(crate) fn make_world(&self, world: &Path, git_history: bool) -> io::Result<()> {
+        match &self.workspace {
+            Some(workspace) => workspace.copy_to(world, git_history),
+            None => fs::create_dir_all(world),
+        }
     }
 
     /// The tasks in a folder of folders, or in a `.jsonl` or `.csv` file with `id` and `prompt` columns.
@@ -103,7 +123,7 @@ fn folders(root: &Path) -> Result<Vec<Task>> {
         let folder = path.canonicalize().map_err(at(path))?;
         let mut task = Task::new(name, read_text(&folder.join(INSTRUCTION))?);
         task.sources.add(Path::new(""), &folder, &|_| false)?;
-        tasks.push(Task { folder: Some(folder), ..task });
+        tasks.push(Task { workspace: Workspace::of(&folder), folder: Some(folder), ..task });
     }
     if tasks.is_empty() {
         refuse!("{} holds no environment: each is a folder with an {INSTRUCTION}", root.display());

@@ -35,6 +35,8 @@ pub(crate) struct Trace {
     pub(crate) attachments: Vec<NewAttachment>,
     pub(crate) captured: Vec<NewAttachment>,
     uncaptured: usize,
+    /// How many files the candidate added, changed or removed, if that is known.
+    pub(crate) changed: Option<usize>,
     steps: Vec<Step>,
     pub(crate) stderr: String,
 }
@@ -131,6 +133,9 @@ impl Trace {
     pub(crate) fn value(&self) -> Result<Canonical, scorestone::edn::Error> {
         Writer::encode(|writer| {
             writer.within(Collection::Map, |writer| {
+                if let Some(changed) = self.changed {
+                    writer.word(":changed").int(changed as i64);
+                }
                 writer.word(":steps").items(&self.steps, write_step);
                 writer.word(":uncaptured").int(self.uncaptured as i64);
                 if let Some(version) = &self.version {

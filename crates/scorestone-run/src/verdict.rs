@@ -30,15 +30,24 @@ impl Verdict {
     }
 
     /// Reads the file at `$SCORESTONE_VERDICT`.
-    pub(crate) fn parse(json: &[u8]) -> Result<Self, Faulted> {
-        let keys: BTreeMap<String, IgnoredAny> = serde_json::from_slice(json).map_err(malformed)?;
-        let verdict: Self = serde_json::from_slice(json).map_err(malformed)?;
+    pub(crate) fn parse(json: &[u8]) -> Result<Self, Unusable> {
+        let unreadable = |error: serde_json::Error| Unusable::Unreadable(error.to_string());
+        let keys: BTreeMap<String, IgnoredAny> = serde_json::from_slice(json).map_err(unreadable)?;
+        let verdict: Self = serde_json::from_slice(json).map_err(unreadable)?;
+        verdict.check_numbers()?;
         // Further keys are the verifier's own notes, unless one may be a misspelt decision.
-        let unknown = keys.keys().find(|key| !["checks", "scores"].contains(&key.as_str()));
+        let unknown = keys.into_keys().find(|key| !["checks", "scores"].contains(&key.as_str()));
         match unknown.filter(|_| verdict.passed.is_none() && verdict.reward.is_none()) {
-            Some(key) => Err(malformed(format!("it has `{key}`, but no value for `passed` or `reward`"))),
+            Some(key) => Err(Unusable::Undecided(key)),
             None => Ok(verdict),
         }
+    }
+
+    fn check_numbers(&self) -> Result<(), Unusable> {
+        if self.reward.iter().chain(self.scores.values()).all(|score| score.abs() <= MAX_REWARD) {
+            return Ok(());
+        }
+        Err(Unusable::Unreadable("a reward or score is not a number of at most 1e100".into()))
     }
 
     /// The verdict of a verifier that exited with an error: never a pass, whatever it wrote.
@@ -50,9 +59,7 @@ impl Verdict {
     }
 
     pub(crate) fn outcome(&self, scale: Scale) -> Result<Outcome, Faulted> {
-        if !self.reward.iter().chain(self.scores.values()).all(|score| score.abs() <= MAX_REWARD) {
-            return Err(malformed("a reward or score is not a number of at most 1e100"));
-        }
+        self.check_numbers().map_err(|error| Faulted::new(Fault::Verifier, error.to_string()))?;
         let by_checks = self.reward.is_none().then(|| self.checks.values().all(|passed| *passed));
         match scale.outcome(self.passed.or(by_checks), self.reward) {
             Outcome::Fault(fault) => {
@@ -63,6 +70,12 @@ impl Verdict {
     }
 }
 
-pub(crate) fn malformed(why: impl std::fmt::Display) -> Faulted {
-    Faulted::new(Fault::Verifier, format!("the verdict is malformed: {why}"))
+/// Why a verdict cannot be used.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub(crate) enum Unusable {
+    #[error("the verdict is malformed: {0}")]
+    Unreadable(String),
+    /// It has this key, which is the choice of the verifier's author and of no candidate.
+    #[error("the verdict is malformed: it has `{0}`, but no value for `passed` or `reward`")]
+    Undecided(String),
 }

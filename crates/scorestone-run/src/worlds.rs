@@ -3,15 +3,13 @@
 //! All of a user's runs share one root, so that hiding it hides every other world. A run has a folder in it,
 //! and each worker a folder in that, which holds one cell at a time.
 
-use std::fs::{self, DirBuilder, File, Permissions};
-use std::io;
-use std::os::unix::fs::{DirBuilderExt, MetadataExt, PermissionsExt, symlink};
+use std::fs::{self, DirBuilder, File};
+use std::os::unix::fs::{DirBuilderExt, MetadataExt};
 use std::path::{Path, PathBuf};
-
-use walkdir::WalkDir;
 
 use crate::Result;
 use crate::error::{at, refuse};
+use crate::tree::remove;
 
 /// A run holds a lock on this file. A folder that has it unlocked was left by a run that was killed.
 const LIVE: &str = ".live";
@@ -68,54 +66,6 @@ impl Drop for Worlds {
             let _ = remove(&self.folder);
         }
     }
-}
-
-/// Removes whatever is at `path`, also where its folders were made read-only.
-pub(crate) fn remove(path: &Path) -> io::Result<()> {
-    match fs::remove_dir_all(path) {
-        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
-        Err(error) if error.kind() == io::ErrorKind::NotADirectory => fs::remove_file(path),
-        Err(error) if error.kind() == io::ErrorKind::PermissionDenied => {
-            let mut folders = vec![path.to_owned()];
-            while let Some(folder) = folders.pop() {
-                fs::set_permissions(&folder, Permissions::from_mode(0o700))?;
-                let is_folder = |entry: &fs::DirEntry| entry.file_type().is_ok_and(|kind| kind.is_dir());
-                folders.extend(folder.read_dir()?.flatten().filter(is_folder).map(|entry| entry.path()));
-            }
-            fs::remove_dir_all(path)
-        }
-        result => result,
-    }
-}
-
-/// Copies a file or a folder, and makes the copy writable. A relative link that leads out of it is replaced by
-/// what it leads to; other links stay links. Sockets and pipes are left out.
-pub(crate) fn copy(source: &Path, target: &Path) -> io::Result<()> {
-    let source = source.canonicalize()?;
-    for entry in WalkDir::new(&source) {
-        let entry = entry?;
-        let from = entry.path();
-        let kind = entry.file_type();
-        let to: PathBuf = target.iter().chain(from.iter().skip(source.iter().count())).collect();
-        if kind.is_dir() {
-            fs::create_dir_all(to)?;
-        } else if kind.is_file() {
-            fs::copy(from, &to)?;
-            let mode = entry.metadata()?.mode();
-            if mode & 0o200 == 0 {
-                fs::set_permissions(to, Permissions::from_mode(mode | 0o200))?;
-            }
-        } else if kind.is_symlink() {
-            let link = from.read_link()?;
-            let leads_out = |end: PathBuf| !end.starts_with(&source) && !source.starts_with(end);
-            if link.is_relative() && from.canonicalize().is_ok_and(leads_out) {
-                copy(from, &to)?;
-            } else {
-                symlink(link, to)?;
-            }
-        }
-    }
-    Ok(())
 }
 
 /// `path` as an absolute one without links, as far as it exists.

@@ -127,3 +127,13 @@ fn values_are_redacted_by_their_names_and_settings_are_not() {
         "[redacted] ".repeat(6) + "100000 /first/dir /other/dir\n\"[redacted]\""
     );
 }
+
+#[test]
+fn what_cannot_be_searched_for_secrets_is_left_out_and_still_graded() {
+    let project = Project::new();
+    let candidate = "(seq 1000 | gzip | head -c 20; seq 3000) | tee damaged.gz";
+    assert_eq!(project.define("capture = ['*']", "true", &[candidate]).outcomes(), [PASS]);
+    let notes = project.text(&project.attempts()[0], "scorestone/notes");
+    assert_has(&notes, "damaged.gz was not captured: its gzip data is damaged");
+    assert_has(&notes, "candidate.stdout was not kept");
+}

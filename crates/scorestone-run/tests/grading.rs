@@ -38,7 +38,7 @@ fn the_verdict_comes_from_the_exit_and_the_file() {
         (r#"{"checks": {"a": true, "b": false}}"#, 0, FAIL),
         ("{}", 0, PASS),
         ("{}", 127, FAIL),
-        ("{}", 75, Outcome::Fault(Fault::Temporary)),
+        ("{}", 75, FAIL),
         (r#"{"pass": false}"#, 0, malformed),
         (r#"{"passed": "no"}"#, 0, malformed),
         (r#"{"reward": 1e200}"#, 0, malformed),

@@ -3,12 +3,17 @@
 
 mod agents;
 mod bad_input;
+mod breakdowns;
+mod changes;
 #[cfg(target_os = "linux")]
 mod cheating;
 mod closures;
 mod evidence;
 mod grading;
+#[cfg(target_os = "linux")]
+mod history;
 mod project;
 mod resuming;
 mod spending;
+mod submitting;
 mod unnamed_files;

@@ -18,6 +18,7 @@ mod report;
 mod restore;
 mod rm;
 mod run;
+mod run_check;
 mod summary;
 mod take_over;
 mod transcript;

@@ -3,7 +3,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use scorestone::{Limit, Room, Watcher};
+use scorestone::{Ledger, Limit, Room, Watcher};
 use scorestone_render::numbers::{count, dollars, dollars_down};
 use scorestone_render::{Table, style};
 use scorestone_run::{Error, Event, Faults, Options, Plan, Report, Shard, Stopped, Suite};
@@ -27,6 +27,10 @@ pub(crate) struct Args {
     /// Check the experiment and show what would run
     #[arg(long)]
     dry_run: bool,
+    /// Run no candidate: name each environment that passes when nothing is done, or fails its reference
+    /// solution, and exit 6 if there is one
+    #[arg(long, conflicts_with_all = ["dry_run", "redo", "budget", "prices", "shard", "keep_worlds"])]
+    check: bool,
     /// Run verdicts again: all, failed, an Attempt's id, or a glob for a CANDIDATE, an ENVIRONMENT or
     /// CANDIDATE:ENVIRONMENT; may be repeated
     #[arg(long, value_name = "WHICH")]
@@ -59,8 +63,8 @@ fn budget(text: &str) -> std::result::Result<f64, &'static str> {
 pub(crate) fn run(args: Args, context: &Context) -> Result {
     let suite = Suite::load(if args.file.is_dir() { args.file.join("experiment.toml") } else { args.file })?;
     let prices = args.prices.as_deref().map(super::import::prices).transpose()?;
-    let room = context.writable_room()?;
-    let progress = Progress::start("running");
+    let room = if args.check { Ledger::in_memory()?.room("default")? } else { context.writable_room()? };
+    let progress = Progress::start(if args.check { "checking" } else { "running" });
     let watched = progress.watch(&room);
     let observer = |event: Event<'_>| show(event, &progress, watched.watcher());
     let options = Options {
@@ -80,7 +84,13 @@ pub(crate) fn run(args: Args, context: &Context) -> Result {
         drop(progress);
         return if context.json { print::json(&plan) } else { print::text(&forecast(&plan)) };
     }
-    let report = suite.run(&room.watched(Signals::catch(watched.clone())?), &options)?;
+    let stoppable = room.watched(Signals::catch(watched.clone())?);
+    if args.check {
+        let checked = suite.check_environments(&stoppable, &options);
+        drop(progress);
+        return super::run_check::conclude(checked, context.json);
+    }
+    let report = suite.run(&stoppable, &options)?;
     drop(progress);
     conclude(&report, &suite, &room, context.json)
 }
@@ -105,6 +115,14 @@ impl Signals {
 impl Watcher for Signals {
     fn interrupted(&self) -> bool {
         self.caught.load(Ordering::Relaxed)
+    }
+
+    fn expect(&self, total: u64) {
+        self.watched.watcher().expect(total);
+    }
+
+    fn advance(&self, steps: u64) {
+        self.watched.watcher().advance(steps);
     }
 
     fn waiting(&self) {

@@ -2,7 +2,17 @@ import io
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime, timedelta
 from os import PathLike
-from typing import Any, SupportsFloat, SupportsIndex, TypeAlias, TypedDict, final, type_check_only
+from typing import (
+    Any,
+    Literal,
+    SupportsFloat,
+    SupportsIndex,
+    TypeAlias,
+    TypedDict,
+    final,
+    overload,
+    type_check_only,
+)
 from uuid import UUID
 
 from typing_extensions import Required, Self, Unpack
@@ -172,6 +182,7 @@ class Room:
         lower_is_better: bool = False,
         dry_run: bool = False,
     ) -> ImportReport: ...
+    @overload
     def run(
         self,
         file: _Path,
@@ -184,7 +195,18 @@ class Room:
         keep_worlds: bool = False,
         worlds: _Path | None = None,
         require_confinement: bool = False,
+        check: Literal[False] = False,
     ) -> RunReport: ...
+    @overload
+    def run(
+        self,
+        file: _Path,
+        *,
+        jobs: int | None = None,
+        worlds: _Path | None = None,
+        require_confinement: bool = False,
+        check: Literal[True],
+    ) -> _Json: ...
     def verify(self, reference: _Id | None = None, *, unbounded: bool = False) -> Verification: ...
     def copy(
         self,

@@ -7,7 +7,7 @@ use serde_json::Value;
 use walkdir::WalkDir;
 
 use super::events::{Piece, Splitter};
-use crate::capture::Untrusted;
+use crate::untrusted::Untrusted;
 
 const MAX_LOG_BYTES: u64 = 256 << 20;
 const MAX_DEPTH: usize = 4;

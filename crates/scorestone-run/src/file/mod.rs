@@ -1,6 +1,8 @@
 //! Experiment files.
 
 mod claims;
+mod credentials;
+mod expected;
 mod listing;
 mod project;
 mod reach;
@@ -14,10 +16,13 @@ use std::path::{Path, PathBuf};
 use scorestone::Digest;
 use scorestone::record::Scale;
 
+use self::credentials::{Credentials, Handed};
 use self::project::Project;
 use self::schema::{CandidateTable, Environments, ExperimentFile};
 use self::unnamed::Unnamed;
 use crate::error::{at, refuse};
+use crate::patterns::Patterns;
+use crate::scripts::Scripts;
 use crate::sources::Sources;
 use crate::suite::{Action, CandidateCommand, CandidateSpec, Command, Program};
 use crate::{Error, Result, Suite, task};
@@ -34,33 +39,39 @@ impl Suite {
 
         let Environments { path: source, id, prompt } = &file.environments;
         let environments = project.existing("environments", source)?;
-        let tasks = task::load(&project.locate(source), id.as_deref(), prompt.as_deref())?;
+        let mut tasks = task::load(&project.locate(source), id.as_deref(), prompt.as_deref())?;
+        if let Some(tests) = &file.junit {
+            expected::assign(tests, &mut tasks, &file.verifier.0, &project.folder)?;
+        }
         project.hide_environments(&environments, &tasks);
         project.hidden.extend(path.canonicalize());
         for path in &file.hidden {
             project.hidden.insert(project.existing("hidden", path)?);
         }
 
-        let verifier = Command {
-            text: file.verifier.0.clone(),
-            env: file.verifier_env.clone(),
-            confine: file.confine.unwrap_or(true),
-            writable: project.all_existing("writable", &file.writable)?,
-        };
+        let credentials = Credentials::find(&project.folder, &project.hidden);
+        let verifier = trusted("the verifier", &file.verifier.0, &file, &project, &credentials)?;
         project.check_programs(&verifier)?;
         let mut unnamed = Unnamed::new(path, &file)?;
         let (mut sources, verifier_paths) = project.sources("the verifier", &verifier, None, &file.inputs)?;
         unnamed.add_to_verifier(&project, &verifier, &tasks, &mut sources)?;
         let digest = definition(&verifier, &sources, &[]);
-        let candidates =
-            file.candidates.iter().map(|table| candidate(&mut project, &mut unnamed, &file, table));
+        let candidates = file
+            .candidates
+            .iter()
+            .map(|table| candidate(&mut project, &mut unnamed, &credentials, &file, table));
         let (candidates, shared): (Vec<_>, Vec<_>) = candidates.collect::<Result<_>>()?;
-        project.hide_verifier(verifier_paths, &shared.concat());
+        let shared = shared.concat();
+        project.hide_verifier(verifier_paths, &shared);
+        let reference = reference(&mut project, &credentials, &file, &shared)?;
 
         let suite = Self::empty(name, Program { action: Action::Command(verifier), digest, sources });
         let suite = Self {
             candidates,
             tasks,
+            submit: file.submit.as_ref().map(|globs| Patterns::new("submit", globs)).transpose()?,
+            reference,
+            git_history: file.git_history,
             scale: Scale { pass_at: file.pass_at, lower_is_better: file.lower_is_better },
             repetitions: file.repetitions.map_or(suite.repetitions, Into::into),
             timeout: file.timeout.map_or(suite.timeout, |time| time.0),
@@ -85,19 +96,59 @@ fn parse(path: &Path) -> Result<ExperimentFile> {
     })
 }
 
+/// The verifier or the reference, which may read the answers.
+fn trusted(
+    who: &str,
+    text: &str,
+    file: &ExperimentFile,
+    project: &Project,
+    credentials: &Credentials,
+) -> Result<Command> {
+    let mut command = Command {
+        text: text.into(),
+        env: file.verifier_env.clone(),
+        confine: file.confine.unwrap_or(true),
+        writable: project.all_existing("writable", &file.writable)?,
+        reads_answers: true,
+        ..Command::default()
+    };
+    let paths = project.all_existing("verifier_readable", &file.verifier_readable)?;
+    let scripts = Scripts::of(text, &project.folder, None);
+    credentials.withhold(who, &mut command, Handed { paths, scripts: Some(&scripts) })?;
+    Ok(command)
+}
+
+/// The reference solution. Its files are hidden, but for those `shared` with a candidate.
+fn reference(
+    project: &mut Project,
+    credentials: &Credentials,
+    file: &ExperimentFile,
+    shared: &[PathBuf],
+) -> Result<Option<CandidateCommand>> {
+    const WHO: &str = "the reference";
+    let Some(script) = &file.reference else { return Ok(None) };
+    let command = trusted(WHO, &script.0, file, project, credentials)?;
+    let (_, paths) = project.sources(WHO, &command, None, &[])?;
+    project.hide_verifier(paths, shared);
+    let cleanup = file.cleanup.as_ref().map(|script| script.0.clone());
+    Ok(Some(CandidateCommand { command, cleanup, ..CandidateCommand::default() }))
+}
+
 /// A candidate, and the project's paths that it names.
 fn candidate(
     project: &mut Project,
     unnamed: &mut Unnamed<'_>,
+    credentials: &Credentials,
     file: &ExperimentFile,
     table: &CandidateTable,
 ) -> Result<(CandidateSpec, Vec<PathBuf>)> {
     let who = format!("the candidate `{}`", table.name);
-    let command = Command {
+    let mut command = Command {
         text: table.command.0.clone(),
         env: table.env.clone(),
         confine: table.confine.or(file.confine).unwrap_or(true),
         writable: project.all_existing("writable", file.writable.iter().chain(&table.writable))?,
+        ..Command::default()
     };
     let cleanup = table.cleanup.as_ref().or(file.cleanup.as_ref()).map(|script| script.0.clone());
     let (mut sources, mut paths) = project.sources(&who, &command, cleanup.as_deref(), &table.inputs)?;
@@ -108,7 +159,10 @@ fn candidate(
     {
         project.notes.push(format!("{who} names {}, which is hidden from it", path.display()));
     }
-    let home = table.home.iter().filter_map(|path| project.home_copy(&who, path)).collect();
+    let home: Vec<_> = table.home.iter().filter_map(|path| project.home_copy(&who, path)).collect();
+    let mut handed = project.all_existing("readable", file.readable.iter().chain(&table.readable))?;
+    handed.extend(home.iter().flat_map(|(source, _)| source.canonicalize()));
+    credentials.withhold(&who, &mut command, Handed { paths: handed, scripts: None })?;
     let mut settings = vec![table.model.as_deref(), table.usage.map(Into::into), cleanup.as_deref()];
     settings.extend(table.home.iter().map(|path| path.file_name().and_then(|name| name.to_str())));
     let version = version::of(project, table, &paths)?;

@@ -45,6 +45,8 @@ pub(super) struct ExperimentFile {
     #[serde(default)]
     pub(super) readable: Vec<PathBuf>,
     #[serde(default)]
+    pub(super) verifier_readable: Vec<PathBuf>,
+    #[serde(default)]
     pub(super) hidden: Vec<PathBuf>,
     #[serde(default)]
     pub(super) inputs: Vec<PathBuf>,

@@ -1,5 +1,5 @@
-//! Landlock rulesets. A confined process gets one that limits its writing, and a candidate a second that
-//! limits its reading: that one is long, so a worker uses it for many cells.
+//! Landlock rulesets. A confined process gets one that limits its writing, and a second that limits its
+//! reading if anything is hidden from it.
 
 use std::collections::BTreeSet;
 use std::io;
@@ -37,14 +37,16 @@ pub(super) fn write_ruleset<'a>(places: impl IntoIterator<Item = &'a OwnedFd>) -
     finish(ruleset)
 }
 
-/// A ruleset that allows reading beneath `own`, and every other file that is not beneath a `hidden` path.
+/// A ruleset that allows reading beneath `granted` paths, and every other file that is not beneath a `hidden` path.
 /// Landlock only grants, so this names the siblings along each hidden path, which must be free of links.
-pub(super) fn read_ruleset(own: &Path, hidden: &BTreeSet<PathBuf>) -> io::Result<OwnedFd> {
+pub(super) fn read_ruleset(granted: &[&Path], hidden: &BTreeSet<PathBuf>) -> io::Result<OwnedFd> {
     let ruleset = Ruleset::default().handle_access(AccessFs::ReadFile | AccessFs::Refer);
     let mut ruleset = ruleset.and_then(Ruleset::create).map_err(io::Error::other)?;
     // Any ruleset forbids moves between folders unless it grants them; the other one decides.
     grant(&mut ruleset, place(Path::new("/"))?, AccessFs::Refer.into())?;
-    grant(&mut ruleset, place(own)?, AccessFs::ReadFile.into())?;
+    for path in granted {
+        grant(&mut ruleset, place(path)?, AccessFs::ReadFile.into())?;
+    }
     let on_the_way: BTreeSet<&Path> = hidden.iter().flat_map(|path| path.ancestors().skip(1)).collect();
     for folder in on_the_way.iter().filter(|folder| !folder.ancestors().any(|path| hidden.contains(path))) {
         for sibling in folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path()) {

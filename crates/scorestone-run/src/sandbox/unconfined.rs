@@ -21,6 +21,6 @@ pub(super) fn write_ruleset<'a>(_places: impl IntoIterator<Item = &'a OwnedFd>) 
     Err(io::ErrorKind::Unsupported.into())
 }
 
-pub(super) fn read_ruleset(_own: &Path, _hidden: &BTreeSet<PathBuf>) -> io::Result<OwnedFd> {
+pub(super) fn read_ruleset(_granted: &[&Path], _hidden: &BTreeSet<PathBuf>) -> io::Result<OwnedFd> {
     Err(io::ErrorKind::Unsupported.into())
 }
