@@ -64,6 +64,9 @@ pub enum Error {
     /// One board would hold verdicts of both directions.
     #[error("higher is better for some results and lower for others, so they cannot share an experiment")]
     MixedDirections,
+    /// The Assessments would exclude every entry.
+    #[error("the Assessments would leave nothing on the board")]
+    EmptyBoard,
     /// The target of a copy uses the name for other work.
     #[error("the target uses this name for other work")]
     NameTaken,

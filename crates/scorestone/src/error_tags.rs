@@ -8,8 +8,11 @@ use strum::{Display, IntoStaticStr};
 #[expect(missing_docs, reason = "each is the field of that name")]
 #[non_exhaustive]
 pub enum Field {
+    Action,
     Annexes,
+    Assessments,
     Attachments,
+    Author,
     Candidate,
     Checks,
     Direction,
@@ -22,6 +25,7 @@ pub enum Field {
     Messages,
     Outcome,
     Provenance,
+    Reason,
     Repetitions,
     Retries,
     Reward,
@@ -29,6 +33,7 @@ pub enum Field {
     Runs,
     Scores,
     Spend,
+    Subject,
     Tallies,
     Tiles,
     Timing,
@@ -67,6 +72,8 @@ pub enum Damage {
     ForeignChild(Field),
     #[error("a Scorecard's entry differs from its Attempt")]
     Entry,
+    #[error("a Review's board is not what its Scorebook and Assessments give")]
+    Board,
 }
 
 /// Why a packed file cannot be shown to be free of secrets.
@@ -119,6 +126,8 @@ pub enum Unsupported {
          and needs a write by its owner first"
     )]
     Scales,
+    #[error("an Assessment needs format 2; the ledger is of format 1 and needs a write by its owner first")]
+    Reviews,
 }
 
 /// How evidence came to be absent on purpose.

@@ -48,7 +48,7 @@ impl Ledger {
 
     /// The Room called `name`. The first write creates it.
     pub fn room(&self, name: &str) -> Result<Room> {
-        Ok(Room { ledger: Some(self.clone()), name: name.parse()?, watcher: None, caps: None })
+        Ok(Room { ledger: Some(self.clone()), name: name.parse()?, watcher: None, caps: None, is_raw: false })
     }
 
     /// The Rooms that have been written to.
@@ -92,12 +92,13 @@ pub struct Room {
     watcher: Option<Arc<dyn Watcher>>,
     /// What its jobs read under, if that is chosen. The readers that are named for their limits ignore it.
     caps: Option<&'static Caps>,
+    is_raw: bool,
 }
 
 impl Room {
     /// A Room without a store: reads find nothing and writes are refused.
     pub fn without_store(name: &str) -> Result<Self> {
-        Ok(Self { ledger: None, name: name.parse()?, watcher: None, caps: None })
+        Ok(Self { ledger: None, name: name.parse()?, watcher: None, caps: None, is_raw: false })
     }
 
     /// The Room's name.
@@ -130,6 +131,15 @@ impl Room {
     #[doc(hidden)]
     pub fn within_ceilings(&self) -> Self {
         Self { caps: self.caps.or(Some(&Caps::CEILINGS)), ..self.clone() }
+    }
+
+    /// The same Room, whose Scorebooks read as they were certified, without what a Review made of them.
+    pub fn raw(&self) -> Self {
+        Self { is_raw: true, ..self.clone() }
+    }
+
+    pub(crate) fn is_raw(&self) -> bool {
+        self.is_raw
     }
 
     pub(crate) fn caps(&self) -> &'static Caps {

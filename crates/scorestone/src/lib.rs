@@ -35,6 +35,7 @@ mod projection;
 mod read;
 pub mod record;
 mod reference;
+pub mod rulings;
 #[doc(hidden)]
 pub mod secrets;
 pub mod stats;
@@ -55,7 +56,9 @@ pub use name::Name;
 pub use read::{AttemptFilter, Cell, Content, Listed, Scorebook, Transcript, Verified};
 pub use reference::{IdPrefix, Reference};
 pub use scorestone_edn as edn;
-pub use write::{AttachmentData, Draft, Experiment, Merged, NewAttachment, OnConflict};
+pub use write::{
+    Assessed, AttachmentData, Draft, Experiment, Merged, NewAssessment, NewAttachment, OnConflict,
+};
 // What importers and runners are built from.
 #[doc(hidden)]
 pub use write::{Batch, MergeOptions, Merging, Offer, Recalled, Sealed, Sealer};

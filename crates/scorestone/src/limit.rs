@@ -39,6 +39,8 @@ pub enum Limit {
     TotalBytes,
     /// Annexes of one record. It cannot be changed.
     Annexes,
+    /// Bytes of all the Assessments of a Review. It cannot be changed.
+    LogBytes,
 }
 
 impl Limit {
@@ -54,6 +56,7 @@ impl Limit {
             Self::Depth => scorestone_edn::MAX_DEPTH as u64,
             Self::Scorecards => 65_536,
             Self::TotalBytes => 4 << 30,
+            Self::LogBytes => 256 << 20,
         }
     }
 

@@ -1,7 +1,7 @@
 //! Each record's typed projection: what the writer stores beside a payload, and what readers compare with it.
 
 use crate::codec::fingerprint;
-use crate::record::{Attempt, Scorecard, Tiling};
+use crate::record::{Attempt, Review, Scorecard, Tiling};
 use crate::store::{AttemptHeader, AttemptProjection, Codec, Link, MatrixHeader, MatrixKind};
 use crate::{ContentId, Digest};
 
@@ -45,10 +45,15 @@ fn matrix(id: ContentId, kind: MatrixKind, sizes: [usize; 3]) -> MatrixHeader {
     MatrixHeader { id, kind, codec: Codec::EDN, candidates, environments, parts }
 }
 
-pub(crate) fn scorecard(card: &Scorecard, id: ContentId) -> MatrixHeader {
-    matrix(id, MatrixKind::Scorecard, [card.candidates.len(), card.environments.len(), card.entries.len()])
+/// The header of a Scorecard or a reviewed tile.
+pub(crate) fn entries(card: &Scorecard, kind: MatrixKind, id: ContentId) -> MatrixHeader {
+    matrix(id, kind, [card.candidates.len(), card.environments.len(), card.entries.len()])
 }
 
 pub(crate) fn scorebook(list: &Tiling, id: ContentId) -> MatrixHeader {
     matrix(id, MatrixKind::Scorebook, [list.candidates.len(), list.environments, list.tiles.len()])
+}
+
+pub(crate) fn review(review: &Review, id: ContentId) -> MatrixHeader {
+    MatrixHeader { kind: MatrixKind::Review, ..scorebook(&review.board, id) }
 }

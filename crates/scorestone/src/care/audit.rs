@@ -59,21 +59,32 @@ impl<R: AttemptRows + ?Sized> RecordReader<'_, R> {
             (RecordKind::Attachment, attachment.id, size)
         });
         for (kind, content_id, size) in messages.chain(attachments) {
-            audit.evidence += 1;
-            match separate_damage(size)? {
-                Ok(size) => audit.bytes += size,
-                Err(Error::Withheld(Withheld::Omitted)) => audit.omitted += 1,
-                Err(Error::Withheld(Withheld::Purged)) => audit.purged += 1,
-                Err(error) => audit
-                    .damaged
-                    .push(Damaged { attempt: Some(id), ..Damaged::new(kind, content_id.0, error) }),
-            }
+            audit.add_evidence(size, |error| Damaged {
+                attempt: Some(id),
+                ..Damaged::new(kind, content_id.0, error)
+            })?;
         }
         Ok(Some(audit))
     }
 }
 
 impl Audit {
+    /// Counts a piece of evidence by what reading it gave.
+    pub(super) fn add_evidence(
+        &mut self,
+        size: Result<u64>,
+        damaged: impl FnOnce(Error) -> Damaged,
+    ) -> Result<()> {
+        self.evidence += 1;
+        match separate_damage(size)? {
+            Ok(size) => self.bytes += size,
+            Err(Error::Withheld(Withheld::Omitted)) => self.omitted += 1,
+            Err(Error::Withheld(Withheld::Purged)) => self.purged += 1,
+            Err(error) => self.damaged.push(damaged(error)),
+        }
+        Ok(())
+    }
+
     pub(super) fn absent(id: AttemptId) -> Self {
         Self::refused(id, Damage::RecordMissing.into())
     }

@@ -4,12 +4,14 @@ use serde::Serialize;
 
 use super::RecordKind;
 use super::join::{Join, Joined};
+use super::review_copy::ReviewCopy;
 use super::source::Source;
 use super::staging::Staging;
 use super::transfer::{CLAIM, Counts, Transfer};
 use super::walk::{Node, Step, Walk};
 use crate::codec::{Encoded, Record};
 use crate::error::separate_damage;
+use crate::read::RecordReader;
 use crate::record::Annex;
 use crate::store::{AnnexRow, Class, Hold};
 use crate::write::Before;
@@ -90,6 +92,7 @@ impl Room {
 struct Records {
     scorecards: Vec<ContentId>,
     scorebooks: Vec<ContentId>,
+    review: Option<ReviewCopy>,
     annexes: Vec<ContentId>,
 }
 
@@ -126,7 +129,8 @@ impl Copy<'_> {
     fn check_source(&self) -> Result<()> {
         let found = self.from.verify(self.source.id)?;
         let is_carried = |kind| {
-            !self.options.scores_only || !matches!(kind, RecordKind::Messages | RecordKind::Attachment)
+            !self.options.scores_only
+                || !matches!(kind, RecordKind::Messages | RecordKind::Attachment | RecordKind::Reason)
         };
         let first = found.damaged.iter().chain(&found.over).find(|one| is_carried(one.kind));
         first.map_or(Ok(()), |first| Err(first.error))
@@ -197,6 +201,15 @@ impl Copy<'_> {
                 Step::Scorebook(list) => records.scorebooks.push(list.content_id()),
                 Step::Scorecard(card) => records.scorecards.push(card.content_id()),
                 Step::Attempts(attempts) => queue.extend(attempts),
+                // A submitter's Assessments never act on the keeper's board.
+                Step::Review(review) if self.options.merge.is_none() => {
+                    let Transfer { scores_only, carries_purges, .. } = transfer;
+                    let read = |reader: &RecordReader<'_>| {
+                        ReviewCopy::read(reader, review, scores_only, carries_purges)
+                    };
+                    records.review = Some(self.from.with_reader(read)?);
+                }
+                Step::Review(_) | Step::Tile(_) | Step::Page(_) => {}
                 Step::Annex(annex) => records.annexes.push(annex.content_id()),
                 Step::Damaged(damaged) => return Err(damaged.error),
             }
@@ -238,6 +251,9 @@ impl Copy<'_> {
         let batch = self.to.begin()?;
         for list in &lists {
             *repaired += repairs_of(batch.put_list(list)?);
+        }
+        if let Some(review) = &records.review {
+            *repaired += review.put(&batch, self.options.restore_purged)?;
         }
         Ok(batch)
     }

@@ -17,6 +17,13 @@ pub enum RecordKind {
     Messages,
     Attachment,
     Annex,
+    Review,
+    /// A tile of a reviewed board.
+    Tile,
+    /// A stretch of a Review's log.
+    Assessments,
+    /// An Assessment's reason.
+    Reason,
     /// A row that cannot be read, so that there is no telling which record it is of.
     Row,
 }

@@ -4,7 +4,7 @@ use foldhash::HashSet;
 use serde::Serialize;
 use strum::VariantArray;
 
-use super::walk::{AttemptEdge, Step, Walk, each_page_of_attempts, evidence, roots};
+use super::walk::{AttemptEdge, Step, Walk, each_page_of_attempts, evidence, reasons, roots};
 use crate::error::separate_damage;
 use crate::store::artifacts::Artifacts;
 use crate::store::{Class, Prefix, Relation, RowKey, Snapshot, Uuid};
@@ -69,6 +69,9 @@ impl Batch {
         while let Some(step) = walk.next(&self.room().ordinary(rows))? {
             match step {
                 Step::Attempts(attempts) => self.mark_attempts(&attempts, &mut marks)?,
+                Step::Page(page) => {
+                    marks.payloads.extend(reasons(&page).map(|reason| (Class::Attachment, reason.id)))
+                }
                 Step::Damaged(damaged) => return Err(damaged.error),
                 _ => {}
             }

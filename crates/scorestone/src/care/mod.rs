@@ -12,6 +12,7 @@ mod remove;
 mod repair;
 mod reseal;
 mod restore;
+mod review_copy;
 mod source;
 mod staging;
 mod submission;

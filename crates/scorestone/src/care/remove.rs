@@ -2,14 +2,9 @@
 
 use crate::record::called;
 use crate::store::{Hold, Uuid};
-use crate::{Batch, ContentId, Damage, Error, Experiment, MergeOptions, OnConflict, Result, Room};
+use crate::{ContentId, Damage, Error, Experiment, MergeOptions, OnConflict, Result, Room};
 
 impl Room {
-    /// Like [`writing`](Self::writing), without creating a ledger or a Room just to find it empty.
-    pub(super) fn changing<T>(&self, change: impl FnOnce(&Batch) -> Result<T>) -> Result<T> {
-        if self.with_snapshot(|_| Ok(true))? { self.writing(change) } else { Err(Error::NotFound) }
-    }
-
     /// Removes every old version that is this Scorebook, or else a record that was stored outside any
     /// experiment, or what an unfinished copy of it left. A current version is refused.
     pub fn remove(&self, id: Uuid) -> Result<()> {
@@ -62,6 +57,7 @@ impl Experiment {
                 return Err(Error::NotFound);
             }
             log.iter().try_for_each(|(_, version)| rows.delete_version(name, version.number))?;
+            rows.release(&Hold::Assessing(name.clone()), None)?;
             batch.release_pending(name)
         })
     }

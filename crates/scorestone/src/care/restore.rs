@@ -24,7 +24,7 @@ impl Experiment {
             let reader = batch.reader();
             let (id, name) = reader.resolve(&reference.into())?.ok_or(Error::NotFound)?;
             let absent = if name.is_some() { Damage::RecordMissing.into() } else { Error::NotFound };
-            let mut book = reader.open_book(id)?.ok_or(absent)?;
+            let mut book = reader.open_board(id)?.ok_or(absent)?;
             // No name moves onto damage.
             while book.next(&reader)?.is_some() {
                 batch.room().check_interrupt()?;

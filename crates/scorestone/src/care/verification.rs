@@ -11,13 +11,15 @@ use crate::ContentId;
 pub struct Verification {
     /// The Scorebook or Scorecard that was asked for; `None` for a whole Room.
     pub id: Option<ContentId>,
+    /// Reviews whose board was worked out again.
+    pub reviews: u64,
     /// Scorebooks checked.
     pub scorebooks: u64,
     /// Scorecards checked.
     pub scorecards: u64,
     /// Attempts checked.
     pub attempts: u64,
-    /// Their payloads of Messages and their Attachments, withheld ones included.
+    /// Their payloads of Messages and their Attachments, and the reasons of Assessments, withheld ones included.
     pub evidence: u64,
     /// Evidence that was left out.
     pub omitted: u64,

@@ -5,15 +5,16 @@ use std::collections::BTreeMap;
 use foldhash::{HashMap, HashSet};
 
 use super::audit::Audit;
-use super::walk::{AttemptEdge, Node, Step, Walk, has_attempt};
+use super::walk::{AttemptEdge, Node, Step, Walk, has_attempt, reasons};
 use super::{Damaged, RecordKind, Verification};
 use crate::error::separate_damage;
 use crate::limits::Caps;
 use crate::read::{RecordReader, Verified, match_members, member_headers};
-use crate::record::{Scorecard, Tiling};
+use crate::record::{Page, Review, Scorecard, Tiling};
 use crate::store::{AnnexRow, Class, Snapshot, UnreadableRow, Uuid};
 use crate::summary::EnvironmentCheck;
-use crate::{AttemptId, ContentId, Damage, Limit, Result, Room};
+use crate::write::BoardTile;
+use crate::{AttemptId, ContentId, Damage, Error, Limit, Result, Room};
 
 /// How many Attempts wait before all cores are set to them.
 const QUEUE: usize = 8192;
@@ -44,13 +45,15 @@ pub(super) struct Verifier<'a> {
     /// The missing cells of each Scorebook and Scorecard.
     missing: HashMap<ContentId, u64>,
     damaged: BTreeMap<(RecordKind, Uuid, Option<AttemptId>), Damaged>,
+    /// Those that are checked. Many Assessments share one.
+    reasons: HashSet<ContentId>,
     found: Verification,
 }
 
 impl<'a> Verifier<'a> {
     pub(super) fn new(room: &'a Room, rows: &'a dyn Snapshot, scope: Scope) -> Self {
-        let (queue, missing, damaged, found) = Default::default();
-        Self { room, reader: room.ordinary(rows), scope, queue, missing, damaged, found }
+        let (queue, missing, damaged, reasons, found) = Default::default();
+        Self { room, reader: room.ordinary(rows), scope, queue, missing, damaged, reasons, found }
     }
 
     fn note(&mut self, damaged: Damaged) {
@@ -73,7 +76,9 @@ impl<'a> Verifier<'a> {
                     self.check_entries(&card)?;
                 }
                 Step::Attempts(attempts) => self.reach(&attempts)?,
-                Step::Annex(_) => {}
+                Step::Review(review) => self.check_review(&review)?,
+                Step::Page(page) => self.check_reasons(&page)?,
+                Step::Tile(_) | Step::Annex(_) => {}
                 Step::Damaged(damaged) => self.note(damaged),
             }
         }
@@ -81,6 +86,7 @@ impl<'a> Verifier<'a> {
         let count = |wanted| walk.reached.iter().filter(|(kind, _)| *kind == wanted).count() as u64;
         self.found.scorebooks = count(RecordKind::Scorebook);
         self.found.scorecards = count(RecordKind::Scorecard);
+        self.found.reviews = count(RecordKind::Review);
         Ok(())
     }
 
@@ -133,6 +139,36 @@ impl<'a> Verifier<'a> {
                 Err(Damage::RecordMissing) => self.record(Audit::absent(scored.id)),
                 Err(damage) => self.note(Damaged { attempt: Some(scored.id), ..damaged(damage.into()) }),
             }
+        }
+        Ok(())
+    }
+
+    /// Works its board out again. Damage beneath it is reported where the walk comes to it.
+    fn check_review(&mut self, review: &Verified<Review>) -> Result<()> {
+        let mut missing = 0;
+        let count_missing = |tile: BoardTile| {
+            missing += missing_cells(tile.entries());
+            Ok(())
+        };
+        match separate_damage(self.reader.work_out_again(review, count_missing))? {
+            Ok(_) => drop(self.missing.insert(review.content_id(), missing)),
+            Err(
+                error
+                @ (Error::Corrupt(Damage::Board) | Error::Unsupported(_) | Error::Over(Limit::LogBytes)),
+            ) => {
+                self.note(Damaged::new(RecordKind::Review, review.content_id().0, error));
+            }
+            Err(_) => {}
+        }
+        Ok(())
+    }
+
+    fn check_reasons(&mut self, page: &Page) -> Result<()> {
+        for reason in reasons(page).filter(|reason| self.reasons.insert(reason.id)).collect::<Vec<_>>() {
+            let mut audit = Audit::default();
+            let size = self.reader.each_part(reason.id, Some(reason.size), |_, _| Ok(()));
+            audit.add_evidence(size, |error| Damaged::new(RecordKind::Reason, reason.id.0, error))?;
+            self.record(audit);
         }
         Ok(())
     }

@@ -7,7 +7,7 @@ use super::{Damaged, RecordKind};
 use crate::codec::Record;
 use crate::error::separate_damage;
 use crate::read::{ByteCap, RecordReader, Verified};
-use crate::record::{Annex, Attempt, Scorecard, Tiling};
+use crate::record::{Annex, Attempt, Page, Reason, Review, ReviewedTile, Scorecard, Tiling};
 use crate::store::{AnnexRow, Class, Hold, Keyed, MatrixKind, Snapshot, Uuid};
 use crate::{AttemptId, ContentId, Damage, Limit, Result};
 
@@ -16,9 +16,12 @@ pub(super) type AttemptEdge = (AttemptId, Option<ContentId>);
 
 /// What a walk has yet to visit.
 pub(super) enum Node {
-    /// A Scorebook or a Scorecard.
+    /// A Review, a Scorebook or a tile of either.
     Matrix(ContentId),
     Scorecard(ContentId),
+    /// A tile of a reviewed board, which may be a Scorecard.
+    Tile(ContentId),
+    Page(ContentId),
     Attempts(Vec<AttemptEdge>),
     Annex(AnnexRow),
     /// A record that is read already.
@@ -29,6 +32,11 @@ pub(super) enum Node {
 pub(super) enum Step {
     Scorebook(Verified<Tiling>),
     Scorecard(Verified<Scorecard>),
+    Review(Verified<Review>),
+    /// Its Attempts are among those of its Review's Scorebook.
+    Tile(Verified<ReviewedTile>),
+    /// [`reasons`] is what it leads to.
+    Page(Verified<Page>),
     /// They are many, so each job reads them in its own way. [`evidence`] is what they lead to.
     Attempts(Vec<AttemptEdge>),
     Annex(Verified<Annex>),
@@ -39,6 +47,10 @@ pub(super) enum Step {
 pub(super) fn evidence(attempt: &Attempt) -> impl Iterator<Item = (Class, ContentId)> {
     let messages = attempt.evidence.messages.iter().map(|part| (Class::Messages, part.id));
     messages.chain(attempt.evidence.attachments.iter().map(|attachment| (Class::Attachment, attachment.id)))
+}
+
+pub(super) fn reasons(page: &Page) -> impl Iterator<Item = Reason> {
+    page.0.iter().filter_map(|logged| logged.reason)
 }
 
 /// One whose header is damaged is there too.
@@ -67,6 +79,7 @@ pub(super) fn held<'a>(
         match hold {
             Hold::Matrices | Hold::Plan(_) => nodes.push(Node::Matrix(ContentId(id))),
             Hold::Attempts | Hold::Pending(_) => attempts.push((AttemptId(id), None)),
+            Hold::Assessing(_) => nodes.push(Node::Page(ContentId(id))),
             // A copy claims records before they arrive.
             Hold::Copying(_) if has_attempt(rows, AttemptId(id))? => attempts.push((AttemptId(id), None)),
             Hold::Copying(_) if separate_damage(rows.matrix_header(ContentId(id)))? != Ok(None) => {
@@ -137,9 +150,16 @@ impl Walk {
                 let members = card.members().map(|scored| (scored.id, Some(scored.content_id)));
                 self.ahead.push(Node::Attempts(members.collect()));
             }
+            Step::Review(review) => {
+                self.follow_annexes(review.content_id().0);
+                self.ahead.extend(review.pages.iter().rev().copied().map(Node::Page));
+                self.ahead.extend(review.board.tiles.iter().rev().map(|tile| Node::Tile(tile.scorecard)));
+                self.ahead.push(Node::Matrix(review.scorebook));
+            }
+            Step::Tile(tile) => self.follow_annexes(tile.content_id().0),
             Step::Attempts(attempts) => attempts.iter().for_each(|(id, _)| self.follow_annexes(id.0)),
             Step::Annex(annex) => self.follow_annexes(annex.content_id().0),
-            Step::Damaged(_) => {}
+            Step::Page(_) | Step::Damaged(_) => {}
         }
     }
 
@@ -153,11 +173,35 @@ impl Walk {
             Node::Attempts(attempts) => Ok(Some(Step::Attempts(attempts))),
             Node::Matrix(id) => {
                 let header = reader.rows.matrix_header(id).and_then(present);
-                if header.is_ok_and(|header| header.row.kind == MatrixKind::Scorecard) {
-                    return self.visit(reader, Node::Scorecard(id));
+                let cap = reader.byte_cap(Limit::ListBytes);
+                match header.map(|header| header.row.kind) {
+                    Ok(MatrixKind::Scorecard | MatrixKind::ReviewedTile) => {
+                        self.visit(reader, Node::Tile(id))
+                    }
+                    Ok(MatrixKind::Review) => self.once(
+                        reader,
+                        (RecordKind::Review, id),
+                        || reader.review_under(header?, cap),
+                        Step::Review,
+                    ),
+                    _ => self.once(
+                        reader,
+                        (RecordKind::Scorebook, id),
+                        || reader.list_under(header?, cap),
+                        Step::Scorebook,
+                    ),
                 }
-                let read = || reader.list_under(header?, reader.byte_cap(Limit::ListBytes));
-                self.once(reader, (RecordKind::Scorebook, id), read, Step::Scorebook)
+            }
+            Node::Tile(id) => match reader.rows.matrix_header(id) {
+                Ok(Some(header)) if header.row.kind == MatrixKind::ReviewedTile => {
+                    let read = || reader.reviewed_tile_under(header, reader.byte_cap(Limit::Bytes));
+                    self.once(reader, (RecordKind::Tile, id), read, Step::Tile)
+                }
+                _ => self.visit(reader, Node::Scorecard(id)),
+            },
+            Node::Page(id) => {
+                let read = || reader.record(Class::Record, id, reader.byte_cap(Limit::Bytes));
+                self.once(reader, (RecordKind::Assessments, id), read, Step::Page)
             }
             Node::Scorecard(id) => {
                 let read = || reader.scorecard(id).and_then(present);
@@ -204,7 +248,7 @@ fn children_by_rows(reader: &RecordReader<'_>, id: ContentId) -> Result<Vec<Node
     let tiles = reader.rows.tiles(key, reader.caps.prefix(Limit::Scorecards))?;
     let members = reader.rows.members(key, reader.caps.prefix(Limit::Cells))?;
     let attempts = members.iter().map(|member| (member.id, Some(member.content_id))).collect();
-    Ok(tiles.into_iter().map(Node::Scorecard).chain([Node::Attempts(attempts)]).collect())
+    Ok(tiles.into_iter().map(Node::Tile).chain([Node::Attempts(attempts)]).collect())
 }
 
 fn present<T>(found: Option<T>) -> Result<T> {

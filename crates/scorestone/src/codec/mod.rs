@@ -3,6 +3,7 @@
 mod envelope;
 mod kinds;
 mod parts;
+mod review_kinds;
 mod v1;
 mod v2;
 

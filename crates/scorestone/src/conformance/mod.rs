@@ -3,6 +3,7 @@
 #![allow(missing_docs, clippy::unwrap_used, reason = "these are tests, named for what they show")]
 
 pub mod annexes;
+pub(crate) mod assessments;
 pub mod books;
 pub mod care;
 pub mod ceilings;
@@ -16,6 +17,7 @@ pub mod payloads;
 mod probe;
 pub mod projection;
 pub mod records;
+pub mod reviews;
 pub mod rules;
 pub(crate) mod samples;
 pub mod submissions;
@@ -82,6 +84,12 @@ macro_rules! conformance_suite {
                 annexes::an_annex_is_copied_and_kept_with_its_subject,
                 annexes::a_damaged_annex_is_refused_listed_and_never_collected,
                 annexes::the_annexes_of_a_record_stay_within_their_ceilings,
+                reviews::a_review_changes_only_its_own_tiles_and_is_no_scorecard,
+                reviews::an_edited_dropped_or_reordered_assessment_is_an_error,
+                reviews::altered_rows_of_a_review_refuse,
+                reviews::a_rehashed_board_is_caught_by_verify_and_copy,
+                reviews::a_review_is_copied_and_kept_and_never_merged,
+                reviews::pending_assessments_last_until_they_join_the_log,
                 care::a_copy_keeps_ids_fills_in_and_repairs,
                 care::a_copy_respects_the_names_of_its_target,
                 care::a_copy_mends_a_merged_board_and_leaves_the_targets_choices,

@@ -142,7 +142,11 @@ pub fn a_rehashed_scorecard_is_caught_by_verify(fixture: &Fixture) {
     let planted = room.writing(|batch| {
         let key: RowKey = batch.rows().attempt_key(attempt)?.unwrap();
         batch.rows().delete_matrix(id)?;
-        batch.rows().insert_scorecard(&projection::scorecard(&card, id), &[key], &card.tallies)
+        batch.rows().insert_scorecard(
+            &projection::entries(&card, crate::store::MatrixKind::Scorecard, id),
+            &[key],
+            &card.tallies,
+        )
     });
     planted.unwrap();
     for found in [room.verify(id).unwrap(), room.verify_all().unwrap()] {

@@ -58,7 +58,7 @@ impl Scorebook {
         tiles.sort_by_key(|tile| (tile.candidates.start, tile.environments.start));
         let visited = self.room.with_scorecards(&self.access, |reader| {
             for tile in tiles {
-                let card = reader.tile(tile, u64::MAX)?;
+                let card = reader.board_tile(tile, u64::MAX)?;
                 for entry in &card.entries {
                     let candidate_index = tile.candidates.start + entry.candidate as usize;
                     let column = &card.environments[entry.environment as usize];

@@ -4,9 +4,9 @@ use std::io::{self, BufRead, Read};
 
 use super::RecordReader;
 use super::payload::ByteCap;
-use crate::record::{Attachment, Attempt};
+use crate::record::{Attachment, Attempt, Reason};
 use crate::store::{Class, PayloadRows};
-use crate::{ContentId, Damage, Error, Limit, Result, Room, Withheld};
+use crate::{ContentId, Damage, Error, Field, Limit, Result, Room, Withheld};
 
 /// An Attachment is stored in parts of this size; only the last is shorter.
 pub(crate) const PART_BYTES: u64 = 1 << 20;
@@ -53,6 +53,11 @@ impl Room {
         self.with_reader(|reader| self.verified(reader, attachment.id, Some(attachment.size)))
     }
 
+    /// The text of an Assessment's reason. One that is withheld is [`Error::Withheld`].
+    pub fn reason(&self, reason: Reason) -> Result<String> {
+        self.with_reader(|reader| reader.reason(reason))
+    }
+
     /// For each of `attachments`, how it is withheld; `None` where it is not.
     pub fn withheld(&self, attachments: &[Attachment]) -> Result<Vec<Option<Withheld>>> {
         let ids: Vec<ContentId> = attachments.iter().map(|attachment| attachment.id).collect();
@@ -89,6 +94,15 @@ impl Room {
 }
 
 impl<R: PayloadRows + ?Sized> RecordReader<'_, R> {
+    pub(crate) fn reason(&self, reason: Reason) -> Result<String> {
+        let mut bytes = Vec::new();
+        self.each_part(reason.id, Some(reason.size), |part, _| {
+            bytes.extend(part);
+            Ok(())
+        })?;
+        String::from_utf8(bytes).map_err(|_| Damage::Invalid(Field::Reason).into())
+    }
+
     fn attachment_part(&self, id: ContentId, part: usize) -> Result<Vec<u8>> {
         let row = self.locate(Class::Attachment, id, part.try_into().map_err(|_| Damage::Row)?)?;
         let cap = ByteCap { limit: Limit::Bytes, bytes: PART_BYTES };

@@ -8,6 +8,7 @@ mod content;
 mod listing;
 mod payload;
 mod reader;
+mod review;
 mod room;
 mod scorebook;
 mod scorecard;

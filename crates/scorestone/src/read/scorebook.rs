@@ -6,9 +6,9 @@ use std::sync::Arc;
 use super::payload::{ByteCap, check_reference};
 use super::reader::{Access, agree, complete};
 use super::{RecordReader, Verified};
-use crate::record::{Candidate, Scorecard, Tile, Tiling, called, labels};
+use crate::record::{Candidate, Logged, Review, Scorecard, Tile, Tiling, called, labels};
 use crate::store::{Class, IdKind, Keyed, MatrixHeader, MatrixKind, Prefix, ScorecardRows};
-use crate::summary::{EnvironmentCheck, Summary, Summing};
+use crate::summary::{EnvironmentCheck, Reviewed, Summary, Summing};
 use crate::{ContentId, Damage, Field, Limit, Name, Reference, Result, Room, projection};
 
 /// Pending Attempts are counted no further than this.
@@ -20,6 +20,8 @@ pub struct Scorebook {
     pub(super) room: Room,
     pub(super) access: Access,
     pub(super) list: Tiling,
+    /// The payloads of its Review's log.
+    pages: Vec<ContentId>,
     labels: Vec<String>,
     summary: Summary,
 }
@@ -50,6 +52,13 @@ impl Scorebook {
         called(self.candidates(), text)
     }
 
+    /// Its Review's Assessments in order, retracted ones included. They are read and verified under the same
+    /// limits. There are none for a board as it was certified.
+    pub fn assessments(&self) -> Result<Vec<Logged>> {
+        let log = self.room.with_scorecards(&self.access, |reader| reader.log(&self.pages).map(Some))?;
+        log.ok_or(Damage::RecordMissing.into())
+    }
+
     /// The Room that it was read from.
     pub fn room(&self) -> &Room {
         &self.room
@@ -63,21 +72,22 @@ impl Scorebook {
     pub(super) fn read(room: &Room, reference: &Reference, access: Access) -> Result<Option<Self>> {
         room.with_scorecards(&access, |reader| {
             let Some((id, name)) = reader.resolve(reference)? else { return Ok(None) };
-            let Some(mut book) = reader.open_book(id)? else {
+            let opened = if room.is_raw() { reader.open_book(id)? } else { reader.open_board(id)? };
+            let Some(mut book) = opened else {
                 return if name.is_some() { Err(Damage::RecordMissing.into()) } else { Ok(None) };
             };
             let mut summing = Summing::new(&book.list.candidates, book.list.environments);
             while let Some((tile, card)) = book.next(&reader)? {
                 summing.add(&card, tile.candidates.start, reader.caps)?;
             }
-            let scorecards = book.list.tiles.iter().map(|tile| tile.scorecard).collect();
-            let mut summary = summing.finish(id, scorecards, book.environments.finish());
+            let mut summary = summing.finish(book.id, book.scorecards, book.environments.finish());
+            summary.review = book.reviewed;
             if let Some(name) = &name {
                 summary.pending = reader.rows.count_pending(name, Prefix::one_past(MOST_PENDING))?;
             }
             summary.name = name;
             let labels = labels(&book.list.candidates);
-            Ok(Some(Self { room: room.clone(), access, list: book.list, labels, summary }))
+            Ok(Some(Self { room: room.clone(), access, list: book.list, pages: book.pages, labels, summary }))
         })
     }
 }
@@ -96,10 +106,41 @@ impl<R: ScorecardRows + ?Sized> RecordReader<'_, R> {
         Ok(id.map(|id| (ContentId(id), None)))
     }
 
-    /// Starts on a Scorebook, or on a Scorecard as a book of one.
+    /// Starts on the entries as they were certified: on a Scorebook, on that of a Review, or on a Scorecard as a
+    /// book of one.
     pub(crate) fn open_book(&self, id: ContentId) -> Result<Option<OpenBook>> {
         let Some(header) = self.rows.matrix_header(id)? else { return Ok(None) };
         let budget = self.caps.get(Limit::TotalBytes);
+        if header.row.kind != MatrixKind::Review {
+            return self.open_certified(header, budget);
+        }
+        let review = self.review_under(header, self.cap_within(Limit::ListBytes, budget))?;
+        self.open_beneath(&review, budget).map(Some)
+    }
+
+    /// The same, but on the reviewed board where there is one.
+    pub(crate) fn open_board(&self, id: ContentId) -> Result<Option<OpenBook>> {
+        let Some(header) = self.rows.matrix_header(id)? else { return Ok(None) };
+        let budget = self.caps.get(Limit::TotalBytes);
+        if header.row.kind != MatrixKind::Review {
+            return self.open_certified(header, budget);
+        }
+        let review = self.review_under(header, self.cap_within(Limit::ListBytes, budget))?;
+        let certified = self.open_beneath(&review, budget)?;
+        let budget = certified.budget - self.check_log(&review.pages, certified.budget)?;
+        let Review { scorebook, pages, board, effects, .. } = review.record;
+        let reviewed = Some(Reviewed { scorebook, effects });
+        Ok(Some(OpenBook { id, list: board, lone: None, budget, reviewed, pages, ..certified }))
+    }
+
+    fn open_beneath(&self, review: &Verified<Review>, budget: u64) -> Result<OpenBook> {
+        let foreign = Damage::ForeignChild(Field::Header);
+        let header = self.rows.matrix_header(review.scorebook)?.ok_or(foreign)?;
+        Ok(self.open_certified(header, budget - review.size)?.ok_or(foreign)?)
+    }
+
+    fn open_certified(&self, header: Keyed<MatrixHeader>, budget: u64) -> Result<Option<OpenBook>> {
+        let id = header.row.id;
         let (list, lone, size) = match header.row.kind {
             MatrixKind::Scorebook => {
                 let list = self.list_under(header, self.cap_within(Limit::ListBytes, budget))?;
@@ -110,13 +151,23 @@ impl<R: ScorecardRows + ?Sized> RecordReader<'_, R> {
                 self.caps.check(Limit::BookCandidates, card.candidates.len())?;
                 (Tiling::of_one(id, &card), Some(card), 0)
             }
+            MatrixKind::Review | MatrixKind::ReviewedTile => return Ok(None),
         };
-        let environments = EnvironmentCheck::default();
-        Ok(Some(OpenBook { list, lone, next: 0, budget: budget - size, environments }))
+        Ok(Some(OpenBook {
+            id,
+            scorecards: list.tiles.iter().map(|tile| tile.scorecard).collect(),
+            list,
+            reviewed: None,
+            pages: Vec::new(),
+            lone,
+            next: 0,
+            budget: budget - size,
+            environments: EnvironmentCheck::default(),
+        }))
     }
 
     /// The cap of `limit`, or what is left of the book's bytes if that is less.
-    fn cap_within(&self, limit: Limit, budget: u64) -> ByteCap {
+    pub(super) fn cap_within(&self, limit: Limit, budget: u64) -> ByteCap {
         let own = self.byte_cap(limit);
         if own.bytes <= budget { own } else { ByteCap { limit: Limit::TotalBytes, bytes: budget } }
     }
@@ -142,7 +193,12 @@ impl<R: ScorecardRows + ?Sized> RecordReader<'_, R> {
 
 /// A read of a Scorebook's Scorecards, in the order of its list.
 pub(crate) struct OpenBook {
+    pub(crate) id: ContentId,
     pub(crate) list: Tiling,
+    /// The Scorecards that were certified, which are the tiles unless the board is reviewed.
+    pub(crate) scorecards: Vec<ContentId>,
+    pub(crate) reviewed: Option<Reviewed>,
+    pages: Vec<ContentId>,
     /// The Scorecard that stands in for a book, until it is visited.
     lone: Option<Verified<Scorecard>>,
     next: usize,
@@ -156,7 +212,11 @@ impl OpenBook {
         reader: &RecordReader<'_, R>,
     ) -> Result<Option<(Tile, Verified<Scorecard>)>> {
         let Some(tile) = self.list.tiles.get(self.next).cloned() else { return Ok(None) };
-        let card = self.lone.take().map_or_else(|| reader.tile(&tile, self.budget), Ok)?;
+        let card = match self.lone.take() {
+            Some(card) => card,
+            None if self.reviewed.is_some() => reader.board_tile(&tile, self.budget)?,
+            None => reader.tile(&tile, self.budget)?,
+        };
         self.next += 1;
         self.budget -= card.size;
         self.environments.fit(&self.list, &tile, &card)?;

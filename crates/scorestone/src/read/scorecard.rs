@@ -3,6 +3,7 @@
 use super::payload::{ByteCap, check_reference};
 use super::reader::agree;
 use super::{RecordReader, Verified};
+use crate::codec::Record;
 use crate::record::{Entry, Scorecard, Scored};
 use crate::store::{AttemptHeader, AttemptRows, Class, Keyed, MatrixHeader, MatrixKind, ScorecardRows};
 use crate::{AttemptId, ContentId, Damage, Field, Limit, Result, codec, projection};
@@ -18,6 +19,17 @@ impl<R: ScorecardRows + ?Sized> RecordReader<'_, R> {
         header: Keyed<MatrixHeader>,
         cap: ByteCap,
     ) -> Result<Verified<Scorecard>> {
+        self.entries_under(header, cap, MatrixKind::Scorecard, |card| card)
+    }
+
+    /// Reads a record of this `kind`, which has the `form` of a Scorecard.
+    pub(super) fn entries_under<T: Record>(
+        &self,
+        header: Keyed<MatrixHeader>,
+        cap: ByteCap,
+        kind: MatrixKind,
+        form: fn(&T) -> &Scorecard,
+    ) -> Result<Verified<T>> {
         let Keyed { key, row: header } = header;
         let counted = self.rows.count_members(key, self.caps.prefix(Limit::Cells))?;
         self.caps.check(Limit::Cells, counted)?;
@@ -31,13 +43,14 @@ impl<R: ScorecardRows + ?Sized> RecordReader<'_, R> {
             return Err(Damage::ForeignChild(Field::Members).into());
         }
 
-        let card: Verified<Scorecard> = self.record(Class::Record, header.id, cap)?;
+        let record: Verified<T> = self.record(Class::Record, header.id, cap)?;
+        let card = form(&record);
         let stored = members.iter().map(|member| (member.id, member.content_id));
         let listed = card.members().map(|scored| (scored.id, scored.content_id));
-        agree(header == projection::scorecard(&card, header.id), Field::Header)?;
+        agree(header == projection::entries(card, kind, header.id), Field::Header)?;
         agree(tallies == card.tallies, Field::Tallies)?;
         agree(stored.eq(listed), Field::Members)?;
-        Ok(card)
+        Ok(record)
     }
 }
 

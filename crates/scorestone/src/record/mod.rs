@@ -1,6 +1,7 @@
 //! The records, with their validators.
 
 mod annex;
+mod assessment;
 mod attempt;
 mod blame;
 mod ending;
@@ -10,6 +11,7 @@ mod fault_signs;
 mod message;
 mod outcome;
 mod reading;
+mod review;
 mod run;
 mod scale;
 mod scorecard;
@@ -19,6 +21,7 @@ mod tiling;
 mod validity;
 
 pub use annex::Annex;
+pub use assessment::{Action, Assessment, Author, MAX_CITES, MAX_REASON_BYTES, Reason, Score, Subject};
 pub use attempt::{Attachment, Attempt, Evidence, MessagePart};
 #[doc(hidden)]
 pub use blame::{AgentError, Blame, Work};
@@ -29,6 +32,7 @@ pub use message::{Message, ToolCall, ToolResult};
 pub use outcome::{Fault, Outcome, OutcomeFields};
 #[doc(hidden)]
 pub use reading::{ImportRules, Reading};
+pub use review::{Effects, Logged};
 pub use run::{Run, RunStatus, World};
 pub use scale::Scale;
 pub(crate) use scale::mixes_directions;
@@ -38,6 +42,7 @@ pub use subject::{Candidate, Environment};
 pub use validity::{MAX_NAME_BYTES, MAX_REWARD};
 
 pub(crate) use message::Messages;
+pub(crate) use review::{Page, Review, ReviewedTile};
 pub(crate) use subject::{called, labels, namesakes};
 pub(crate) use tiling::{Tile, Tiling};
 pub(crate) use validity::{Validity, require};

@@ -165,6 +165,10 @@ pub struct HeaderFilter {
 pub enum MatrixKind {
     Scorecard = 1,
     Scorebook = 2,
+    /// It has the rows of a Scorecard.
+    ReviewedTile = 3,
+    /// It has the rows of a Scorebook.
+    Review = 4,
 }
 
 /// The scalars of a Scorecard or a Scorebook.
@@ -204,7 +208,7 @@ pub enum IdKind {
 pub struct Version {
     /// Counts from 1. Removing a version leaves a gap.
     pub number: u64,
-    /// The Scorebook.
+    /// The Scorebook, or the Review once anything was assessed.
     pub id: ContentId,
     /// When it became current, in milliseconds since 1970 in UTC.
     pub time_ms: i64,
@@ -223,6 +227,8 @@ pub enum Hold {
     Plan(Name),
     /// The Attempts and Scorecards that an unfinished copy of this Scorebook has claimed, stored yet or not.
     Copying(ContentId),
+    /// Payloads of Assessments that have yet to join an experiment's log.
+    Assessing(Name),
 }
 
 /// An Annex, with the record that it is about.

@@ -3,6 +3,7 @@
 use serde::Serialize;
 
 use super::{Changed, Endings, RetrySummary, SpendSummary};
+use crate::record::Effects;
 use crate::stats::Interval;
 use crate::{ContentId, Digest, Name};
 
@@ -10,11 +11,11 @@ use crate::{ContentId, Digest, Name};
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Summary {
-    /// The Scorebook or Scorecard.
+    /// The Review, Scorebook or Scorecard.
     pub id: ContentId,
     /// The experiment, if it was asked for by name.
     pub name: Option<Name>,
-    /// The Scorecards.
+    /// The Scorecards, as they were certified.
     pub scorecards: Vec<ContentId>,
     /// How many environments there are.
     pub environments: u64,
@@ -32,6 +33,19 @@ pub struct Summary {
     pub changed_environments: Changed,
     /// The experiment's Attempts that wait to be published, and are not counted here.
     pub pending: u64,
+    /// What the board's Review changed; `None` for a board as it was certified.
+    pub review: Option<Reviewed>,
+}
+
+/// What a Review made of a Scorebook.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Reviewed {
+    /// The board as it was certified.
+    pub scorebook: ContentId,
+    /// How much changed.
+    #[serde(flatten)]
+    pub effects: Effects,
 }
 
 impl Summary {

@@ -8,7 +8,7 @@ mod grading;
 mod spend;
 mod summing;
 
-pub use board::{Row, Summary};
+pub use board::{Reviewed, Row, Summary};
 pub use endings::Endings;
 pub use environments::Changed;
 pub(crate) use environments::EnvironmentCheck;

@@ -75,6 +75,7 @@ impl Summing {
                 .collect(),
             changed_environments: changed,
             pending: 0,
+            review: None,
         };
         let sign = summary.sign();
         let standing = |row: &Row| (sign * row.strict_reward_mean * 1e12).round() + 0.0;

@@ -1,10 +1,12 @@
 //! Tests that do not depend on the kind of store. The rest are in `conformance`.
 
 mod damage;
+mod edited_by_hand;
 mod format;
 mod frozen;
 mod limits;
 mod ownership;
+mod reviews;
 mod scales;
 mod sealing;
 mod sqlite;

@@ -60,6 +60,11 @@ impl Room {
         batch.commit().map(|()| written)
     }
 
+    /// Like [`writing`](Self::writing), without creating a ledger or a Room just to find it empty.
+    pub(crate) fn changing<T>(&self, change: impl FnOnce(&Batch) -> Result<T>) -> Result<T> {
+        if self.with_snapshot(|_| Ok(true))? { self.writing(change) } else { Err(Error::NotFound) }
+    }
+
     /// Tries again for as long as another writer is in the way.
     pub(crate) fn patiently<T>(&self, attempt: impl Fn() -> Result<T>) -> Result<T> {
         loop {

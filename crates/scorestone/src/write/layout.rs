@@ -15,6 +15,7 @@ use crate::record::{
     Candidate, Column, Definition, Entry, Environment, Filling, Scorecard, Tally, Tile, Tiling,
     mixes_directions,
 };
+use crate::summary::{EnvironmentCheck, Summary, Summing};
 use crate::{Error, Field, Limit, Result};
 
 /// The most repetitions that a plan may declare for one pair.
@@ -70,8 +71,7 @@ impl Layout {
         if mixes_directions(offers.iter().filter_map(|offer| Some(offer.scored()?.outcome))) {
             return Err(Error::MixedDirections);
         }
-        let mut benchmarks = offers.iter().filter_map(|offer| offer.environment.benchmark.as_ref());
-        let qualified = benchmarks.next().is_some_and(|first| benchmarks.any(|other| other != first));
+        let qualified = is_qualified(&offers);
         let (candidates, rows) = ranked(offers.iter().map(|offer| &offer.candidate));
         let (environments, columns) = ranked(offers.iter().map(|offer| match &offer.environment {
             Environment { benchmark: Some(benchmark), name, .. } if qualified => {
@@ -111,6 +111,27 @@ impl Layout {
         }
         let candidates = candidates.into_iter().cloned().collect();
         Ok(Self { candidates, environments, qualified, offers, cells })
+    }
+
+    pub(super) fn offers(&self) -> &[Offer] {
+        &self.offers
+    }
+
+    /// The leaderboard that a read would give, were this stored.
+    pub(super) fn summary(&self) -> Result<Summary> {
+        let mut cards = HashMap::default();
+        let list = Encoded::new(self.tile(|card| {
+            cards.insert(card.id, card.record);
+            Ok(())
+        })?)?;
+        let mut environments = EnvironmentCheck::default();
+        let mut summing = Summing::new(&list.record.candidates, list.record.environments);
+        for tile in &list.record.tiles {
+            environments.fit(&list.record, tile, &cards[&tile.scorecard])?;
+            summing.add(&cards[&tile.scorecard], tile.candidates.start, &Caps::ORDINARY)?;
+        }
+        let scorecards = list.record.tiles.iter().map(|tile| tile.scorecard).collect();
+        Ok(summing.finish(list.id, scorecards, environments.finish()))
     }
 
     /// One Scorecard of everything, however large.
@@ -221,6 +242,12 @@ impl Layout {
         };
         Encoded::new(card)
     }
+}
+
+/// Whether there are several benchmarks, so that environments' names start with theirs.
+pub(super) fn is_qualified(offers: &[Offer]) -> bool {
+    let mut benchmarks = offers.iter().filter_map(|offer| offer.environment.benchmark.as_ref());
+    benchmarks.next().is_some_and(|first| benchmarks.any(|other| other != first))
 }
 
 fn fits(candidates: usize, environments: usize, repetitions: usize) -> bool {

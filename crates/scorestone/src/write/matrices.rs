@@ -7,7 +7,7 @@ use crate::codec::Encoded;
 use crate::error::separate_damage;
 use crate::read::{RecordReader, member_headers};
 use crate::record::{Scorecard, Tiling};
-use crate::store::{Class, Keyed, MatrixHeader, RowKey, Snapshot};
+use crate::store::{Class, Keyed, MatrixHeader, MatrixKind, RowKey, Snapshot};
 use crate::{AttemptId, ContentId, Damage, Limit, Result, projection};
 
 /// What the Room had of a Scorecard or a list before it was stored.
@@ -28,7 +28,11 @@ impl Batch {
             let members = member_headers(self.rows(), card)?.into_iter().map(|header| Ok(header?.key));
             let members = members.collect::<Result<Vec<RowKey>>>()?;
             self.put_record(encoded)?;
-            self.rows().insert_scorecard(&projection::scorecard(card, *id), &members, &card.tallies)?;
+            self.rows().insert_scorecard(
+                &projection::entries(card, MatrixKind::Scorecard, *id),
+                &members,
+                &card.tallies,
+            )?;
         }
         Ok(before)
     }
@@ -53,7 +57,7 @@ impl Batch {
     }
 
     /// What is already stored is read first, so that no name moves onto damage.
-    fn clear_if_damaged(
+    pub(super) fn clear_if_damaged(
         &self,
         id: ContentId,
         is_sound: impl FnOnce(Keyed<MatrixHeader>) -> Result<bool>,
@@ -67,7 +71,7 @@ impl Batch {
     }
 
     // A payload that is there without its header is what is left of a damaged record.
-    fn put_record<R>(&self, record: &Encoded<R>) -> Result<()> {
+    pub(super) fn put_record<R>(&self, record: &Encoded<R>) -> Result<()> {
         let overwrite = Overwrite { present: true, purged: false };
         self.put_payloads([&Payload::new(Class::Record, record.id, &record.bytes)], overwrite)
     }

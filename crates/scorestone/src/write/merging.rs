@@ -2,19 +2,18 @@
 
 use std::sync::Arc;
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashSet;
 
-use super::layout::Layout;
 use super::merge::{Effect, Merge, Ruling};
 use super::offer::Kind;
+use super::reviews::unstored_summary;
 use super::run_cells::not_of_run;
 use super::{Batch, Offer, OnConflict, Sealed};
-use crate::codec::Encoded;
-use crate::limits::Caps;
+
 use crate::read::RecordReader;
 use crate::record::{Candidate, Environment, Facts, Grader, ImportRules, Provenance};
 use crate::store::{Hold, Snapshot};
-use crate::summary::{EnvironmentCheck, Summary, Summing};
+use crate::summary::Summary;
 use crate::{AttemptId, ContentId, Digest, Error, Name, Result, Room};
 
 /// How offers join an experiment.
@@ -30,7 +29,7 @@ pub struct MergeOptions {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
 #[non_exhaustive]
 pub struct Merged {
-    /// The Scorebook that is now current.
+    /// The Scorebook that is now current, or its Review.
     pub id: ContentId,
     /// The one that was current before; the same as `id` if nothing changed.
     pub previous: Option<ContentId>,
@@ -175,7 +174,7 @@ impl<'a> Merging<'a> {
     /// the Room. A merge that writes nothing gives the leaderboard too, since it cannot be read.
     pub fn finish(mut self, offers: Vec<Offer>) -> Result<(Merged, Option<Summary>)> {
         self.read(|merge, reader| merge.load_contested_rules(reader.rows, &offers))?;
-        let Self { batch, experiment, previous, pending, superseded, mut merge, .. } = self;
+        let Self { room, batch, experiment, previous, pending, superseded, mut merge, .. } = self;
         let pair = |offer: &Offer| {
             (offer.candidate.digest, offer.environment.benchmark.clone(), offer.environment.name.clone())
         };
@@ -204,9 +203,13 @@ impl<'a> Merging<'a> {
 
         let layout = merge.finish()?;
         let Some(batch) = batch else {
-            return unstored_summary(&layout).map(|summary| (merged(summary.id), Some(summary)));
+            let log = room.with_snapshot(|rows| room.ordinary(rows).current_log(&experiment))?;
+            let summary = unstored_summary(&layout, &log)?;
+            return Ok((merged(summary.id), Some(summary)));
         };
-        let id = batch.put_scorebook(&layout)?;
+        let scorebook = batch.put_scorebook(&layout)?;
+        drop(layout);
+        let id = batch.put_review_of(scorebook, &batch.reader().current_log(&experiment)?)?.id;
         batch.move_name(&experiment, id)?;
         batch.release_pending(&experiment)?;
         Ok((merged(id), None))
@@ -254,20 +257,4 @@ fn gather(reader: &Reader<'_>, experiment: &Name, merge: &mut Merge) -> Result<u
         merge.add(offer, None)?;
     }
     Ok(pending.len() as u64)
-}
-
-fn unstored_summary(layout: &Layout) -> Result<Summary> {
-    let mut cards = HashMap::default();
-    let list = Encoded::new(layout.tile(|card| {
-        cards.insert(card.id, card.record);
-        Ok(())
-    })?)?;
-    let mut environments = EnvironmentCheck::default();
-    let mut summing = Summing::new(&list.record.candidates, list.record.environments);
-    for tile in &list.record.tiles {
-        environments.fit(&list.record, tile, &cards[&tile.scorecard])?;
-        summing.add(&cards[&tile.scorecard], tile.candidates.start, &Caps::ORDINARY)?;
-    }
-    let scorecards = list.record.tiles.iter().map(|tile| tile.scorecard).collect();
-    Ok(summing.finish(list.id, scorecards, environments.finish()))
 }

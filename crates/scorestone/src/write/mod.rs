@@ -1,6 +1,7 @@
 //! The write side: drafts are sealed, certified in a batch, and merged into experiments.
 
 mod annex;
+mod assessing;
 mod batch;
 mod direction;
 mod draft;
@@ -17,12 +18,15 @@ mod offer;
 pub(crate) mod payload;
 mod publish;
 mod renames;
+mod reviewed;
+mod reviews;
 mod run_cells;
 mod sealed;
 mod sealer;
 mod standalone;
 mod storing;
 
+pub use assessing::{Assessed, NewAssessment};
 pub use batch::Batch;
 pub(crate) use batch::uuids;
 pub use draft::{AttachmentData, Draft, NewAttachment};
@@ -33,5 +37,6 @@ pub use merge::OnConflict;
 pub(crate) use merge::Ruling;
 pub use merging::{MergeOptions, Merged, Merging};
 pub use offer::Offer;
+pub(crate) use reviewed::BoardTile;
 pub use sealed::Sealed;
 pub use sealer::Sealer;

@@ -2,8 +2,10 @@
 //! more gets a version 2 beside it. Version 2 differs only in an outcome, and so shares this code.
 
 mod annex;
+mod assessment;
 mod attempt;
 mod messages;
+mod review;
 mod scorebook;
 mod scorecard;
 mod shared;

@@ -220,6 +220,9 @@ impl Transaction for Rows {
     }
 
     fn insert_scorebook(&self, header: &MatrixHeader, tiles: &[ContentId]) -> Result<()> {
+        if header.kind == MatrixKind::Review && self.format()? < 2 {
+            return Err(Error::Unsupported(Unsupported::Reviews));
+        }
         let key = self.insert_matrix(header)?;
         self.insert(&schema::TILES, placed(tiles).map(|(place, scorecard)| [key, place, scorecard.0.into()]))
     }
@@ -242,6 +245,9 @@ impl Transaction for Rows {
     }
 
     fn hold(&self, hold: &Hold, ids: &[Uuid]) -> Result<()> {
+        if matches!(hold, Hold::Assessing(_)) && self.format()? < 2 {
+            return Err(Error::Unsupported(Unsupported::Reviews));
+        }
         let (kind, name) = codes::hold_values(hold);
         let mut ids = ids.to_vec();
         ids.sort_unstable();

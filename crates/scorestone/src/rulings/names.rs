@@ -1,0 +1,78 @@
+//! What becomes of a candidate or an environment. Assessments act in order, each on the names that those before
+//! it have left, as edits of a table would.
+
+use std::sync::Arc;
+
+use foldhash::HashMap;
+
+use super::Rulings;
+use crate::record::{Action, Candidate, Environment, Subject};
+
+/// What a log makes of a candidate or an environment.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Fate {
+    /// An environment's benchmark on the reviewed board.
+    pub benchmark: Option<Arc<str>>,
+    /// Its name there, or when it was excluded.
+    pub name: Arc<str>,
+    /// Whether it was renamed, if only to the name that it had.
+    pub is_renamed: bool,
+    /// Whether it is off the board.
+    pub is_excluded: bool,
+    /// The places in the log of the Assessments about it.
+    pub places: Vec<usize>,
+}
+
+impl Rulings<'_> {
+    /// The fate of a certified candidate.
+    pub fn candidate(&self, candidate: &Candidate) -> Fate {
+        self.follow(&self.by_candidate, None, candidate.name.clone(), |subject, _| match subject {
+            Subject::Candidate { digest, .. } => digest.is_none_or(|digest| digest == candidate.digest),
+            _ => false,
+        })
+    }
+
+    /// The fate of a certified environment. On a board that is not `qualified`, one without a benchmark is the
+    /// same as its namesake that has one.
+    pub fn environment(&self, environment: &Environment, qualified: bool) -> Fate {
+        let Environment { benchmark, name, .. } = environment.clone();
+        self.follow(&self.by_environment, benchmark, name, |subject, fate| match subject {
+            Subject::Environment { benchmark, .. } => {
+                *benchmark == fate.benchmark
+                    || !qualified && (benchmark.is_none() || fate.benchmark.is_none())
+            }
+            _ => false,
+        })
+    }
+
+    fn follow(
+        &self,
+        by_name: &HashMap<&str, Vec<usize>>,
+        benchmark: Option<Arc<str>>,
+        name: Arc<str>,
+        is_meant: impl Fn(&Subject, &Fate) -> bool,
+    ) -> Fate {
+        let mut fate = Fate { benchmark, name, is_renamed: false, is_excluded: false, places: Vec::new() };
+        let mut next = 0;
+        while !fate.is_excluded {
+            let places = by_name.get(&*fate.name).map_or(&[][..], Vec::as_slice);
+            let later = &places[places.partition_point(|&place| place < next)..];
+            let Some(&place) = later.iter().find(|&&place| is_meant(&self.log[place].subject, &fate)) else {
+                break;
+            };
+            match &self.log[place].action {
+                Action::Exclude => fate.is_excluded = true,
+                Action::Rename { benchmark, name } => {
+                    fate.benchmark = benchmark.clone();
+                    fate.name = name.clone();
+                    fate.is_renamed = true;
+                }
+                _ => {}
+            }
+            fate.places.push(place);
+            next = place + 1;
+        }
+        fate
+    }
+}
