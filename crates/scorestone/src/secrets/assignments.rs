@@ -38,7 +38,7 @@ pub(super) fn find(bytes: &[u8], cue: usize, found: &mut Vec<Range<usize>>) -> u
 impl<'a> Assignment<'a> {
     fn of(bytes: &'a [u8], cue: usize, end: usize) -> Option<Self> {
         // Results are full of counts of tokens.
-        if bytes[cue..end].eq_ignore_ascii_case(b"tokens") || !syntax::may_link(&bytes[end..]) {
+        if bytes[cue..end].eq_ignore_ascii_case(b"tokens") || end == bytes.len() {
             return None;
         }
         let start = word_start(bytes, cue);
@@ -53,6 +53,9 @@ impl<'a> Assignment<'a> {
         } else {
             Place::Elsewhere
         };
+        if !syntax::may_link(&bytes[end..], place) {
+            return None;
+        }
         // "API key" and `api.key` are names too.
         let is_second_word = start == cue && matches!(before, [.., b'a'..=b'z' | b'A'..=b'Z', b' ' | b'.']);
         let whole = if is_second_word { &bytes[word_start(bytes, start - 1)..end] } else { name };

@@ -51,7 +51,7 @@ fn allowance(size: u64) -> u64 {
 
 impl Redactor {
     /// Copies a file without its secrets, those inside gzip and tar included. One that has none keeps its bytes.
-    /// Of one that is [`Unsearchable`], nothing is written.
+    /// One that is [`Unsearchable`] gives an error, and then `target` holds no usable copy.
     pub fn copy<W: Write>(&self, source: impl Read, mut target: W) -> io::Result<W> {
         self.copy_into(&mut { source }, &mut target).map(|()| target)
     }

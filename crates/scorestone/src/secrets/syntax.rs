@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::labels::Place;
 use super::pattern::{CONTEXT, LONGEST, Pattern};
-use super::values::SURELY_SECRET;
+use super::values::{SHORTEST_NEAR, SURELY_SECRET};
 
 /// `=`, `:` and their like, with what may stand around them.
 static SIGN: Pattern = Pattern::new(
@@ -58,11 +58,14 @@ pub(super) struct Link {
 }
 
 /// Whether a [`Link`] and a value could be at the start of `after`. Most names in code and prose end here.
-pub(super) fn may_link(after: &[u8]) -> bool {
+pub(super) fn may_link(after: &[u8], place: Place) -> bool {
     match after {
-        [b' ', b'a'..=b'z', ..] if !after.starts_with(b" is") && !after.starts_with(b" provided") => {
-            after[1..].first_chunk::<6>().is_some_and(|word| !word.contains(&b' '))
+        [b' ', next, ..] if next.is_ascii_alphanumeric() && place != Place::Flag => {
+            let lead = [" is: ", " is ", " provided: ", " "].map(str::as_bytes);
+            let value = lead.iter().find_map(|lead| after.strip_prefix(*lead)).unwrap_or(after);
+            value.first_chunk::<SHORTEST_NEAR>().is_some_and(|word| word.iter().all(u8::is_ascii_graphic))
         }
+        [b'"' | b'\'', b')' | b'}', ..] => false,
         [first, _, _, _, _, ..] => b"=: \t\"'\\%*`>\x1b\n\r".contains(first),
         _ => false,
     }

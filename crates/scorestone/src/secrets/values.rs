@@ -8,6 +8,9 @@ use super::text::{is_among, is_base64, is_jumbled, leading, reads_as_words, word
 /// An unbroken value of this length is a secret, whatever else it resembles.
 pub(super) const SURELY_SECRET: usize = 200;
 
+/// A value that only stands next to a name needs this length.
+pub(super) const SHORTEST_NEAR: usize = 20;
+
 /// A value of nothing but these describes a secret, or stands in for one.
 #[rustfmt::skip]
 const STOCK_WORDS: &[&str] = &[
@@ -47,7 +50,7 @@ pub(super) fn is_secret(value: &[u8], label: Label, evidence: Evidence) -> bool 
     let has_letter = value.iter().any(u8::is_ascii_alphabetic) && !is_hex_number(value);
     let is_drawn = |least: usize| length >= least && !reads_as_words(value) && (has_letter || length >= 20);
     let is_likely = match (label, evidence) {
-        (_, Evidence::Near) => is_drawn(20) && has_long_run(value),
+        (_, Evidence::Near) => is_drawn(SHORTEST_NEAR) && has_long_run(value),
         (Label::Password, Evidence::Literal) => true,
         (Label::Password, Evidence::Bare) => length >= 6 && !is_variable_name(value) && !is_hex_number(value),
         (Label::Key, Evidence::Literal) => length >= 8 && has_letter && !names_a_key(value) || is_drawn(6),
