@@ -81,7 +81,9 @@ impl<'a> Capture<'a> {
             };
             match opened {
                 Ok((file, size)) if size <= self.bytes_left => match self.add(&path, file, size) {
-                    Err(error) if Unsearchable::of(&error).is_some() => miss(&path, &error),
+                    Err(error) if Unsearchable::of(&error).is_some() => {
+                        miss(&path, &format!("{error}, so it cannot be searched for secrets"))
+                    }
                     added => added?,
                 },
                 Ok(_) => miss(&path, &"it is over `max_capture`"),

@@ -111,6 +111,35 @@ fn credentials_reach_the_verifier_and_never_the_ledger() {
 }
 
 #[test]
+fn a_packed_file_loses_its_secrets_or_is_not_captured() {
+    let project = Project::new();
+    let candidate = "echo DB_PASSWORD=swordfish > .env; tar czf env.tgz .env; echo harmless | gzip > a.gz; \
+        (head -c 10 a.gz; echo gibberish) > broken.gz; cksum < a.gz";
+    assert_eq!(project.define("capture = ['*gz']", "true", &[candidate]).outcomes(), [PASS]);
+    let attempt = &project.attempts()[0];
+    assert_eq!(captured(attempt), ["a.gz", "env.tgz"]);
+    assert_has(&project.text(attempt, "scorestone/notes"), "cannot be searched for secrets");
+
+    let output = |script: &str, name: &str| {
+        std::fs::write(project.path("copy"), project.bytes(attempt, name)).unwrap();
+        let copy = std::fs::File::open(project.path("copy")).unwrap();
+        let done = std::process::Command::new("sh").args(["-c", script]).stdin(copy).output().unwrap();
+        String::from_utf8(done.stdout).unwrap()
+    };
+    assert_eq!(output("tar xzOf - .env", "env.tgz"), "DB_PASSWORD=[redacted]\n");
+    assert_eq!(output("cksum", "a.gz"), project.text(attempt, "scorestone/candidate.stdout"));
+}
+
+#[test]
+fn a_variable_counts_with_what_stands_around_its_secret() {
+    let project = Project::new();
+    for (model, key, cells) in [("a", "a1b2c3d4e5", 1), ("a", "f6g7h8i9j0", 0), ("b", "f6g7h8i9j0", 1)] {
+        let candidate = format!("echo $ARGS\nenv = ['ARGS=--model {model} --api-key {key}']");
+        assert_eq!(project.define("", "true", &[&candidate]).run().progress.ran, cells);
+    }
+}
+
+#[test]
 fn values_are_redacted_by_their_names_and_settings_are_not() {
     let project = Project::new();
     let secrets = "'X_TOKEN2=first-one', 'X_PWD=second-one', 'X_CREDS=third-one', 'X_DSN=host=x password=y', \
