@@ -56,3 +56,8 @@ def test_a_killed_run_resumes_with_its_last_cell_alone(main, released, original,
     assert attempt_ids(main, ledger, "interrupted")[:3] == pending
     assert main(ledger, "verify")["attempts"] == answers.room["verify",]["output"]["attempts"] + 1
     assert ledger.layout() == original.new_layout
+
+
+def test_a_table_that_the_release_appended_counts_once_without_the_flag(main, ledger, answers, inputs):
+    main(ledger, "import", inputs.folder / "more.csv", "--name", "scores")
+    answers.assert_unchanged(main, ledger)

@@ -1,10 +1,11 @@
 //! The flags that lower a reader's limits, and the reads that obey them.
 
 use clap::{Arg, ArgAction, ArgMatches, Command};
-use scorestone::compare::AttemptReads;
+use scorestone::compare::{AttemptReads, CompareError, History};
 use scorestone::record::Attempt;
 use scorestone::{
-    AttemptLimits, Error, IdPrefix, Limit, Limits, Reference, Room, Scorebook, ScorebookLimits, Verified,
+    AttemptLimits, Error, Experiment, IdPrefix, Limit, Limits, Reference, Room, Scorebook, ScorebookLimits,
+    Verified,
 };
 
 use crate::absent::{no_attempt, no_such};
@@ -30,6 +31,19 @@ impl BookFlags {
             room.scorebook_bounded(reference, &self.limits)
         };
         book.map_err(|error| self.refusal(error))?.ok_or_else(|| no_such(room, reference))
+    }
+
+    /// Reads all versions of an experiment.
+    pub(crate) fn history(&self, experiment: &Experiment) -> Result<Option<History>> {
+        let history = if self.unbounded {
+            History::read(experiment)
+        } else {
+            History::bounded(experiment, &self.limits)
+        };
+        history.map_err(|error| match error {
+            CompareError::Read(error) => self.refusal(error),
+            error => Failure::bare(&error),
+        })
     }
 
     /// How the Attempts beneath it are read.

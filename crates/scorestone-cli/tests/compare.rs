@@ -156,30 +156,3 @@ fn details_give_pass_k_times_and_checks() {
     let two = &agent["pass_k"][1];
     assert_eq!(json!([two["k"], two["pass_at_k"], two["pass_hat_k"]]), json!([2, 1.0, 0.5]));
 }
-
-#[test]
-fn equal_rows_of_two_tables_are_compared_unless_the_experiment_grew() {
-    let sandbox = Sandbox::new();
-    let import = |name: &str, marks: &str, flags: &[&str]| {
-        let rows = (0..8).flat_map(|task| marks.chars().map(move |mark| format!("a,{task},{mark}\n")));
-        sandbox.write("t.csv", format!("model,task,reward\n{}", rows.collect::<String>()));
-        sandbox.ok(&[&["import", "t.csv", "--name", name], flags].concat());
-    };
-    let compare = |old: &str, new: &str| {
-        let changed = &sandbox.json(&["compare", old, new])["pairs"][0];
-        let percent = (changed["drop"].as_f64().unwrap() * 100.0).round();
-        json!([changed["shared"], changed["new_verdicts"], percent as i64])
-    };
-    for (name, marks) in [("old", "110000"), ("worse", "001000"), ("moved", "100001"), ("same", "110000")] {
-        import(name, marks, &[]);
-    }
-    assert_eq!(compare("old", "worse"), json!([0, 48, 17]));
-    assert_eq!(compare("old", "moved"), json!([0, 48, 0]));
-    assert_eq!(compare("old", "same"), json!([0, 48, 0]));
-    sandbox.run(&["compare", "old", "worse", "--max-drop", "0.05"]).exits(6);
-    sandbox.run(&["compare", "old", "same", "--max-drop", "0"]).exits(0);
-    sandbox.run(&["compare", "old", "old", "--max-drop", "0"]).exits(6);
-
-    import("old", "00", &["--append"]);
-    assert_eq!(compare("old~1", "old"), json!([48, 16, 33]));
-}

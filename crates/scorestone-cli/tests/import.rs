@@ -27,7 +27,8 @@ fn a_contradiction_names_both_ways_out() {
     let appended = sandbox.run(&[&import[..], &["--append"]].concat()).exits(0).stderr;
     assert_has(&appended, "1 as further repetitions");
     assert_has(&appended, "added to the existing experiment");
-    assert_eq!(sandbox.json(&[&import[..], &["--replace"]].concat())[0]["candidates"][0]["passed"], 0);
+    let replace = ["--replace", "--label", "none"];
+    assert_eq!(sandbox.json(&[&import[..], &replace].concat())[0]["candidates"][0]["passed"], 0);
 }
 
 #[test]

@@ -22,3 +22,4 @@ mod summary;
 mod take_over;
 #[cfg(target_os = "linux")]
 mod terminal;
+mod tracking;

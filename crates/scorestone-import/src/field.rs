@@ -31,6 +31,8 @@ pub enum Field {
     Variant,
     UncachedInputTokens,
     Duration,
+    Run,
+    Ending,
 }
 
 impl Field {
@@ -54,6 +56,7 @@ impl Field {
             Self::Checks => &["checks"],
             Self::Messages => &["messages"],
             Self::Benchmark | Self::Variant | Self::UncachedInputTokens | Self::Duration => &[],
+            Self::Run | Self::Ending => &[],
         }
     }
 
@@ -89,6 +92,8 @@ impl Field {
                 "duration_min",
                 "duration_minutes",
             ],
+            Self::Run => &["run"],
+            Self::Ending => &["ending"],
             _ => &[],
         }
     }

@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 use std::num::NonZeroU32;
 
-use scorestone::Name;
 use scorestone::prices::Prices;
+use scorestone::{Name, RunLabel};
 
 use crate::Field;
 use scorestone::record::MAX_NAME_BYTES;
@@ -14,6 +14,8 @@ use scorestone::record::MAX_NAME_BYTES;
 pub struct Options {
     /// The one experiment for everything. Without it there is one for each benchmark or table.
     pub name: Option<Name>,
+    /// Names the new version, and the run of the tables' rows: another label is another run.
+    pub label: Option<RunLabel>,
     /// Whether the new version holds these results alone.
     pub fresh: bool,
     /// What a result means for a cell that the experiment already has.
@@ -70,8 +72,8 @@ pub enum Mode {
     /// It is the same execution, and the import is refused if the two contradict each other.
     #[default]
     Merge,
-    /// It takes the place of the stored one.
+    /// It takes the place of the stored one. A table corrects the run of its label or of its file's name.
     Replace,
-    /// Each row of a table is a further repetition, once however often that table is imported.
+    /// Each table is a run of its own, which its file's name and content name. Its rows are further repetitions.
     Append,
 }

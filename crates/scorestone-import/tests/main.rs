@@ -23,4 +23,5 @@ mod table_files;
 mod table_readings;
 mod table_repeats;
 mod table_rows;
+mod table_runs;
 mod table_spend;

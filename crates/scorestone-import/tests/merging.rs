@@ -71,6 +71,9 @@ fn append_adds_every_row_once() {
 #[test]
 fn fresh_starts_a_version_with_these_rows_alone() {
     let (bench, other) = (with_monday(), "model,task,reward\nb,t1,1\n");
-    assert_eq!(bench.table(other, &Options { fresh: true, ..Options::default() }).merged.id, id_of(other));
+    let fresh = Options { fresh: true, ..Options::default() };
+    assert_eq!(Bench::new().table(other, &fresh).merged.id, id_of(other));
+    bench.table(other, &fresh);
+    assert_eq!(bench.rewards(), [1.0]);
     assert_eq!(bench.room.experiment("t").unwrap().versions().unwrap().len(), 2);
 }

@@ -71,3 +71,7 @@ pub(crate) fn prices(path: Option<&Path>) -> Result<Option<Prices>> {
 pub(crate) fn ceilings(room: &scorestone::Room, unbounded: bool) -> scorestone::Room {
     if unbounded { room.unbounded() } else { room.clone() }
 }
+
+pub(crate) fn label(text: Option<&str>) -> Result<Option<scorestone::RunLabel>> {
+    Ok(text.map(str::parse).transpose()?)
+}

@@ -72,7 +72,9 @@ impl From<Error> for Failure {
         let message = match &error {
             Error::Nothing(report) => [vec![error.to_string()], warnings(report)].concat().join("\n"),
             Error::Conflict(_) => {
-                format!("{error}; replace=True takes a correction, and append=True adds another run's rows")
+                format!(
+                    "{error}; replace=True takes a correction, and append=True or a label adds another run"
+                )
             }
             Error::Ambiguous(all) => all.iter().map(|one| one.text(keyword)).collect::<Vec<_>>().join("\n"),
             _ => error.to_string(),

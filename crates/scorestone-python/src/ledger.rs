@@ -58,7 +58,7 @@ impl Ledger {
     #[pyo3(signature = (name = "default"))]
     fn room(this: Py<Self>, name: &str) -> Result<Room> {
         let ledger = this.get().ledger.clone();
-        Ok(Room { room: ledger.room(name)?, ledger, parent: this.into_any() })
+        Ok(Room { room: ledger.room(name)?, ledger, parent: this.into_any(), loops: Default::default() })
     }
 
     /// The names of the Rooms that have been written to.

@@ -32,7 +32,7 @@ mod _native {
         record::Experiment,
         room::Room,
         run::RunReport,
-        views::{Change, Comparison, Details, Power, Summary, Verification},
+        views::{Change, Comparison, Details, History, Power, Summary, Verification},
     };
 
     /// The `scorestone` command. It takes over the process's signals, so call it from nowhere else.

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyTuple};
-use scorestone::{CopyOptions, Error, Ledger, OnConflict, Reference};
+use scorestone::{CopyOptions, Error, Ledger, OnConflict, Reference, compare};
 use scorestone_import::{Mode, Options};
 
 use crate::arguments;
@@ -17,9 +17,9 @@ use crate::evidence::{Content, Transcript};
 use crate::failure::{Failure, Result};
 use crate::import::{self, ImportReport, Paths};
 use crate::json::to_python;
-use crate::record::Experiment;
+use crate::record::{Experiment, Loops};
 use crate::run;
-use crate::views::Verification;
+use crate::views::{History, Verification};
 
 type Any<'py> = Bound<'py, PyAny>;
 type Keywords<'py> = Bound<'py, PyDict>;
@@ -31,6 +31,7 @@ pub(crate) struct Room {
     pub(crate) ledger: Ledger,
     /// The object whose `room` method makes it again when it is unpickled.
     pub(crate) parent: Py<PyAny>,
+    pub(crate) loops: Loops,
 }
 
 #[pymethods]
@@ -128,9 +129,27 @@ impl Room {
     /// The experiment called `name`, to record into. The first write creates it.
     ///
     /// `prices` is the path of LiteLLM's price table, for Attempts that have tokens and no cost.
-    #[pyo3(signature = (name, prices = None))]
-    fn experiment(this: &Bound<'_, Self>, name: &str, prices: Option<PathBuf>) -> Result<Experiment> {
-        Experiment::new(this.as_any(), this.get().room.clone(), name, prices)
+    /// `label` names this run and the version that it publishes.
+    #[pyo3(signature = (name, prices = None, label = None))]
+    fn experiment(
+        this: &Bound<'_, Self>,
+        name: &str,
+        prices: Option<PathBuf>,
+        label: Option<&str>,
+    ) -> Result<Experiment> {
+        let Self { room, loops, .. } = this.get();
+        Experiment::new(this.as_any(), room.clone(), loops, name, prices, arguments::label(label)?)
+    }
+
+    /// An experiment's versions, its candidates' trends, and the environments that flipped or are flaky.
+    ///
+    /// Each version is read within the limits. Returns None if nothing is published under `name`.
+    #[pyo3(signature = (name, **limits))]
+    fn history(&self, py: Python<'_>, name: &str, limits: Option<&Keywords<'_>>) -> Result<Option<History>> {
+        let limits = arguments::limits(limits)?;
+        long(py, &self.room, |room| {
+            Ok(compare::History::bounded(&room.experiment(name)?, &limits)?.map(History))
+        })
     }
 
     /// Certifies the results in files and folders and adds them to experiments: all of them, or none.
@@ -140,7 +159,7 @@ impl Room {
         paths, *, name = None, fresh = false, replace = false, append = false, repetitions = None, scorer = None,
         prices = None, scores_only = false, restore_purged = false, skip_unreadable = false, columns = None,
         candidate = None, candidate_per_folder = false, benchmark = None, pass_at = None, lower_is_better = false,
-        dry_run = false,
+        dry_run = false, label = None,
     ))]
     #[expect(clippy::too_many_arguments, reason = "they are Python's keywords")]
     fn import_results(
@@ -164,6 +183,7 @@ impl Room {
         pass_at: Option<f64>,
         lower_is_better: bool,
         dry_run: bool,
+        label: Option<&str>,
     ) -> Result<ImportReport> {
         let (scorer, scorers) = match scorer {
             Some(import::Scorer::ForAll(scorer)) => (Some(scorer), BTreeMap::new()),
@@ -172,6 +192,7 @@ impl Room {
         };
         let options = Options {
             name: arguments::name(name)?,
+            label: arguments::label(label)?,
             fresh,
             mode: match (replace, append) {
                 (true, true) => return Err(Failure::usage("choose one of replace and append")),
@@ -203,7 +224,7 @@ impl Room {
     /// `check=True` no candidate runs and nothing is recorded: it returns what is wrong with the environments.
     #[pyo3(signature = (
         file, *, jobs = None, redo = None, budget = None, prices = None, shard = None, keep_worlds = false,
-        worlds = None, require_confinement = false, check = false,
+        worlds = None, require_confinement = false, label = None, check = false,
     ))]
     #[expect(clippy::too_many_arguments, reason = "they are Python's keywords")]
     fn run<'py>(
@@ -218,9 +239,16 @@ impl Room {
         keep_worlds: bool,
         worlds: Option<PathBuf>,
         require_confinement: bool,
+        label: Option<&str>,
         check: bool,
     ) -> Result<Any<'py>> {
-        if check && (redo.is_some() || budget.is_some() || prices.is_some() || shard.is_some() || keep_worlds)
+        if check
+            && (label.is_some()
+                || redo.is_some()
+                || budget.is_some()
+                || prices.is_some()
+                || shard.is_some()
+                || keep_worlds)
         {
             return Err(Failure::usage("check goes only with jobs, worlds and require_confinement"));
         }
@@ -229,6 +257,7 @@ impl Room {
         }
         let options = scorestone_run::Options {
             jobs: arguments::positive("jobs", jobs)?.and_then(|jobs| NonZeroUsize::try_from(jobs).ok()),
+            label: arguments::label(label)?,
             redo: redo.unwrap_or_default(),
             shard: shard.map(str::parse).transpose().map_err(Failure::usage)?.unwrap_or_default(),
             budget,

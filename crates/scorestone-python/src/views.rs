@@ -113,6 +113,23 @@ view! {
 }
 
 view! {
+    /// An experiment through all its versions.
+    History(compare::History), scorestone_render::history {
+        /// One dict for each version, newest first.
+        #[getter]
+        fn versions<'py>(&self, py: Python<'py>) -> Json<'py> {
+            to_python(py, &self.0.versions)
+        }
+
+        /// One dict for each candidate, with its runs and the environments that flipped or are flaky.
+        #[getter]
+        fn candidates<'py>(&self, py: Python<'py>) -> Json<'py> {
+            to_python(py, &self.0.candidates)
+        }
+    }
+}
+
+view! {
     /// Figures that the summary leaves out: pass@k, times, other scores, faults and checks.
     Details(compare::Details), details {}
 }

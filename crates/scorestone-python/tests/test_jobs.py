@@ -34,7 +34,7 @@ def test_import_options(room):
     assert (caught.value.tag, rewards()) == ("conflict", [1])
     room.import_results("results.csv", replace=True)
     assert rewards() == [0]
-    room.import_results(table(["a,t,yes"]), append=True)
+    room.import_results(table(["a,t,yes"]), append=True, label="again")
     assert rewards() == [0, 1]
     path = table(["t,0.5"], header="task,acc")
     room.import_results(path, fresh=True, candidate="b", columns={"reward": "acc"}, repetitions=2)

@@ -20,6 +20,7 @@ pub use views::attempt::{AttemptView, outcome};
 pub use views::change::change;
 pub use views::comparison::{comparison, readable_pairs};
 pub use views::details::{DEFAULT_CHECKS, details};
+pub use views::history::history;
 pub use views::import::import_warnings;
 pub use views::power::power;
 pub use views::shared::shared_evidence;

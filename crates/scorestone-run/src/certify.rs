@@ -88,7 +88,11 @@ impl Certifier<'_> {
         self.through_outages(|| {
             uninterrupted(self.room).writing(|batch| {
                 batch.save_runs(runs)?;
-                Ok(batch.merge(self.experiment, Vec::new(), MergeOptions::default())?.id)
+                let merged = batch.merge(self.experiment, Vec::new(), MergeOptions::default())?;
+                if let Some(label) = &self.options.label {
+                    batch.label(self.experiment, &merged, label)?;
+                }
+                Ok(merged.id)
             })
         })
     }

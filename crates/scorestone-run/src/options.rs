@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use std::str::FromStr;
 use std::time::Duration;
 
+use scorestone::RunLabel;
 use scorestone::prices::Prices;
 
 use crate::{Error, Event};
@@ -18,6 +19,8 @@ pub struct Options<'a> {
     /// Verdicts to run again: `all`, `failed`, an Attempt's id, or a glob for a candidate, an environment or
     /// `CANDIDATE:ENVIRONMENT`.
     pub redo: Vec<String>,
+    /// Names the version that the run makes.
+    pub label: Option<RunLabel>,
     /// The part of the experiment to run.
     pub shard: Shard,
     /// No new cell starts once the shard's cells have cost this many dollars, earlier runs and tries included.
@@ -41,6 +44,7 @@ impl Default for Options<'_> {
         Self {
             jobs: None,
             redo: Vec::new(),
+            label: None,
             shard: Shard::default(),
             budget: None,
             prices: None,

@@ -32,6 +32,9 @@ pub enum Error {
          UUID nor end in ~NUMBER"
     )]
     InvalidName,
+    /// A label breaks the rules of [`RunLabel`](crate::RunLabel).
+    #[error("a label must be 1 to 200 bytes on one line, and hold no secret")]
+    InvalidLabel,
     /// Several records start with the prefix.
     #[error("several ids start with that prefix")]
     AmbiguousId,
@@ -191,7 +194,7 @@ impl Error {
     pub fn kind(self) -> ErrorKind {
         use LedgerFault::{Absent, ChangedSchema, NewerFormat, NotOwner, Outdated, OwnerUnproven, Truncated};
         match self {
-            Self::UnknownLimit | Self::InvalidLimit(_) => ErrorKind::Usage,
+            Self::UnknownLimit | Self::InvalidLimit(_) | Self::InvalidLabel => ErrorKind::Usage,
             Self::InvalidId | Self::InvalidName | Self::AmbiguousId | Self::AmbiguousCandidate => {
                 ErrorKind::Usage
             }

@@ -24,10 +24,12 @@ pub mod conformance;
 mod error;
 mod error_tags;
 mod id;
+mod label;
 mod ledger;
 mod limit;
 mod limits;
 mod name;
+mod notes;
 #[doc(hidden)]
 pub mod parallel;
 pub mod prices;
@@ -49,11 +51,12 @@ pub use care::{Collected, Copied, CopyOptions, Damaged, Purged, RecordKind, Rest
 pub use error::{Classify, Error, ErrorClass, ErrorKind, Result};
 pub use error_tags::{Damage, Field, LedgerFault, StorageFault, Unsearchable, Unsupported, Withheld};
 pub use id::{AttemptId, ContentId, Digest, RunId};
+pub use label::RunLabel;
 pub use ledger::{Ledger, Room, Watcher};
 pub use limit::Limit;
 pub use limits::{AttemptLimits, Limits, ScorebookLimits, ScorecardLimits};
 pub use name::Name;
-pub use read::{AttemptFilter, Cell, Content, Listed, Scorebook, Transcript, Verified};
+pub use read::{AttemptFilter, Cell, Content, LabelledVersion, Listed, Scorebook, Transcript, Verified};
 pub use reference::{IdPrefix, Reference};
 pub use scorestone_edn as edn;
 pub use write::{
@@ -62,3 +65,5 @@ pub use write::{
 // What importers and runners are built from.
 #[doc(hidden)]
 pub use write::{Batch, MergeOptions, Merging, Offer, Recalled, Sealed, Sealer};
+#[doc(hidden)]
+pub use {label::RunKey, notes::ImportedTable};

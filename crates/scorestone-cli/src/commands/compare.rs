@@ -108,6 +108,9 @@ fn between(old: &Scorebook, new: &Scorebook, args: &Args, context: &Context) -> 
     let only = "--candidate NAME applies the gate to one candidate";
     Err(match first.reason {
         GateReason::Absent => failure.hint(CHOOSE).hint(only),
+        GateReason::OnlyCorrected => {
+            failure.hint("a table of another run takes --fresh, --append or --label")
+        }
         GateReason::NothingNew if change.pairs.iter().any(|one| one.is_rerun()) => failure.hint(only),
         GateReason::NothingNew => failure.hint("the earlier one comes first, as in `compare NAME~1 NAME`"),
         _ => failure,

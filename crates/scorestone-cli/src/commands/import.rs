@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 use std::num::NonZeroU32;
 use std::path::{Path, PathBuf};
 
-use scorestone::Name;
 use scorestone::prices::Prices;
+use scorestone::{Name, RunLabel};
 use scorestone_import::{Error, Field, Mode, Options};
 
 use crate::context::Context;
@@ -23,6 +23,9 @@ pub(crate) struct Args {
     /// Put everything into this experiment [default: one for each benchmark or table]
     #[arg(long)]
     name: Option<Name>,
+    /// Name this run and its version, as with a date or a commit; a table under another label is another run
+    #[arg(long, value_name = "TEXT")]
+    label: Option<RunLabel>,
     /// Start a version with these results alone
     #[arg(long)]
     fresh: bool,
@@ -65,7 +68,7 @@ pub(crate) struct Args {
     /// A lower reward is better
     #[arg(long, help_heading = STATED)]
     lower_is_better: bool,
-    /// Add every row once, as further repetitions
+    /// Add each table as a run of its own, known by its file's name and content
     #[arg(long, help_heading = "Tables")]
     append: bool,
     /// The column that holds a field, as in reward=accuracy; can be repeated
@@ -95,6 +98,7 @@ pub(crate) fn run(args: Args, context: &Context) -> Result {
     }
     let options = Options {
         name: args.name,
+        label: args.label,
         fresh: args.fresh,
         mode: match (args.replace, args.append) {
             (true, _) => Mode::Replace,
@@ -144,7 +148,8 @@ impl From<Error> for Failure {
                 .fold(failure, Self::hint),
             Error::Conflict(conflict) => {
                 let failure = failure.hint("nothing was imported; if it is a correction, --replace takes it");
-                let append = "if it is another run, --append adds every row as a further repetition";
+                let append =
+                    "if it is another run, --append or a --label of its own adds its rows as repetitions";
                 if conflict.is_row { failure.hint(append) } else { failure }
             }
             _ => failure,

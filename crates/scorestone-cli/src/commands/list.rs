@@ -45,7 +45,7 @@ fn experiments(room: &Room, context: &Context) -> Result {
 
 fn versions(room: &Room, name: &Name, context: &Context) -> Result {
     let pending = listed(room, name)?.pending;
-    let versions = room.experiment(name.as_str())?.versions()?;
+    let versions = room.experiment(name.as_str())?.log()?;
     if pending > 0 {
         output::note(format!("in no version yet: {}", count(pending, "pending Attempt")));
     }
@@ -55,8 +55,11 @@ fn versions(room: &Room, name: &Name, context: &Context) -> Result {
     let rows: Vec<_> = versions.into_iter().enumerate().collect();
     let mut table = Table::new(&rows);
     table.name("version", |&(back, _)| if back == 0 { name.to_string() } else { format!("{name}~{back}") });
-    table.left("id", |(_, version)| version.id.to_string());
-    table.left("published", |&(_, version)| time(version)).optional(0);
+    table.left("id", |(_, entry)| entry.version.id.to_string());
+    if rows.iter().any(|(_, entry)| entry.label.is_some()) {
+        table.name("label", |(_, entry)| or_dash(entry.label.as_ref(), ToString::to_string));
+    }
+    table.left("published", |(_, entry)| time(entry.version)).optional(0);
     print::text(&table.text(print::screen()))
 }
 

@@ -8,6 +8,7 @@ mod completions;
 mod copy;
 mod details;
 mod gc;
+mod history;
 mod import;
 mod init;
 mod list;
@@ -53,6 +54,8 @@ pub(crate) enum Command {
     Summary(summary::Args),
     /// Test which candidate is better, or what changed from one experiment or version to another
     Compare(compare::Args),
+    /// Show each version with its scores, each candidate's trend, and what flipped or is flaky
+    History(history::Args),
     /// Show pass@k, times, other scores, faults, failing checks and the environments worth a look
     Details(details::Args),
     /// Work out how many environments and repetitions it takes to detect a difference
@@ -96,6 +99,7 @@ impl Command {
             Self::List(args) => list::run(args, context),
             Self::Summary(args) => summary::run(args, context),
             Self::Compare(args) => compare::run(args, context),
+            Self::History(args) => history::run(args, context),
             Self::Details(args) => details::run(args, context),
             Self::Power(args) => power::run(args, context),
             Self::Report(args) => report::run(args, context),

@@ -1,4 +1,4 @@
-use scorestone::{Error, Name, OnConflict};
+use scorestone::{Error, Name, OnConflict, RunLabel};
 use scorestone_render::numbers::count;
 
 use crate::absent::{listed, no_such};
@@ -11,6 +11,9 @@ use crate::{output, print};
 pub(crate) struct Args {
     /// The experiment [default: every one that has something pending]
     name: Option<Name>,
+    /// Name the new version, as with a date or a commit
+    #[arg(long, value_name = "TEXT")]
+    label: Option<RunLabel>,
     /// Let pending Attempts replace the results that they contradict
     #[arg(long)]
     replace: bool,
@@ -27,7 +30,7 @@ pub(crate) fn run(args: Args, context: &Context) -> Result {
     let on_conflict = if args.replace { OnConflict::Replace } else { OnConflict::Refuse };
     let mut books = Vec::new();
     for name in experiments.into_iter().map(|listed| listed.name) {
-        let experiment = room.experiment(name.as_str())?;
+        let experiment = room.experiment(name.as_str())?.with_label(args.label.clone());
         let published = experiment.publish(on_conflict).map_err(|error| match error {
             Error::Conflict { held, .. } => Failure::bare(&error)
                 .about(format!("\"{name}\", Attempt {held}"))

@@ -24,12 +24,15 @@ pub(crate) struct Args {
     /// How many cells run at once [default: one for each core, at most 4]
     #[arg(short, long, value_name = "N")]
     jobs: Option<NonZeroUsize>,
+    /// Name the version that this run makes, as with a date or a commit
+    #[arg(long, value_name = "TEXT")]
+    label: Option<scorestone::RunLabel>,
     /// Check the experiment and show what would run
     #[arg(long)]
     dry_run: bool,
     /// Run no candidate: name each environment that passes when nothing is done, or fails its reference
     /// solution, and exit 6 if there is one
-    #[arg(long, conflicts_with_all = ["dry_run", "redo", "budget", "prices", "shard", "keep_worlds"])]
+    #[arg(long, conflicts_with_all = ["dry_run", "label", "redo", "budget", "prices", "shard", "keep_worlds"])]
     check: bool,
     /// Run verdicts again: all, failed, an Attempt's id, or a glob for a CANDIDATE, an ENVIRONMENT or
     /// CANDIDATE:ENVIRONMENT; may be repeated
@@ -69,6 +72,7 @@ pub(crate) fn run(args: Args, context: &Context) -> Result {
     let observer = |event: Event<'_>| show(event, &progress, watched.watcher());
     let options = Options {
         jobs: args.jobs,
+        label: args.label,
         redo: args.redo,
         shard: args.shard.unwrap_or_default(),
         budget: args.budget,

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use scorestone::record::Candidate;
 use scorestone::{Offer, Sealed};
 
-use super::{Basis, Label, Proved, ScorerChoice, Unreadable};
+use super::{Basis, Label, Proved, ScorerChoice, TableRows, Unreadable};
 use crate::{Ambiguity, Location};
 
 /// Where in its source a result is, for messages.
@@ -74,6 +74,7 @@ pub(crate) struct Told {
     pub(crate) stated: Vec<Stated>,
     pub(crate) experiment: Option<String>,
     pub(crate) proved: Proved,
+    pub(crate) table: Option<TableRows>,
     pub(crate) discards: bool,
 }
 
@@ -86,6 +87,7 @@ impl Told {
         self.stated.extend(later.stated);
         self.experiment = later.experiment.or(self.experiment.take());
         self.proved.add(&later.proved);
+        self.table = later.table.or(self.table.take());
         self.discards |= later.discards;
     }
 }

@@ -7,6 +7,7 @@ mod format;
 mod found;
 mod json;
 mod out;
+mod run;
 mod scale;
 mod settled;
 mod setup;
@@ -27,6 +28,7 @@ pub(crate) use json::{
     object_of, open_text, push_field, quoted, read_file,
 };
 pub(crate) use out::{ERROR_TEXT, Execution, Out, RUN_WIDE};
+pub(crate) use run::{Run, TableRows, file_name};
 pub(crate) use scale::{UNNAMED, pass_mark, split_mark};
 pub(crate) use settled::{Label, Lineage, Proved, Settled, origin_of_copy};
 pub(crate) use setup::{Profile, Setup, excerpt};

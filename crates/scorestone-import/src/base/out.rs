@@ -8,8 +8,8 @@ use scorestone::secrets::Redactor;
 use scorestone::{Digest, Draft, NewAttachment, Offer, Sealer};
 
 use super::{
-    Basis, Found, Lineage, Place, Proved, ScorerChoice, Settled, Stated, Unreadable, origin_apart, scale,
-    shown,
+    Basis, Found, Lineage, Place, Proved, Run, ScorerChoice, Settled, Stated, Unreadable, origin_apart,
+    scale, shown,
 };
 use crate::{Ambiguity, Options};
 
@@ -86,6 +86,11 @@ impl<'a> Out<'a> {
     /// Where the regrade of this id belongs, if that is settled.
     pub(crate) fn lineage(&self, id: Digest) -> Option<&'a Lineage> {
         self.settled.lineages.get(&id)
+    }
+
+    /// The run of a table's rows, if that is settled.
+    pub(crate) fn run(&self) -> Option<&'a Run> {
+        self.settled.run.as_ref()
     }
 
     /// What an earlier pass found in [`Found::proved`].

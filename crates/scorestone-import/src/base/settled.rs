@@ -6,6 +6,7 @@ use std::sync::Arc;
 use scorestone::Digest;
 use scorestone::record::{Candidate, Environment};
 
+use super::Run;
 use crate::Field;
 
 /// A benchmark's name, or the lack of one.
@@ -31,6 +32,8 @@ pub(crate) struct Settled {
     pub(crate) pass_marks: BTreeMap<Label, f64>,
     pub(crate) lower_is_better: BTreeSet<Label>,
     pub(crate) proved: Proved,
+    /// The run of a table's rows. Without one they are appended, as a run that the file names.
+    pub(crate) run: Option<Run>,
     /// For each of its regrades, by its id, what the other trials of its family tell.
     pub(crate) lineages: BTreeMap<Digest, Lineage>,
     /// Origins that different results claim.

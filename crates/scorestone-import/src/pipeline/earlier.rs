@@ -2,6 +2,7 @@
 //! that what an experiment holds is the same results, and not another night's.
 
 use std::borrow::Cow;
+use std::path::Path;
 
 use foldhash::{HashMap, HashSet};
 use itertools::Itertools;
@@ -11,14 +12,22 @@ use scorestone::{Digest, Merging, Name, Offer, Sealer};
 
 use super::grouping::Group;
 use super::search::Claimed;
-use crate::base::{Out, Settled, UNNAMED, pass_mark, split_mark};
+use crate::base::{Out, Run, Settled, TableRows, UNNAMED, pass_mark, split_mark};
 use crate::formats::table::each_first_attempt;
-use crate::{Conflict, Error, Mode, Options};
+use crate::{Ambiguity, Conflict, Error, Flag, Mode, Options};
 
 pub(super) struct Tables<'a> {
     pub(super) sources: &'a [Claimed],
     pub(super) settled: &'a [Settled],
     pub(super) options: &'a Options,
+}
+
+/// What the first rules stored of a table.
+#[derive(Default)]
+struct FirstReading {
+    origins: Vec<Digest>,
+    /// Whether some of those rows have changed since.
+    is_corrected: bool,
 }
 
 impl Tables<'_> {
@@ -71,8 +80,13 @@ impl Tables<'_> {
             let scorer =
                 if let Some(Grader::Tool { scorer, .. }) = merging.grader(sample)? { scorer } else { None };
             let held = by_origin(merging);
-            outdated
-                .extend(marks.keys().flat_map(|&source| self.first_reading(source, &held, scorer.as_ref())));
+            for (source, rows) in &group.tables {
+                let first = self.first_reading(*source, rows, &held, scorer.as_ref());
+                if first.is_corrected && self.options.mode != Mode::Replace {
+                    return Err(corrected(name, &self.sources[*source].path));
+                }
+                outdated.extend(first.origins);
+            }
         }
         let held = rows_by_origin(merging);
         let is_unmarked = |(row, _): &(&Offer, _)| {
@@ -121,9 +135,10 @@ impl Tables<'_> {
     fn first_reading(
         &self,
         source: usize,
+        rows: &TableRows,
         held: &HashMap<Digest, &Scored>,
         scorer: Option<&String>,
-    ) -> Vec<Digest> {
+    ) -> FirstReading {
         let mut ways = Vec::new();
         for columns in [self.options.columns.clone(), Default::default()] {
             for scorer in [self.options.scorer.as_ref(), scorer] {
@@ -134,13 +149,15 @@ impl Tables<'_> {
         }
         let sealer = Sealer::new(Redactor::of_first_rules(), None);
         let candidate = self.settled[source].candidate.clone();
-        let settled = Settled { candidate, names_candidates: true, ..Settled::default() };
-        let mut origins = Vec::new();
+        let run = Some(Run { key: rows.run, label: None });
+        let settled = Settled { candidate, names_candidates: true, run, ..Settled::default() };
+        let mut first = FirstReading::default();
+        let mut corrected = Vec::new();
         for (columns, scorer) in ways {
-            let mode = self.options.mode;
             let options =
-                Options { columns, scorer: scorer.cloned(), mode, scores_only: true, ..Options::default() };
+                Options { columns, scorer: scorer.cloned(), scores_only: true, ..Options::default() };
             let mut found = Vec::new();
+            let mut equal = 0;
             let mut out = Out::new(&options, &sealer, &settled);
             let read = each_first_attempt(
                 &self.sources[source].path,
@@ -149,14 +166,22 @@ impl Tables<'_> {
                 |origin| held.contains_key(origin),
                 |origin, new| {
                     found.push(origin);
-                    is_same_row(new, held[&origin])
+                    let is_same = is_same_row(new, held[&origin]);
+                    equal += usize::from(is_same);
+                    is_same || rows.name_their_runs
                 },
             );
-            if read.is_ok() {
-                origins.append(&mut found);
+            if read.is_ok() && equal == found.len() {
+                first.origins.append(&mut found);
+            } else if read.is_ok() && equal > 0 {
+                // The run's name is a part of each Attempt, so one equal row shows that this is the same run.
+                corrected = found;
             }
         }
-        origins
+        if first.origins.is_empty() && !corrected.is_empty() {
+            return FirstReading { origins: corrected, is_corrected: true };
+        }
+        first
     }
 
     /// The origins of the rows that a table had before it grew, if it gives the same Attempts for them when it is
@@ -178,6 +203,7 @@ impl Tables<'_> {
             candidate: self.settled[source].candidate.clone(),
             names_candidates: true,
             proved: self.settled[source].proved.clone(),
+            run: self.settled[source].run.clone(),
             without_pass_mark: labels(|outcome| outcome.fault().is_none() && outcome.has_passed().is_none()),
             lower_is_better: labels(|outcome| outcome.is_lower_better()),
             ..Settled::default()
@@ -193,7 +219,6 @@ impl Tables<'_> {
                 scorer: scorer.map(str::to_owned),
                 pass_at: mark.map(|(mark, _)| mark),
                 candidate_per_folder: self.options.candidate_per_folder,
-                mode: self.options.mode,
                 scores_only: true,
                 ..Options::default()
             };
@@ -211,6 +236,12 @@ impl Tables<'_> {
         }
         origins
     }
+}
+
+fn corrected(name: &Name, path: &Path) -> Error {
+    let found =
+        format!("{}: some rows differ from those that \"{name}\" already has of their run", path.display());
+    Error::Ambiguous(vec![Ambiguity::new(found).or("if it is a correction", [Flag::switch("replace")])])
 }
 
 /// The Attempts whose loaded rules could have marked their file.

@@ -9,7 +9,7 @@ use super::headline;
 use super::intake::{Arrival, Gathered};
 use super::search::Claimed;
 use crate::Headline;
-use crate::base::{Label, ScorerChoice, shown, stem};
+use crate::base::{Label, ScorerChoice, TableRows, shown, stem};
 use std::mem::take;
 
 /// What joins one experiment.
@@ -23,6 +23,8 @@ pub(crate) struct Group {
     /// Each with its source.
     pub(crate) scorer_choices: Vec<(usize, ScorerChoice)>,
     pub(crate) headlines: Vec<Headline>,
+    /// Each with its source.
+    pub(crate) tables: Vec<(usize, TableRows)>,
 }
 
 impl Group {
@@ -60,7 +62,9 @@ pub(crate) fn groups(
         }
         for name in names.values().unique() {
             let choices = given.told.scorer_choices.iter().map(|choice| (source, choice.clone()));
-            groups.entry(name.clone()).or_default().scorer_choices.extend(choices);
+            let group = groups.entry(name.clone()).or_default();
+            group.scorer_choices.extend(choices);
+            group.tables.extend(given.told.table.clone().map(|rows| (source, rows)));
         }
         for stated in &given.told.stated {
             let offers = given.offers.iter().map(|(_, offer)| offer);
@@ -142,7 +146,7 @@ fn fallbacks(sources: &[Claimed], gathered: &[Gathered]) -> Vec<String> {
 }
 
 /// The nearest valid name of an experiment.
-fn valid_name(text: &str) -> Name {
+pub(super) fn valid_name(text: &str) -> Name {
     const SUFFIX: &str = "-results";
     let text = shown(text).replace(char::is_control, " ");
     let text = text[..text.floor_char_boundary(Name::MAX_BYTES - SUFFIX.len())].trim();

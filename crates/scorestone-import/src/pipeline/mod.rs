@@ -8,6 +8,7 @@ mod naming;
 mod pass;
 mod proofs;
 mod publish;
+mod runs;
 mod search;
 mod submission;
 mod threads;

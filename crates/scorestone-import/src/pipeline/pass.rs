@@ -11,6 +11,7 @@ use super::earlier::Tables;
 use super::grouping::{self, Group};
 use super::intake::{Intake, Taken, certify};
 use super::proofs::{self, Findings, Restated};
+use super::runs::{self, Runs};
 use super::search::{Claimed, Search};
 use super::threads::Threads;
 use super::{naming, publish};
@@ -18,7 +19,7 @@ use crate::base::Settled;
 use crate::{Error, Imported, Mode, Options, Problem, Report};
 
 /// Each pass settles what the one before could not see. Only files that change meanwhile need this many.
-const MOST_PASSES: usize = 8;
+const MOST_PASSES: usize = 10;
 
 /// Certifies the results in these files and folders and adds them to experiments: all of them, or none. The
 /// Room's watcher follows the work and can stop it.
@@ -34,6 +35,7 @@ pub fn import(room: &Room, paths: &[impl AsRef<Path>], options: &Options) -> Res
     }
     let import = Import { room, options, sources: &sources, ignored, unreadable };
     let mut settled = naming::stated(&paths, &sources, options)?;
+    runs::foresee(room, &sources, options, &mut settled);
     for _ in 0..MOST_PASSES {
         match import.pass(&settled)? {
             Pass::Done(report) => return Ok(report),
@@ -123,6 +125,11 @@ impl Import<'_> {
             }
             let uneven = publish::uneven(&group, sources, options);
             let (merged, unstored) = publish::merge(merging, &name, &mut group, sources, options)?;
+            if let Some((batch, label)) =
+                batch.as_ref().zip(runs::version_label(&group, &merged, sources, options))
+            {
+                batch.label(&name, &merged, &label)?;
+            }
             let scorers = group.scorers.into_iter().map(|(_, scorer)| scorer).collect();
             merges.push((name, merged, unstored, scorers, group.headlines, uneven));
         }
@@ -156,6 +163,10 @@ impl Import<'_> {
     ) -> Result<Findings, Error> {
         let mut findings = Findings::new(settled);
         for ((name, group), merging) in groups.iter().zip(mergings) {
+            let runs = Runs::new(name, group, merging, (self.sources, self.options))?;
+            if !runs.settle(merging, &mut findings)? {
+                continue;
+            }
             Tables { sources: self.sources, settled, options: self.options }
                 .supersede(name, group, merging)?;
             proofs::examine(name, group, merging, (self.sources, self.options), &mut findings)?;

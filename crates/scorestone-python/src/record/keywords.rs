@@ -3,7 +3,7 @@
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyString};
 use scorestone::record::{
-    Candidate, Environment, Facts, Fault, Grader, Outcome, Scale, Spend, Timing, Usage,
+    Candidate, Ending, Environment, Facts, Fault, Grader, Outcome, PYTHON_GRADER, Scale, Spend, Timing, Usage,
 };
 use strum::VariantArray;
 
@@ -24,6 +24,7 @@ struct Keywords {
     passed: Option<bool>,
     scale: Scale,
     fault: Option<Fault>,
+    ending: Option<Ending>,
     has_error: bool,
     checks: Vec<(String, bool)>,
     scores: Vec<(String, f64)>,
@@ -56,6 +57,7 @@ impl Keywords {
                 self.scale.lower_is_better = value.map(values::truth).transpose()? == Some(true)
             }
             "fault" => self.fault = value.map(fault).transpose()?,
+            "ending" => self.ending = value.map(ending).transpose()?,
             "checks" => self.checks = values::entries(value, values::truth)?,
             "scores" => self.scores = values::entries(value, values::number)?,
             "usage" => self.by_model = values::entries(value, usage)?,
@@ -133,8 +135,9 @@ impl Keywords {
             checks: self.checks.into_iter().collect(),
             scores: self.scores.into_iter().collect(),
             spend,
+            ending: self.ending,
             timing: self.timing,
-            grader: Grader::Tool { name: "python".into(), version: None, scorer: None },
+            grader: Grader::Tool { name: PYTHON_GRADER.into(), version: None, scorer: None },
             ..facts
         };
         Ok(Row { facts, evidence: self.evidence, repetition: self.repetition })
@@ -172,6 +175,12 @@ fn fault(value: &Any<'_>) -> Result<Fault> {
         let faults: Vec<&str> = Fault::VARIANTS.iter().map(Into::into).collect();
         Failure::invalid(format!("the faults are {}; free text goes in error", faults.join(", ")))
     })
+}
+
+fn ending(value: &Any<'_>) -> Result<Ending> {
+    values::name(value)?
+        .parse()
+        .map_err(|_| Failure::invalid("the endings are finished, timeout, limit and crashed"))
 }
 
 fn messages(value: &Any<'_>) -> Result<Vec<u8>> {

@@ -4,8 +4,8 @@ use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
 
-use scorestone::record::Facts;
-use scorestone::{AttachmentData, Digest, Draft, Limit, NewAttachment, Sealed, Sealer};
+use scorestone::record::{Facts, Position};
+use scorestone::{AttachmentData, Digest, Draft, Limit, NewAttachment, RunKey, Sealed, Sealer};
 
 use crate::failure::{Failure, Result};
 
@@ -44,7 +44,7 @@ impl Row {
         !self.evidence.files.is_empty()
     }
 
-    pub(super) fn seal(self, sealer: &Sealer) -> Result<Sealed> {
+    pub(super) fn seal(self, sealer: &Sealer, run: RunKey) -> Result<Sealed> {
         let Evidence { messages, config, metadata, mut contents, files } = self.evidence;
         let mut draft = Draft::new(self.facts);
         let redactor = sealer.redactor();
@@ -73,25 +73,33 @@ impl Row {
         }
         if let Some(repetition) = self.repetition {
             redactor.pair(&mut draft.facts.candidate, &mut draft.facts.environment);
-            identify(&mut draft.facts, repetition);
+            identify(&mut draft.facts, run, repetition);
+        } else if run.is_labelled() {
+            let position = &mut draft.facts.provenance.position;
+            *position = Position { series: run.series, ordinal: nanoseconds(*position) };
         }
         Ok(sealer.seal(draft)?)
     }
 }
 
-/// Makes the Attempt the latest revision of one cell.
-fn identify(Facts { candidate, environment, provenance, .. }: &mut Facts, repetition: u64) {
-    let now = std::mem::take(&mut provenance.position);
-    provenance.revision = now.series * 1_000_000_000 + now.ordinal;
-    provenance.position.ordinal = repetition.cast_signed();
-    provenance.origin = Digest::of([
+/// Makes the Attempt the latest revision of one cell of its run.
+fn identify(Facts { candidate, environment, provenance, .. }: &mut Facts, run: RunKey, repetition: u64) {
+    provenance.revision = nanoseconds(provenance.position);
+    provenance.position = Position { series: run.series, ordinal: repetition.cast_signed() };
+    let cell = [
         b"python",
         candidate.name.as_bytes(),
         candidate.digest.as_ref(),
         environment.benchmark.as_deref().unwrap_or_default().as_bytes(),
         environment.name.as_bytes(),
         &repetition.to_le_bytes(),
-    ]);
+    ];
+    provenance.origin = Digest::of(cell.into_iter().chain(run.digest.as_ref().map(Digest::as_ref)));
+}
+
+/// The time at which a new execution was given this position.
+fn nanoseconds(now: Position) -> i64 {
+    now.series * 1_000_000_000 + now.ordinal
 }
 
 /// The order of a dict's keys is no part of a candidate.

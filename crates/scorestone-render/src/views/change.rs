@@ -1,6 +1,6 @@
 //! OLD against NEW.
 
-use scorestone::compare::{Change, Changed, Direction, Flip, Pair, Side, Trial};
+use scorestone::compare::{Change, ChangeKind, Changed, Direction, Flip, Pair, Side, Trial};
 
 use super::comparison::{self, title};
 use super::gate;
@@ -28,7 +28,8 @@ pub fn change(change: &Change, medium: Medium, top: Option<usize>) -> String {
     } else {
         format!("Old {old} against new {new}")
     });
-    let (rerun, idle): (Vec<&Changed>, Vec<&Changed>) = change.pairs.iter().partition(|one| one.is_rerun());
+    let (rerun, idle): (Vec<&Changed>, Vec<&Changed>) =
+        change.pairs.iter().partition(|one| one.kind != ChangeKind::Unchanged);
     if !rerun.is_empty() {
         candidates(change, &rerun, rows, &mut page);
     }
@@ -54,8 +55,16 @@ pub fn change(change: &Change, medium: Medium, top: Option<usize>) -> String {
     page.finish(&format!("old {}, new {}", change.old.id, change.new.id))
 }
 
+/// Where the two names differ in one word, as in a version, the rest is said once.
 fn label(pair: &Pair) -> String {
-    if pair.a == pair.b { pair.a.to_string() } else { format!("{} → {}", pair.b, pair.a) }
+    let [old, new] = [&pair.b, &pair.a].map(|name| name.split(' ').collect::<Vec<_>>());
+    let differing = old.iter().zip(&new).filter(|(old, new)| old != new).count();
+    if old.len() != new.len() || differing > 1 {
+        return format!("{} → {}", pair.b, pair.a);
+    }
+    let word =
+        |(old, new): (&&str, &&str)| if old == new { old.to_string() } else { format!("{old} → {new}") };
+    old.iter().zip(&new).map(word).collect::<Vec<_>>().join(" ")
 }
 
 fn candidates(change: &Change, rerun: &[&Changed], rows: usize, page: &mut Page) {
@@ -76,7 +85,23 @@ fn candidates(change: &Change, rerun: &[&Changed], rows: usize, page: &mut Page)
     )
     .iter()
     .for_each(|note| page.note(note));
-    let total = |part: fn(&Changed) -> u64| rerun.iter().map(|one| part(one)).sum::<u64>();
+    let of_kind = |kind| rerun.iter().filter(move |one| one.kind == kind);
+    let corrected: u64 = rerun.iter().map(|one| one.corrected).sum();
+    let redone: u64 = of_kind(ChangeKind::Amended).map(|one| one.new_verdicts + one.new_faults).sum();
+    let correction = match corrected {
+        0 => "a Review leaves results out".into(),
+        _ => format!("{} corrected or regraded", count(corrected, "Attempt")),
+    };
+    for (kind, what) in [
+        (ChangeKind::Corrected, correction),
+        (ChangeKind::Amended, format!("{} run again or filled in", count(redone, "cell"))),
+    ] {
+        if of_kind(kind).next().is_some() {
+            let names = text::first_few(of_kind(kind).map(|one| page.name(&one.pair.a)), 5);
+            page.note(&format!("No new run of {names}, so both sides are whole: {what}."));
+        }
+    }
+    let total = |part: fn(&Changed) -> u64| of_kind(ChangeKind::NewRun).map(|one| part(one)).sum::<u64>();
     let shared = total(|one| one.shared);
     if shared > 0 {
         page.note(&format!("Left out of new: {} that old has too.", count(shared, "Attempt")));

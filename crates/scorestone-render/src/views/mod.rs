@@ -5,6 +5,7 @@ pub(crate) mod change;
 pub(crate) mod comparison;
 pub(crate) mod details;
 mod gate;
+pub(crate) mod history;
 pub(crate) mod import;
 pub(crate) mod pass_k;
 pub(crate) mod power;

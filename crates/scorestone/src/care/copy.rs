@@ -173,6 +173,7 @@ impl Copy<'_> {
         };
         done.repaired += put_annexes(&batch, &annexes)?;
         if let Some(name) = self.name {
+            batch.note_copied(name, id, done.merged.as_ref(), &self.source.notes)?;
             done.current = batch.rows().version(name, 0)?.map(|version| version.id);
         }
         batch.rows().release(&Hold::Copying(id), None)?;

@@ -1,6 +1,6 @@
 //! What a copy is of, and whether the target's name may move to it.
 
-use crate::read::{RecordReader, member_headers};
+use crate::read::{RecordReader, VersionNotes, member_headers};
 use crate::store::{Hold, Snapshot, Version};
 use crate::{ContentId, Damage, Error, Name, Reference, Result};
 
@@ -8,6 +8,7 @@ pub(super) struct Source {
     pub(super) id: ContentId,
     pub(super) name: Option<Name>,
     pub(super) attempts: u64,
+    pub(super) notes: VersionNotes,
     /// The versions before it. A target that is at one of them holds the same work.
     pub(super) earlier: Vec<Version>,
 }
@@ -28,7 +29,7 @@ impl Source {
         let log = name.as_ref().map(|name| reader.rows.versions(Some(name))).transpose()?.unwrap_or_default();
         let earlier =
             log.into_iter().map(|(_, version)| version).skip_while(|version| version.id != id).collect();
-        Ok(Some(Self { id, name, attempts, earlier }))
+        Ok(Some(Self { id, name, attempts, notes: reader.version_notes(reference)?, earlier }))
     }
 
     /// Whether the target's `name` is to move here. It stays if it has already moved past.

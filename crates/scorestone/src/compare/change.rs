@@ -6,20 +6,19 @@ use foldhash::HashSet;
 use serde::Serialize;
 
 use super::environments::Environments;
-use super::history::{Entries, History, Trial};
+use super::matching::Counterparts;
+use super::matrix::each_cell;
 use super::noise::StrictChanges;
 use super::pair::{Rewards, TIE};
+use super::results::Results;
+use super::succession::{ChangeKind, Kinship, Sides, Succession};
 use super::yardstick::Yardstick;
 use super::{
-    CompareError, DropTest, Gate, GateFailure, GateReason, Matching, Pair, Result, SIGNIFICANCE, Source,
-    Square,
+    CompareError, DropTest, Flip, Gate, GateFailure, GateReason, Matching, Pair, Result, SIGNIFICANCE,
+    Source, Square,
 };
-use crate::record::Grader;
 use crate::stats::Holm;
-use crate::{AttemptId, Scorebook, summary};
-
-/// The tool that an imported table's rows name as their grader.
-const TABLE_GRADER: &str = "table";
+use crate::{AttemptId, Cell, Scorebook, summary};
 
 /// What changed from one Scorebook to another. Serialised, it is the command line's JSON.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -43,26 +42,31 @@ pub struct Change {
     pub gate: Option<Gate>,
 }
 
-/// What changed for one candidate. The Attempts that NEW inherited from OLD are left out of it.
+/// What changed for one candidate. If it has a new run, that alone is NEW. Otherwise both sides are whole.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Changed {
     /// NEW as `a` against OLD as `b`, so that a positive difference is a gain unless lower is better.
     #[serde(flatten)]
     pub pair: Pair,
-    /// Attempts left out of NEW, because it inherited them from OLD.
+    /// What happened to it.
+    pub kind: ChangeKind,
+    /// Attempts that NEW inherited from OLD.
     pub shared: u64,
+    /// Attempts of NEW that correct or regrade one of OLD. They are not among its own.
+    pub corrected: u64,
     /// NEW's own verdicts.
     pub new_verdicts: u64,
     /// NEW's own faults.
     pub new_faults: u64,
     /// NEW's own missing entries.
     pub new_missing: u64,
-    /// Environments that the candidate attempted in OLD, and where NEW has no entry of its own.
+    /// Environments that the candidate attempted in OLD, and where a new run has no entry. Without a new run,
+    /// the Attempts of NEW that are not its own.
     pub not_rerun: u64,
     /// The strict reward mean of OLD.
     pub old_strict_reward_mean: f64,
-    /// The strict reward mean of NEW's own entries, over the environments of OLD.
+    /// The strict reward mean of NEW, over the environments of OLD.
     pub new_strict_reward_mean: f64,
     /// How much worse the second is than the first.
     pub drop: f64,
@@ -72,49 +76,13 @@ pub struct Changed {
     strict_changes: StrictChanges,
 }
 
-/// An environment whose mean reward changed, or that now has only faults.
-#[derive(Clone, Debug, PartialEq, Serialize)]
-#[non_exhaustive]
-pub struct Flip {
-    /// Its name.
-    pub environment: Arc<str>,
-    /// Which way it went.
-    pub direction: Direction,
-    /// What OLD has.
-    pub old: Side,
-    /// What NEW has of its own.
-    pub new: Side,
-}
-
-/// Which way an environment went.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, strum::Display)]
-#[serde(rename_all = "snake_case")]
-#[strum(serialize_all = "snake_case")]
-pub enum Direction {
-    /// Its mean reward got worse.
-    Worse,
-    /// It had a verdict, and all its new Attempts are faults.
-    Faulted,
-    /// Its mean reward got better.
-    Better,
-}
-
-/// One side of a [`Flip`].
-#[derive(Clone, Debug, PartialEq, Serialize)]
-#[non_exhaustive]
-pub struct Side {
-    /// The mean reward of the verdicts.
-    pub reward: Option<f64>,
-    /// The Attempts, by repetition.
-    pub attempts: Vec<Trial>,
-}
-
 /// A matched candidate, until the tests of all of them are known.
 struct Match<'a> {
-    old: &'a History,
-    new: History,
+    old: &'a Results,
+    /// What stands for NEW.
+    new: Results,
     pair: Pair,
-    shared: u64,
+    step: Succession,
 }
 
 impl Change {
@@ -123,49 +91,56 @@ impl Change {
         let yardstick = Yardstick::of(old.summary(), new.summary())?;
         let selection = matching.select(old, new)?;
         let mut environments = Environments::default();
-        let before = History::read(old, &selection.old, |cell| environments.of_old(cell))?;
+        let before = read(old, &selection.old, |cell| environments.of_old(cell))?;
         let of_old = environments.names.len();
-        let after = History::read(new, &selection.new, |cell| environments.of_new(cell))?;
+        let after = read(new, &selection.new, |cell| environments.of_new(cell))?;
 
+        let sides = Sides::new(old, new, Kinship::of(old, new)?)?;
+        let is_known = |candidate: &_| old.candidates().binary_search(candidate).is_ok();
+        let counterparts = Counterparts::new(old.candidates(), new.candidates(), is_known);
         let mut matches = Vec::new();
         let mut only_old = Vec::new();
         let mut matched = HashSet::default();
         let ranked = old.summary().candidates.iter();
         for row in ranked.filter(|row| selection.old.binary_search(&row.index).is_ok()) {
             old.room().check_interrupt()?;
-            let history = &before[row.index];
-            let known: HashSet<AttemptId> = history.attempts().collect();
+            let earlier = &before[row.index];
+            let known: HashSet<AttemptId> = earlier.attempts().collect();
             let has_new = |index: usize| after[index].attempts().any(|attempt| !known.contains(&attempt));
-            let Some(index) = selection.counterpart([old, new], row.index, has_new) else {
+            let candidate = &old.candidates()[row.index];
+            let counterpart = if selection.chosen {
+                selection.new.first().copied()
+            } else {
+                counterparts.of(candidate, has_new)
+            };
+            let Some(index) = counterpart else {
                 only_old.push(row.name.clone());
                 continue;
             };
             matched.insert(index);
-            let own = if inherits([old, new], [history, &after[index]], &known)? {
-                after[index].since(history, &known)
-            } else {
-                after[index].clone()
-            };
-            let old_rewards = Rewards::new(&row.name, &history.squares(), yardstick.sign);
-            let new_rewards = Rewards::new(&new.labels()[index], &own.squares(), yardstick.sign);
+            let step = sides.succession(candidate, earlier, &after[index])?;
+            let compared = if step.kind == ChangeKind::NewRun { &step.own } else { &after[index] }.clone();
+            let old_rewards = Rewards::new(&row.name, &earlier.squares(), yardstick.sign);
+            let new_rewards = Rewards::new(&new.labels()[index], &compared.squares(), yardstick.sign);
             matches.push(Match {
-                old: history,
+                old: earlier,
                 pair: Pair::test(&new_rewards, &old_rewards, environments.names.len() as u64),
-                shared: (after[index].attempts().count() - own.attempts().count()) as u64,
-                new: own,
+                new: compared,
+                step,
             });
         }
 
         // A candidate that was not run again is no test, and must not weaken the others'.
-        let tests = matches.iter().filter(|one| one.new.attempts().next().is_some());
+        let tests = matches.iter().filter(|one| one.step.kind != ChangeKind::Unchanged);
         let family = Holm::new(tests.map(|one| (one.pair.p, 1)));
         let pairs = matches
             .into_iter()
             .map(|one| one.finish(&family, &environments.names, of_old, yardstick))
             .collect();
-        let arrived = selection.new.iter().filter(|&&index| {
-            !matched.contains(&index) && old.candidates().binary_search(&new.candidates()[index]).is_err()
-        });
+        let arrived = selection
+            .new
+            .iter()
+            .filter(|&&index| !matched.contains(&index) && !is_known(&new.candidates()[index]));
         let only_new = arrived.map(|&index| new.labels()[index].clone()).collect();
         Ok(Self {
             old: Source::of(old),
@@ -209,33 +184,33 @@ impl Change {
     }
 }
 
-/// Whether the Attempts that `after` shares with `before`, which has the `known` ones, are the same
-/// executions. Equal rows of two tables have one id even if they report different runs, so rows count as
-/// inherited only if the history grew.
-fn inherits(
-    [old, new]: [&Scorebook; 2],
-    [before, after]: [&History; 2],
-    known: &HashSet<AttemptId>,
-) -> Result<bool> {
-    let Some(shared) = after.attempts().find(|attempt| known.contains(attempt)) else { return Ok(false) };
-    let names = old.summary().name.as_ref().zip(new.summary().name.as_ref());
-    let is_itself = old.id() == new.id() && names.is_none_or(|(old, new)| old == new);
-    if is_itself || after.grew_from(before) {
-        return Ok(true);
-    }
-    let attempt = new.room().attempt(shared)?.ok_or(crate::Error::NotFound)?;
-    Ok(!matches!(&attempt.facts.grader, Grader::Tool { name, .. } if name == TABLE_GRADER))
+/// The results of each candidate of `book`, of which only the sorted `wanted` are filled in.
+fn read(
+    book: &Scorebook,
+    wanted: &[usize],
+    mut number: impl FnMut(&Cell<'_>) -> u32,
+) -> Result<Vec<Results>> {
+    let mut all = vec![Results::default(); book.candidates().len()];
+    each_cell(book, |cell| {
+        let number = number(&cell);
+        if wanted.binary_search(&cell.candidate_index).is_ok() {
+            all[cell.candidate_index].add(number, &cell);
+        }
+    })?;
+    Ok(all)
 }
 
 impl Changed {
-    /// Whether NEW has any Attempt of its own.
+    /// Whether NEW has any execution of its own. A correction is none.
     pub fn is_rerun(&self) -> bool {
         self.new_verdicts + self.new_faults > 0
     }
 
     fn objection(&self, max_drop: f64) -> Option<GateReason> {
         let ungraded = self.new_faults + self.new_missing + self.not_rerun;
-        if !self.is_rerun() {
+        if self.kind == ChangeKind::Corrected {
+            Some(GateReason::OnlyCorrected)
+        } else if !self.is_rerun() {
             Some(GateReason::NothingNew)
         } else if ungraded > self.new_verdicts {
             Some(GateReason::MostlyUngraded { ungraded, cells: ungraded + self.new_verdicts })
@@ -257,7 +232,8 @@ impl Match<'_> {
         yardstick: Yardstick,
     ) -> Changed {
         let squares = self.new.squares();
-        let total = |count: fn(&Square) -> u32| squares.iter().map(|square| u64::from(count(square))).sum();
+        let own = self.step.own.squares();
+        let total = |count: fn(&Square) -> u32| own.iter().map(|square| u64::from(count(square))).sum();
         let old_strict_reward_mean = yardstick.strict_mean(&self.old.squares(), of_old);
         let new_strict_reward_mean = yardstick.strict_mean(&squares, of_old);
 
@@ -274,13 +250,19 @@ impl Match<'_> {
                 None => not_rerun += 1,
             }
         }
+        let corrected = self.step.corrections.len() as u64;
+        if self.step.kind != ChangeKind::NewRun {
+            not_rerun += self.step.shared + corrected;
+        }
         flips.sort_by(|a, b| {
             let larger = b.size(yardstick.worst).total_cmp(&a.size(yardstick.worst));
             a.direction.cmp(&b.direction).then(larger).then_with(|| a.environment.cmp(&b.environment))
         });
         Changed {
             pair: self.pair.among(family),
-            shared: self.shared,
+            kind: self.step.kind,
+            shared: self.step.shared,
+            corrected,
             new_verdicts: total(|square| square.tally.verdicts),
             new_faults: total(|square| square.tally.faults),
             new_missing: total(|square| square.tally.missing),
@@ -291,28 +273,5 @@ impl Match<'_> {
             flips,
             strict_changes: StrictChanges::new(&self.old.squares(), &squares, of_old, yardstick),
         }
-    }
-}
-
-impl Flip {
-    fn between(environment: &Arc<str>, old: &Entries, new: &Entries, sign: f64) -> Option<Self> {
-        let before = old.square(0).tally.mean_reward()?;
-        let after = new.square(0).tally.mean_reward();
-        let direction = match after {
-            Some(after) if sign * (after - before) < -TIE => Direction::Worse,
-            Some(after) if sign * (after - before) > TIE => Direction::Better,
-            None if !new.trials.is_empty() => Direction::Faulted,
-            _ => return None,
-        };
-        Some(Self {
-            environment: environment.clone(),
-            direction,
-            old: Side { reward: Some(before), attempts: old.trials.clone() },
-            new: Side { reward: after, attempts: new.trials.clone() },
-        })
-    }
-
-    fn size(&self, worst: f64) -> f64 {
-        (self.new.reward.unwrap_or(worst) - self.old.reward.unwrap_or(worst)).abs()
     }
 }

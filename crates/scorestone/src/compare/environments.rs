@@ -80,3 +80,28 @@ impl Environments {
 fn unsaid<'a>(cell: &Cell<'a>) -> Option<&'a Arc<str>> {
     cell.definition.benchmark.as_ref().filter(|_| !cell.qualified)
 }
+
+/// Numbers the environments of all versions alike.
+#[derive(Default)]
+pub(super) struct AcrossVersions {
+    /// What the latest version to have each calls it.
+    pub(super) names: Vec<Arc<str>>,
+    numbers: HashMap<String, u32>,
+}
+
+impl AcrossVersions {
+    pub(super) fn number(&mut self, cell: &Cell<'_>) -> u32 {
+        // A second benchmark turns `task` into `benchmark/task`, and it is still the same environment.
+        let benchmark = cell.definition.benchmark.as_ref().filter(|_| !cell.qualified);
+        let full = benchmark.map(|benchmark| format!("{benchmark}/{}", cell.environment));
+        let keys = || full.iter().map(String::as_str).chain([cell.environment]);
+        let known = keys().find_map(|key| self.numbers.get(key).copied());
+        let number = known.unwrap_or(self.names.len() as u32);
+        self.numbers.extend(keys().map(|key| (key.to_owned(), number)));
+        match self.names.get_mut(number as usize) {
+            Some(name) => *name = cell.environment.into(),
+            None => self.names.push(cell.environment.into()),
+        }
+        number
+    }
+}

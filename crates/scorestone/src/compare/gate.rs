@@ -39,6 +39,8 @@ pub enum GateReason {
     Absent,
     #[error("NEW has no Attempt of it that OLD lacks")]
     NothingNew,
+    #[error("its results were corrected, and it was not run again")]
+    OnlyCorrected,
     #[error("{ungraded} of its {cells} cells in NEW faulted or were not run")]
     MostlyUngraded { ungraded: u64, cells: u64 },
     #[error("no environment has a verdict in both OLD and NEW")]

@@ -1,101 +1,217 @@
-//! The Attempts of some candidates of two Scorebooks, with the environments of both numbered alike.
+//! An experiment through all its versions.
 
 use std::collections::BTreeMap;
 
-use foldhash::HashSet;
+use foldhash::HashMap;
+use serde::Serialize;
 
-use super::matrix::each_cell;
-use super::{Result, Square};
-use crate::record::Outcome;
-use crate::{AttemptId, Cell, Scorebook};
+use super::environments::AcrossVersions;
+use super::matching::Counterparts;
+use super::results::Results;
+use super::succession::{ChangeKind, Kinship, Sides, Succession};
+use super::trend::{Line, Moment, Trend};
+use super::{CompareError, MAX_ATTEMPTS, Result};
+use crate::record::Candidate;
+use crate::{ContentId, Error, Experiment, LabelledVersion, Name, Scorebook, ScorebookLimits};
 
-/// An Attempt and how it ended.
-#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize)]
+/// Each version of an experiment, and each candidate's course. Serialised, it is the command line's JSON.
+#[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
-pub struct Trial {
-    /// The Attempt.
-    pub attempt: AttemptId,
-    /// How it ended.
+pub struct History {
+    /// The experiment.
+    pub name: Name,
+    /// Whether a lower reward is the better one in its current version.
+    pub lower_is_better: bool,
+    /// Its versions, newest first.
+    pub versions: Vec<HistoryVersion>,
+    /// Its candidates by their current rank, and then those that it no longer has.
+    pub candidates: Vec<Trend>,
+}
+
+/// One version.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct HistoryVersion {
+    /// Its number, Scorebook, time and label.
     #[serde(flatten)]
-    pub outcome: Outcome,
+    pub entry: LabelledVersion,
+    /// Its candidates, by rank.
+    pub candidates: Vec<VersionScore>,
 }
 
-/// One candidate's entries in one environment.
-#[derive(Clone, Default)]
-pub(super) struct Entries {
-    pub(super) trials: Vec<Trial>,
-    missing: u32,
+/// One candidate in one version.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct VersionScore {
+    /// Its label.
+    pub name: String,
+    /// What the version did to it.
+    pub kind: ChangeKind,
+    /// Its score on the version's leaderboard, over all the runs that it holds.
+    pub strict_reward_mean: f64,
+    /// The score of the one run that the version brought or changed.
+    pub run_score: Option<f64>,
 }
-
-/// One candidate's entries, by the number of the environment.
-#[derive(Clone, Default)]
-pub(super) struct History(pub(super) BTreeMap<u32, Entries>);
 
 impl History {
-    /// One history for each candidate of `book`, of which only the sorted `wanted` are filled in.
-    pub(super) fn read(
-        book: &Scorebook,
-        wanted: &[usize],
-        mut number: impl FnMut(&Cell<'_>) -> u32,
-    ) -> Result<Vec<Self>> {
-        let mut histories = vec![Self::default(); book.candidates().len()];
-        each_cell(book, |cell| {
-            let number = number(&cell);
-            if wanted.binary_search(&cell.candidate_index).is_ok() {
-                let entries = histories[cell.candidate_index].0.entry(number);
-                let entries =
-                    entries.or_insert_with(|| Entries { trials: Vec::with_capacity(1), missing: 0 });
-                match cell.attempt {
-                    Some(scored) => {
-                        entries.trials.push(Trial { attempt: scored.id, outcome: scored.outcome })
-                    }
-                    None => entries.missing += 1,
-                }
-            }
-        })?;
-        Ok(histories)
+    /// Reads every version within `limits`, and each Scorecard once. `None` if nothing is published.
+    pub fn bounded(experiment: &Experiment, limits: &ScorebookLimits) -> Result<Option<Self>> {
+        Self::within(experiment, Some(limits))
     }
 
-    pub(super) fn attempts(&self) -> impl Iterator<Item = AttemptId> {
-        self.0.values().flat_map(|entries| &entries.trials).map(|trial| trial.attempt)
+    /// The same through the ordinary readers: the same checks, without the ceilings.
+    pub fn read(experiment: &Experiment) -> Result<Option<Self>> {
+        Self::within(experiment, None)
     }
 
-    /// Whether this has every verdict of `old`, and more Attempts than `old`.
-    pub(super) fn grew_from(&self, old: &Self) -> bool {
-        let held: HashSet<AttemptId> = self.attempts().collect();
-        let mut trials = old.0.values().flat_map(|entries| &entries.trials);
-        self.attempts().count() > old.attempts().count()
-            && trials.all(|trial| trial.outcome.reward().is_none() || held.contains(&trial.attempt))
-    }
-
-    /// What is left without the `shared` Attempts of `old`. A history that grew from `old` also inherited its
-    /// missing entries, and those go too.
-    pub(super) fn since(&self, old: &Self, shared: &HashSet<AttemptId>) -> Self {
-        let grew = self.attempts().any(|attempt| shared.contains(&attempt));
-        let fresh = self.0.iter().map(|(&number, entries)| {
-            let inherited = old.0.get(&number).filter(|_| grew).map_or(0, |entries| entries.missing);
-            let trials = entries.trials.iter().filter(|trial| !shared.contains(&trial.attempt));
-            (
-                number,
-                Entries {
-                    trials: trials.copied().collect(),
-                    missing: entries.missing.saturating_sub(inherited),
-                },
-            )
-        });
-        Self(fresh.filter(|(_, entries)| entries.missing > 0 || !entries.trials.is_empty()).collect())
-    }
-
-    pub(super) fn squares(&self) -> Vec<Square> {
-        self.0.iter().map(|(&number, entries)| entries.square(number)).collect()
+    fn within(experiment: &Experiment, limits: Option<&ScorebookLimits>) -> Result<Option<Self>> {
+        let mut walk = Walk::default();
+        let name = experiment.name();
+        experiment
+            .room
+            .each_version(name, limits, |entry, book, previous| walk.add(entry, book, previous))?;
+        let Walk { mut versions, lines, ranks, environments, lower_is_better, .. } = walk;
+        versions.reverse();
+        let mut lines: Vec<_> = lines.into_iter().enumerate().collect();
+        lines.sort_by_key(|(line, _)| ranks.get(line).copied().unwrap_or(usize::MAX));
+        let trends = lines.into_iter().map(|(_, line)| line.finish(&environments.names));
+        let candidates = trends.filter(|trend| !trend.runs.is_empty()).collect();
+        Ok((!versions.is_empty()).then(|| Self { name: name.clone(), lower_is_better, versions, candidates }))
     }
 }
 
-impl Entries {
-    pub(super) fn square(&self, environment: u32) -> Square {
-        let mut square = Square::of(environment);
-        self.trials.iter().for_each(|trial| square.add(Some(trial.outcome)));
-        square.tally.missing = self.missing;
-        square
+/// A candidate's entries in the latest version, with the Scorecards that they are in.
+#[derive(Default)]
+struct Standing {
+    scorecards: Vec<ContentId>,
+    results: Results,
+}
+
+#[derive(Default)]
+struct Walk {
+    versions: Vec<HistoryVersion>,
+    standings: HashMap<Candidate, Standing>,
+    lines: Vec<Line>,
+    /// The candidate that each line has come to, with the line's index.
+    heads: BTreeMap<Candidate, usize>,
+    /// Each line's rank in the latest version.
+    ranks: HashMap<usize, usize>,
+    environments: AcrossVersions,
+    lower_is_better: bool,
+    /// How many Attempts the lines may hold by now.
+    attempts: u64,
+}
+
+impl Walk {
+    fn add(&mut self, entry: LabelledVersion, book: &Scorebook, previous: Option<&Scorebook>) -> Result<()> {
+        let mut scorecards = book.scorecards_by_candidate();
+        let mut changed = self.changed_results(book, &scorecards)?;
+        self.follow_heads(book, &changed);
+
+        let sides = previous.map(|previous| Sides::new(previous, book, Kinship::Versions)).transpose()?;
+        let summary = book.summary();
+        let moment = Moment { number: entry.version.number, label: entry.label.as_ref(), summary };
+        let mut earlier = std::mem::take(&mut self.standings);
+        let mut scores = Vec::new();
+        self.ranks.clear();
+        for (rank, row) in summary.candidates.iter().enumerate() {
+            let candidate = &book.candidates()[row.index];
+            let mut standing = earlier.remove(candidate).unwrap_or_default();
+            let mut kind = ChangeKind::Unchanged;
+            let mut run_score = None;
+            if let Some(after) = changed[row.index].take() {
+                let step = match &sides {
+                    Some(sides) => sides.succession(candidate, &standing.results, &after)?,
+                    None => Succession::new_run(after.clone()),
+                };
+                kind = step.kind;
+                if kind != ChangeKind::Unchanged || self.heads.contains_key(candidate) {
+                    self.count(if kind == ChangeKind::Amended { &after } else { &step.own })?;
+                    run_score = self.line_of(candidate).advance(step, [&standing.results, &after], &moment);
+                }
+                standing =
+                    Standing { scorecards: std::mem::take(&mut scorecards[row.index]), results: after };
+            }
+            if let Some(&line) = self.heads.get(candidate) {
+                self.lines[line].name.clone_from(&row.name);
+                self.ranks.insert(line, rank);
+            }
+            self.standings.insert(candidate.clone(), standing);
+            let strict_reward_mean = row.strict_reward_mean;
+            scores.push(VersionScore { name: row.name.clone(), kind, strict_reward_mean, run_score });
+        }
+        self.lower_is_better = summary.lower_is_better;
+        self.versions.push(HistoryVersion { entry, candidates: scores });
+        Ok(())
+    }
+
+    /// The entries of each candidate whose Scorecards are not those of the version before.
+    fn changed_results(
+        &mut self,
+        book: &Scorebook,
+        scorecards: &[Vec<ContentId>],
+    ) -> Result<Vec<Option<Results>>> {
+        let attempts = book.summary().candidates.iter().map(|row| row.verdicts + row.faults).sum();
+        if attempts > MAX_ATTEMPTS {
+            return Err(CompareError::TooManyAttempts(attempts));
+        }
+        let has_changed = |(candidate, now): (&Candidate, &Vec<ContentId>)| {
+            self.standings.get(candidate).is_none_or(|standing| standing.scorecards != *now)
+        };
+        let is_changed: Vec<bool> = book.candidates().iter().zip(scorecards).map(has_changed).collect();
+        let mut changed: Vec<_> = is_changed.iter().map(|is_so| is_so.then(Results::default)).collect();
+        let mut numbers = HashMap::default();
+        book.cells_of(
+            |candidate| is_changed[candidate],
+            |cell| {
+                if let Some(results) = &mut changed[cell.candidate_index] {
+                    let number = numbers
+                        .entry(cell.environment_index)
+                        .or_insert_with(|| self.environments.number(&cell));
+                    results.add(*number, &cell);
+                }
+                Ok::<(), Error>(())
+            },
+        )?;
+        Ok(changed)
+    }
+
+    /// Hands each line on to the new set-up or version that stands for its candidate.
+    fn follow_heads(&mut self, book: &Scorebook, changed: &[Option<Results>]) {
+        let is_known = |candidate: &Candidate| {
+            self.standings.contains_key(candidate) || self.heads.contains_key(candidate)
+        };
+        let counterparts = Counterparts::new(self.heads.keys(), book.candidates(), is_known);
+        let mut moves = Vec::new();
+        for head in self.heads.keys() {
+            let ids = |results: &Results| results.attempts().collect::<Vec<_>>();
+            let has_new = |index: usize| {
+                let before = self.standings.get(head).map(|standing| ids(&standing.results));
+                changed[index].as_ref().is_some_and(|after| Some(ids(after)) != before)
+            };
+            moves.extend(
+                counterparts.of(head, has_new).map(|index| (head.clone(), &book.candidates()[index])),
+            );
+        }
+        for (head, successor) in moves {
+            if !self.heads.contains_key(successor)
+                && let Some(line) = self.heads.remove(&head)
+            {
+                self.heads.insert(successor.clone(), line);
+            }
+        }
+    }
+
+    fn line_of(&mut self, candidate: &Candidate) -> &mut Line {
+        let line = *self.heads.entry(candidate.clone()).or_insert(self.lines.len());
+        if line == self.lines.len() {
+            self.lines.push(Line::default());
+        }
+        &mut self.lines[line]
+    }
+
+    fn count(&mut self, kept: &Results) -> Result<()> {
+        self.attempts += kept.attempts().count() as u64;
+        if self.attempts > MAX_ATTEMPTS { Err(CompareError::TooManyAttempts(self.attempts)) } else { Ok(()) }
     }
 }

@@ -1,8 +1,11 @@
 //! Which candidate of NEW stands for which of OLD.
 
+use foldhash::{HashMap, HashSet};
+
+use super::versioned::without_version;
 use super::{Result, candidate_called, candidates_called};
 use crate::Scorebook;
-use crate::record::namesakes;
+use crate::record::Candidate;
 
 /// The candidates that a [`Change`](crate::compare::Change) is about.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -24,7 +27,8 @@ pub enum Matching<'a> {
 pub(super) struct Selection {
     pub(super) old: Vec<usize>,
     pub(super) new: Vec<usize>,
-    chosen: bool,
+    /// Whether the one of each side is the other's counterpart, whatever their names.
+    pub(super) chosen: bool,
 }
 
 impl Matching<'_> {
@@ -39,10 +43,9 @@ impl Matching<'_> {
                 let found: Result<Vec<_>> =
                     labels.iter().map(|label| candidates_called(old, label)).collect();
                 let before = distinct(found?.into_iter().flatten());
-                let after = before
-                    .iter()
-                    .flat_map(|&index| namesakes(new.candidates(), &old.candidates()[index].name));
-                let after = distinct(after);
+                let stems: HashSet<String> = before.iter().map(|&index| stem(old, index)).collect();
+                let after =
+                    (0..new.candidates().len()).filter(|&index| stems.contains(&stem(new, index))).collect();
                 (before, after)
             }
         };
@@ -50,23 +53,51 @@ impl Matching<'_> {
     }
 }
 
-impl Selection {
-    /// NEW's counterpart of OLD's candidate `index`: the same set-up if that has new Attempts, and otherwise
-    /// the one new set-up of that name, since a changed prompt or model keeps the name and not the digest.
-    pub(super) fn counterpart(
+fn stem(book: &Scorebook, index: usize) -> String {
+    without_version(&book.candidates()[index].name)
+}
+
+/// Finds, for an earlier candidate, the one of a later Scorebook that stands for it.
+pub(super) struct Counterparts<'a> {
+    new: &'a [Candidate],
+    /// The candidates that only the later one has, by their names without versions.
+    arrivals: HashMap<String, Vec<usize>>,
+    /// How many earlier ones have each such name.
+    earlier: HashMap<String, usize>,
+}
+
+impl<'a> Counterparts<'a> {
+    pub(super) fn new<'o>(
+        old: impl IntoIterator<Item = &'o Candidate>,
+        new: &'a [Candidate],
+        is_known: impl Fn(&Candidate) -> bool,
+    ) -> Self {
+        let mut this = Self { new, arrivals: HashMap::default(), earlier: HashMap::default() };
+        for (index, candidate) in new.iter().enumerate().filter(|(_, candidate)| !is_known(candidate)) {
+            this.arrivals.entry(without_version(&candidate.name)).or_default().push(index);
+        }
+        for candidate in old {
+            *this.earlier.entry(without_version(&candidate.name)).or_default() += 1;
+        }
+        this
+    }
+
+    /// The same set-up if that has new Attempts. Otherwise the one new set-up of that name, since a changed prompt
+    /// or model keeps the name and not the digest; or the one new version of an agent that had only one.
+    pub(super) fn of(
         &self,
-        [old, new]: [&Scorebook; 2],
-        index: usize,
+        candidate: &Candidate,
         has_new_attempts: impl Fn(usize) -> bool,
     ) -> Option<usize> {
-        if self.chosen {
-            return self.new.first().copied();
-        }
-        let candidate = &old.candidates()[index];
-        let same = new.candidates().binary_search(candidate).ok();
-        let mut arrivals = namesakes(new.candidates(), &candidate.name)
-            .filter(|&namesake| old.candidates().binary_search(&new.candidates()[namesake]).is_err());
-        let arrival = arrivals.next().filter(|_| arrivals.next().is_none());
+        let same = self.new.binary_search(candidate).ok();
+        let stem = without_version(&candidate.name);
+        let arrivals = self.arrivals.get(&stem).map_or(&[][..], Vec::as_slice);
+        let mut namesakes = arrivals.iter().filter(|&&index| self.new[index].name == candidate.name);
+        let arrival = match (namesakes.next(), namesakes.next(), arrivals) {
+            (Some(&namesake), None, _) => Some(namesake),
+            (None, _, &[version]) if self.earlier.get(&stem) == Some(&1) => Some(version),
+            _ => None,
+        };
         same.filter(|&same| has_new_attempts(same)).or(arrival).or(same)
     }
 }

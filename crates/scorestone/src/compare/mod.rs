@@ -28,6 +28,7 @@ mod contents;
 mod details;
 mod environments;
 mod error;
+mod flip;
 mod gate;
 mod gather;
 mod history;
@@ -36,27 +37,35 @@ mod matrix;
 mod noise;
 mod pair;
 mod power;
+mod results;
 #[cfg(test)]
 mod simulations;
 mod source;
+mod succession;
 mod suspects;
 #[cfg(test)]
 mod tests;
+mod trend;
 mod variance;
+mod versioned;
 mod within;
 mod yardstick;
 
-pub use change::{Change, Changed, Direction, Flip, Side};
+pub use change::{Change, Changed};
 pub use details::{CandidateDetails, Check, Details, PassK, Score, Time};
+pub use flip::{Direction, Flip, Side};
 pub use gate::{Gate, GateFailure, GateReason};
 pub use gather::AttemptReads;
-pub use history::Trial;
+pub use history::{History, HistoryVersion, VersionScore};
 pub use matching::Matching;
 pub use matrix::{Matrix, Square};
 pub use noise::DropTest;
 pub use pair::{Pair, SIGNIFICANCE, Verdict};
 pub use power::{CurrentPower, Plan, Power};
+pub use results::Trial;
+pub use succession::ChangeKind;
 pub use suspects::{Inverted, Unsolved};
+pub use trend::{EnvironmentTrend, LastFlip, Trend, TrendPoint};
 pub use variance::{Basis, Variance};
 pub use within::{Comparison, Pairs, Rank};
 

@@ -218,3 +218,57 @@ fn details_count_verdicts_alone() {
     assert_eq!(matrix.details(AttemptReads::Bounded(tight)), Err(Error::Over(crate::Limit::Checks).into()));
     assert_eq!(matrix.details(AttemptReads::Skipped).unwrap().candidates[0].time, None);
 }
+
+#[test]
+fn only_an_agents_own_version_is_left_out_of_its_name() {
+    for (name, stem) in [
+        (
+            "terminus-2 2.0.0 + groq/kimi-k2 (timeout_multiplier=2)",
+            "terminus-2 + groq/kimi-k2 (timeout_multiplier=2)",
+        ),
+        ("claude-code 2.1.0 (Claude Code) + opus", "claude-code + opus"),
+        ("mini 3fa81c0 + gpt-5", "mini + gpt-5"),
+        ("codex@0.45.0 (gpt-5)", "codex (gpt-5)"),
+        ("my agent v2", "my agent"),
+        ("Claude 3.5", "Claude 3.5"),
+        ("agent (GPT 4.1.0)", "agent (GPT 4.1.0)"),
+    ] {
+        assert_eq!(versioned::without_version(name), stem);
+    }
+}
+
+#[test]
+fn a_new_version_is_matched_only_where_that_is_unambiguous() {
+    for (before, after, matched) in [
+        (&["a 1.0 + m", "a 1.0 + n"][..], &["a 1.1 + m", "a 1.1 + n"][..], 2),
+        (&["a 1.0 + m"], &["a 1.1 + n"], 0),
+        (&["a 1.0 + m"], &["a 1.1 + m", "a 1.2 + m"], 0),
+        (&["a 1.0 + m", "a 1.1 + m"], &["a 1.2 + m"], 0),
+    ] {
+        let room = room();
+        let book =
+            |name, all: &[&str]| add(&room, name, &all.iter().map(|&one| (one, "+-")).collect::<Vec<_>>());
+        let change = Change::between(&book("old", before), &book("new", after), Matching::ByName).unwrap();
+        assert_eq!(change.pairs.len(), matched, "{before:?} against {after:?}");
+    }
+}
+
+#[test]
+fn an_overrule_or_an_exclusion_is_a_correction() {
+    use crate::conformance::assessments::{assess, attempts, said};
+    use crate::record::Action;
+    let room = room();
+    let mut old = add(&room, "board", &[("agent", "++++")]);
+    let subjects = attempts(&room);
+    for (subject, action, score) in
+        [(0, Action::Overrule(Outcome::passed(false)), 0.75), (1, Action::Exclude, 2.0 / 3.0)]
+    {
+        assess(&room, [said(subjects[subject].clone(), action)]);
+        let new = current(&room, "board");
+        assert_eq!(objections(&old, &new, 1.0), [GateReason::OnlyCorrected]);
+        let history = History::read(&room.experiment("board").unwrap()).unwrap().unwrap();
+        let scores: Vec<f64> = history.candidates[0].runs.iter().map(|run| run.score).collect();
+        assert_eq!(scores, [score]);
+        old = new;
+    }
+}

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::Fixture;
 use super::ceilings::assert_exact;
+use super::probe::Call;
 use super::samples::*;
 
 use crate::record::{Outcome, Spend, Tile, Tiling, Usage};
@@ -208,4 +209,21 @@ pub fn the_writer_cuts_for_bytes_and_never_within_a_pair(fixture: &Fixture) {
     let readable: Vec<bool> =
         book.summary().scorecards.iter().map(|&card| fixture.card(card).is_ok()).collect();
     assert_eq!((readable, book.summary().repetitions), (vec![true, false, true], 129));
+}
+
+pub fn a_history_reads_each_scorecard_once(fixture: &Fixture) {
+    let room = fixture.room();
+    for candidate in 0..4 {
+        import(&room, "board", (0..129).map(|task| plain(candidate, task, 0)).collect());
+    }
+    let experiment = room.experiment("board").unwrap();
+    let read =
+        || crate::compare::History::bounded(&experiment, &ScorebookLimits::default()).unwrap().unwrap();
+    let (history, calls) = fixture.probe.record(read);
+    assert_eq!((history.versions.len(), history.candidates.len()), (4, 4));
+    let is_of_scorecard = |call: &&Call| matches!(call, Call::Query("tallies", _));
+    assert_eq!(
+        calls.iter().filter(is_of_scorecard).count(),
+        summary(&room, "board").unwrap().scorecards.len()
+    );
 }

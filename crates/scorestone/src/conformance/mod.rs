@@ -67,6 +67,7 @@ macro_rules! conformance_suite {
                 books::any_exact_tiling_gives_the_same_summary_of_losses,
                 books::a_board_has_one_direction,
                 books::overlaps_gaps_and_misfits_are_refused,
+                books::a_history_reads_each_scorecard_once,
                 books::each_book_limit_is_exact,
                 books::a_new_candidate_reuses_the_other_scorecards,
                 books::the_writer_cuts_for_bytes_and_never_within_a_pair,

@@ -52,13 +52,26 @@ impl Scorebook {
     /// candidate's environments.
     pub fn for_each_cell<E: From<Error>>(
         &self,
+        visit: impl FnMut(Cell<'_>) -> Result<(), E>,
+    ) -> Result<(), E> {
+        self.cells_of(|_| true, visit)
+    }
+
+    /// The same, for the Scorecards that hold a `wanted` candidate.
+    pub(crate) fn cells_of<E: From<Error>>(
+        &self,
+        wanted: impl Fn(usize) -> bool,
         mut visit: impl FnMut(Cell<'_>) -> Result<(), E>,
     ) -> Result<(), E> {
-        let mut tiles: Vec<&Tile> = self.list.tiles.iter().collect();
+        let mut tiles: Vec<&Tile> =
+            self.list.tiles.iter().filter(|tile| tile.candidates.clone().any(&wanted)).collect();
         tiles.sort_by_key(|tile| (tile.candidates.start, tile.environments.start));
         let visited = self.room.with_scorecards(&self.access, |reader| {
             for tile in tiles {
-                let card = reader.board_tile(tile, u64::MAX)?;
+                let card = match self.cards.as_ref().and_then(|cards| cards.get(&tile.scorecard)) {
+                    Some(kept) => kept.clone(),
+                    None => reader.board_tile(tile, u64::MAX)?.into(),
+                };
                 for entry in &card.entries {
                     let candidate_index = tile.candidates.start + entry.candidate as usize;
                     let column = &card.environments[entry.environment as usize];

@@ -2,10 +2,12 @@
 //! store capability that they ask for.
 
 mod annex;
+mod around;
 mod attempt;
 mod cells;
 mod content;
 mod listing;
+mod notes;
 mod payload;
 mod reader;
 mod review;
@@ -14,11 +16,14 @@ mod scorebook;
 mod scorecard;
 mod transcript;
 mod verified;
+mod versions;
 
 pub use cells::Cell;
 pub use content::Content;
 pub(crate) use content::PART_BYTES;
 pub use listing::{AttemptFilter, Listed};
+pub use notes::LabelledVersion;
+pub(crate) use notes::VersionNotes;
 pub(crate) use payload::ByteCap;
 pub(crate) use reader::RecordReader;
 pub use scorebook::Scorebook;

@@ -3,13 +3,15 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use foldhash::HashMap;
+
 use super::payload::{ByteCap, check_reference};
 use super::reader::{Access, agree, complete};
 use super::{RecordReader, Verified};
 use crate::record::{Candidate, Logged, Review, Scorecard, Tile, Tiling, called, labels};
 use crate::store::{Class, IdKind, Keyed, MatrixHeader, MatrixKind, Prefix, ScorecardRows};
 use crate::summary::{EnvironmentCheck, Reviewed, Summary, Summing};
-use crate::{ContentId, Damage, Field, Limit, Name, Reference, Result, Room, projection};
+use crate::{ContentId, Damage, Error, Field, Limit, Name, Reference, Result, Room, projection};
 
 /// Pending Attempts are counted no further than this.
 const MOST_PENDING: u64 = 1 << 22;
@@ -19,12 +21,18 @@ const MOST_PENDING: u64 = 1 << 22;
 pub struct Scorebook {
     pub(super) room: Room,
     pub(super) access: Access,
+    /// What an experiment's log would have for it: its own id, or that of its Review if it was read raw.
+    pub(super) version: ContentId,
     pub(super) list: Tiling,
     /// The payloads of its Review's log.
     pages: Vec<ContentId>,
     labels: Vec<String>,
     summary: Summary,
+    /// Its Scorecards and perhaps others, if they are kept.
+    pub(super) cards: Option<Cards>,
 }
+
+pub(super) type Cards = HashMap<ContentId, Arc<Verified<Scorecard>>>;
 
 impl Scorebook {
     /// The id, which pins everything beneath it.
@@ -70,14 +78,23 @@ impl Scorebook {
     }
 
     pub(super) fn read(room: &Room, reference: &Reference, access: Access) -> Result<Option<Self>> {
+        Self::read_keeping(room, reference, access, None)
+    }
+
+    /// With `cards`, it reads only the Scorecards that are not among them, and keeps them all.
+    pub(super) fn read_keeping(
+        room: &Room,
+        reference: &Reference,
+        access: Access,
+        mut cards: Option<Cards>,
+    ) -> Result<Option<Self>> {
         room.with_scorecards(&access, |reader| {
-            let Some((id, name)) = reader.resolve(reference)? else { return Ok(None) };
-            let opened = if room.is_raw() { reader.open_book(id)? } else { reader.open_board(id)? };
-            let Some(mut book) = opened else {
+            let Some((version, name)) = reader.resolve(reference)? else { return Ok(None) };
+            let Some(mut book) = reader.open_as_shown(room, version)? else {
                 return if name.is_some() { Err(Damage::RecordMissing.into()) } else { Ok(None) };
             };
             let mut summing = Summing::new(&book.list.candidates, book.list.environments);
-            while let Some((tile, card)) = book.next(&reader)? {
+            while let Some((tile, card)) = book.next_among(&reader, cards.as_mut())? {
                 summing.add(&card, tile.candidates.start, reader.caps)?;
             }
             let mut summary = summing.finish(book.id, book.scorecards, book.environments.finish());
@@ -86,8 +103,9 @@ impl Scorebook {
                 summary.pending = reader.rows.count_pending(name, Prefix::one_past(MOST_PENDING))?;
             }
             summary.name = name;
-            let labels = labels(&book.list.candidates);
-            Ok(Some(Self { room: room.clone(), access, list: book.list, pages: book.pages, labels, summary }))
+            let OpenBook { list, pages, .. } = book;
+            let labels = labels(&list.candidates);
+            Ok(Some(Self { room: room.clone(), access, version, list, pages, labels, summary, cards }))
         })
     }
 }
@@ -131,6 +149,11 @@ impl<R: ScorecardRows + ?Sized> RecordReader<'_, R> {
         let Review { scorebook, pages, board, effects, .. } = review.record;
         let reviewed = Some(Reviewed { scorebook, effects });
         Ok(Some(OpenBook { id, list: board, lone: None, budget, reviewed, pages, ..certified }))
+    }
+
+    /// The reviewed board, unless the Room is read raw.
+    pub(super) fn open_as_shown(&self, room: &Room, id: ContentId) -> Result<Option<OpenBook>> {
+        if room.is_raw() { self.open_book(id) } else { self.open_board(id) }
     }
 
     fn open_beneath(&self, review: &Verified<Review>, budget: u64) -> Result<OpenBook> {
@@ -221,5 +244,25 @@ impl OpenBook {
         self.budget -= card.size;
         self.environments.fit(&self.list, &tile, &card)?;
         Ok(Some((tile, card)))
+    }
+
+    /// The same, from among the `kept` ones if it is there. Otherwise it joins them.
+    fn next_among<R: ScorecardRows + ?Sized>(
+        &mut self,
+        reader: &RecordReader<'_, R>,
+        kept: Option<&mut Cards>,
+    ) -> Result<Option<(Tile, Arc<Verified<Scorecard>>)>> {
+        let Some(tile) = self.list.tiles.get(self.next).cloned() else { return Ok(None) };
+        if let Some(card) = kept.as_ref().and_then(|kept| kept.get(&tile.scorecard)) {
+            self.next += 1;
+            self.budget = self.budget.checked_sub(card.size).ok_or(Error::Over(Limit::TotalBytes))?;
+            self.environments.fit(&self.list, &tile, card)?;
+            return Ok(Some((tile, card.clone())));
+        }
+        let read = self.next(reader)?.map(|(tile, card)| (tile, Arc::new(card)));
+        if let (Some(kept), Some((tile, card))) = (kept, &read) {
+            kept.insert(tile.scorecard, card.clone());
+        }
+        Ok(read)
     }
 }

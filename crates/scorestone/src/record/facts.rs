@@ -8,6 +8,9 @@ use super::validity::{Validity, is_count, require};
 use super::{Candidate, Ending, Environment, MAX_REWARD, Outcome, Reading, Retries, Spend};
 use crate::{Digest, Field};
 
+/// The tool that results name where the caller's own code graded them.
+pub(super) const CALLER_GRADER: &str = "caller";
+
 /// Where an Attempt sorts among the repetitions of its pair. Ties go by origin.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Position {
@@ -112,7 +115,7 @@ impl Facts {
             prices: None,
             retries: None,
             timing: Timing::default(),
-            grader: Grader::Tool { name: "caller".into(), version: None, scorer: None },
+            grader: Grader::Tool { name: CALLER_GRADER.into(), version: None, scorer: None },
             provenance: Provenance::unique(),
             value: None,
         }

@@ -9,6 +9,7 @@ mod entry;
 mod facts;
 mod fault_signs;
 mod message;
+mod origin;
 mod outcome;
 mod reading;
 mod review;
@@ -42,7 +43,10 @@ pub use subject::{Candidate, Environment};
 pub use validity::{MAX_NAME_BYTES, MAX_REWARD};
 
 pub(crate) use message::Messages;
+pub(crate) use origin::OriginScope;
+#[doc(hidden)]
+pub use origin::{PYTHON_GRADER, TABLE_GRADER};
 pub(crate) use review::{Page, Review, ReviewedTile};
-pub(crate) use subject::{called, labels, namesakes};
+pub(crate) use subject::{called, labels};
 pub(crate) use tiling::{Tile, Tiling};
 pub(crate) use validity::{Validity, require};

@@ -61,7 +61,7 @@ impl Environment {
 }
 
 /// Those of the sorted `candidates` that have this name.
-pub(crate) fn namesakes(candidates: &[Candidate], name: &str) -> Range<usize> {
+fn namesakes(candidates: &[Candidate], name: &str) -> Range<usize> {
     candidates.partition_point(|one| &*one.name < name)..candidates.partition_point(|one| &*one.name <= name)
 }
 

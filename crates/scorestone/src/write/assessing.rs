@@ -131,6 +131,7 @@ impl Experiment {
             extended.check_subjects(&stored.is_met)?;
             batch.put_reasons(&reasons)?;
             batch.move_name(&self.name, stored.id)?;
+            batch.carry_tables(&self.name, Some(extended.previous), stored.id)?;
             batch.rows().release(&Hold::Assessing(self.name.clone()), None)?;
             let assessments = extended.log[extended.pending_from..].iter().map(Logged::id).collect();
             Ok(Assessed { id: stored.id, previous: extended.previous, assessments })

@@ -6,18 +6,22 @@ use foldhash::{HashMap, HashSet};
 
 use super::merge::Merge;
 use super::offer::Kind;
-use super::{Draft, Merged, Offer, OnConflict, Sealed, Sealer, uuids};
+use super::{Batch, Draft, Merged, Offer, OnConflict, Sealed, Sealer, uuids};
 use crate::prices::Prices;
 use crate::record::{Candidate, Scored};
 use crate::secrets::Redactor;
 use crate::store::{Hold, Snapshot, Version};
-use crate::{AttemptId, Damage, Digest, Name, Reference, Result, Room};
+use crate::{
+    AttemptId, ContentId, Damage, Digest, ImportedTable, LabelledVersion, Name, Reference, Result, Room,
+    RunLabel,
+};
 
 /// A name in a Room, with its log of Scorebooks and its pending Attempts. The first write creates it.
 #[derive(Clone, Debug)]
 pub struct Experiment {
     pub(crate) room: Room,
     pub(crate) name: Name,
+    pub(super) label: Option<RunLabel>,
     sealer: Arc<Sealer>,
 }
 
@@ -34,7 +38,7 @@ pub struct Recalled {
 impl Room {
     /// The experiment called `name`.
     pub fn experiment(&self, name: &str) -> Result<Experiment> {
-        Ok(Experiment { room: self.clone(), name: name.parse()?, sealer: Arc::default() })
+        Ok(Experiment { room: self.clone(), name: name.parse()?, label: None, sealer: Arc::default() })
     }
 }
 
@@ -56,6 +60,25 @@ impl Experiment {
         })
     }
 
+    /// Its log with the labels, newest first.
+    pub fn log(&self) -> Result<Vec<LabelledVersion>> {
+        self.room.log(&self.name)
+    }
+
+    /// Its current Scorebook, with the tables that it holds.
+    #[doc(hidden)]
+    pub fn tables(&self) -> Result<(Option<ContentId>, Vec<ImportedTable>)> {
+        self.room.with_snapshot(|rows| {
+            let current = rows.version(&self.name, 0)?.map(|version| version.id);
+            Ok((current, self.room.ordinary(rows).tables(&self.name, current)?))
+        })
+    }
+
+    /// The same experiment, which gives this label to the versions that it publishes.
+    pub fn with_label(self, label: impl Into<Option<RunLabel>>) -> Self {
+        Self { label: label.into(), ..self }
+    }
+
     /// The same experiment, which prices the tokens of what it records where they have no cost.
     pub fn with_prices(self, prices: Prices) -> Self {
         Self { sealer: Arc::new(Sealer::new(Redactor::default(), Some(prices))), ..self }
@@ -71,7 +94,27 @@ impl Experiment {
 
     /// Folds in what is pending and makes the result current. `None` if nothing was.
     pub fn publish(&self, on_conflict: OnConflict) -> Result<Option<Merged>> {
-        self.room.writing(|batch| batch.publish(&self.name, on_conflict))
+        self.room.writing(|batch| self.publish_in(batch, on_conflict))
+    }
+
+    /// The same for a writer that stops early, so that the next one finds its work left over.
+    #[doc(hidden)]
+    pub fn publish_unfinished(&self) -> Result<Option<Merged>> {
+        self.room.writing(|batch| {
+            let merged = self.publish_in(batch, OnConflict::Refuse)?;
+            if merged.is_some() {
+                batch.note_unfinished(&self.name)?;
+            }
+            Ok(merged)
+        })
+    }
+
+    fn publish_in(&self, batch: &Batch, on_conflict: OnConflict) -> Result<Option<Merged>> {
+        let merged = batch.publish(&self.name, on_conflict)?;
+        if let (Some(merged), Some(label)) = (&merged, &self.label) {
+            batch.label(&self.name, merged, label)?;
+        }
+        Ok(merged)
     }
 
     /// For each planned cell, the latest Attempt of its origin: pending, current, or from an older version.

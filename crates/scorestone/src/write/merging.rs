@@ -14,7 +14,7 @@ use crate::read::RecordReader;
 use crate::record::{Candidate, Environment, Facts, Grader, ImportRules, Provenance};
 use crate::store::{Hold, Snapshot};
 use crate::summary::Summary;
-use crate::{AttemptId, ContentId, Digest, Error, Name, Result, Room};
+use crate::{AttemptId, ContentId, Digest, Error, ImportedTable, Name, Result, Room};
 
 /// How offers join an experiment.
 #[derive(Clone, Copy, Debug, Default)]
@@ -57,6 +57,8 @@ pub struct Merging<'a> {
     pending: u64,
     /// How many Attempts have made way for offers that are yet to come.
     superseded: u64,
+    /// The tables of the next version, unless they are those of the current one.
+    tables: Option<Vec<ImportedTable>>,
     merge: Merge,
 }
 
@@ -78,6 +80,7 @@ impl<'a> Merging<'a> {
             previous: None,
             pending: 0,
             superseded: 0,
+            tables: None,
             merge,
         };
         this.previous =
@@ -101,6 +104,23 @@ impl<'a> Merging<'a> {
     /// The experiment's entries.
     pub fn held(&self) -> &[Offer] {
         &self.merge.offers
+    }
+
+    /// The Scorebook that is current.
+    pub fn previous(&self) -> Option<ContentId> {
+        self.previous
+    }
+
+    /// The tables that it holds, the oldest first.
+    pub fn tables(&mut self) -> Result<Vec<ImportedTable>> {
+        let experiment = self.experiment.clone();
+        let previous = self.previous;
+        self.read(|_, reader| reader.tables(&experiment, previous))
+    }
+
+    /// States the tables that the next version holds.
+    pub fn set_tables(&mut self, tables: Vec<ImportedTable>) {
+        self.tables = Some(tables);
     }
 
     /// Loads the rules that the entries were imported by, and with them their former origins.
@@ -174,7 +194,7 @@ impl<'a> Merging<'a> {
     /// the Room. A merge that writes nothing gives the leaderboard too, since it cannot be read.
     pub fn finish(mut self, offers: Vec<Offer>) -> Result<(Merged, Option<Summary>)> {
         self.read(|merge, reader| merge.load_contested_rules(reader.rows, &offers))?;
-        let Self { room, batch, experiment, previous, pending, superseded, mut merge, .. } = self;
+        let Self { room, batch, experiment, previous, pending, superseded, tables, mut merge, .. } = self;
         let pair = |offer: &Offer| {
             (offer.candidate.digest, offer.environment.benchmark.clone(), offer.environment.name.clone())
         };
@@ -211,6 +231,15 @@ impl<'a> Merging<'a> {
         drop(layout);
         let id = batch.put_review_of(scorebook, &batch.reader().current_log(&experiment)?)?.id;
         batch.move_name(&experiment, id)?;
+        let has_changed = previous != Some(id);
+        match tables {
+            // A table without a label that changes nothing may yet be appended as another run.
+            Some(tables) if has_changed || tables.last().is_some_and(|table| table.label.is_some()) => {
+                batch.note_tables(&experiment, id, tables)?;
+            }
+            None if has_changed => batch.carry_tables(&experiment, previous, id)?,
+            _ => {}
+        }
         batch.release_pending(&experiment)?;
         Ok((merged(id), None))
     }

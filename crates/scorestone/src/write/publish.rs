@@ -16,8 +16,14 @@ impl Batch {
     pub(crate) fn move_name(&self, experiment: &Name, id: ContentId) -> Result<()> {
         let current = self.rows().version(experiment, 0)?;
         if current.is_some_and(|current| current.id == id) {
-            return Ok(());
+            Ok(())
+        } else {
+            self.add_version(experiment, id)
         }
+    }
+
+    pub(super) fn add_version(&self, experiment: &Name, id: ContentId) -> Result<()> {
+        let current = self.rows().version(experiment, 0)?;
         let time_ms = std::time::UNIX_EPOCH.elapsed().unwrap_or_default().as_millis() as i64;
         let number = current.map_or(1, |last| last.number + 1);
         self.rows().insert_version(experiment, &Version { number, id, time_ms })

@@ -3,11 +3,11 @@
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 
-use scorestone::record::{Fault, Grader, Outcome};
+use scorestone::record::{Ending, Fault, Grader, Outcome, TABLE_GRADER};
 use scorestone::{Digest, Draft, NewAttachment};
 
 use super::cell::{Mark, is_blank};
-use super::choices::Choices;
+use super::choices::{Choices, NONE};
 use super::row::{Row, Syntax};
 use super::spend::{duration, spend};
 use crate::Field;
@@ -15,7 +15,7 @@ use crate::base::{
     Basis, ERROR_TEXT, Execution, Json, Out, Unreadable, compact, object_of, quoted, read_messages,
 };
 
-pub(crate) const NAME: &str = "table";
+pub(crate) const NAME: &str = TABLE_GRADER;
 
 pub(super) fn read(
     row: &Row,
@@ -28,6 +28,7 @@ pub(super) fn read(
     let mut draft = Draft::new(execution.facts(Outcome::Fault(Fault::Unscored), grader, 0));
     draft.facts.spend = spend(row, choices, out)?;
     draft.facts.timing.duration_us = duration(row, out)?;
+    draft.facts.ending = ending(row, out)?;
     add_evidence(row, choices, &mut draft, out);
     let passed = row.value(Field::Passed, Mark::truth)?;
     draft.facts.outcome = Outcome::from_scores(passed, row.value(Field::Reward, Mark::reward)?);
@@ -42,6 +43,19 @@ pub(super) fn read(
     }
     let metric = row.columns.metric.clone();
     out.attempt(draft, Basis { has_verdict: passed.is_some(), metric, former_origins, ..Basis::default() })
+}
+
+/// A column that is only named `ending` may hold anything, such as a story's. It is then left unread in all rows.
+fn ending(row: &Row, out: &mut Out<'_>) -> Result<Option<Ending>, Unreadable> {
+    let parse =
+        |_, text: &str| text.to_lowercase().parse().map_err(|_| "is not finished, timeout, limit or crashed");
+    let ending = row.value(Field::Ending, parse);
+    let is_nested = row.index(Field::Ending).is_some_and(|index| row.is_nested(index));
+    if (ending.is_err() || is_nested) && row.columns.is_guessed(Field::Ending) {
+        out.found.told.proved.columns.insert(Field::Ending, NONE.into());
+        return Ok(None);
+    }
+    ending
 }
 
 /// Adds the row's checks and Messages, and an Attachment with every cell that the Attempt does not state in full.
@@ -63,7 +77,7 @@ fn add_evidence(row: &Row, choices: &Choices, draft: &mut Draft, out: &Out<'_>) 
             Some(Field::Agent | Field::Model) => {
                 !row.columns.has(Field::Candidate) && !choices.renames && !choices.pools()
             }
-            Some(Field::Variant) | None => false,
+            Some(Field::Variant | Field::Run) | None => false,
             // A fallback's column may hold something else.
             Some(field) => !row.columns.is_guessed(field),
         };

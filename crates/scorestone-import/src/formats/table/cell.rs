@@ -180,3 +180,9 @@ fn is_grouped(text: &str, separator: char) -> bool {
         starts && rest.split(separator).all(|group| group.len() == 3 && is_digits(group))
     })
 }
+
+/// `1`, `01` and `1.0` are one label.
+pub(super) fn whole_number(label: &str) -> Option<i64> {
+    let (whole, fraction) = label.split_once(['.', ',']).unwrap_or((label, ""));
+    whole.parse().ok().filter(|_| fraction.bytes().all(|digit| digit == b'0'))
+}

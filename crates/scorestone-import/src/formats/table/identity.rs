@@ -4,14 +4,15 @@ use std::collections::BTreeSet;
 
 use foldhash::HashMap;
 use itertools::Itertools;
-use scorestone::Digest;
 use scorestone::record::{Candidate, Environment, Position, Slot};
+use scorestone::{Digest, RunKey};
 
-use super::cell::{is_blank, quoted};
+use super::cell::{is_blank, quoted, whole_number};
 use super::names::{Names, look};
 use super::row::{Row, Syntax};
+use super::run::name_in;
 use crate::Field;
-use crate::base::{Execution, Label, Unreadable, leading_bits};
+use crate::base::{Execution, Label, Run, Unreadable};
 
 /// What spreadsheets call a row that sums up the others.
 const TOTALS: &[&str] = &["total", "totals", "grand total", "overall", "average", "mean"];
@@ -32,6 +33,7 @@ pub(super) struct Disagreement {
 }
 
 /// The rows of one pair that have one label, or none.
+#[derive(Clone, Copy)]
 struct Group {
     first_line: u64,
     count: i64,
@@ -47,10 +49,12 @@ pub(super) struct Identity {
 
 pub(super) struct Identities<'a> {
     pub(super) names: Names<'a>,
-    /// The table's content, if its rows are to be further repetitions.
-    appended: Option<Digest>,
+    pub(super) run: Run,
     environments: HashMap<Environment, FirstRow>,
+    /// Whatever runs their rows name, since a column may tell those apart as a variant would.
     groups: HashMap<Digest, Group>,
+    /// The same within each run, for the rows that name one.
+    groups_in_runs: HashMap<Digest, Group>,
     /// How many rows without a label each pair has had, whatever their benchmarks.
     across_benchmarks: HashMap<Digest, i64>,
     pub(super) has_repeats: bool,
@@ -67,13 +71,32 @@ struct Subject {
     environment: Environment,
     /// The repetition's label in its one spelling, with its place in the order.
     label: Option<(String, i64)>,
+    run: RunKey,
+}
+
+impl Subject {
+    /// That of its group. With a label it is the origin too.
+    fn key(&self, benchmark: Option<&str>) -> Digest {
+        match &self.label {
+            Some((label, _)) => self.digest(benchmark, b"label", label.as_bytes()),
+            None => self.digest(benchmark, b"pair", &[]),
+        }
+    }
+
+    fn digest(&self, benchmark: Option<&str>, kind: &[u8], label: &[u8]) -> Digest {
+        let run = self.run.digest.as_ref().map_or(&[][..], Digest::as_ref);
+        let [candidate, environment] = [&self.candidate.name, &self.environment.name];
+        let parts = [b"table", run, candidate.as_bytes(), environment.as_bytes(), kind, label];
+        Digest::of(parts.into_iter().chain(benchmark.map(str::as_bytes)))
+    }
 }
 
 impl<'a> Identities<'a> {
-    pub(super) fn new(names: Names<'a>, appended: Option<Digest>) -> Self {
+    pub(super) fn new(names: Names<'a>, run: Run) -> Self {
         Self {
             names,
-            appended,
+            run,
+            groups_in_runs: HashMap::default(),
             environments: HashMap::default(),
             groups: HashMap::default(),
             across_benchmarks: HashMap::default(),
@@ -87,43 +110,47 @@ impl<'a> Identities<'a> {
     /// `None` if it is among the clashes.
     pub(super) fn of(&mut self, line: u64, row: &Row) -> Result<Option<Identity>, Unreadable> {
         self.line_of_totals = None;
-        let subject = self.subject(row)?;
+        let mut subject = self.subject(row)?;
         self.note_environment(line, row, &subject.environment)?;
         let benchmark = subject.environment.benchmark.as_deref();
-        let key = self.key(&subject, benchmark);
+        let mut key = subject.key(benchmark);
         let written = row.columns.index(Field::Environment).map_or("", |index| row.raw(index));
         let is_string = matches!(row.syntax, Syntax::Json) && written.starts_with('"');
-        let group = self.groups.entry(key).or_insert(Group { first_line: line, count: 0, is_string });
-        let occurrence = group.count;
+        let empty = Group { first_line: line, count: 0, is_string };
+        let mut group = self.groups.entry(key).or_insert(empty);
         group.count += 1;
-        self.has_repeats |= occurrence > 0;
+        self.has_repeats |= group.count > 1;
+        if let Some(name) = name_in(row)? {
+            subject.run = self.run.part(&name);
+            key = subject.key(benchmark);
+            group = self.groups_in_runs.entry(key).or_insert(empty);
+            group.count += 1;
+        }
+        let occurrence = group.count - 1;
         if let Some(cause) = clash(&subject, group, is_string, row) {
             self.clashes.push((line, cause.into()));
             return Ok(None);
         }
 
-        let occurs = |this: &Self, benchmark, count: i64| {
-            this.digest(&subject, benchmark, b"occurrence", &count.to_le_bytes())
-        };
+        let occurs = |benchmark, count: i64| subject.digest(benchmark, b"occurrence", &count.to_le_bytes());
         let (origin, ordinal) = match &subject.label {
             Some((_, ordinal)) => (key, *ordinal),
-            None => (occurs(self, benchmark, occurrence), occurrence),
+            None => (occurs(benchmark, occurrence), occurrence),
         };
-        let mut unlabelled = benchmark.map(|_| self.key(&subject, None));
+        let mut unlabelled = benchmark.map(|_| subject.key(None));
         if let (Some(pair), None) = (unlabelled, &subject.label) {
             let count = *self.across_benchmarks.entry(pair).and_modify(|count| *count += 1).or_default();
-            unlabelled = Some(occurs(self, None, count));
+            unlabelled = Some(occurs(None, count));
         }
-        let series = self.appended.map_or(0, |file| 1 + leading_bits(file, 48));
-        let Subject { candidate, environment, .. } = subject;
-        let slot = Slot { origin, position: Position { series, ordinal } };
+        let Subject { candidate, environment, run, .. } = subject;
+        let slot = Slot { origin, position: Position { series: run.series, ordinal } };
         Ok(Some(Identity { execution: Execution { candidate, environment, slot }, unlabelled }))
     }
 
     /// Once all rows are seen: the group of this one with its size, and its candidate.
     pub(super) fn group_of(&mut self, row: &Row) -> Option<(Digest, usize, Digest)> {
         let subject = self.subject(row).ok()?;
-        let key = self.key(&subject, subject.environment.benchmark.as_deref());
+        let key = subject.key(subject.environment.benchmark.as_deref());
         Some((key, self.groups.get(&key)?.count as usize, subject.candidate.digest))
     }
 
@@ -143,22 +170,7 @@ impl<'a> Identities<'a> {
             Some(number) => (number.to_string(), number),
             None => (label.to_string(), natural_order(&label)),
         });
-        Ok(Subject { candidate, environment, label })
-    }
-
-    /// That of its group. With a label it is the origin too.
-    fn key(&self, subject: &Subject, benchmark: Option<&str>) -> Digest {
-        match &subject.label {
-            Some((label, _)) => self.digest(subject, benchmark, b"label", label.as_bytes()),
-            None => self.digest(subject, benchmark, b"pair", &[]),
-        }
-    }
-
-    fn digest(&self, subject: &Subject, benchmark: Option<&str>, kind: &[u8], label: &[u8]) -> Digest {
-        let file = self.appended.as_ref().map_or(&[][..], Digest::as_ref);
-        let [candidate, environment] = [&subject.candidate.name, &subject.environment.name];
-        let parts = [b"table", file, candidate.as_bytes(), environment.as_bytes(), kind, label];
-        Digest::of(parts.into_iter().chain(benchmark.map(str::as_bytes)))
+        Ok(Subject { candidate, environment, label, run: self.run.key })
     }
 
     fn note_environment(
@@ -214,12 +226,6 @@ fn clash(subject: &Subject, group: &Group, is_string: bool, row: &Row) -> Option
         );
         format!("{cause}; rename one if they are two tasks, or else give --column repetition=none")
     })
-}
-
-/// `1`, `01` and `1.0` are one label.
-fn whole_number(label: &str) -> Option<i64> {
-    let (whole, fraction) = label.split_once(['.', ',']).unwrap_or((label, ""));
-    whole.parse().ok().filter(|_| fraction.bytes().all(|digit| digit == b'0'))
 }
 
 /// Labels sort by the digits in them, which suits `run-10` and dates, or else by their first letters.

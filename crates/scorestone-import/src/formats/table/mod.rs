@@ -17,6 +17,7 @@ mod quoting;
 mod reading;
 mod repeats;
 mod row;
+mod run;
 mod scorers;
 mod shape;
 mod spend;

@@ -14,11 +14,12 @@ use super::lacking::SeenColumns;
 use super::names::Names;
 use super::questions::{self, Answer};
 use super::repeats::{Survey, suspects};
+use super::run::{Tally, file_key};
 use super::scorers::{Scorers, reward_markers};
 use super::shape::Shape;
 use super::trials::Trials;
-use crate::base::{Out, Place, Source, Unreadable, file_digest, stem};
-use crate::{Field, Mode};
+use crate::Field;
+use crate::base::{Out, Place, Run, Source, Unreadable, file_digest, stem};
 
 /// After how many rows the number of the rest is estimated.
 const SAMPLE_ROWS: u64 = 16;
@@ -43,30 +44,34 @@ pub(super) fn read(path: &Path, source: &mut Source<'_>) -> Result<(), Unreadabl
 
 impl Table<'_> {
     pub(super) fn identities<'a, 'o: 'a>(&'a self, out: &Out<'o>) -> Result<Identities<'a>, Unreadable> {
-        let appended = (out.options.mode == Mode::Append).then(|| self.content()).transpose()?;
-        Ok(Identities::new(Names::new(&self.choices, out.redactor), appended))
+        let run = out.run().cloned().map_or_else(|| self.appended(out), Ok)?;
+        Ok(Identities::new(Names::new(&self.choices, out.redactor), run))
     }
 
-    /// The digest of its rows, whatever its separators, quotes and line ends.
-    fn content(&self) -> Result<Digest, Unreadable> {
-        let mut digest = Digest::of(["rows"]);
+    /// The run that it is by its name and content, unless its rows name their own.
+    fn appended(&self, out: &Out<'_>) -> Result<Run, Unreadable> {
+        let mut tally = Tally::new();
         self.shape.each_row(self.path, &self.choices, &mut |_, row| {
-            digest = row.map_or(digest, |row| Digest::of([digest, row.digest()]));
+            row.iter().for_each(|row| tally.add(row));
             Ok(())
         })?;
-        Ok(digest)
+        if tally.name_their_runs() {
+            return Ok(Run::default());
+        }
+        Ok(Run::appended(self.path, file_key(self.path, out), tally.content))
     }
 
-    /// The first of the former origins of all this file's rows, however its columns are read.
-    fn mark(&self, out: &Out<'_>) -> Result<Digest, Unreadable> {
-        let is_appended = [u8::from(out.options.mode == Mode::Append)];
+    /// The first of the former origins of all this file's rows in `run`, however its columns are read.
+    fn mark(&self, run: &Run, out: &Out<'_>) -> Result<Digest, Unreadable> {
+        let run = run.key.digest.as_ref().map_or(&[0][..], Digest::as_ref);
         let candidate = out.candidate().unwrap_or_default().as_bytes();
-        Ok(Digest::of([&b"table file"[..], &file_digest(self.path)?[..], candidate, &is_appended]))
+        Ok(Digest::of([&b"table file"[..], &file_digest(self.path)?[..], candidate, run]))
     }
 
     fn read(&self, source: &mut Source<'_>) -> Result<(), Unreadable> {
-        let mark = self.mark(source)?;
         let mut identities = self.identities(source)?;
+        let mark = self.mark(&identities.run, source)?;
+        let mut tally = Tally::new();
         let mut seen = SeenColumns::default();
         let mut suspected: Option<Arc<Columns>> = None;
         let mut scorers = Scorers::default();
@@ -83,6 +88,7 @@ impl Table<'_> {
                 source.expect(self.path.metadata()?.len() * count / bytes);
             }
             let identified = row.and_then(|mut row| {
+                tally.add(&row);
                 scorers.apply(&mut row, &self.choices, source)?;
                 let is_new = seen.add(&row.columns, source);
                 if is_new {
@@ -115,6 +121,7 @@ impl Table<'_> {
 
         // What shows only at the end concerns rows that are under way, so the whole table is taken back.
         source.place = Place::Whole;
+        source.found.told.table = Some(tally.finish(file_key(self.path, source), identities.run.key));
         if let Some(line) = identities.line_of_totals {
             source.discard();
             let cause = "the last row seems to sum up the others; remove it, or move it up if it is a result";

@@ -1,0 +1,79 @@
+//! One candidate's Attempts in a Scorebook, by environments that are numbered alike across Scorebooks.
+
+use std::collections::BTreeMap;
+
+use foldhash::HashSet;
+
+use super::Square;
+use crate::record::Outcome;
+use crate::{AttemptId, Cell};
+
+/// An Attempt and how it ended.
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize)]
+#[non_exhaustive]
+pub struct Trial {
+    /// The Attempt.
+    pub attempt: AttemptId,
+    /// How it ended.
+    #[serde(flatten)]
+    pub outcome: Outcome,
+}
+
+/// One candidate's entries in one environment.
+#[derive(Clone, Default)]
+pub(super) struct Entries {
+    pub(super) trials: Vec<Trial>,
+    pub(super) missing: u32,
+}
+
+/// One candidate's entries, by the number of the environment.
+#[derive(Clone, Default)]
+pub(super) struct Results(pub(super) BTreeMap<u32, Entries>);
+
+impl Results {
+    pub(super) fn add(&mut self, environment: u32, cell: &Cell<'_>) {
+        let entries = self.0.entry(environment);
+        let entries = entries.or_insert_with(|| Entries { trials: Vec::with_capacity(1), missing: 0 });
+        match cell.attempt {
+            Some(scored) => entries.trials.push(Trial { attempt: scored.id, outcome: scored.outcome }),
+            None => entries.missing += 1,
+        }
+    }
+
+    pub(super) fn trials(&self) -> impl Iterator<Item = &Trial> {
+        self.0.values().flat_map(|entries| &entries.trials)
+    }
+
+    pub(super) fn attempts(&self) -> impl Iterator<Item = AttemptId> {
+        self.trials().map(|trial| trial.attempt)
+    }
+
+    /// What is left without the Attempts that it has `taken_over` from `old`, and without the missing entries
+    /// that came with them.
+    pub(super) fn since(&self, old: &Self, taken_over: &HashSet<AttemptId>) -> Self {
+        let own = self.0.iter().map(|(&number, entries)| {
+            let inherited = old.0.get(&number).map_or(0, |entries| entries.missing);
+            let trials = entries.trials.iter().filter(|trial| !taken_over.contains(&trial.attempt));
+            let missing = entries.missing.saturating_sub(inherited);
+            (number, Entries { trials: trials.copied().collect(), missing })
+        });
+        Self(own.filter(|(_, entries)| entries.len() > 0).collect())
+    }
+
+    pub(super) fn squares(&self) -> Vec<Square> {
+        self.0.iter().map(|(&number, entries)| entries.square(number)).collect()
+    }
+}
+
+impl Entries {
+    pub(super) fn len(&self) -> usize {
+        self.trials.len() + self.missing as usize
+    }
+
+    pub(super) fn square(&self, environment: u32) -> Square {
+        let mut square = Square::of(environment);
+        self.trials.iter().for_each(|trial| square.add(Some(trial.outcome)));
+        square.tally.missing = self.missing;
+        square
+    }
+}

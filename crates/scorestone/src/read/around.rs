@@ -1,0 +1,52 @@
+//! What comparisons ask of a Scorebook besides its cells.
+
+use foldhash::HashSet;
+
+use super::Scorebook;
+use super::reader::Access;
+use crate::limits::Caps;
+use crate::notes::Notes;
+use crate::record::Facts;
+use crate::{AttemptId, ContentId, Damage, Name, Result};
+
+impl Scorebook {
+    /// For each candidate, the Scorecards that hold its entries.
+    pub(crate) fn scorecards_by_candidate(&self) -> Vec<Vec<ContentId>> {
+        let mut all = vec![Vec::new(); self.list.candidates.len()];
+        for tile in &self.list.tiles {
+            all[tile.candidates.clone()].iter_mut().for_each(|own| own.push(tile.scorecard));
+        }
+        all
+    }
+
+    /// Those of one of its Attempts.
+    pub(crate) fn facts(&self, id: AttemptId) -> Result<Facts> {
+        self.room.check_interrupt()?;
+        let attempt = self.room.with_attempts(&self.at_ceilings(), |reader| reader.attempt(id))?;
+        Ok(attempt.ok_or(Damage::RecordMissing)?.into_record().facts)
+    }
+
+    pub(crate) fn notes(&self) -> Result<Notes> {
+        let notes =
+            self.room.with_scorecards(&self.at_ceilings(), |reader| reader.notes(self.version).map(Some));
+        Ok(notes?.unwrap_or_default())
+    }
+
+    /// The experiment that it was asked for by, or else all that have it as a version.
+    pub(crate) fn experiments(&self) -> Result<HashSet<Name>> {
+        let versions = self.room.with_snapshot(|rows| rows.versions(self.summary().name.as_ref()))?;
+        Ok(versions
+            .into_iter()
+            .filter(|(_, version)| version.id == self.version)
+            .map(|(name, _)| name)
+            .collect())
+    }
+
+    /// The bounded readers of other records, unless the caller chose the ordinary one for the book.
+    fn at_ceilings(&self) -> Access {
+        match self.access {
+            Access::Bounded(_) => Access::Bounded(Caps::CEILINGS),
+            Access::Ordinary => Access::Ordinary,
+        }
+    }
+}

@@ -1,0 +1,76 @@
+//! Reading what is noted of versions.
+
+use foldhash::HashMap;
+
+use super::RecordReader;
+use crate::limits::Caps;
+use crate::notes::{ImportedTable, Notes};
+use crate::store::{ScorecardRows, Snapshot, Version};
+use crate::{ContentId, Name, Reference, Result, Room, RunLabel};
+
+/// One entry of an experiment's log, with its label.
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
+#[non_exhaustive]
+pub struct LabelledVersion {
+    /// Its number, Scorebook and time.
+    #[serde(flatten)]
+    pub version: Version,
+    /// The label of the run that made it.
+    pub label: Option<RunLabel>,
+}
+
+/// What a copy takes along of its source's version.
+#[derive(Default)]
+pub(crate) struct VersionNotes {
+    pub(crate) label: Option<RunLabel>,
+    pub(crate) tables: Vec<ImportedTable>,
+}
+
+impl<R: ScorecardRows + ?Sized> RecordReader<'_, R> {
+    /// There are none for a reference by id.
+    pub(crate) fn version_notes(&self, reference: &Reference) -> Result<VersionNotes> {
+        let Reference::Version { name, back } = reference else { return Ok(VersionNotes::default()) };
+        let Some(version) = self.rows.version(name, *back)? else { return Ok(VersionNotes::default()) };
+        let notes = self.notes(version.id)?;
+        let label = notes.label(name, &version).cloned();
+        Ok(VersionNotes { label, tables: notes.into_tables(name).map(|log| log.tables).unwrap_or_default() })
+    }
+
+    pub(crate) fn notes(&self, book: ContentId) -> Result<Notes> {
+        Ok(Notes::among(self.annexes_of(book.0)?.iter().map(|annex| &**annex)))
+    }
+
+    /// The tables that a version of the experiment holds, the oldest first.
+    pub(crate) fn tables(&self, name: &Name, book: Option<ContentId>) -> Result<Vec<ImportedTable>> {
+        let notes = book.map(|book| self.notes(book)).transpose()?.unwrap_or_default();
+        Ok(notes.into_tables(name).map(|log| log.tables).unwrap_or_default())
+    }
+}
+
+impl<R: Snapshot + ?Sized> RecordReader<'_, R> {
+    /// Newest first. Each Scorebook's notes are read once, however many of the versions it is.
+    pub(crate) fn labelled_versions(&self, name: &Name) -> Result<Vec<LabelledVersion>> {
+        let mut places = HashMap::<ContentId, Vec<usize>>::default();
+        let mut log = Vec::new();
+        for (_, version) in self.rows.versions(Some(name))? {
+            places.entry(version.id).or_default().push(log.len());
+            log.push(LabelledVersion { version, label: None });
+        }
+        for (book, places) in places {
+            let notes = self.notes(book)?;
+            for place in places {
+                log[place].label = notes.label(name, &log[place].version).cloned();
+            }
+        }
+        Ok(log)
+    }
+}
+
+impl Room {
+    /// An experiment's log, newest first.
+    pub(crate) fn log(&self, name: &Name) -> Result<Vec<LabelledVersion>> {
+        self.with_snapshot(|rows| {
+            RecordReader { caps: &Caps::CEILINGS, ..self.ordinary(rows) }.labelled_versions(name)
+        })
+    }
+}
