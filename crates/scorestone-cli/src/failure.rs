@@ -3,7 +3,9 @@
 use std::fmt::Display;
 use std::io;
 
-use scorestone::{Classify, Error, ErrorClass, ErrorKind, LedgerFault, StorageFault, Withheld};
+use scorestone::{
+    Absence, Classify, Error, ErrorClass, ErrorKind, LedgerFault, SelectError, Sought, StorageFault, Withheld,
+};
 use serde::Serialize;
 
 use crate::output::{self, style};
@@ -86,6 +88,21 @@ impl From<ErrorKind> for Exit {
 impl From<Error> for Failure {
     fn from(error: Error) -> Self {
         Self { hints: usual_hint(error).map(String::from).into_iter().collect(), ..Self::bare(&error) }
+    }
+}
+
+impl From<SelectError> for Failure {
+    fn from(error: SelectError) -> Self {
+        let hint = match &error {
+            SelectError::Ledger(error) => return (*error).into(),
+            SelectError::Absent { absence: Absence::Excluded(_) | Absence::Renamed(_), .. }
+            | SelectError::Absent { sought: Sought::Assessment | Sought::Score, .. } => {
+                "`scorestone review log NAME` lists the Assessments"
+            }
+            SelectError::Absent { sought: Sought::Candidate, .. } => "`scorestone summary REF` lists them",
+            _ => "`scorestone cells REF` lists the entries",
+        };
+        Self::bare(&error).hint(hint)
     }
 }
 

@@ -6,6 +6,7 @@ mod confirm;
 mod context;
 mod failure;
 mod files;
+mod filter;
 mod import;
 mod limits;
 mod output;

@@ -93,4 +93,10 @@ macro_rules! in_their_own_words {
     )*};
 }
 
-in_their_own_words!(Error, CompareError, scorestone_run::Error, scorestone_remote::OpenError);
+in_their_own_words!(
+    Error,
+    CompareError,
+    scorestone::SelectError,
+    scorestone_run::Error,
+    scorestone_remote::OpenError
+);

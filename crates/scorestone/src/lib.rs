@@ -40,6 +40,7 @@ mod reference;
 pub mod rulings;
 #[doc(hidden)]
 pub mod secrets;
+mod selection;
 pub mod stats;
 pub mod store;
 pub mod summary;
@@ -59,6 +60,7 @@ pub use name::Name;
 pub use read::{AttemptFilter, Cell, Content, LabelledVersion, Listed, Scorebook, Transcript, Verified};
 pub use reference::{IdPrefix, Reference};
 pub use scorestone_edn as edn;
+pub use selection::{Absence, Filter, SelectError, Selection, Sought};
 pub use write::{
     Assessed, AttachmentData, Draft, Experiment, Merged, NewAssessment, NewAttachment, OnConflict,
 };

@@ -1,5 +1,6 @@
 //! How users ask for records: by an id, the start of one, or an experiment's name.
 
+use std::fmt;
 use std::ops::RangeInclusive;
 use std::str::FromStr;
 
@@ -36,6 +37,14 @@ impl IdPrefix {
 
     pub(crate) fn whole(self) -> Option<Uuid> {
         (self.lowest == self.highest).then(|| Uuid::from_u128(self.lowest))
+    }
+}
+
+impl fmt::Display for IdPrefix {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let [lowest, highest] = [self.lowest, self.highest].map(|bound| Uuid::from_u128(bound).to_string());
+        let shared = lowest.bytes().zip(highest.bytes()).take_while(|(low, high)| low == high).count();
+        out.write_str(lowest[..shared].trim_end_matches('-'))
     }
 }
 

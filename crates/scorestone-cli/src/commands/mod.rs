@@ -17,6 +17,7 @@ mod publish;
 mod purge;
 mod report;
 mod restore;
+mod review;
 mod rm;
 mod run;
 mod run_check;
@@ -70,6 +71,9 @@ pub(crate) enum Command {
     Transcript(transcript::Args),
     /// Write the exact bytes of a record or an Attachment
     Cat(cat::Args),
+    /// Correct a board without touching its evidence
+    #[command(subcommand)]
+    Review(review::Verb),
     /// Rehash and cross-check everything beneath a reference, or in the Room
     Verify(verify::Args),
     /// Copy an experiment to another ledger or Room, or repair one from this
@@ -107,6 +111,7 @@ impl Command {
             Self::Cells(args) => cells::run(args, context),
             Self::Transcript(args) => transcript::run(args, context),
             Self::Cat(args) => cat::run(args, context),
+            Self::Review(verb) => verb.run(context),
             Self::Verify(args) => verify::run(args, context),
             Self::Copy(args) => copy::run(args, context),
             Self::Publish(args) => publish::run(args, context),

@@ -1,5 +1,6 @@
 //! The Assessment: one judgment of an Attempt, a candidate or an environment.
 
+use std::fmt;
 use std::sync::Arc;
 
 use super::validity::{MAX_NAME_BYTES, MAX_REWARD, Validity, is_count, is_name, require};
@@ -40,6 +41,22 @@ pub enum Subject {
     Board,
     /// An earlier Assessment.
     Assessment(ContentId),
+}
+
+/// Its id or its name: a candidate's with its digest, and an environment's after its benchmark, if it has one.
+impl fmt::Display for Subject {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Attempt { id, .. } => write!(out, "{id}"),
+            Self::Candidate { name, digest: Some(digest) } => {
+                write!(out, "{name} #{:08x}", digest.0.as_fields().0)
+            }
+            Self::Environment { benchmark: Some(benchmark), name } => write!(out, "{benchmark}/{name}"),
+            Self::Candidate { name, .. } | Self::Environment { name, .. } => out.write_str(name),
+            Self::Board => out.write_str("board"),
+            Self::Assessment(id) => write!(out, "{id}"),
+        }
+    }
 }
 
 /// What an Assessment does.
