@@ -135,7 +135,8 @@ def test_a_copy_writes_to_a_shared_folder_only_once_it_has_taken_over():
     with pytest.raises(scorestone.RefusedError, match="takes over") as caught:
         backup.room().gc()
     assert caught.value.detail == "not_owner"
-    assert [backup.take_over(), backup.take_over(), backup.take_over(discard_others=True)] == [True, False, True]
+    assert [backup.take_over(), backup.take_over()] == [True, False]
+    assert backup.take_over(discard_others=True)
     backup.room().gc()
     with pytest.raises(scorestone.RefusedError):
         live.room().experiment("x").record(candidate="a", environment="t", reward=1)
