@@ -1,4 +1,4 @@
-use scorestone::{Copied, CopyOptions, Error, Name, OnConflict, Reference, Room, StorageFault};
+use scorestone::{Copied, CopyOptions, Error, LedgerFault, Name, OnConflict, Reference, Room, StorageFault};
 use scorestone_remote::Location;
 use scorestone_render::numbers::count;
 use scorestone_render::text::shell_word;
@@ -75,7 +75,7 @@ pub(crate) fn run(args: Args, context: &Context) -> Result {
 fn explain(error: Error, source: &Room, args: &Args) -> Failure {
     match error {
         Error::NotFound => no_such(source, &args.reference),
-        Error::Storage(StorageFault::CannotOpen | StorageFault::Denied) => {
+        Error::Storage(StorageFault::CannotOpen | StorageFault::Denied) | Error::Ledger(LedgerFault::NotOwner | LedgerFault::Outdated) => {
             Failure::from(error).about(&args.to)
         }
         Error::NameTaken => Failure::bare(&error)

@@ -74,7 +74,7 @@ impl ServerCertVerifier for Verifier {
                     Err(rustls::Error::InvalidCertificate(
                         CertificateError::NotValidForName | CertificateError::NotValidForNameContext { .. },
                     )) => {}
-                    verified => drop(verified?),
+                    verified => verified.map(drop)?,
                 }
             }
             if self.checks_name {
