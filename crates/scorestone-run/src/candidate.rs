@@ -65,7 +65,7 @@ impl Shell<'_> {
         }
         let job = Job::new(&candidate.command.text, setting, self.host.timeout);
         let job = Job { input: cell.prompt.as_bytes(), leave_processes, grace: GRACE, ..job };
-        let mut reader = candidate.usage.map(Reader::new);
+        let mut reader = candidate.usage.map(|agent| Reader::new(agent, candidate.goes_on));
         let listener: &mut dyn Listener = match &mut reader {
             Some(reader) => reader,
             None => &mut (),
@@ -73,6 +73,9 @@ impl Shell<'_> {
         let finished =
             self.supervised(|supervisor| supervisor.follow(job, &|| cell.watcher.interrupted(), listener))?;
         trace.record("candidate", &finished);
+        if finished.ending == Ending::Dismissed {
+            trace.notes.push("the candidate was still running after its final result, and was stopped".into());
+        }
 
         let account = reader.map(|reader| reader.finish(&finished, &home));
         let Account { messages, spend, judgement, notes } =

@@ -92,6 +92,8 @@ pub(crate) struct CandidateCommand {
     pub(crate) usage: Option<Agent>,
     pub(crate) model: Option<String>,
     pub(crate) version: Option<Version>,
+    /// Whether the command has more to do after its agent.
+    pub(crate) goes_on: bool,
 }
 
 impl Suite {

@@ -11,8 +11,8 @@ use super::logs;
 use super::session::{Dialect, Session, State};
 
 /// The errors that do not come from a request. Those of other types do.
-const LOCAL_ERRORS: [&str; 6] =
-    ["Fatal", "TypeError", "RangeError", "ReferenceError", "SyntaxError", "no_space_left"];
+const LOCAL_ERRORS: [&str; 7] =
+    ["Fatal", "TypeError", "RangeError", "ReferenceError", "SyntaxError", "no_space_left", INVALID_STREAM];
 
 /// The errors that keep it from starting.
 const STARTUP_ERRORS: [&str; 5] = [
@@ -23,6 +23,9 @@ const STARTUP_ERRORS: [&str; 5] = [
     "FatalUntrustedWorkspaceError",
 ];
 
+/// The error of a model whose answer cannot be used.
+const INVALID_STREAM: &str = "INVALID_STREAM";
+
 /// How much of a session's id is in the name of its log.
 const LOG_ID_BYTES: usize = 8;
 
@@ -31,6 +34,8 @@ pub(super) struct Gemini {
     sessions: logs::Ids,
     /// The last `error` event since the model's last answer, which a `result` does not repeat.
     complaint: Option<String>,
+    /// The status of the last failed request, which a stream leaves to the stack traces on stderr.
+    status: Option<u64>,
 }
 
 impl Dialect for Gemini {
@@ -38,18 +43,18 @@ impl Dialect for Gemini {
         match text(&event["type"]) {
             "init" => {
                 self.sessions.enter(text(&event["session_id"]));
-                self.complaint = None;
+                self.forget_errors();
                 session.start();
             }
             // The user's message is the prompt.
             "message" if event["role"] == "assistant" => {
-                self.complaint = None;
+                self.forget_errors();
                 session.advance();
                 let joint = if event["delta"] == true { "" } else { "\n" };
                 session.conversation.say("assistant", joint, text(&event["content"]));
             }
             "tool_use" => {
-                self.complaint = None;
+                self.forget_errors();
                 session.advance();
                 let [id, name, arguments] =
                     ["tool_id", "tool_name", "parameters"].map(|key| shown(&event[key]));
@@ -91,9 +96,12 @@ impl Dialect for Gemini {
 
     /// Retries show only here, as in `Attempt 2 failed with status 429. Retrying with backoff...`.
     fn stderr_line(&mut self, line: &str, session: &mut Session) {
+        if let Some(status) = line.strip_prefix("  status: ") {
+            self.status = status.trim_end().parse().ok();
+        }
         let is_retry =
             line.starts_with("Attempt ") && line.contains(" failed") && line.contains(". Retrying ");
-        if is_retry && !session.is_over() && !session.conversation.waits_for_a_tool() {
+        if is_retry && !session.has_result() && !session.conversation.waits_for_a_tool() {
             let status = line.split_once("with status ").and_then(|(_, rest)| rest.get(..3)?.parse().ok());
             session.conversation.add("error", line.trim_end());
             session.retry(status, line.trim_end().into());
@@ -102,6 +110,10 @@ impl Dialect for Gemini {
 
     /// An interrupt rarely gets a result out of it. Its log has the main model's requests, each several times.
     fn settle(&mut self, home: &Path, session: &mut Session) {
+        if let State::Failed(error @ AgentError { status: None, from_provider: true, .. }) = &mut session.state
+        {
+            error.status = self.status;
+        }
         for id in self.sessions.all() {
             if session.total(id).is_some() {
                 continue;
@@ -119,6 +131,11 @@ impl Dialect for Gemini {
 }
 
 impl Gemini {
+    fn forget_errors(&mut self) {
+        self.complaint = None;
+        self.status = None;
+    }
+
     fn result(&mut self, result: &Value, session: &mut Session) {
         let stats = &result["stats"];
         if stats["models"].is_object() {
@@ -147,7 +164,7 @@ impl Gemini {
             });
         } else if complaint.is_some() || result["status"] == "error" {
             // A stream has no name for what `json` calls so.
-            let kinds = vec!["INVALID_STREAM".into()];
+            let kinds = vec![INVALID_STREAM.into()];
             session.fail(AgentError { kinds, words: complaint.unwrap_or_default(), ..AgentError::default() });
         } else {
             session.state = State::Done;

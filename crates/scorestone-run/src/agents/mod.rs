@@ -5,11 +5,13 @@ mod codex;
 mod conversation;
 mod events;
 mod gemini;
+mod launch;
 mod logs;
 mod reader;
 mod session;
 mod version;
 
+pub(crate) use self::launch::Launch;
 pub(crate) use self::reader::{Account, Agent, Reader};
 pub(crate) use self::version::{Version, Versions};
 

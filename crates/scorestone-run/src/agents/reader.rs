@@ -61,7 +61,8 @@ impl Account {
 }
 
 impl Reader {
-    pub(crate) fn new(agent: Agent) -> Self {
+    /// If the command `goes_on` after the agent, it is left to end by itself.
+    pub(crate) fn new(agent: Agent, goes_on: bool) -> Self {
         let dialect: Box<dyn Dialect> = match agent {
             Agent::ClaudeCode => Box::<ClaudeCode>::default(),
             Agent::Codex => Box::<Codex>::default(),
@@ -69,7 +70,7 @@ impl Reader {
         };
         Self {
             dialect,
-            session: Session::default(),
+            session: Session::new(goes_on),
             stdout: Splitter::default(),
             stderr: Splitter::default(),
         }

@@ -48,6 +48,8 @@ pub(super) struct Session {
     pub(super) work: Work,
     /// Whether subagents are still at work, after which it will go on.
     pub(super) awaits_subagents: bool,
+    /// Whether the candidate's command has more to do after the agent.
+    goes_on: bool,
     /// The totals by the agent's id of each session, as a command may run it several times.
     totals: BTreeMap<String, Spend>,
     pub(super) notes: Vec<String>,
@@ -82,6 +84,10 @@ impl Judgement {
 }
 
 impl Session {
+    pub(super) fn new(goes_on: bool) -> Self {
+        Self { goes_on, ..Self::default() }
+    }
+
     /// The agent has started a stream of events.
     pub(super) fn start(&mut self) {
         self.state = State::Working;
@@ -111,8 +117,13 @@ impl Session {
         self.state = State::Failed(error);
     }
 
+    pub(super) fn has_result(&self) -> bool {
+        matches!(self.state, State::Done | State::Failed(_))
+    }
+
+    /// Whether nothing is left for the candidate to do.
     pub(super) fn is_over(&self) -> bool {
-        matches!(self.state, State::Done | State::Failed(_)) && !self.awaits_subagents
+        self.has_result() && !self.awaits_subagents && !self.goes_on
     }
 
     pub(super) fn set_total(&mut self, id: &str, spend: Spend) {
@@ -146,7 +157,7 @@ impl Session {
         let by_process = Judgement::of_process(finished.ending);
         let is_late = finished.ending == process::Ending::Timeout;
         match &self.state {
-            State::Done if is_late && self.awaits_subagents => by_process,
+            State::Done if is_late && !self.is_over() => by_process,
             State::Done => Judgement { ending: Some(Ending::Finished), fault: None },
             State::Failed(error) => Judgement::of_error(error, self.work),
             State::Retrying(error, at) if self.work != Work::Unknown || at.elapsed() < LONGEST_BACKOFF => {

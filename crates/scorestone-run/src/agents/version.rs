@@ -8,19 +8,13 @@ use std::time::Duration;
 
 use scorestone::secrets::Redactor;
 
-use super::reader::Agent;
+use super::launch::Launch;
 use crate::process::{Ending, Finished, Job, Setting, Supervisor};
 use crate::variables::{self, Passed, Variables};
 
 const PATIENCE: Duration = Duration::from_secs(30);
 const MAX_OUTPUT_BYTES: usize = 64 << 10;
 const MAX_VERSION_BYTES: usize = 200;
-
-/// Words that may stand before the program of a command, as may variables, options and numbers.
-const LAUNCHERS: [&str; 14] = [
-    "exec", "env", "command", "time", "timeout", "nice", "nohup", "stdbuf", "if", "then", "else", "do", "{",
-    "export",
-];
 
 #[derive(Clone)]
 pub(crate) struct Version {
@@ -64,20 +58,12 @@ impl Versions {
         Ok(Version { text, program: None })
     }
 
-    /// The version of the agent that one of the shell `scripts` starts, or else why it is not known.
-    pub(crate) fn of_agent(
-        &mut self,
-        agent: Agent,
-        mut scripts: impl Iterator<Item = String>,
-        env: &[Passed],
-    ) -> Result<Version, String> {
-        let name = agent.program();
-        let question = scripts.find_map(|script| question(&script, name));
-        let question = question.ok_or(format!("its command does not start `{name}` in plain sight"))?;
-        let key = (question, self.variables(env));
+    /// The version of the agent that `launch` starts, or else what went wrong.
+    pub(crate) fn of_agent(&mut self, launch: &Launch, env: &[Passed]) -> Result<Version, String> {
+        let key = (launch.question(), self.variables(env));
         if !self.known.contains_key(&key) {
             let answer = self.run(&key.0, env).and_then(|output| read_answer(&output));
-            self.known.insert(key.clone(), answer.map_err(|why| format!("`{name} --version` failed: {why}")));
+            self.known.insert(key.clone(), answer);
         }
         self.known[&key].clone()
     }
@@ -115,31 +101,6 @@ impl Versions {
     }
 }
 
-/// A script that prints the path and then the version of the program `name`, found as `script` would find it.
-fn question(script: &str, name: &str) -> Option<String> {
-    let mut paths = String::new();
-    let script = script.replace("\\\n", " ");
-    let lines = script.lines().filter(|line| !line.trim_start().starts_with('#'));
-    for command in lines.flat_map(|line| line.split([';', '|', '&', '(', ')', '`'])) {
-        // This stops at a quoted argument that was split above, but only the first words matter.
-        for word in shlex::Shlex::new(command) {
-            let is_plain = !word.contains(['"', '\\']) && !word.ends_with('$');
-            if let Some(path) = word.strip_prefix("PATH=").filter(|_| is_plain) {
-                paths += &format!("PATH=\"{path}\"; ");
-            } else if is_plain && !word.contains('=') && word.rsplit('/').next() == Some(name) {
-                let program = word.strip_prefix("~/").map_or(word.clone(), |rest| format!("$HOME/{rest}"));
-                return Some(format!("{paths}command -v \"{program}\"; \"{program}\" --version"));
-            } else if !(LAUNCHERS.contains(&&*word)
-                || word.contains('=')
-                || word.starts_with(|first: char| first == '-' || first.is_ascii_digit()))
-            {
-                break;
-            }
-        }
-    }
-    None
-}
-
 fn read_answer(output: &str) -> Result<Version, String> {
     let mut lines = output.lines().map(str::trim);
     let path = PathBuf::from(lines.next().unwrap_or_default());
@@ -151,27 +112,4 @@ fn read_answer(output: &str) -> Result<Version, String> {
     let text = lines.find(is_version).ok_or("it printed no version")?.into();
     let stamp = stamp(&path);
     Ok(Version { text, program: Some((path, stamp)) })
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn only_a_program_that_the_script_starts_is_asked() {
-        let asks = |program: &str| Some(format!("command -v \"{program}\"; \"{program}\" --version"));
-        for (script, expected) in [
-            (r#"A="$B c" codex exec "$(cat); go""#, asks("codex")),
-            ("cat | timeout -k 1 5m /opt/codex exec", asks("/opt/codex")),
-            (
-                "# codex\ncd x && exec \"$SCORESTONE_PROJECT\"/bin/codex \\\n exec",
-                asks("$SCORESTONE_PROJECT/bin/codex"),
-            ),
-            ("export PATH=/x:$PATH; codex", asks("codex").map(|rest| format!("PATH=\"/x:$PATH\"; {rest}"))),
-            ("docker run image codex exec", None),
-            ("DIR=/a/codex cat logs/codex", None),
-        ] {
-            assert_eq!(question(script, "codex"), expected, "{script}");
-        }
-    }
 }

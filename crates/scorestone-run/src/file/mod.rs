@@ -1,5 +1,6 @@
 //! Experiment files.
 
+mod agent;
 mod claims;
 mod credentials;
 mod expected;
@@ -8,7 +9,6 @@ mod project;
 mod reach;
 mod schema;
 mod unnamed;
-mod version;
 mod words;
 
 use std::path::{Path, PathBuf};
@@ -165,7 +165,8 @@ fn candidate(
     credentials.withhold(&who, &mut command, Handed { paths: handed, scripts: None })?;
     let mut settings = vec![table.model.as_deref(), table.usage.map(Into::into), cleanup.as_deref()];
     settings.extend(table.home.iter().map(|path| path.file_name().and_then(|name| name.to_str())));
-    let version = version::of(project, table, &paths)?;
+    let launch = agent::launch(table, &paths);
+    let version = agent::version(project, table, launch.as_ref())?;
     settings.extend(version.iter().map(|version| Some(&*version.text)));
     let digest = definition(&command, &sources, &settings);
     let action = Action::Command(CandidateCommand {
@@ -175,6 +176,7 @@ fn candidate(
         usage: table.usage,
         model: table.model.clone(),
         version,
+        goes_on: launch.is_some_and(|launch| launch.goes_on),
     });
     let program = Program { action, digest, sources };
     Ok((CandidateSpec { name: table.name.clone(), model: table.model.clone(), program }, paths))

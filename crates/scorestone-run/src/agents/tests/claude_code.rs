@@ -103,7 +103,7 @@ fn a_result_is_not_final_while_a_subagent_works() {
         )
     };
     for (kind, is_final) in [("local_bash", true), ("local_agent", false)] {
-        let mut reader = Reader::new(Agent::ClaudeCode);
+        let mut reader = Reader::new(Agent::ClaudeCode, false);
         reader.hear(Stream::Stdout, format!("{}\n{}\n", tasks(kind), RESULT.replace('\n', "")).as_bytes());
         assert_eq!(reader.has_heard_the_end(), is_final);
     }

@@ -39,6 +39,9 @@ fn errors_are_told_apart_on_either_stream() {
         assert_eq!(read(Agent::Gemini, "", &json, Exit(1)).outcome(), expected, "{kind}");
         assert_eq!(read(Agent::Gemini, &json, "", Exit(1)).outcome(), expected, "{kind}");
     }
+    let failed = r#"{"type":"result","status":"error","error":{"type":"Error","message":"[API Error: No]"}}"#;
+    let account = read(Agent::Gemini, failed, "ApiError\n    at main {\n  status: 401\n}", Exit(145));
+    assert_eq!(account.outcome(), (Ending::Crashed, Some(Fault::Authentication)));
     let cut = r#"{"type":"error","severity":"error","message":"It was truncated because it exceeded the token limit."}
 {"type":"result","status":"error"}"#;
     assert_eq!(read(Agent::Gemini, &[WORK, cut].join("\n"), "", Exit(0)).outcome(), (Ending::Limit, None));

@@ -20,7 +20,7 @@ fn used(nanodollars: Option<u64>, tokens: [Option<u64>; 5]) -> Usage {
 /// Reads stdout and then stderr, in pieces of any size.
 fn read_at(home: &Path, agent: Agent, stdout: &str, stderr: &str, ending: process::Ending) -> Account {
     let mut random = fastrand::Rng::with_seed(stdout.len() as u64);
-    let mut reader = Reader::new(agent);
+    let mut reader = Reader::new(agent, false);
     for (stream, text) in [(Stream::Stdout, stdout), (Stream::Stderr, stderr)] {
         format!("{text}\n")
             .as_bytes()
