@@ -75,9 +75,13 @@ fn init_writes_an_experiment_that_runs_and_overwrites_nothing() {
     let sandbox = Sandbox::new();
     sandbox.ok(&["init"]);
     assert_eq!(passes(&run(&sandbox, &["--json"]).exits(0).stdout), ["careful 2", "hasty 1"]);
+    run(&sandbox, &["--check"]).exits(0);
     assert_has(&sandbox.fails(1, &["init"]), "exists already");
     for agent in ["claude-code", "codex", "gemini"] {
         sandbox.ok(&["init", agent, "--agent", agent]);
+        // This keeps the test from asking an agent that happens to be installed for its version.
+        let file = format!("{agent}/experiment.toml");
+        sandbox.write(&file, std::fs::read_to_string(sandbox.path(&file)).unwrap() + "version = 'echo 1'\n");
         assert_has(&run(&sandbox, &[agent, "--dry-run"]).exits(0).stdout, agent);
     }
 }

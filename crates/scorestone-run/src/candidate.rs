@@ -74,7 +74,9 @@ impl Shell<'_> {
             self.supervised(|supervisor| supervisor.follow(job, &|| cell.watcher.interrupted(), listener))?;
         trace.record("candidate", &finished);
         if finished.ending == Ending::Dismissed {
-            trace.notes.push("the candidate was still running after its final result, and was stopped".into());
+            trace
+                .notes
+                .push("the candidate was still running after its final result, and was stopped".into());
         }
 
         let account = reader.map(|reader| reader.finish(&finished, &home));

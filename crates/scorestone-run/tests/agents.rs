@@ -48,7 +48,8 @@ fn an_agent_is_stopped_soon_after_its_final_result() {
     let lingers = codex(&format!("echo 42 > answer; {SAYS}; {COMPLETES}; sleep 300"));
     let goes_on = codex(&format!("{COMPLETES}; sleep 0.2; {SAYS}; sleep 6; echo 42 > answer"));
     let programs = tempfile::tempdir().unwrap();
-    let builds = format!("{}\n{}", codex("codex exec; sleep 6; echo 42 > answer"), install(&programs, "1", COMPLETES));
+    let builds =
+        format!("{}\n{}", codex("codex exec; sleep 6; echo 42 > answer"), install(&programs, "1", COMPLETES));
     let started = Instant::now();
     project.define("", CHECK, &[&lingers, &goes_on, &builds]).run();
     assert!(started.elapsed() < Duration::from_secs(60));

@@ -30,7 +30,25 @@ environments = "tasks"   # a folder each: instruction.md, workspace/, and files 
 repetitions = 1
 timeout = "5m"
 capture = ["sorted.txt"]
-verifier = 'diff sorted.txt "$SCORESTONE_ENVIRONMENT/expected.txt"'
+submit = ["sorted.txt"]   # only these files of the candidate's are graded, in a fresh workspace
+junit = ["written", "in_order"]   # the tests that must run and pass
+reference = 'cp "$SCORESTONE_ENVIRONMENT/expected.txt" sorted.txt'   # a solution, for `run --check`
+
+# A test runner would write this report for you, as in: pytest --junitxml="$SCORESTONE_JUNIT"
+verifier = '''
+check() {
+    printf '<testcase name="%s">' "$1"
+    shift
+    "$@" >&2 || printf '<failure/>'
+    echo '</testcase>'
+}
+{
+    echo '<testsuite>'
+    check written test -f sorted.txt
+    check in_order diff sorted.txt "$SCORESTONE_ENVIRONMENT/expected.txt"
+    echo '</testsuite>'
+} > "$SCORESTONE_JUNIT"
+'''
 "#;
 
 const SCRIPTS: &str = r#"

@@ -110,7 +110,8 @@ impl Dialect for Gemini {
 
     /// An interrupt rarely gets a result out of it. Its log has the main model's requests, each several times.
     fn settle(&mut self, home: &Path, session: &mut Session) {
-        if let State::Failed(error @ AgentError { status: None, from_provider: true, .. }) = &mut session.state
+        if let State::Failed(error @ AgentError { status: None, from_provider: true, .. }) =
+            &mut session.state
         {
             error.status = self.status;
         }

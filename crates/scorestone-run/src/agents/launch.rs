@@ -50,7 +50,8 @@ impl Launch {
 fn statements(script: &str) -> Vec<String> {
     let script = script.replace("\\\n", " ").replace(">&", ">").replace("&>", ">");
     let lines = script.lines().filter(|line| !line.trim_start().starts_with('#'));
-    let does_work = |text: &&str| text.split_whitespace().next().is_some_and(|first| !CLOSERS.contains(&first));
+    let does_work =
+        |text: &&str| text.split_whitespace().next().is_some_and(|first| !CLOSERS.contains(&first));
     lines.flat_map(|line| line.split([';', '&'])).filter(does_work).map(String::from).collect()
 }
 
@@ -64,7 +65,9 @@ fn program(command: &str, name: &str, paths: &mut Vec<String>) -> Option<String>
             }
         } else if is_plain && word.rsplit('/').next() == Some(name) {
             return Some(word.strip_prefix("~/").map_or(word.clone(), |rest| format!("$HOME/{rest}")));
-        } else if !LAUNCHERS.contains(&&*word) && !word.starts_with(|it: char| it == '-' || it.is_ascii_digit()) {
+        } else if !LAUNCHERS.contains(&&*word)
+            && !word.starts_with(|it: char| it == '-' || it.is_ascii_digit())
+        {
             break;
         }
     }

@@ -23,12 +23,18 @@ pub(super) fn launch(table: &CandidateTable, files: &[PathBuf]) -> Option<Launch
     Launch::find(&table.command.0, program).or_else(|| files.iter().find_map(in_file))
 }
 
-pub(super) fn version(project: &mut Project, table: &CandidateTable, launch: Option<&Launch>) -> Result<Option<Version>> {
+pub(super) fn version(
+    project: &mut Project,
+    table: &CandidateTable,
+    launch: Option<&Launch>,
+) -> Result<Option<Version>> {
     let Project { versions, notes, .. } = project;
     let name = &table.name;
     if let Some(command) = &table.version {
         let version = versions.by_command(&command.0, &table.env);
-        return version.map(Some).or_else(|why| refuse!("the `version` of the candidate `{name}` failed: {why}"));
+        return version
+            .map(Some)
+            .or_else(|why| refuse!("the `version` of the candidate `{name}` failed: {why}"));
     }
     let Some(program) = table.usage.map(|agent| agent.program()) else { return Ok(None) };
     let why = match launch.map(|launch| versions.of_agent(launch, &table.env)) {
