@@ -3,6 +3,7 @@
 use std::fs;
 use std::io;
 use std::path::Path;
+use std::time::Instant;
 
 use scorestone::NewAttachment;
 use scorestone::record::Fault;
@@ -41,7 +42,7 @@ pub(crate) fn run<'r>(
     let setup = |error| Faulted::new(Fault::Setup, format!("the world could not be made: {error}"));
     task.make_world(world, suite.git_history).map_err(setup)?;
     let before = task.workspace.as_ref().map(|_| Snapshot::take(world)).transpose().map_err(setup)?;
-    let cell = Cell { deadline: std::time::Instant::now().checked_add(suite.timeout), ..cell };
+    let cell = Cell { deadline: Instant::now().checked_add(suite.timeout), ..cell };
     let with_answers = Cell { folder: task.folder.as_deref(), row: task.row.as_deref(), ..cell };
 
     let mut running = None;

@@ -50,6 +50,7 @@ impl Worker<'_> {
         };
         let cell = Cell::new(&name, &world, task, work.place.repetition, self.watcher);
         let verdict = attempt::run(&mut self.shell, self.suite, task, player, cell, &mut trace);
+        // Only the reference can have nothing to grade.
         let verdict = verdict.map(|verdict| verdict.unwrap_or(Verdict::passed(false)));
         let graded = verdict.and_then(|verdict| Ok((verdict.outcome(self.suite.scale)?, verdict)));
 

@@ -27,6 +27,12 @@ impl Scripts {
         Self(text)
     }
 
+    /// Whether they may exit with 75 on purpose, to ask for another try.
+    pub(crate) fn may_ask_for_retry(&self) -> bool {
+        let mut numbers = self.0.split(|c: char| !(c.is_alphanumeric() || c == '.'));
+        numbers.any(|number| number == "75") || self.mention("EX_TEMPFAIL")
+    }
+
     /// Whether they have `word`, and not only as a part of a longer one.
     pub(crate) fn mention(&self, word: &str) -> bool {
         let is_letter = |c: char| c.is_alphanumeric() || c == '_';

@@ -51,7 +51,7 @@ fn a_candidate_that_breaks_its_verifier_fails_and_gets_no_second_try() {
     project.write("tasks/one/workspace/README", "");
     std::fs::create_dir(project.path("tasks/one/workspace/bin")).unwrap();
     std::fs::copy("/bin/sh", project.path("tasks/one/workspace/bin/helper")).unwrap();
-    let verifier = format!("PATH=$PWD/bin:$PATH; helper -c : && ./solve && {CHECK}");
+    let verifier = format!("PATH=$PWD/bin:$PATH; helper -c : 0.75 && ./solve && {CHECK}");
     for keys in ["", "submit = ['solve', 'bin']"] {
         assert_eq!(
             project.define(keys, &verifier, &candidates).outcomes(),

@@ -22,6 +22,9 @@ use crate::{Cell, Faulted, Verdict, reference};
 /// that work which passes only now and then cannot swap a failure for a fresh try.
 const REGRADINGS: usize = 5;
 
+const BLAMED: &str = "the verifier broke down on a candidate's work and not on a control, so that cell is a \
+    failure; its Attempt says more in scorestone/notes";
+
 /// The verdict that follows from the verifier's `first` run on `work`.
 pub(super) fn settle<'r>(
     first: Graded,
@@ -44,9 +47,7 @@ pub(super) fn settle<'r>(
         }
     };
     if worst.breakdown.is_some() {
-        (host.note)(
-            "the verifier broke down on a candidate's work and not on a control, which counts as a failure; see scorestone/notes",
-        );
+        (host.note)(BLAMED);
         trace.notes.insert(0, format!("{breakdown}, and only the candidate's work makes it do so"));
     } else {
         trace.notes.insert(0, format!("{breakdown}, so the same work was graded again"));
@@ -66,7 +67,7 @@ fn is_verifiers_own<'r>(
     // A judge may ask for another try only once it has real work before it.
     if *breakdown == Breakdown::TryAgain {
         let scripts = Scripts::of(&verifier.command.text, &work.suite.project, work.cell.folder);
-        if scripts.mention("75") || scripts.mention("EX_TEMPFAIL") {
+        if scripts.may_ask_for_retry() {
             return Ok(true);
         }
     }
