@@ -1,5 +1,6 @@
 //! What a copy is of, and whether the target's name may move to it.
 
+use crate::error::separate_damage;
 use crate::read::{RecordReader, VersionNotes, member_headers};
 use crate::store::{Hold, Snapshot, Version};
 use crate::{ContentId, Damage, Error, Name, Reference, Result};
@@ -26,7 +27,9 @@ impl Source {
                 attempts += header.map(|_| 1)?;
             }
         }
-        let log = name.as_ref().map(|name| reader.rows.versions(Some(name))).transpose()?.unwrap_or_default();
+        // A damaged row in the log must not keep a sound version from being saved elsewhere.
+        let log = name.as_ref().map(|name| separate_damage(reader.rows.versions(Some(name)))).transpose()?;
+        let log = log.and_then(Result::ok).unwrap_or_default();
         let earlier =
             log.into_iter().map(|(_, version)| version).skip_while(|version| version.id != id).collect();
         Ok(Some(Self { id, name, attempts, notes: reader.version_notes(reference)?, earlier }))

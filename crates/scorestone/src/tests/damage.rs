@@ -101,3 +101,13 @@ fn a_damaged_room_is_listed_and_stops_no_other() {
     edit("UPDATE rooms SET key = -1 WHERE name = 'main'");
     assert_eq!(tables(&open(&path).verify_all().unwrap()), ["rooms"]);
 }
+
+#[test]
+fn a_sound_version_is_copied_out_of_a_damaged_log() {
+    let folder = tempfile::tempdir().unwrap();
+    let [path, saved] = ["ledger.db", "saved.db"].map(|name| folder.path().join(name));
+    let ids = [0, 1].map(|candidate| import(&open(&path), "board", vec![plain(candidate, 0, 0)]).id);
+    let damage = "UPDATE versions SET scorebook = x'00' WHERE number = 1; DELETE FROM ledger";
+    Connection::open(&path).unwrap().execute_batch(damage).unwrap();
+    assert_eq!(open(&path).copy_to(named("board"), &open(&saved), &Default::default()).unwrap().id, ids[1]);
+}

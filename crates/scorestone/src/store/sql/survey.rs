@@ -150,10 +150,10 @@ impl Scan<'_> {
                 Ok(())
             });
             self.note_failure(ended)?;
-            if ended != Err(Damage::Row.into()) {
-                break;
+            match ended {
+                Err(Error::Corrupt(Damage::Row)) => passed += 1,
+                _ => break,
             }
-            passed += 1;
         }
         Ok(())
     }
