@@ -5,13 +5,10 @@
 //! There a revision proves nothing, and the two ledgers' logs have to show that one result followed the other.
 
 use super::history::FirstSeen;
-use crate::record::{Candidate, Grader, MessagePart};
+use crate::record::{Candidate, Grader, MessagePart, OriginScope};
 use crate::store::Version;
 use crate::write::Ruling;
 use crate::{AttemptId, Batch, Merging, Offer, Result};
-
-/// The graders whose origins are made of names, besides a run's verifier.
-const NAMING_CELLS: [&str; 2] = ["python", "table"];
 
 /// One ledger's log, newest first, and where the disputed Attempts first appear in it.
 pub(super) struct Witness<'a> {
@@ -121,8 +118,9 @@ impl Report {
             let Some(report) = unread.next() else { return };
             let attempt = attempt.into_record();
             report.messages = attempt.evidence.messages;
+            let has_id = attempt.facts.origin_scope() == OriginScope::Execution;
             report.tool = match attempt.facts.grader {
-                Grader::Tool { name, .. } if !NAMING_CELLS.contains(&name.as_str()) => Some(name),
+                Grader::Tool { name, .. } if has_id => Some(name),
                 _ => None,
             };
         })?;
