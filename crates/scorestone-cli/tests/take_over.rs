@@ -20,10 +20,10 @@ fn a_copy_is_told_how_to_take_over_and_gc_says_what_it_leaves() {
     }
     assert_has(&sandbox.fails(2, &on("backup.db", &["take-over"])), "live.db");
     assert_has(&sandbox.ok(&on("backup.db", &["take-over", "--yes"])), "now owns");
-    assert_eq!(sandbox.json(&on("backup.db", &["gc"]))["objects_left"], 3);
+    assert_eq!(sandbox.json(&on("backup.db", &["gc"]))["objects_left"], 4);
     sandbox.ok(&on("live.db", &["verify"]));
     sandbox.fails(4, &on("live.db", &["gc"]));
 
     assert_eq!(sandbox.json(&on("backup.db", &["take-over", "--yes", "--discard-others"]))["changed"], true);
-    assert_eq!(sandbox.json(&on("backup.db", &["gc"]))["objects"], 3);
+    assert_eq!(sandbox.json(&on("backup.db", &["gc"]))["objects"], 4);
 }

@@ -27,6 +27,7 @@ __all__ = [
     "History",
     "ImportReport",
     "Ledger",
+    "Power",
     "Room",
     "RunReport",
     "Scorebook",
