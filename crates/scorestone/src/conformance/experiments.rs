@@ -103,21 +103,27 @@ pub fn planned_cells_are_missing_until_filled(fixture: &Fixture) {
 pub fn a_declared_plan_survives_a_crash_and_recalls_old_work(fixture: &Fixture) {
     let room = fixture.room();
     let experiment = room.experiment("board").unwrap();
+    let cell = |candidate, environment| {
+        let mut draft = plain(candidate, environment, 0);
+        draft.facts.provenance.origin =
+            Slot::of_run(&draft.facts.candidate, &draft.facts.environment, 0).origin;
+        draft
+    };
     let plan =
-        |candidate| (0..3).map(|environment| planned(&plain(candidate, environment, 0))).collect::<Vec<_>>();
+        |candidate| (0..3).map(|environment| planned(&cell(candidate, environment))).collect::<Vec<_>>();
     let declare = |candidate| {
         experiment.declare(&plan(candidate)).unwrap().iter().map(Option::is_some).collect::<Vec<_>>()
     };
 
     assert_eq!(declare(0), [false; 3]);
-    experiment.record([plain(0, 1, 0)]).unwrap();
+    experiment.record([cell(0, 1)]).unwrap();
     room.gc(false).unwrap();
     assert_eq!(declare(0), [false, true, false]);
     assert_eq!((experiment.versions().unwrap().len(), room.experiments().unwrap()[0].pending), (0, 1));
 
     assert_eq!(declare(1), [false; 3]);
     assert_eq!(filled(&room), (1, 2), "what the crashed run left was published under its own plan");
-    experiment.record((0..3).map(|environment| plain(1, environment, 0))).unwrap();
+    experiment.record((0..3).map(|environment| cell(1, environment))).unwrap();
     experiment.publish(OnConflict::Refuse).unwrap();
     assert_eq!(filled(&room), (3, 0));
 
