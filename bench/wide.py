@@ -4,6 +4,7 @@ import json
 import random
 import subprocess
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -96,10 +97,13 @@ def first_candidate(table: Path) -> Iterator[Row]:
             yield row
 
 
+def all_cells(ledger: str) -> list[Row]:
+    command = [str(SCORESTONE), "cells", "board", "--json", "--ledger", ledger]
+    return list(json.loads(subprocess.run(command, capture_output=True, check=True).stdout))
+
+
 def first_attempt(ledger: str) -> str:
-    command = [str(SCORESTONE), "cells", "board", "--format", "jsonl", "--ledger", ledger]
-    lines = subprocess.run(command, capture_output=True, check=True).stdout
-    return str(json.loads(lines.partition(b"\n")[0])["attempt"])
+    return str(all_cells(ledger)[0]["attempt"])
 
 
 def all_pairs(folder: Path, ledger: str) -> dict[str, str]:
@@ -116,6 +120,26 @@ def all_pairs(folder: Path, ledger: str) -> dict[str, str]:
         )
         costs[name] = str(process(SCORESTONE, "compare", name, "--json", "--ledger", ledger))
     return costs
+
+
+def reviewed_board(folder: Path, ledger: str) -> dict[str, str]:
+    def command(*arguments: object) -> str:
+        return str(process(SCORESTONE, *arguments, "--ledger", ledger))
+
+    command("import", write_lines(folder / "table.jsonl", rows(Shape(120, 500, 5))), "--name", "board")
+    cells = all_cells(ledger)
+    overruled = [cell["attempt"] for cell in cells[::100]]
+    costs = {
+        "3,000 overrules": command("review", "overrule", "board", *overruled, "--fail", "-m", "why"),
+        "an exclusion": command(
+            "review", "exclude", "board", "--environment", cells[0]["environment"], "-m", "why"
+        ),
+    }
+    room: Any = scorestone.open(ledger).room("default")
+    for name, raw in (("reviewed", False), ("raw", True)):
+        read = partial(room.scorebook_bounded, "board", raw=raw)
+        costs[f"the {name} board from Python"] = duration(median_ms(read, runs=9, seconds=0.1))
+    return costs | {"summary": command("summary", "board"), "verify": command("verify", "board")}
 
 
 def large_attachment(folder: Path, ledger: str) -> dict[str, str]:
@@ -153,6 +177,9 @@ def run(scratch: Path, postgres: str | None, only: str) -> None:
         print(
             "\nAll 7,140 pairs of 120 x 500 x 5:", "; ".join(" ".join(cost) for cost in costs.items()) + "."
         )
+    if only in "review" and not postgres:
+        costs = reviewed_board(*place(len(SHAPES) + 2))
+        print("\nA Review of 120 x 500 x 5:", "; ".join(" ".join(cost) for cost in costs.items()) + ".")
     if only in "attachment":
         costs = large_attachment(*place(len(SHAPES)))
         print("\nA 200 MB Attachment:", "; ".join(f"{work} {cost}" for work, cost in costs.items()) + ".")
