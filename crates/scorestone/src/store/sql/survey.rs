@@ -150,9 +150,10 @@ impl Scan<'_> {
                 Ok(())
             });
             self.note_failure(ended)?;
-            match ended {
-                Err(Error::Corrupt(Damage::Row)) => passed += 1,
-                _ => break,
+            let stopped_at_a_row = ended == Err(Error::Corrupt(Damage::Row));
+            passed += i64::from(stopped_at_a_row);
+            if !stopped_at_a_row {
+                break;
             }
         }
         Ok(())
