@@ -7,6 +7,8 @@ mod care;
 mod compare;
 mod import;
 #[cfg(unix)]
+mod judge;
+#[cfg(unix)]
 mod losses;
 #[cfg(unix)]
 mod processes;

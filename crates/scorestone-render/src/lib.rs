@@ -16,6 +16,7 @@ pub use page::{DEFAULT_ROWS, Medium};
 pub use report::report;
 pub use screen::Screen;
 pub use table::Table;
+pub use views::agreement::agreement;
 pub use views::attempt::{AttemptView, outcome};
 pub use views::change::change;
 pub use views::comparison::{comparison, readable_pairs};

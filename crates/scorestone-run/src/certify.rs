@@ -19,6 +19,17 @@ pub(crate) const QUEUE: usize = 64;
 /// The least time between commits. Cells that end further apart than this never wait.
 const GATHERING: Duration = Duration::from_millis(25);
 
+/// What arrives on `queue`, gathered into commits.
+pub(crate) fn commits<T>(queue: Receiver<T>) -> impl Iterator<Item = Vec<T>> {
+    let mut next_commit = Instant::now();
+    std::iter::from_fn(move || {
+        let first = queue.recv().ok()?;
+        std::thread::sleep(next_commit.saturating_duration_since(Instant::now()));
+        next_commit = Instant::now() + GATHERING;
+        Some([first].into_iter().chain(queue.try_iter().take(QUEUE)).collect())
+    })
+}
+
 pub(crate) struct UsedWorld {
     pub(crate) root: Run,
     pub(crate) path: PathBuf,
@@ -57,12 +68,8 @@ impl Certifier<'_> {
         std::thread::scope(|scope| {
             // Removing a large world takes long, and must not keep the next verdict from being saved.
             scope.spawn(|| self.discard_all(certified, to_save));
-            let mut next_commit = Instant::now();
-            while let Ok(first) = cells.recv() {
-                std::thread::sleep(next_commit.saturating_duration_since(Instant::now()));
-                next_commit = Instant::now() + GATHERING;
-                let (sealed, worlds): (Vec<_>, Vec<_>) =
-                    [first].into_iter().chain(cells.try_iter().take(QUEUE)).unzip();
+            for gathered in commits(cells) {
+                let (sealed, worlds): (Vec<_>, Vec<_>) = gathered.into_iter().unzip();
                 let runs: Vec<Run> = settled.try_iter().collect();
                 // Doing this twice is harmless, so it may be repeated when its answer was lost.
                 let commit = || {

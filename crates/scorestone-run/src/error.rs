@@ -30,6 +30,9 @@ pub enum Error {
     /// The ledger failed, or the run was interrupted. What was certified stays.
     #[error(transparent)]
     Ledger(#[from] scorestone::Error),
+    /// The Attempts to judge could not be chosen. Nothing was run.
+    #[error(transparent)]
+    Selection(#[from] scorestone::SelectError),
     /// Finished cells could not be certified.
     #[error("finished cells could not be certified: {error}; their worlds are kept in {}", folder.display())]
     Uncertified {
@@ -44,6 +47,7 @@ impl Classify for Error {
     fn class(&self) -> ErrorClass {
         match self {
             Self::Ledger(error) | Self::Uncertified { error, .. } => error.class(),
+            Self::Selection(error) => error.class(),
             Self::Unconfined(_) => ErrorKind::Refused.tagged("unconfined"),
             Self::Invalid(_) | Self::Io { .. } => ErrorKind::Failed.tagged("experiment"),
         }

@@ -26,6 +26,8 @@
 //! # Ok::<(), scorestone_run::Error>(())
 //! ```
 //!
+//! A [`Judge`] scores Attempts that are stored already, with the same processes and confinement.
+//!
 //! The host process is left as it is: it gets no signal handler, is never confined and adopts no orphans.
 //! A run is stopped through the Room's [`Watcher`](scorestone::Watcher).
 
@@ -41,6 +43,7 @@ mod error;
 mod file;
 mod function;
 mod grading;
+mod judge;
 mod lock;
 mod options;
 mod patterns;
@@ -71,8 +74,10 @@ mod worlds;
 
 pub use check::{Checked, Problem, ProblemKind};
 pub use error::{Error, Faulted, Result};
+pub use file::JudgeCommand;
 pub use function::{Cell, Reply};
-pub use options::{Options, Shard};
+pub use judge::{Case, Judge, JudgeEvent, JudgeFailure, JudgeOptions, JudgePlan, JudgeProgress, JudgeReport};
+pub use options::{Options, Shard, parse_time};
 pub use report::{Event, Faults, Forecast, Plan, Progress, Report, Stopped};
 pub use suite::Suite;
 pub use task::Task;

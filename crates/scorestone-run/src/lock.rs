@@ -7,7 +7,7 @@ use std::fs::File;
 use std::path::Path;
 use std::time::Duration;
 
-use scorestone::{Digest, Name, Room};
+use scorestone::{Digest, Room};
 
 use crate::error::at;
 use crate::{Result, Shard, sys, worlds};
@@ -15,13 +15,13 @@ use crate::{Result, Shard, sys, worlds};
 /// The bytes for each count of shards.
 const ROW: i64 = 1 << 16;
 
-/// Waits for its turn, calling `waiting` meanwhile. The folder is the ledger's, or the root if it is no file.
-pub(crate) fn take(room: &Room, name: &Name, shard: Shard, waiting: impl Fn()) -> Result<File> {
+/// Waits for its turn at the `work` of this name, calling `waiting` meanwhile. The folder is the ledger's, or the root if it is no file.
+pub(crate) fn take(room: &Room, work: &str, shard: Shard, waiting: impl Fn()) -> Result<File> {
     let ledger = room.ledger_file().map(worlds::resolved);
     let folder =
         ledger.as_deref().and_then(Path::parent).filter(|folder| folder.is_dir()).unwrap_or(Path::new("/"));
     let file = ledger.as_deref().and_then(Path::file_name).unwrap_or_default().as_encoded_bytes();
-    let key = Digest::of([file, room.name().as_str().as_bytes(), name.as_str().as_bytes()]);
+    let key = Digest::of([file, room.name().as_str().as_bytes(), work.as_bytes()]);
     let table = i64::from(key.0.as_fields().0 >> 2) * ROW * ROW;
     let row = table + i64::from(shard.count) * ROW;
     let own = row + i64::from(shard.index)..row + i64::from(shard.index) + 1;

@@ -8,6 +8,7 @@ use std::time::Duration;
 use scorestone::RunLabel;
 use scorestone::prices::Prices;
 
+use crate::error::refuse;
 use crate::{Error, Event};
 
 const DEFAULT_JOBS: usize = 4;
@@ -60,10 +61,31 @@ impl Default for Options<'_> {
 impl Options<'_> {
     /// How many cells run at once. Kept processes may need the same ports.
     pub(crate) fn jobs(&self, keep_processes: bool) -> usize {
-        let cores = std::thread::available_parallelism().map_or(1, NonZeroUsize::get);
-        let usual = if keep_processes { 1 } else { cores.min(DEFAULT_JOBS) };
-        self.jobs.map_or(usual, NonZeroUsize::get)
+        self.jobs.map_or(if keep_processes { 1 } else { usual_jobs() }, NonZeroUsize::get)
     }
+}
+
+pub(crate) const NO_TIME: &str = r#"expected a time above 0, such as "90s" or "10m""#;
+
+/// Reads a time such as `10m`, or a number of seconds.
+pub fn parse_time(text: &str) -> Result<Duration, &'static str> {
+    let time = match text.parse() {
+        Ok(seconds) => Duration::try_from_secs_f64(seconds).ok(),
+        // A capital M would be read as months.
+        Err(_) => humantime::parse_duration(&text.to_lowercase()).ok(),
+    };
+    time.filter(|time| !time.is_zero()).ok_or(NO_TIME)
+}
+
+pub(crate) fn usual_jobs() -> usize {
+    std::thread::available_parallelism().map_or(1, NonZeroUsize::get).min(DEFAULT_JOBS)
+}
+
+pub(crate) fn check_budget(budget: Option<f64>) -> Result<(), Error> {
+    if budget.is_some_and(|budget| !(budget.is_finite() && budget >= 0.0)) {
+        refuse!("a budget is a number of dollars, 0 or more");
+    }
+    Ok(())
 }
 
 /// One of several parts of an experiment, each made of whole pairs. It parses from `I/N`, counting from 1.

@@ -1,8 +1,8 @@
 //! A run: its checks, its workers and its end.
 
 use std::collections::BTreeSet;
+use std::sync::Mutex;
 use std::sync::mpsc::{SyncSender, sync_channel};
-use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::thread;
 
 use scorestone::record::{Fault, Run};
@@ -10,11 +10,11 @@ use scorestone::{ContentId, OnConflict, Recalled, Room, Sealed, Sealer};
 
 use crate::cell::Worker;
 use crate::certify::{Certifier, QUEUE, UsedWorld, uninterrupted};
-use crate::error::refuse;
+use crate::options::check_budget;
 use crate::plan::{Matrix, Place, Work};
 use crate::sandbox::Sandbox;
 use crate::shell::{Host, Shell};
-use crate::tally::Tally;
+use crate::tally::{Tally, locked};
 use crate::worlds::{self, Worlds};
 use crate::{Error, Event, Options, Plan, Report, Result, Stopped, Suite, lock, spent, tree, variables};
 
@@ -41,7 +41,7 @@ impl Suite {
         };
         let worlds = &Worlds::create(&worlds::root(options.worlds.as_deref()))?;
         let waiting = || note("another run of this experiment is in progress; waiting for it to end");
-        let _turn = lock::take(room, &self.name, options.shard, waiting)?;
+        let _turn = lock::take(room, self.name.as_str(), options.shard, waiting)?;
 
         let experiment = room.experiment(self.name.as_str())?;
         if !options.redo.is_empty() {
@@ -83,9 +83,7 @@ impl Suite {
     }
 
     fn check(&self, room: &Room, options: &Options) -> Result<(Matrix, Sandbox)> {
-        if options.budget.is_some_and(|budget| !(budget.is_finite() && budget >= 0.0)) {
-            refuse!("a budget is a number of dollars, 0 or more");
-        }
+        check_budget(options.budget)?;
         let note = |text: &str| (options.observer)(Event::Note(text));
         self.notes.iter().for_each(|text| note(text));
         let others = room.experiment(self.name.as_str())?.direction_apart_from_run()?;
@@ -227,8 +225,4 @@ impl Runner<'_> {
             (self.options.observer)(Event::Stopped(&stopped));
         }
     }
-}
-
-fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

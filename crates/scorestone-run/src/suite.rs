@@ -83,6 +83,15 @@ pub(crate) struct Command {
     pub(crate) readable: Vec<PathBuf>,
 }
 
+/// The digest of all that decides what a command does.
+pub(crate) fn definition(command: &Command, sources: &Sources, settings: &[Option<&str>]) -> Digest {
+    let mut env: Vec<String> = command.env.iter().map(|variable| variable.definition()).collect();
+    env.sort();
+    let own = ["command", &command.text, if command.confine { "confined" } else { "unconfined" }];
+    let settings = settings.iter().map(|setting| setting.unwrap_or_default());
+    Digest::of([Digest::of(own), Digest::of(env), Digest::of(settings), sources.digest()])
+}
+
 #[derive(Default)]
 pub(crate) struct CandidateCommand {
     pub(crate) command: Command,

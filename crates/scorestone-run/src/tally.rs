@@ -1,5 +1,6 @@
 //! Hands out cells, and decides when a candidate or the whole run gets no more.
 
+use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::vec;
 
 use scorestone::record::{Fault, Scored};
@@ -8,8 +9,20 @@ use crate::plan::Work;
 use crate::spent::known_nanodollars;
 use crate::{Faults, Progress, Stopped};
 
-const FAULTS_IN_A_ROW: u32 = 5;
+pub(crate) const FAULTS_IN_A_ROW: u32 = 5;
 const REASON_BYTES: usize = 600;
+
+pub(crate) const UNKNOWN_COST: &str = "there is a budget, and its cost is unknown: it must report a cost, or tokens of a model that has a price";
+
+/// Whether `usd` leaves nothing of the `allowance`.
+pub(crate) fn uses_up(usd: f64, allowance: Option<f64>) -> bool {
+    // Sums of dollars are inexact by far less than the nanodollar that they are counted in.
+    allowance.is_some_and(|allowance| usd >= allowance - 5e-10)
+}
+
+pub(crate) fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
 
 #[derive(Default)]
 pub(crate) struct Tally {
@@ -32,8 +45,7 @@ impl Tally {
 
     pub(crate) fn next(&mut self) -> Option<Work> {
         let work = self.waiting.find(|work| self.stopped[work.place.candidate].is_none())?;
-        // Sums of dollars are inexact by far less than the nanodollar that they are counted in.
-        self.over_budget |= self.allowance.is_some_and(|allowance| self.progress.usd >= allowance - 5e-10);
+        self.over_budget |= uses_up(self.progress.usd, self.allowance);
         (!self.over_budget).then_some(work)
     }
 
@@ -73,11 +85,7 @@ impl Tally {
                 Some(format!("{FAULTS_IN_A_ROW} faults in a row, the last of kind `{fault}`"))
             }
             Some(Fault::Setup) => None,
-            _ if self.allowance.is_some() && !is_priced => Some(
-                "there is a budget, and its cost is unknown: it must report a cost, or tokens of a model that has \
-                 a price"
-                    .into(),
-            ),
+            _ if self.allowance.is_some() && !is_priced => Some(UNKNOWN_COST.into()),
             _ => None,
         }
     }

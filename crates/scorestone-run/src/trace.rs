@@ -1,5 +1,6 @@
 //! What a cell gathers on its way to a draft.
 
+use std::any::Any;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
@@ -15,12 +16,12 @@ use crate::{Cell, Faulted};
 const ANSWER_BYTES: usize = 64 << 10;
 
 /// How much error output is shown for a candidate that is stopped.
-const SHOWN_BYTES: usize = 2000;
+pub(crate) const SHOWN_BYTES: usize = 2000;
 
 const MAX_NOTES: usize = 1000;
 const MAX_MODELS: usize = 64;
 const MAX_MODEL_BYTES: usize = 256;
-const MAX_NANODOLLARS: u64 = 1_000_000_000_000_000;
+pub(crate) const MAX_NANODOLLARS: u64 = 1_000_000_000_000_000;
 
 #[derive(Default)]
 pub(crate) struct Trace {
@@ -82,10 +83,8 @@ impl Trace {
         cell: &Cell,
         closure: impl FnOnce(&mut Self) -> Result<T, Faulted>,
     ) -> Result<T, Faulted> {
-        let mut result = catch_unwind(AssertUnwindSafe(|| closure(self))).unwrap_or_else(|panic| {
-            let text = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref().copied());
-            Err(Faulted::new(Fault::Error, format!("panicked: {}", text.unwrap_or_default())))
-        });
+        let mut result = catch_unwind(AssertUnwindSafe(|| closure(self)))
+            .unwrap_or_else(|panic| Err(Faulted::new(Fault::Error, panicked(&*panic))));
         let mut ending = Ending::Exit(result.is_err().into());
         if cell.watcher.interrupted() {
             ending = Ending::Interrupted;
@@ -144,6 +143,11 @@ impl Trace {
             });
         })
     }
+}
+
+pub(crate) fn panicked(panic: &(dyn Any + Send)) -> String {
+    let text = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref().copied());
+    format!("panicked: {}", text.unwrap_or_default())
 }
 
 fn write_step(writer: &mut Writer, step: &Step) {

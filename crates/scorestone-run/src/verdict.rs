@@ -43,7 +43,7 @@ impl Verdict {
         }
     }
 
-    fn check_numbers(&self) -> Result<(), Unusable> {
+    pub(crate) fn check_numbers(&self) -> Result<(), Unusable> {
         if self.reward.iter().chain(self.scores.values()).all(|score| score.abs() <= MAX_REWARD) {
             return Ok(());
         }

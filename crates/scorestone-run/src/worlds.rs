@@ -21,7 +21,7 @@ pub(crate) fn root(parent: Option<&Path>) -> PathBuf {
 }
 
 /// Creates a root, or makes sure that no one else has.
-fn claim(root: &Path) -> Result<()> {
+pub(crate) fn claim(root: &Path) -> Result<()> {
     DirBuilder::new().recursive(true).mode(0o700).create(root).map_err(at(root))?;
     let found = root.symlink_metadata().map_err(at(root))?;
     if !found.is_dir() || found.uid() != rustix::process::geteuid().as_raw() {

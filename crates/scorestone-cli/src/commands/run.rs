@@ -14,7 +14,7 @@ use crate::failure::{Exit, Failure, Result};
 use crate::progress::Progress;
 use crate::{output, print};
 
-const RESUME: &str = "what has finished is saved, and the same command runs the rest";
+pub(super) const RESUME: &str = "what has finished is saved, and the same command runs the rest";
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -58,7 +58,7 @@ pub(crate) struct Args {
     require_confinement: bool,
 }
 
-fn budget(text: &str) -> std::result::Result<f64, &'static str> {
+pub(super) fn budget(text: &str) -> std::result::Result<f64, &'static str> {
     let usd = text.trim_start_matches('$').parse().ok().filter(|usd: &f64| usd.is_finite() && *usd >= 0.0);
     usd.ok_or("expected dollars, such as 2.50")
 }
@@ -100,13 +100,13 @@ pub(crate) fn run(args: Args, context: &Context) -> Result {
 }
 
 /// Stops a run in good order at the first Ctrl-C or SIGTERM, and the process at a second Ctrl-C.
-struct Signals {
+pub(super) struct Signals {
     caught: Arc<AtomicBool>,
     watched: Room,
 }
 
 impl Signals {
-    fn catch(watched: Room) -> Result<Arc<Self>> {
+    pub(super) fn catch(watched: Room) -> Result<Arc<Self>> {
         let caught = Arc::new(AtomicBool::new(false));
         signal_hook::flag::register_conditional_default(SIGINT, caught.clone())?;
         for signal in [SIGINT, SIGTERM] {
@@ -160,12 +160,17 @@ fn outline(plan: &Plan) -> String {
     }
 }
 
-fn standing(so_far: &scorestone_run::Progress) -> String {
-    let spend = match so_far.priced {
+/// What work has cost, of which `priced` of `all` pieces have a known cost.
+pub(super) fn cost(usd: f64, priced: u64, all: u64) -> String {
+    match priced {
         0 => "cost unknown".into(),
-        priced if priced < so_far.ran => format!("at least {}", dollars_down(so_far.usd)),
-        _ => dollars(so_far.usd),
-    };
+        priced if priced < all => format!("at least {}", dollars_down(usd)),
+        _ => dollars(usd),
+    }
+}
+
+fn standing(so_far: &scorestone_run::Progress) -> String {
+    let spend = cost(so_far.usd, so_far.priced, so_far.ran);
     let graded = match so_far.unmarked {
         0 => format!("{} passed", so_far.passed),
         _ => format!("{} graded", so_far.ran - so_far.faults),
@@ -226,6 +231,7 @@ impl From<Error> for Failure {
         match error {
             Error::Ledger(error @ scorestone::Error::Interrupted) => Self::bare(&error).hint(RESUME),
             Error::Ledger(error) => error.into(),
+            Error::Selection(error) => error.into(),
             _ => Self::bare(&error),
         }
     }

@@ -1,5 +1,6 @@
 //! How each kind of result looks to people. The report shares their words.
 
+pub(crate) mod agreement;
 pub(crate) mod attempt;
 pub(crate) mod change;
 pub(crate) mod comparison;

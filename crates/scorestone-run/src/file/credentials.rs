@@ -184,7 +184,7 @@ impl Credentials {
     }
 }
 
-fn is_dotenv(name: &str) -> bool {
+pub(super) fn is_dotenv(name: &str) -> bool {
     let is_sample = [".example", ".sample", ".template", ".dist"].iter().any(|ending| name.ends_with(ending));
     !is_sample && (name.ends_with(".env") || name.starts_with(".env.") || name == ".envrc")
 }

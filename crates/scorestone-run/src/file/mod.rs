@@ -4,7 +4,9 @@ mod agent;
 mod claims;
 mod credentials;
 mod expected;
+mod judge;
 mod listing;
+mod mentioned;
 mod project;
 mod reach;
 mod schema;
@@ -13,18 +15,18 @@ mod words;
 
 use std::path::{Path, PathBuf};
 
-use scorestone::Digest;
 use scorestone::record::Scale;
 
 use self::credentials::{Credentials, Handed};
+pub use self::judge::JudgeCommand;
+pub(crate) use self::judge::LoadedJudge;
 use self::project::Project;
 use self::schema::{CandidateTable, Environments, ExperimentFile};
 use self::unnamed::Unnamed;
 use crate::error::{at, refuse};
 use crate::patterns::Patterns;
 use crate::scripts::Scripts;
-use crate::sources::Sources;
-use crate::suite::{Action, CandidateCommand, CandidateSpec, Command, Program};
+use crate::suite::{Action, CandidateCommand, CandidateSpec, Command, Program, definition};
 use crate::{Error, Result, Suite, task};
 
 impl Suite {
@@ -51,7 +53,7 @@ impl Suite {
 
         let credentials = Credentials::find(&project.folder, &project.hidden);
         let verifier = trusted("the verifier", &file.verifier.0, &file, &project, &credentials)?;
-        project.check_programs(&verifier)?;
+        project.check_programs("the verifier", &verifier)?;
         let mut unnamed = Unnamed::new(path, &file)?;
         let (mut sources, verifier_paths) = project.sources("the verifier", &verifier, None, &file.inputs)?;
         unnamed.add_to_verifier(&project, &verifier, &tasks, &mut sources)?;
@@ -180,12 +182,4 @@ fn candidate(
     });
     let program = Program { action, digest, sources };
     Ok((CandidateSpec { name: table.name.clone(), model: table.model.clone(), program }, paths))
-}
-
-fn definition(command: &Command, sources: &Sources, settings: &[Option<&str>]) -> Digest {
-    let mut env: Vec<String> = command.env.iter().map(|variable| variable.definition()).collect();
-    env.sort();
-    let own = ["command", &command.text, if command.confine { "confined" } else { "unconfined" }];
-    let settings = settings.iter().map(|setting| setting.unwrap_or_default());
-    Digest::of([Digest::of(own), Digest::of(env), Digest::of(settings), sources.digest()])
 }

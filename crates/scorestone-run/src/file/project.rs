@@ -128,6 +128,12 @@ impl Project {
                 ));
             }
         }
+        self.check_wording(who, command)?;
+        Ok((sources, named))
+    }
+
+    /// Notes the variables that `command` will not get, and refuses a path that the shell would split.
+    pub(super) fn check_wording(&mut self, who: &str, command: &Command) -> Result<()> {
         let unset = command.env.iter().filter(|variable| variable.value.is_none());
         self.notes
             .extend(unset.map(|variable| format!("{} is not set, so {who} does not get it", variable.name)));
@@ -137,24 +143,24 @@ impl Project {
         {
             refuse!("the project's path has a space, so {who} must quote it: \"$SCORESTONE_PROJECT\"");
         }
-        Ok((sources, named))
+        Ok(())
     }
 
-    /// Refuses a verifier that the shell cannot parse, or whose first program it would not find.
-    pub(super) fn check_programs(&self, verifier: &Command) -> Result<()> {
+    /// Refuses a command that the shell cannot parse, or whose first program it would not find.
+    pub(super) fn check_programs(&self, who: &str, command: &Command) -> Result<()> {
         const CHECK: &str = r#"/bin/sh -n -c "$0" || exit
             for program; do
                 case $program in */*) test -x "$program" ;; *) command -v "$program" >/dev/null ;; esac ||
                     { printf '%s is not installed, or not executable' "$program" >&2; exit 1; }
             done"#;
         let mut variables = variables::usual();
-        variables::pass(&mut variables, &verifier.env);
+        variables::pass(&mut variables, &command.env);
         let mut shell = process::Command::new("/bin/sh");
-        shell.args(["-c", CHECK, &verifier.text]).args(words::first_program(&verifier.text, &self.folder));
+        shell.args(["-c", CHECK, &command.text]).args(words::first_program(&command.text, &self.folder));
         shell.env_clear().envs(variables).stdin(Stdio::null());
         let checked = shell.output().map_err(at(Path::new("/bin/sh")))?;
         if !checked.status.success() {
-            refuse!("the verifier cannot run: {}", String::from_utf8_lossy(&checked.stderr).trim());
+            refuse!("{who} cannot run: {}", String::from_utf8_lossy(&checked.stderr).trim());
         }
         Ok(())
     }

@@ -9,6 +9,7 @@ use serde::de::{self, MapAccess, Visitor, value::MapAccessDeserializer};
 use serde::{Deserialize, Deserializer};
 
 use crate::agents::Agent;
+use crate::options::{NO_TIME, parse_time};
 use crate::variables::Passed;
 
 #[derive(Deserialize)]
@@ -146,16 +147,11 @@ impl TryFrom<toml::Value> for Time {
     fn try_from(value: toml::Value) -> Result<Self, Self::Error> {
         let seconds = |seconds: f64| Duration::try_from_secs_f64(seconds).ok();
         let time = match value {
-            // A capital M would be read as months.
-            toml::Value::String(text) => {
-                text.parse().map_or_else(|_| humantime::parse_duration(&text.to_lowercase()).ok(), seconds)
-            }
+            toml::Value::String(text) => parse_time(&text).ok(),
             toml::Value::Integer(count) => seconds(count as f64),
             toml::Value::Float(count) => seconds(count),
             _ => None,
         };
-        time.filter(|time| !time.is_zero())
-            .map(Self)
-            .ok_or(r#"expected a time above 0, such as "90s" or "10m""#)
+        time.filter(|time| !time.is_zero()).map(Self).ok_or(NO_TIME)
     }
 }

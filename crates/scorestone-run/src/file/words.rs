@@ -2,7 +2,7 @@
 
 use std::path::{Component, Path, PathBuf};
 
-const PROJECT: &str = "$SCORESTONE_PROJECT";
+pub(super) const PROJECT: &str = "$SCORESTONE_PROJECT";
 
 /// A path that a command mentions, relative to the project.
 #[derive(Debug, PartialEq)]
@@ -12,7 +12,7 @@ pub(super) struct Mention {
     pub(super) is_explicit: bool,
 }
 
-fn split(command: &str) -> Vec<String> {
+pub(super) fn split(command: &str) -> Vec<String> {
     let command = command.replace("${SCORESTONE_PROJECT}", PROJECT);
     shlex::split(&command).unwrap_or_else(|| command.split_whitespace().map(String::from).collect())
 }

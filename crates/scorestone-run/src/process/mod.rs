@@ -101,12 +101,33 @@ impl<'r> Supervisor<'r> {
                 }
             }
         }
-        let status = self.answer()?;
-        let ending = status.code().map_or(Ending::Signal(status.signal().unwrap_or(0)), Ending::Exit);
+        let ending = self.answer()?;
         let stdout = pipes[0].finish(&mut self.buffer, |bytes| listener.hear(Stream::Stdout, bytes))?;
         let stderr = pipes[1].finish(&mut self.buffer, |bytes| listener.hear(Stream::Stderr, bytes))?;
         self.left = if job.leave_processes { pipes } else { Vec::new() };
         Ok(Finished { ending: clock.reason().unwrap_or(ending), stdout, stderr })
+    }
+
+    /// Runs `job` with files as its standard streams, so that it needs nothing of this process. If this process
+    /// dies, the job has the time of its `afterlife` to end.
+    pub(crate) fn run_on_files(
+        &self,
+        job: Job<'_>,
+        streams: &[File; 3],
+        afterlife: Duration,
+        interrupted: &dyn Fn() -> bool,
+    ) -> io::Result<Ending> {
+        let streams = streams.each_ref().map(AsFd::as_fd);
+        self.send_job(Order::RunAndOutlive, Job { timeout: afterlife, ..job }, streams)?;
+        let mut clock = Clock::start(&job);
+        while retry_on_intr(|| poll(&mut [PollFd::new(&self.socket, PollFlags::IN)], Some(&TICK)))? == 0 {
+            if clock.tick(false, interrupted).is_some() {
+                self.send(Order::Stop, 0, &[], &[])?;
+                break;
+            }
+        }
+        let ending = self.answer()?;
+        Ok(clock.reason().unwrap_or(ending))
     }
 
     /// Kills what a job has left running.
@@ -158,11 +179,12 @@ impl<'r> Supervisor<'r> {
         (&self.socket).write_all(&message[sent..])
     }
 
-    fn answer(&self) -> io::Result<ExitStatus> {
+    fn answer(&self) -> io::Result<Ending> {
         let mut status = [0; 4];
         let gone = |_| io::Error::other("the process that supervises the cell was killed or stopped");
         (&self.socket).read_exact(&mut status).map_err(gone)?;
-        Ok(ExitStatus::from_raw(i32::from_ne_bytes(status)))
+        let status = ExitStatus::from_raw(i32::from_ne_bytes(status));
+        Ok(status.code().map_or(Ending::Signal(status.signal().unwrap_or(0)), Ending::Exit))
     }
 }
 

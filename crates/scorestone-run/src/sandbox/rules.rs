@@ -36,9 +36,14 @@ pub(crate) struct Sandbox {
 }
 
 impl Sandbox {
-    pub(crate) fn new(suite: &Suite, room: &Room, options: &Options, note: &dyn Fn(&str)) -> Result<Self> {
-        let mut hidden = suite.hidden.clone();
-        hidden.extend([worlds::root(options.worlds.as_deref()), worlds::root(None)]);
+    /// One for `commands`, in which the ledger and all worlds are `hidden` too.
+    pub(crate) fn hiding<'a>(
+        mut hidden: BTreeSet<PathBuf>,
+        commands: impl Iterator<Item = &'a Command>,
+        room: &Room,
+        worlds: Option<&Path>,
+    ) -> Result<Self> {
+        hidden.extend([worlds::root(worlds), worlds::root(None)]);
         hidden.extend(room.artifact_folder().map(resolved));
         if let Some(path) = room.ledger_file() {
             hidden.extend(["", "-wal", "-shm", "-journal"].map(|ending| {
@@ -47,10 +52,7 @@ impl Sandbox {
                 PathBuf::from(path)
             }));
         }
-        let workspaces = suite.tasks.iter().filter_map(|task| task.workspace.as_ref());
-        hidden.extend(workspaces.filter(|_| !suite.git_history).flat_map(|it| it.histories()).cloned());
-
-        let confined = suite.commands().filter(|command| command.confine);
+        let confined = commands.filter(|command| command.confine);
         for place in confined.flat_map(|command| &command.writable) {
             if let Some(path) = overlap(&hidden, place) {
                 refuse!(
@@ -62,14 +64,26 @@ impl Sandbox {
         }
         let devices = DEVICES.iter().map(Path::new).filter(|path| overlap(&hidden, path).is_none());
         let devices = devices.flat_map(confine::place).collect();
-        let is_available = confine::is_available();
-        let lack = if !is_available {
+        Ok(Self { is_available: confine::is_available(), confined: Vec::new(), hidden, devices })
+    }
+
+    /// Why no command can be fully confined, if none can.
+    pub(crate) fn lack(&self) -> Option<&'static str> {
+        if !self.is_available {
             Some("this system has no usable Landlock (Linux 6.2 or later has)")
         } else if !confine::stops_truncation() {
             Some("this kernel's Landlock cannot stop truncation (Linux 6.2 can)")
         } else {
             None
-        };
+        }
+    }
+
+    pub(crate) fn new(suite: &Suite, room: &Room, options: &Options, note: &dyn Fn(&str)) -> Result<Self> {
+        let mut hidden = suite.hidden.clone();
+        let workspaces = suite.tasks.iter().filter_map(|task| task.workspace.as_ref());
+        hidden.extend(workspaces.filter(|_| !suite.git_history).flat_map(|it| it.histories()).cloned());
+        let sandbox = Self::hiding(hidden, suite.commands(), room, options.worlds.as_deref())?;
+        let lack = sandbox.lack();
         let is_confined = |candidate: &CandidateSpec| {
             lack.is_none()
                 && candidate.program.command().is_some_and(|candidate| candidate.command.confine)
@@ -84,7 +98,7 @@ impl Sandbox {
             note(&format!("{lack}, so Attempts are recorded as not confined"));
         }
         let confined = suite.candidates.iter().map(is_confined).collect();
-        Ok(Self { is_available, confined, hidden, devices })
+        Ok(Self { confined, ..sandbox })
     }
 
     pub(crate) fn applies_to(&self, command: &Command) -> bool {

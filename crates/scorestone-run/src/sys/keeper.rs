@@ -2,6 +2,7 @@
 //! when the runner has died. The host may be any program, with threads and children of its own, so nothing
 //! here that runs after the fork allocates, locks or unwinds.
 
+use std::cell::Cell;
 use std::ffi::{CStr, c_char};
 use std::io::{self, IoSliceMut};
 use std::mem::{MaybeUninit, zeroed};
@@ -45,6 +46,8 @@ pub(crate) enum Order {
     Sweep,
     /// Run this job, for the given seconds, if the runner dies. An empty one cancels that. No answer.
     SetCleanup,
+    /// As `Run`, but if the runner dies the job gets the given seconds to end by itself.
+    RunAndOutlive,
 }
 
 /// Forks a keeper. It ends when the returned socket is shut down.
@@ -123,6 +126,7 @@ fn serve(socket: BorrowedFd<'_>, job: &mut Job, cleanup: &mut Job) {
             Order::Run | Order::RunAndLeave => {
                 job.run(&mut left, || is_readable(true, None).then(|| next_signal(socket)))
             }
+            Order::RunAndOutlive => run_and_outlive(socket, job, &mut left),
         };
         if order != Order::RunAndLeave {
             sweep(left.take());
@@ -137,6 +141,23 @@ fn serve(socket: BorrowedFd<'_>, job: &mut Job, cleanup: &mut Job) {
         cleanup.run(&mut left, || is_late().then_some(Signal::KILL));
         sweep(left);
     }
+}
+
+fn run_and_outlive(socket: BorrowedFd<'_>, job: &mut Job, left: &mut Option<Pid>) -> i32 {
+    let limit = Duration::from_secs(job.seconds.into());
+    let orphaned: Cell<Option<Instant>> = Cell::new(None);
+    job.run(left, || {
+        if let Some(since) = orphaned.get() {
+            is_readable(false, Some(100));
+            return (since.elapsed() > limit).then_some(Signal::KILL);
+        } else if !is_readable(true, None) {
+            return None;
+        } else if recv(socket, &mut [0_u8], RecvFlags::PEEK).is_ok_and(|(count, _)| count > 0) {
+            return Some(next_signal(socket));
+        }
+        orphaned.set(Some(Instant::now()));
+        None
+    })
 }
 
 /// Reads one order into `job`. `None` once the runner is gone.
@@ -155,8 +176,15 @@ fn receive(socket: BorrowedFd<'_>, job: &mut Job) -> Option<Order> {
     job.length = length as usize;
     job.seconds = seconds;
     fill(socket, job.text.get_mut(..job.length)?)?;
-    let orders =
-        [Order::Run, Order::RunAndLeave, Order::Interrupt, Order::Stop, Order::Sweep, Order::SetCleanup];
+    let orders = [
+        Order::Run,
+        Order::RunAndLeave,
+        Order::Interrupt,
+        Order::Stop,
+        Order::Sweep,
+        Order::SetCleanup,
+        Order::RunAndOutlive,
+    ];
     orders.into_iter().find(|known| *known as u32 == order)
 }
 

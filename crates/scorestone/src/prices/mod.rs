@@ -104,6 +104,13 @@ impl Prices {
         unknown
     }
 
+    /// Prices each model of `spend` that has tokens and no cost, if the table has it.
+    pub fn fill_in(&self, spend: &mut Spend) {
+        for (model, usage) in spend.iter_mut().filter(|(_, usage)| usage.nanodollars.is_none()) {
+            usage.nanodollars = self.rates(model).and_then(|rates| rates.cost(usage));
+        }
+    }
+
     /// Tools write `host/model` or `host:model` where the table may have the bare model. That is taken only if
     /// it is the same host's, since another has other prices.
     fn rates(&self, name: &str) -> Option<&Rates> {

@@ -1,6 +1,7 @@
 //! The readers. The ordinary and the bounded ones are the same code, and differ only in their caps and in the
 //! store capability that they ask for.
 
+mod agreement;
 mod annex;
 mod around;
 mod attempt;

@@ -1,11 +1,13 @@
 //! The rules by which Assessments change a board. They are a pure function of the log, and a Review records
 //! their version, so that anyone can work its board out again.
 
+mod agreement;
 mod attempts;
 mod names;
 
 use foldhash::{HashMap, HashSet};
 
+pub use self::agreement::{Agreement, Agreements};
 pub use self::attempts::Ruling;
 pub use self::names::Fate;
 use crate::record::{Action, Logged, Subject};
