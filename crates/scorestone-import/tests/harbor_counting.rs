@@ -4,7 +4,7 @@ use itertools::Itertools;
 use scorestone_import::Options;
 use serde_json::{Value, json};
 
-use crate::harbor::{config, job, trial};
+use crate::harbor::{config, job, raised, trial};
 use crate::harness::{counts, into_t, names, with, with_scorer};
 use crate::support::{Bench, assert_has};
 
@@ -209,4 +209,23 @@ fn a_submission_is_its_trials_whatever_lies_beside_them() {
     let report = bench.import("team", &into_t());
     let imported = &report.experiments[0];
     assert_eq!((names(imported), counts(imported), report.ignored.len()), (vec!["team"], vec![[2, 0, 0]], 1));
+}
+
+#[test]
+fn a_trial_that_a_resumed_job_ran_again_gives_way() {
+    let bench = Bench::new();
+    let write = |name: &str, changes| {
+        bench.write(&format!("job/{name}/result.json"), trial(name, changes).to_string())
+    };
+    let cancelled = || with(raised("CancelledError"), json!({"verifier_result": null}));
+    bench.write("job/result.json", json!({"id": "job-1", "n_total_trials": 3, "stats": {}}).to_string());
+    write("a__1", json!({}));
+    write("b__1", cancelled());
+    write("c__1", cancelled());
+    assert_eq!(counts(&bench.add("job")), [[1, 2, 0]]);
+    for name in ["b__1", "c__1"] {
+        std::fs::remove_dir_all(bench.path(&format!("job/{name}"))).unwrap();
+    }
+    write("b__2", json!({}));
+    assert_eq!([(); 2].map(|()| counts(&bench.add("job"))), [[[2, 1, 0]]; 2]);
 }

@@ -188,3 +188,21 @@ fn ids_that_look_like_keys_stay_apart_and_are_not_missing() {
     let imported = bench.add("log.eval");
     assert_eq!((imported.summary.environments, counts(&imported)), (3, vec![[3, 0, 0]]));
 }
+
+#[test]
+fn a_merged_log_takes_the_place_of_shards_that_were_imported_before() {
+    let bench = Bench::new();
+    let log =
+        |eval: Value, ids: &[&str], samples: &[Value]| eval_log(&header(ids, json!({"eval": eval})), samples);
+    let earlier = with(passed("a"), json!({"completed_at": "2026-02-01T10:00:00+00:00"}));
+    bench.write("logs/other.eval", log(json!({"task_id": "Other"}), &["a"], &[earlier]));
+    bench.write("logs/run.shards/0/part.eval", log(json!({"task_id": "ShardOne"}), &["a"], &[passed("a")]));
+    bench.write(
+        "logs/run.shards/1/part.eval",
+        log(json!({"task_id": "ShardTwo"}), &["b", "c"], &[passed("b")]),
+    );
+    assert_eq!(bench.add("logs").summary.candidates[0].verdicts, 3);
+    let merged = json!({"task_id": "Merged", "shards": {"selection": "ids", "ledger": []}});
+    bench.write("logs/run.eval", log(merged, &["a", "b", "c"], &["a", "b", "c"].map(passed)));
+    assert_eq!([(); 2].map(|()| counts(&bench.add("logs"))), [[[4, 0, 0]]; 2]);
+}

@@ -42,6 +42,12 @@ pub(crate) struct Basis {
     pub(crate) is_replay: bool,
     /// Whether its source names other tries of its task that left no result, and so states its plan anew.
     pub(crate) had_other_tries: bool,
+    /// The job that it was read with, if that has an id and all of it was read.
+    pub(crate) job: Option<Digest>,
+    /// Whether resuming that job may delete it and run it again.
+    pub(crate) may_be_run_again: bool,
+    /// Whether its source merges the logs of shards.
+    pub(crate) merges_shards: bool,
     /// What all reports of its execution agree on, and another with the same id would not.
     pub(crate) fingerprint: Option<Digest>,
     /// Set by a tool that can grade a result again.
@@ -64,6 +70,17 @@ pub(crate) fn is_replay(rules: &ImportRules) -> bool {
     rules.former_origins.contains(&REPLAY)
 }
 
+/// The same for a trial that resuming its job may delete. The job's id follows it.
+static RESUMABLE: LazyLock<Digest> = LazyLock::new(|| Digest::of(["a trial that may run again"]));
+
+/// The job that may run this trial again.
+pub(crate) fn resumable_job(rules: &ImportRules) -> Option<Digest> {
+    match rules.former_origins[..] {
+        [mark, job] if mark == *RESUMABLE => Some(job),
+        _ => None,
+    }
+}
+
 /// The origin of one of several results that claim `shared`.
 pub(crate) fn origin_apart(shared: Digest, fingerprint: Digest) -> Digest {
     Digest::of([shared, fingerprint])
@@ -82,6 +99,9 @@ impl Basis {
         let mut former_origins = self.former_origins.clone();
         if self.is_replay {
             former_origins.push(*REPLAY);
+        }
+        if let Some(job) = self.job.filter(|_| self.may_be_run_again && former_origins.is_empty()) {
+            former_origins = vec![*RESUMABLE, job];
         }
         ImportRules {
             version: VERSION,

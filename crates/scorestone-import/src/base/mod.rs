@@ -17,7 +17,9 @@ pub(crate) mod transcript;
 mod unreadable;
 mod values;
 
-pub(crate) use basis::{Basis, Better, Descent, ScorerChoice, for_origin, is_replay, origin_apart};
+pub(crate) use basis::{
+    Basis, Better, Descent, ScorerChoice, for_origin, is_replay, origin_apart, resumable_job,
+};
 pub use chat::read_messages;
 pub(crate) use chat::{content_text, prompt_messages, reply};
 pub(crate) use files::{entries, extension_of, file_digest, head_of, read_head, stem};

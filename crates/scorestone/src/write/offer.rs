@@ -130,7 +130,8 @@ impl Offer {
         if let Kind::Attempt { provenance, .. } = &self.kind { Some(*provenance) } else { None }
     }
 
-    pub(crate) fn slot(&self) -> Option<Slot> {
+    /// The execution that it reports or plans, and where that sorts.
+    pub fn slot(&self) -> Option<Slot> {
         match &self.kind {
             Kind::Attempt { provenance, .. } => {
                 Some(Slot { origin: provenance.origin, position: provenance.position })

@@ -6,11 +6,12 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use itertools::Itertools;
+use scorestone::Digest;
 
 use super::layout::{CONFIG, Contents, LOCK, RESULT};
 use super::plan::Plan;
 use super::scorer;
-use super::subject::{Configured, without_organisation};
+use super::subject::{Configured, TOOL, without_organisation};
 use super::trial::{Stored, Trial};
 use crate::base::{Json, Object, Out, Place, Profile, Source, Stated, Unreadable, is_score, read_file};
 
@@ -68,6 +69,8 @@ fn read_one(result: &Path, contents: Contents, source: &mut Source<'_>) -> Resul
         return Ok(());
     }
     prepare(&mut trials, source)?;
+    let job = own.get("id").name().map(|id| Digest::of([TOOL, "job", &id]));
+    trials.iter_mut().for_each(|trial| trial.job = job);
 
     let profiles: Vec<_> = trials.iter().map(|trial| trial.profile(source)).collect();
     // What a job failed to regrade is not missing: its earlier verdict stands.

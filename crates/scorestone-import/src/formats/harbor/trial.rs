@@ -35,6 +35,8 @@ pub(super) struct Trial {
     pub(super) scorer: Option<String>,
     descent: Descent,
     pub(super) had_other_tries: bool,
+    /// The id of the job that it is read with.
+    pub(super) job: Option<Digest>,
     /// Whether a reward was written and does not stand.
     pub(super) is_voided: bool,
     steps: Vec<String>,
@@ -65,6 +67,7 @@ impl Trial {
             reward_keys,
             scorer: None,
             had_other_tries: false,
+            job: None,
             descent: descent(&result),
             steps: steps.collect(),
             bytes: json.len(),
@@ -126,6 +129,8 @@ impl Trial {
             },
             fingerprint: (!self.is_regrade()).then(|| Digest::of(fingerprint)),
             had_other_tries: self.had_other_tries,
+            job: self.job.filter(|_| !self.is_regrade()),
+            may_be_run_again: exceptions(&result).next().is_some(),
             descent: Some(self.descent),
             ..Basis::default()
         };

@@ -22,6 +22,7 @@ pub(super) struct Log {
     pub(super) profile: Profile,
     pub(super) version: Option<String>,
     pub(super) lacks_model: bool,
+    pub(super) merges_shards: bool,
     /// The task's version, unless it is Inspect's default.
     pub(super) task_version: Option<String>,
     pub(super) choice: Choice,
@@ -55,13 +56,15 @@ impl Log {
         let model = named("model")?;
         let task_id = eval.get("task_id").text();
         // Inspect draws a task id at random. Other writers derive it from the task, so that runs share it.
-        let is_drawn = !task_id.bytes().all(|byte| byte.is_ascii_hexdigit()) || !eval.get("shards").is_null();
+        let merges_shards = !eval.get("shards").is_null();
+        let is_drawn = !task_id.bytes().all(|byte| byte.is_ascii_hexdigit()) || merges_shards;
         let run = ["run_id", "created"].map(|key| if is_drawn { "".into() } else { eval.get(key).text() });
         let ids = Ids::new(&planned, held);
         let log = Self {
             profile: setup(&eval, header.get("plan")).profile(TOOL, &model),
             version: eval.get("packages").get("inspect_ai").name(),
             lacks_model: lacks_model(&eval),
+            merges_shards,
             task_version: eval.get("task_version").name().filter(|version| version != "0"),
             choice: Choice::of(out.scorer(Some(&task)), &eval, &results)?,
             created: instant(eval.get("created")),

@@ -11,10 +11,12 @@ mod order;
 mod positions;
 mod regrades;
 mod replays;
+mod resumed;
 mod retries;
 mod rewards;
 mod scales;
 mod scorers;
+mod shards;
 mod variants;
 
 pub(crate) use board::{Findings, Restated};

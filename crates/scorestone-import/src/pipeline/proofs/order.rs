@@ -7,8 +7,8 @@ use scorestone::{Digest, Merging, Name, Offer};
 
 use super::board::{Board, Findings, Sample};
 use super::{
-    candidates, collisions, labels, names, namesakes, positions, regrades, replays, retries, scales, scorers,
-    variants,
+    candidates, collisions, labels, names, namesakes, positions, regrades, replays, resumed, retries, scales,
+    scorers, shards, variants,
 };
 use crate::pipeline::grouping::Group;
 use crate::pipeline::search::Claimed;
@@ -29,6 +29,8 @@ const PROOFS: &[fn(&Board<'_>, &mut Findings)] = &[
     scales::prove,
     replays::prove,
     retries::prove,
+    resumed::prove,
+    shards::prove,
 ];
 
 pub(crate) fn examine(

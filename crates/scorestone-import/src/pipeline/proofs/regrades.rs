@@ -10,7 +10,7 @@ use scorestone::record::{Candidate, ImportRules};
 use scorestone::{Digest, Offer};
 
 use super::board::{Board, Findings, Restated};
-use crate::base::{Descent, Lineage, is_replay};
+use crate::base::{Descent, Lineage, is_replay, resumable_job};
 
 /// A trial or a regrade, new or held.
 struct Member<'a> {
@@ -61,8 +61,10 @@ fn members<'a>(board: &Board<'a>) -> Vec<Member<'a>> {
     let new: HashSet<Digest> = members.iter().map(|member| member.id).collect();
     for offer in board.kept.iter().chain(&board.offered_again).filter(|offer| !is_replay(offer.rules())) {
         let Some(provenance) = offer.provenance() else { continue };
+        let lineage =
+            if resumable_job(offer.rules()).is_some() { &[][..] } else { &offer.rules().former_origins };
         // A regrade's former origins are its own id, and then those of the others.
-        let (id, parent, known) = match offer.rules().former_origins.split_first() {
+        let (id, parent, known) = match lineage.split_first() {
             Some((&id, known)) => (id, Some(provenance.origin), known),
             None if new.contains(&provenance.origin) => continue,
             None => (provenance.origin, None, &[][..]),
