@@ -1,6 +1,7 @@
-"""Checks that the submissions to Terminal-Bench 2 give the counts that its leaderboard publishes."""
+"""Checks that the submissions to Terminal-Bench 2 give the counts and scores that its leaderboard publishes."""
 
 import json
+import re
 import subprocess
 import sys
 import tempfile
@@ -23,16 +24,24 @@ def main(binary: str, boards: Path) -> None:
         refused = run(PLAIN)
         assert refused.returncode == 1 and f"`scorestone {STATED}`" in refused.stderr, refused.stderr
         imported = run(f"{STATED} --json")
+        assert imported.returncode == 0, imported.stderr
+        assert '"install-windows-3-11" and "install-windows-3.11"' in imported.stderr, imported.stderr
+        [rename] = re.findall(r"`scorestone (review rename .*?)`", imported.stderr)
+        renamed = run(f"{rename} --author ci")
+        assert renamed.returncode == 0, renamed.stderr
+        reviewed = json.loads(run("summary tb2 --json").stdout)
 
-    assert imported.returncode == 0, imported.stderr
-    assert '"install-windows-3-11" and "install-windows-3.11"' in imported.stderr, imported.stderr
     [board] = json.loads(imported.stdout)
     counts = {
         row["name"]: {"trials": row["verdicts"] + row["faults"], "passed": row["passed"]}
         for row in board["candidates"]
     }
     assert counts == published, {name: row for name, row in counts.items() if row != published.get(name)}
-    print(f"board: {len(counts)} rows with the published counts")
+    assert (board["environments"], reviewed["environments"]) == (90, 89)
+    scores = {row["name"]: row["strict_reward_mean"] for row in reviewed["candidates"]}
+    for name, row in published.items():
+        assert abs(scores[name] - row["passed"] / row["trials"]) < 1e-9, (name, scores[name], row)
+    print(f"board: {len(counts)} rows with the published counts, and after one renaming their scores")
 
 
 if __name__ == "__main__":

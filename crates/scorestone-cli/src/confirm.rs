@@ -34,6 +34,11 @@ impl Consent {
         }
     }
 
+    /// Whether a question would be put to somebody.
+    pub(crate) fn will_ask(&self) -> bool {
+        !self.yes && io::stdin().is_terminal()
+    }
+
     /// Whether there is `--yes`, or somebody to ask.
     pub(crate) fn may_be_given(&self) -> bool {
         self.yes || io::stdin().is_terminal()

@@ -15,6 +15,8 @@ mod processes;
 mod reading;
 mod reference;
 mod report;
+mod review;
+mod review_tables;
 mod run;
 #[cfg(target_os = "linux")]
 mod safeguards;

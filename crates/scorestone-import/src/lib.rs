@@ -29,7 +29,7 @@ pub use ambiguity::{Ambiguity, Flag};
 pub use base::read_messages;
 pub use error::{Conflict, Error};
 pub use field::{Field, UnknownField};
-
+pub use formats::table::AssessmentTable;
 pub use options::{Mode, Options};
 pub use pipeline::import;
 pub use report::{Headline, Imported, Location, Problem, Report, Uneven, Warning};

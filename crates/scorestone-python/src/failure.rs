@@ -97,6 +97,7 @@ in_their_own_words!(
     Error,
     CompareError,
     scorestone::SelectError,
+    scorestone::review::ReviewError,
     scorestone_run::Error,
     scorestone_remote::OpenError
 );

@@ -6,11 +6,13 @@ mod book;
 mod calls;
 mod evidence;
 mod failure;
+mod filter;
 mod fork;
 mod import;
 mod json;
 mod ledger;
 mod record;
+mod review;
 mod room;
 mod run;
 mod views;
@@ -30,6 +32,7 @@ mod _native {
         import::ImportReport,
         ledger::{Ledger, open},
         record::Experiment,
+        review::{Correction, Review},
         room::Room,
         run::RunReport,
         views::{Change, Comparison, Details, History, Power, Summary, Verification},

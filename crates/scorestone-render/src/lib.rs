@@ -20,6 +20,7 @@ pub use views::agreement::agreement;
 pub use views::attempt::{AttemptView, outcome};
 pub use views::change::change;
 pub use views::comparison::{comparison, readable_pairs};
+pub use views::correction::{correction, log_entry};
 pub use views::details::{DEFAULT_CHECKS, details};
 pub use views::history::history;
 pub use views::import::import_warnings;

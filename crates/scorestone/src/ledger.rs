@@ -138,6 +138,10 @@ impl Room {
         Self { is_raw: true, ..self.clone() }
     }
 
+    pub(crate) fn reviewed(&self) -> Self {
+        Self { is_raw: false, ..self.clone() }
+    }
+
     pub(crate) fn is_raw(&self) -> bool {
         self.is_raw
     }

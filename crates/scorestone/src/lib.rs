@@ -37,6 +37,7 @@ mod projection;
 mod read;
 pub mod record;
 mod reference;
+pub mod review;
 pub mod rulings;
 #[doc(hidden)]
 pub mod secrets;

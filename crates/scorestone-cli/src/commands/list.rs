@@ -59,6 +59,9 @@ fn versions(room: &Room, name: &Name, context: &Context) -> Result {
     if rows.iter().any(|(_, entry)| entry.label.is_some()) {
         table.name("label", |(_, entry)| or_dash(entry.label.as_ref(), ToString::to_string));
     }
+    if rows.iter().any(|(_, entry)| entry.assessments.is_some()) {
+        table.right("Assessments", |(_, entry)| or_dash(entry.assessments, grouped));
+    }
     table.left("published", |(_, entry)| time(entry.version)).optional(0);
     print::text(&table.text(print::screen()))
 }

@@ -48,6 +48,10 @@ pub(crate) fn run(args: Args, context: &Context) -> Result {
         lines.push(format!("\"{name}\" is at {} already.", restored.id));
     } else {
         lines.push(format!("\"{name}\" is now {}.", restored.id));
+        if restored.assessments_left > 0 {
+            let left = count(restored.assessments_left, "Assessment");
+            lines.push(format!("That leaves behind {left} of the version before."));
+        }
         let undo = format!("{name}~1");
         lines.extend(
             restored.previous.map(|_| format!("To undo this: scorestone restore {}", shell_word(&undo))),

@@ -22,12 +22,14 @@ __all__ = [
     "Change",
     "Comparison",
     "Content",
+    "Correction",
     "Details",
     "Experiment",
     "History",
     "ImportReport",
     "Ledger",
     "Power",
+    "Review",
     "Room",
     "RunReport",
     "Scorebook",
@@ -234,6 +236,8 @@ class Room:
 class Experiment:
     @property
     def name(self) -> str: ...
+    @property
+    def review(self) -> Review: ...
     def record(self, **fields: Unpack[_Fields]) -> str: ...
     def record_many(self, rows: Iterable[Mapping[Any, Any]]) -> list[str]: ...
     def recorded(self, *, benchmark: str | None = None) -> dict[tuple[str, str], int]: ...
@@ -244,6 +248,87 @@ class Experiment:
     def __enter__(self) -> Self: ...
     def __exit__(self, *exception: object) -> None: ...
     def __setstate__(self, _state: object) -> None: ...
+
+_Names: TypeAlias = str | int | Iterable[str | int]
+_Only: TypeAlias = Literal["passed", "failed", "faulted"]
+
+@type_check_only
+class _Assessing(TypedDict, total=False):
+    author: str | None
+    dry_run: bool
+    unbounded: bool
+
+@type_check_only
+class _OfNames(_Assessing, total=False):
+    candidate: _Names
+    environment: _Names
+
+@type_check_only
+class _OfCells(_OfNames, total=False):
+    only: _Only | Iterable[_Only]
+    cites: Sequence[int]
+
+@type_check_only
+class _OfAny(_OfCells, total=False):
+    attempt: _Id | Iterable[_Id]
+
+@final
+class Review:
+    def overrule(
+        self,
+        attempt: _Id | Iterable[_Id] | None = None,
+        *,
+        reason: str,
+        passed: bool | None = None,
+        reward: float | None = None,
+        fault: str | None = None,
+        **options: Unpack[_OfCells],
+    ) -> Correction: ...
+    def exclude(self, *, reason: str, **options: Unpack[_OfAny]) -> Correction: ...
+    def rename(self, *, to: str, reason: str, **options: Unpack[_OfNames]) -> Correction: ...
+    def tag(self, tags: dict[str, Any], *, reason: str = "", **options: Unpack[_OfAny]) -> Correction: ...
+    def score(
+        self,
+        name: str,
+        value: float | None = None,
+        *,
+        passed: bool | None = None,
+        reason: str = "",
+        **options: Unpack[_OfAny],
+    ) -> Correction: ...
+    def adopt(
+        self,
+        score: str,
+        *,
+        reason: str,
+        pass_at: float | None = None,
+        lower_is_better: bool = False,
+        **options: Unpack[_OfAny],
+    ) -> Correction: ...
+    def retract(
+        self, assessment: _Id | Iterable[_Id], *, reason: str, **options: Unpack[_Assessing]
+    ) -> Correction: ...
+    def apply(
+        self,
+        table: str | PathLike[str] | Iterable[Mapping[Any, Any]],
+        *,
+        reason: str = "",
+        author: str | None = None,
+        dry_run: bool = False,
+        unbounded: bool = False,
+    ) -> Correction: ...
+    def log(self, **limits: Unpack[_ScorebookLimits]) -> list[_Json]: ...
+
+@final
+class Correction:
+    @property
+    def id(self) -> str | None: ...
+    @property
+    def assessments(self) -> list[_Json]: ...
+    @property
+    def moved(self) -> list[_Json]: ...
+    def summary(self) -> Summary: ...
+    def to_dict(self) -> _Json: ...
 
 @final
 class Scorebook:

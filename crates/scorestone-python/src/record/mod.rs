@@ -19,6 +19,7 @@ use self::repeats::Repeats;
 use self::row::Row;
 use crate::failure::{Failure, Result};
 use crate::import::warn;
+use crate::review::Review;
 use crate::{arguments, calls, json};
 
 /// Rows are sealed, which compresses them, once they hold this much.
@@ -123,6 +124,12 @@ impl Experiment {
     #[getter]
     fn name(&self) -> &str {
         self.name.as_str()
+    }
+
+    /// Corrects its board: `experiment.review.exclude(environment="broken", reason="...")`.
+    #[getter]
+    fn review(&self) -> Review {
+        Review { room: self.room.clone(), name: self.name.clone() }
     }
 
     /// Certifies one Attempt and returns its id. It is durable now, and pending until the next `publish`.

@@ -4,6 +4,7 @@ pub(crate) mod agreement;
 pub(crate) mod attempt;
 pub(crate) mod change;
 pub(crate) mod comparison;
+pub(crate) mod correction;
 pub(crate) mod details;
 mod gate;
 pub(crate) mod history;

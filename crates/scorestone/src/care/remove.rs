@@ -1,7 +1,9 @@
 //! Taking names and holds away. Only a collection frees what they kept.
 
-use crate::record::called;
-use crate::store::{Hold, Uuid};
+use crate::read::RecordReader;
+use crate::record::{Candidate, called};
+use crate::rulings::Rulings;
+use crate::store::{Hold, Snapshot, Uuid};
 use crate::{ContentId, Damage, Error, Experiment, MergeOptions, OnConflict, Result, Room};
 
 impl Room {
@@ -71,24 +73,43 @@ impl Experiment {
         })
     }
 
-    /// Publishes a version without the candidate that has this label, and returns its id. An experiment cannot
-    /// lose its only candidate: that is `Invalid(Entries)`.
+    /// Publishes a version without the candidate that has this label, and returns its id. A row that
+    /// renamings made of several goes whole. An experiment cannot lose its only candidate: that is `Invalid(Entries)`.
     pub fn remove_candidate(&self, label: &str) -> Result<ContentId> {
         self.room.within_ceilings().changing(|batch| {
             batch.publish(&self.name, OnConflict::Refuse)?;
             let current = batch.rows().version(&self.name, 0)?.ok_or(Error::NotFound)?.id;
-            let candidates = batch.reader().open_book(current)?.ok_or(Damage::RecordMissing)?.list.candidates;
-            let found = called(&candidates, label);
-            let [candidate] = &candidates[found.clone()] else {
-                return Err(if found.is_empty() { Error::NotFound } else { Error::AmbiguousCandidate });
-            };
+            let removed = self.certified_as(&batch.reader(), current, label)?;
             let mut kept = Vec::new();
             batch.reader().each_offer(current, |offer| {
-                kept.extend((offer.candidate != *candidate).then_some(offer));
+                kept.extend((!removed.contains(&offer.candidate)).then_some(offer));
                 Ok(())
             })?;
             let options = MergeOptions { fresh: true, on_conflict: OnConflict::Refuse };
             batch.merge(&self.name, kept, options).map(|merged| merged.id)
         })
+    }
+
+    /// The certified candidates that make up the row of this label. Where the reviewed board has no such row, it
+    /// is the one that was certified under that label.
+    fn certified_as(
+        &self,
+        reader: &RecordReader<'_, impl Snapshot + ?Sized>,
+        version: ContentId,
+        label: &str,
+    ) -> Result<Vec<Candidate>> {
+        let only = |candidates: &[Candidate]| match &candidates[called(candidates, label)] {
+            [] => Ok(None),
+            [only] => Ok(Some(only.clone())),
+            _ => Err(Error::AmbiguousCandidate),
+        };
+        let mut certified = reader.open_book(version)?.ok_or(Damage::RecordMissing)?.list.candidates;
+        let rows = reader.open_board(version)?.ok_or(Damage::RecordMissing)?.list.candidates;
+        let Some(row) = only(&rows)? else { return Ok(vec![only(&certified)?.ok_or(Error::NotFound)?]) };
+        let log = reader.current_log(&self.name)?;
+        let rulings = Rulings::new(&log);
+        let is_on_board = |row: &Candidate| rows.binary_search(row).is_ok();
+        certified.retain(|one| rulings.candidate(one).rows(one).find(is_on_board).as_ref() == Some(&row));
+        Ok(certified)
     }
 }

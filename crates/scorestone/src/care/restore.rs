@@ -1,7 +1,10 @@
 //! Going back to a version.
 
+use foldhash::HashSet;
 use serde::Serialize;
 
+use crate::error::separate_damage;
+use crate::record::Logged;
 use crate::{ContentId, Damage, Error, Experiment, OnConflict, Reference, Result};
 
 /// What a restore did.
@@ -14,6 +17,8 @@ pub struct Restored {
     pub previous: Option<ContentId>,
     /// Pending Attempts, which were published as the version before.
     pub pending: u64,
+    /// Assessments of the version before that this one does not have.
+    pub assessments_left: u64,
 }
 
 impl Experiment {
@@ -31,8 +36,12 @@ impl Experiment {
             }
             let pending = batch.publish(&self.name, OnConflict::Refuse)?.map_or(0, |merged| merged.pending);
             let previous = batch.rows().version(&self.name, 0)?.map(|version| version.id);
+            // A restore is also the way out of a damaged version.
+            let before = separate_damage(reader.current_log(&self.name))?.unwrap_or_default();
             batch.move_name(&self.name, id)?;
-            Ok(Restored { id, previous, pending })
+            let kept: HashSet<ContentId> = reader.current_log(&self.name)?.iter().map(Logged::id).collect();
+            let assessments_left = before.iter().filter(|logged| !kept.contains(&logged.id())).count() as u64;
+            Ok(Restored { id, previous, pending, assessments_left })
         })
     }
 }

@@ -3,6 +3,7 @@
 use foldhash::HashMap;
 
 use super::RecordReader;
+use crate::error::separate_damage;
 use crate::limits::Caps;
 use crate::notes::{ImportedTable, Notes};
 use crate::store::{ScorecardRows, Snapshot, Version};
@@ -17,6 +18,9 @@ pub struct LabelledVersion {
     pub version: Version,
     /// The label of the run that made it.
     pub label: Option<RunLabel>,
+    /// How many Assessments it has, if it is a Review that can be read.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub assessments: Option<u64>,
 }
 
 /// What a copy takes along of its source's version.
@@ -54,11 +58,13 @@ impl<R: Snapshot + ?Sized> RecordReader<'_, R> {
         let mut log = Vec::new();
         for (_, version) in self.rows.versions(Some(name))? {
             places.entry(version.id).or_default().push(log.len());
-            log.push(LabelledVersion { version, label: None });
+            log.push(LabelledVersion { version, label: None, assessments: None });
         }
         for (book, places) in places {
             let notes = self.notes(book)?;
+            let review = separate_damage(self.review(book))?.ok().flatten();
             for place in places {
+                log[place].assessments = review.as_ref().map(|review| review.effects.assessments);
                 log[place].label = notes.label(name, &log[place].version).cloned();
             }
         }

@@ -6,7 +6,8 @@ use crate::limits::Caps;
 use crate::record::{Annex, Attempt, Scorecard};
 use crate::store::{IdKind, Uuid};
 use crate::{
-    AttemptId, AttemptLimits, ContentId, IdPrefix, Reference, Result, Room, ScorebookLimits, ScorecardLimits,
+    AttemptId, AttemptLimits, ContentId, IdPrefix, Limit, Name, Reference, Result, Room, ScorebookLimits,
+    ScorecardLimits,
 };
 
 impl Room {
@@ -57,6 +58,16 @@ impl Room {
     /// The ordinary reader of Scorebooks: the same checks, without the ceilings.
     pub fn scorebook(&self, reference: impl Into<Reference>) -> Result<Option<Scorebook>> {
         Scorebook::read(self, &reference.into(), Access::Ordinary)
+    }
+
+    /// An experiment's current board with its Review, within the ceilings unless the Room is unbounded.
+    pub(crate) fn board_to_change(&self, name: &Name) -> Result<Option<Scorebook>> {
+        let room = self.within_ceilings().reviewed();
+        let is_bounded = room.caps().get(Limit::Bytes) == Caps::CEILINGS.get(Limit::Bytes);
+        let access = if is_bounded { Access::Bounded(Caps::CEILINGS) } else { Access::Ordinary };
+        let book = Scorebook::read(&room, &name.clone().into(), access)?;
+        // A name that no experiment has is tried as the start of an id.
+        Ok(book.filter(|book| book.summary().name.is_some()))
     }
 
     /// The id of the one Attempt that starts with `prefix`. A whole id is returned as it is.

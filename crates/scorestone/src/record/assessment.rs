@@ -185,6 +185,14 @@ impl Assessment {
 }
 
 impl Subject {
+    /// What views call it. Only on a `qualified` board does an environment's benchmark lead its name.
+    pub(crate) fn label(&self, qualified: bool) -> String {
+        match self {
+            Self::Environment { name, .. } if !qualified => name.to_string(),
+            _ => self.to_string(),
+        }
+    }
+
     fn is_sound(&self) -> bool {
         match self {
             Self::Candidate { name, .. } => is_name(name),

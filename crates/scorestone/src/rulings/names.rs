@@ -24,6 +24,16 @@ pub struct Fate {
     pub places: Vec<usize>,
 }
 
+impl Fate {
+    /// What the `certified` candidate of this fate may be on the reviewed board: itself, or else the one that all
+    /// of its new name have become.
+    pub(crate) fn rows(&self, certified: &Candidate) -> impl Iterator<Item = Candidate> + use<> {
+        let itself = (!self.is_renamed).then(|| certified.clone());
+        let is_on_board = !self.is_excluded;
+        itself.into_iter().chain([Candidate::named(&self.name)]).filter(move |_| is_on_board)
+    }
+}
+
 impl Rulings<'_> {
     /// The fate of a certified candidate.
     pub fn candidate(&self, candidate: &Candidate) -> Fate {

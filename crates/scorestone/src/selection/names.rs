@@ -23,6 +23,14 @@ pub(crate) struct Named {
 }
 
 impl Named {
+    /// Its name, without digest or benchmark.
+    pub(crate) fn name(&self) -> Option<&Arc<str>> {
+        match self.subjects.first()? {
+            Subject::Candidate { name, .. } | Subject::Environment { name, .. } => Some(name),
+            _ => None,
+        }
+    }
+
     /// What else it goes by: its name without digest or benchmark, and with it.
     fn aliases(&self) -> impl Iterator<Item = String> {
         self.subjects.iter().flat_map(|subject| match subject {
@@ -39,13 +47,20 @@ pub(crate) struct Names {
     sought: Sought,
     by_label: BTreeMap<String, Named>,
     labels_by_alias: HashMap<String, BTreeSet<String>>,
+    benchmarks: BTreeSet<Arc<str>>,
     /// Whether the labels of environments start with their benchmark's.
     pub(crate) qualified: bool,
 }
 
 impl Names {
     fn new(sought: Sought) -> Self {
-        Self { sought, by_label: BTreeMap::new(), labels_by_alias: HashMap::default(), qualified: false }
+        Self {
+            sought,
+            by_label: BTreeMap::new(),
+            labels_by_alias: HashMap::default(),
+            benchmarks: BTreeSet::new(),
+            qualified: false,
+        }
     }
 
     pub(crate) fn of_candidates(book: &Scorebook) -> Self {
@@ -86,10 +101,22 @@ impl Names {
         known.label = named.label;
         known.places.extend(named.places);
         for subject in named.subjects {
+            if let Subject::Environment { benchmark: Some(benchmark), .. } = &subject {
+                self.benchmarks.insert(benchmark.clone());
+            }
             if !known.subjects.contains(&subject) {
                 known.subjects.push(subject);
             }
         }
+    }
+
+    pub(crate) fn remove(&mut self, label: &str) {
+        self.by_label.remove(label);
+    }
+
+    /// The benchmarks that its environments have or had, in order.
+    pub(crate) fn benchmarks(&self) -> impl DoubleEndedIterator<Item = &Arc<str>> {
+        self.benchmarks.iter()
     }
 
     /// The one that has `text` as its label, or else all that have it as their name.

@@ -113,7 +113,7 @@ impl Layout {
         Ok(Self { candidates, environments, qualified, offers, cells })
     }
 
-    pub(super) fn offers(&self) -> &[Offer] {
+    pub(crate) fn offers(&self) -> &[Offer] {
         &self.offers
     }
 
@@ -245,7 +245,7 @@ impl Layout {
 }
 
 /// Whether there are several benchmarks, so that environments' names start with theirs.
-pub(super) fn is_qualified(offers: &[Offer]) -> bool {
+pub(crate) fn is_qualified(offers: &[Offer]) -> bool {
     let mut benchmarks = offers.iter().filter_map(|offer| offer.environment.benchmark.as_ref());
     benchmarks.next().is_some_and(|first| benchmarks.any(|other| other != first))
 }

@@ -11,7 +11,7 @@ use super::run_cells::not_of_run;
 use super::{Batch, Offer, OnConflict, Sealed};
 
 use crate::read::RecordReader;
-use crate::record::{Candidate, Environment, Facts, Grader, ImportRules, Provenance};
+use crate::record::{Candidate, Environment, Facts, Grader, ImportRules, Logged, Provenance};
 use crate::store::{Hold, Snapshot};
 use crate::summary::Summary;
 use crate::{AttemptId, ContentId, Digest, Error, ImportedTable, Name, Result, Room};
@@ -116,6 +116,12 @@ impl<'a> Merging<'a> {
         let experiment = self.experiment.clone();
         let previous = self.previous;
         self.read(|_, reader| reader.tables(&experiment, previous))
+    }
+
+    /// The Assessments that the next version will carry over.
+    pub fn assessments(&mut self) -> Result<Vec<Logged>> {
+        let experiment = self.experiment.clone();
+        self.read(|_, reader| reader.current_log(&experiment))
     }
 
     /// States the tables that the next version holds.

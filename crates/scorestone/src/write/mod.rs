@@ -39,6 +39,6 @@ pub use merge::OnConflict;
 pub(crate) use merge::Ruling;
 pub use merging::{MergeOptions, Merged, Merging};
 pub use offer::Offer;
-pub(crate) use reviewed::BoardTile;
+pub(crate) use reviewed::{BoardTile, ReviewedBoard};
 pub use sealed::Sealed;
 pub use sealer::Sealer;

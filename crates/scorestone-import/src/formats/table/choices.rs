@@ -24,6 +24,8 @@ pub(super) struct Choices {
     pub(super) is_claimed: bool,
     /// Whether to read as the first version of the rules did, in order to recognise what that stored.
     pub(super) is_first_version: bool,
+    /// The headers of a table that is not of results. It has no fields, and its header is found by these.
+    pub(super) other_columns: &'static [&'static str],
 }
 
 impl Choices {
@@ -45,6 +47,7 @@ impl Choices {
             cache_is_apart: proved.cache_is_apart.clone(),
             is_claimed: true,
             is_first_version: false,
+            other_columns: &[],
         }
     }
 

@@ -7,7 +7,7 @@ use strum::{EnumCount, VariantArray};
 
 use super::choices::Choices;
 use crate::Field;
-use crate::field::letters;
+use crate::field::{is_same, letters};
 
 /// The columns of a table, or the keys of some of its objects.
 #[derive(Debug, Default)]
@@ -18,6 +18,8 @@ pub(super) struct Columns {
     /// The letters and digits of each header.
     keys: Vec<String>,
     fields: [Option<usize>; Field::COUNT],
+    /// How many are among the columns of a table that is not of results.
+    others: usize,
     /// The fields whose columns have only a fallback's name, and so may hold something else.
     guessed: Vec<Field>,
     /// Further columns of tokens, for rows that leave the first empty. Each provider has its own.
@@ -41,6 +43,12 @@ impl Columns {
     pub(super) fn new(headers: Vec<String>, written: usize, choices: &Choices) -> Self {
         let keys = headers.iter().map(|header| letters(header).collect()).collect();
         let mut columns = Self { headers, written, keys, ..Self::default() };
+        if !choices.other_columns.is_empty() {
+            let is_known =
+                |header: &&String| choices.other_columns.iter().any(|known| is_same(known, header));
+            columns.others = columns.headers.iter().filter(is_known).count();
+            return columns;
+        }
         columns.take_named(choices);
         let mut named: Vec<usize> = columns.fields.iter().flatten().copied().collect();
         named.extend(&columns.variants);
@@ -219,6 +227,6 @@ impl Columns {
 
     /// How many fields were found.
     pub(super) fn count(&self) -> usize {
-        self.fields.iter().flatten().count()
+        self.fields.iter().flatten().count() + self.others
     }
 }

@@ -137,7 +137,9 @@ impl Header {
     /// What would be wrong with every row is said once, of the header.
     fn check(&self, choices: &Choices) -> Result<(), Unreadable> {
         let columns = &self.columns;
-        if !columns.has(Field::Environment) && !choices.columns.contains_key(&Field::Environment) {
+        if !choices.other_columns.is_empty() {
+            return Ok(());
+        } else if !columns.has(Field::Environment) && !choices.columns.contains_key(&Field::Environment) {
             return Err(lacking::absent(columns, Field::Environment));
         }
         lacking::check(columns, choices, |field| columns.has(field))?;

@@ -1,5 +1,6 @@
 //! Tables with one row for each Attempt: CSV, TSV, JSON Lines and JSON arrays.
 
+mod assessments;
 mod attempt;
 mod cell;
 mod choices;
@@ -24,6 +25,7 @@ mod spend;
 mod trials;
 mod wrapped;
 
+pub use assessments::AssessmentTable;
 pub(crate) use attempt::NAME;
 pub(crate) use first_version::each_first_attempt;
 pub(crate) use scorers::{is_usual_score, reward_marker};

@@ -63,7 +63,7 @@ impl Shape {
                 header.find_quoting(open_text(path)?)?;
                 Ok(Self::Delimited(header))
             }
-            Self::Lines => {
+            Self::Lines if choices.other_columns.is_empty() => {
                 let outline = Outline::of(open_text(path)?, choices);
                 // A lone row can have arrays of objects too: its checks, or the results of its steps.
                 let is_of_lines = matches!(&*extension_of(path), "jsonl" | "ndjson");

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use scorestone::record::{Candidate, Environment, Grader, ImportRules, Provenance};
+use scorestone::record::{Candidate, Environment, Grader, ImportRules, Logged, Provenance};
 use scorestone::{AttemptId, Digest, Name, Offer};
 
 use crate::base::{Label, Settled, shown};
@@ -24,6 +24,8 @@ pub(super) struct Board<'a> {
     pub(super) offered_again: Vec<&'a Offer>,
     /// One kept verdict of each benchmark.
     pub(super) samples: BTreeMap<Label, Sample>,
+    /// The Assessments that carry over to it.
+    pub(super) log: Vec<Logged>,
 }
 
 impl<'a> Board<'a> {

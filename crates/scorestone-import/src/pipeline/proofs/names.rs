@@ -6,6 +6,7 @@ use std::sync::Arc;
 use foldhash::{HashMap, HashSet};
 use itertools::Itertools;
 use scorestone::record::{Candidate, Environment};
+use scorestone::rulings::Rulings;
 use unicode_normalization::UnicodeNormalization;
 
 use super::board::{Board, Findings, called, is_number, some_of};
@@ -144,14 +145,59 @@ fn strangers(board: &Board<'_>, alike: &[Vec<Task<'_>>]) -> Option<Ambiguity> {
 /// One warning for all the tasks of a benchmark that seem to have several spellings.
 fn spellings(board: &Board<'_>, alike: &[Vec<Task<'_>>]) -> Option<Warning> {
     let spelled = alike.iter().flat_map(|tasks| tasks.chunk_by(|one, other| one.0 == other.0));
+    let rulings = Rulings::new(&board.log);
+    let qualified = is_qualified(board);
     // `django/setup` and `flask/setup` are named apart on purpose.
-    let is_misspelled = |tasks: &&[Task<'_>]| !tasks.iter().map(|(_, name)| look(name)).all_unique();
+    let is_misspelled = |tasks: &&[Task<'_>]| {
+        let fate = |&(benchmark, name): &Task<'_>| {
+            rulings.environment(
+                &Environment { benchmark: benchmark.clone(), ..Environment::named(name) },
+                qualified,
+            )
+        };
+        // A Review may have settled it.
+        let names = tasks.iter().map(fate).filter(|fate| !fate.is_excluded).map(|fate| fate.name).unique();
+        !names.map(|name| look(&name)).all_unique() && !tasks.iter().map(|(_, name)| look(name)).all_unique()
+    };
     let spelled: Vec<&[Task<'_>]> = spelled.filter(is_misspelled).collect();
     let names: HashSet<&Arc<str>> = spelled.iter().copied().flatten().map(|(_, name)| *name).collect();
     let (_, arrival) = board.new_attempts().find(|(offer, _)| names.contains(&offer.environment().name))?;
     let listed = some_of(
         spelled.iter().map(|tasks| tasks.iter().map(|(_, name)| format!("{:?}", shown(name))).join(" and ")),
     );
-    let message = format!("these names look like one task, and are kept apart: {listed}");
+    let command = rename_command(board, spelled.first()?)?;
+    let message = format!(
+        "these names look like one task, and are kept apart: {listed}; if they are one, run {command}"
+    );
     Some(Warning { at: Place::Whole.within(&board.sources[arrival.source].path), message, count: 1 })
+}
+
+/// The command that gives the other spellings of a task its most used one.
+fn rename_command(board: &Board<'_>, spellings: &[Task<'_>]) -> Option<String> {
+    let environments = || board.attempts().map(|(offer, _)| offer.environment());
+    let uses = environments()
+        .map(|one| (&one.benchmark, &one.name))
+        .filter(|task| spellings.contains(task))
+        .counts();
+    let qualified = is_qualified(board);
+    let word = |text: &str| shlex::try_quote(&shown(text)).map_or("NAME".into(), String::from);
+    let called = |(label, name): &Task<'_>| match label {
+        Some(benchmark) if qualified => word(&format!("{benchmark}/{name}")),
+        _ => word(name),
+    };
+    let has_double =
+        |task: &&Task<'_>| spellings.iter().any(|other| other != *task && look(other.1) == look(task.1));
+    let usual = spellings.iter().filter(has_double).max_by_key(|task| uses.get(task))?;
+    let others = spellings.iter().filter(|task| *task != usual && look(task.1) == look(usual.1));
+    let others = others.map(|task| format!("--environment {}", called(task))).join(" ");
+    Some(format!(
+        "`scorestone review rename {} {others} --to {} -m WHY`",
+        word(board.name.as_str()),
+        called(usual)
+    ))
+}
+
+/// Whether views will call its environments `benchmark/name`.
+fn is_qualified(board: &Board<'_>) -> bool {
+    !board.attempts().filter_map(|(offer, _)| offer.environment().benchmark.as_ref()).all_equal()
 }

@@ -72,8 +72,9 @@ pub(crate) fn examine(
         samples.insert(label, Sample { grader, rules });
     }
 
+    let log = merging.assessments()?;
     let (offered_again, kept) = merging.held().iter().partition(is_offered);
-    let board = Board { name, options, sources, group, kept, offered_again, samples };
+    let board = Board { name, options, sources, group, kept, offered_again, log, samples };
 
     let before = findings.settled.clone();
     for prove in PROOFS {
