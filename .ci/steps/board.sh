@@ -8,3 +8,4 @@ fi
 "$PYTHON" "$SHARED/check_cases.py" "$SCORESTONE"
 "$PYTHON" .ci/check_board.py "$SCORESTONE" "$SHARED/boards"
 "$PYTHON" .ci/check_gate.py "$SCORESTONE" "$SHARED/boards"
+"$PYTHON" .ci/check_rules.py "$SCORESTONE" "$SHARED/boards"

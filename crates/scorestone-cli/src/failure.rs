@@ -23,7 +23,7 @@ pub(crate) enum Exit {
     /// Over a limit, unsupported or withheld.
     Refused = 4,
     Corrupt = 5,
-    /// A comparison's gate failed.
+    /// A comparison's gate failed, or a board's rules are broken.
     Gate = 6,
 }
 
@@ -54,6 +54,10 @@ impl Failure {
     /// Names the file or record that the failure is about.
     pub(crate) fn about(self, subject: impl Display) -> Self {
         Self { message: format!("{subject}: {}", self.message), ..self }
+    }
+
+    pub(crate) fn with_exit(self, kind: Exit) -> Self {
+        Self { kind, ..self }
     }
 
     pub(crate) fn hint(mut self, hint: impl Display) -> Self {

@@ -22,6 +22,7 @@ mod run;
 mod safeguards;
 mod sandbox;
 mod statistics;
+mod submissions;
 mod summary;
 mod take_over;
 #[cfg(target_os = "linux")]

@@ -122,6 +122,12 @@ impl Scorebook {
         self.long(py, |book| Ok(Details(Matrix::read(book)?.details(AttemptReads::Bounded(limits))?)))
     }
 
+    /// Each candidate with the rules that it breaks, as `scorestone check --json` prints it. `rules` is a path.
+    fn check<'py>(&self, py: Python<'py>, rules: std::path::PathBuf) -> Result<Bound<'py, PyAny>> {
+        let rules = crate::terms::rules(&rules)?;
+        Ok(json::to_python(py, &self.long(py, |book| Ok(book.check(&rules)?))?)?)
+    }
+
     /// The text of one self-contained HTML page, as `scorestone report` writes it.
     fn report(&self, py: Python<'_>) -> Result<String> {
         let reads = AttemptReads::Bounded(Default::default());

@@ -15,6 +15,7 @@ mod record;
 mod review;
 mod room;
 mod run;
+mod terms;
 mod views;
 
 /// The compiled part of the package. Import its names from `scorestone`.

@@ -19,6 +19,7 @@ use crate::import::{self, ImportReport, Paths};
 use crate::json::to_python;
 use crate::record::{Experiment, Loops};
 use crate::run;
+use crate::terms::{self, Allow};
 use crate::views::{History, Verification};
 
 type Any<'py> = Bound<'py, PyAny>;
@@ -291,10 +292,11 @@ impl Room {
 
     /// Copies an experiment, Scorebook or Scorecard and all beneath it into the Room `to`, with ids unchanged.
     ///
-    /// The keywords are the flags of `scorestone copy`, with `name` for `--as`.
+    /// The keywords are the flags of `scorestone copy`, with `name` for `--as`. With `dry_run` it returns what the
+    /// merge would do, and the leaderboard under `board`.
     #[pyo3(signature = (
         reference, to, *, name = None, merge = false, replace = false, scores_only = false, restore_purged = false,
-        unbounded = false,
+        unbounded = false, allow = None, candidate = None, author = None, rules = None, dry_run = false,
     ))]
     #[expect(clippy::too_many_arguments, reason = "they are Python's keywords")]
     fn copy<'py>(
@@ -307,9 +309,18 @@ impl Room {
         scores_only: bool,
         restore_purged: bool,
         unbounded: bool,
+        allow: Option<Allow>,
+        candidate: Option<String>,
+        author: Option<String>,
+        rules: Option<PathBuf>,
+        dry_run: bool,
     ) -> Result<Any<'py>> {
         let py = reference.py();
         let reference: Reference = arguments::id(reference)?;
+        if !merge && (allow.is_some() || candidate.is_some() || rules.is_some() || dry_run) {
+            return Err(Failure::usage("allow, candidate, rules and dry_run need merge"));
+        }
+        let terms = terms::terms(allow, candidate, author, rules.as_deref())?;
         let merge = match (merge, replace) {
             (true, true) => Some(OnConflict::Replace),
             (true, false) => Some(OnConflict::Refuse),
@@ -318,10 +329,17 @@ impl Room {
         };
         let options = CopyOptions { name: arguments::name(name)?, merge, scores_only, restore_purged };
         let from = arguments::ceilings(&self.room, unbounded);
+        if dry_run {
+            let preview =
+                long(py, &from, |from| Ok(from.preview_submission(reference, &to.room, &options, &terms)?))?;
+            return Ok(to_python(py, &preview)?);
+        }
         let copied = calls::watched(py, |watcher| {
-            let copied =
-                from.watched(watcher.clone()).copy_to(reference, &to.room.watched(watcher), &options);
-            copied.map_err(Failure::of_care)
+            let [from, to] = [&from, &to.room].map(|room| room.watched(watcher.clone()));
+            match merge {
+                Some(_) => Ok(from.submit_to(reference, &to, &options, &terms)?),
+                None => from.copy_to(reference, &to, &options).map_err(Failure::of_care),
+            }
         })?;
         if let Some(name) =
             copied.name.as_ref().filter(|_| merge.is_none() && copied.current != Some(copied.id))

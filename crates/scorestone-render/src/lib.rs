@@ -19,6 +19,7 @@ pub use table::Table;
 pub use views::agreement::agreement;
 pub use views::attempt::{AttemptView, outcome};
 pub use views::change::change;
+pub use views::checked::checked;
 pub use views::comparison::{comparison, readable_pairs};
 pub use views::correction::{correction, log_entry};
 pub use views::details::{DEFAULT_CHECKS, details};

@@ -64,6 +64,10 @@ pub enum Error {
     /// A merge would put a run's cells beside the same cells under another task or verifier.
     #[error("the two ledgers ran a candidate under different definitions of its tasks or verifier")]
     OtherDefinition,
+    /// A merge would add to a candidate that the board has, or bring new environments.
+    /// [`Room::submit_to`](crate::Room::submit_to) says which, and can allow it.
+    #[error("the merge would add to a candidate that the board has, or bring environments that it lacks")]
+    NotAllowed,
     /// One board would hold verdicts of both directions.
     #[error("higher is better for some results and lower for others, so they cannot share an experiment")]
     MixedDirections,

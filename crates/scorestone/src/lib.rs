@@ -38,6 +38,7 @@ mod read;
 pub mod record;
 mod reference;
 pub mod review;
+pub mod rules;
 pub mod rulings;
 #[doc(hidden)]
 pub mod secrets;
@@ -49,7 +50,10 @@ pub mod summary;
 mod tests;
 mod write;
 
-pub use care::{Collected, Copied, CopyOptions, Damaged, Purged, RecordKind, Restored, Shared, Verification};
+pub use care::{
+    Collected, Copied, CopyOptions, Damaged, Overreach, Purged, RecordKind, Restored, Shared,
+    SubmissionPreview, SubmitError, Terms, Verification,
+};
 pub use error::{Classify, Error, ErrorClass, ErrorKind, Result};
 pub use error_tags::{Damage, Field, LedgerFault, StorageFault, Unsearchable, Unsupported, Withheld};
 pub use id::{AttemptId, ContentId, Digest, RunId};

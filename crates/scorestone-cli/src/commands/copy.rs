@@ -1,4 +1,7 @@
-use scorestone::{Copied, CopyOptions, Error, LedgerFault, Name, OnConflict, Reference, Room, StorageFault};
+use scorestone::{
+    Copied, CopyOptions, Error, LedgerFault, Merged, Name, OnConflict, Reference, Room, StorageFault,
+    SubmissionPreview, SubmitError,
+};
 use scorestone_remote::Location;
 use scorestone_render::numbers::count;
 use scorestone_render::text::shell_word;
@@ -8,7 +11,9 @@ use crate::absent::no_such;
 use crate::context::{Context, location, open, room_in};
 use crate::failure::{Exit, Failure, Result};
 use crate::limits::Ceilings;
+use crate::print::Format;
 use crate::progress::Progress;
+use crate::terms::{self, TermFlags};
 use crate::{files, print};
 
 #[derive(clap::Args)]
@@ -34,6 +39,11 @@ pub(crate) struct Args {
     /// When merging, let these results replace those of the target that they contradict
     #[arg(long, requires = "merge")]
     replace: bool,
+    #[command(flatten)]
+    terms: TermFlags,
+    /// When merging, show the board that would result, and write nothing
+    #[arg(long, requires = "merge")]
+    dry_run: bool,
     /// Withhold Messages and Attachments
     #[arg(long)]
     scores_only: bool,
@@ -45,6 +55,7 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: Args, context: &Context) -> Result {
+    let terms = args.terms.terms()?;
     let source = args.ceilings.apply(context.existing_room()?);
     let ledger = open(&args.to, args.to_artifacts.as_ref())?;
     let target = room_in(&ledger, args.to_room.as_ref().unwrap_or(&context.room))?;
@@ -55,12 +66,25 @@ pub(crate) fn run(args: Args, context: &Context) -> Result {
         scores_only: args.scores_only,
         restore_purged: args.restore_purged,
     };
+    let refusal = |error| match error {
+        SubmitError::Ledger(error) => explain(error, &source, &args),
+        refusal => terms::explain(&refusal),
+    };
+    if args.dry_run {
+        let preview =
+            source.preview_submission(&args.reference, &target, &options, &terms).map_err(refusal)?;
+        return if context.json { print::json(&preview) } else { show(&preview) };
+    }
     let progress = Progress::start("copying");
     files::survive_size_limit()?;
     let [from, to] = progress.watch_until_signalled([&source, &target])?;
-    let copied = from.copy_to(&args.reference, &to, &options);
+    let copied = if args.merge {
+        from.submit_to(&args.reference, &to, &options, &terms)
+    } else {
+        from.copy_to(&args.reference, &to, &options).map_err(SubmitError::from)
+    };
     drop(progress);
-    let copied = copied.map_err(|error| explain(error, &source, &args))?;
+    let copied = copied.map_err(refusal)?;
     if context.json { print::json(&copied) } else { print::sentences(&account(&copied, &args)) }?;
     if copied.unrepaired > 0 {
         let failure =
@@ -129,13 +153,36 @@ fn account(copied: &Copied, args: &Args) -> Vec<String> {
         lines.push("Messages and Attachments were withheld.".into());
     }
     if let Some(merged) = copied.merged {
+        lines.push(format!("Merged into {}: {}.", merged.id, effects(&merged)));
+    }
+    lines.extend(left_out(copied.dropped, copied.ignored_assessments));
+    lines
+}
+
+fn effects(merged: &Merged) -> String {
+    let Merged { added, further_repetitions, replaced, outdated, .. } = merged;
+    format!(
+        "{added} added ({further_repetitions} as further repetitions), {replaced} replaced, {outdated} outdated"
+    )
+}
+
+fn left_out(dropped: u64, assessments: u64) -> Vec<String> {
+    let mut lines = Vec::new();
+    if dropped > 0 {
+        lines.push(format!("Left out {} of another definition.", count(dropped, "Attempt")));
+    }
+    if assessments > 0 {
+        let assessments = count(assessments, "Assessment");
         lines.push(format!(
-            "Merged into {}: {} added ({} as further repetitions), {} replaced, {} outdated.",
-            merged.id, merged.added, merged.further_repetitions, merged.replaced, merged.outdated
+            "Left out the submitter's {assessments}: the results count as they were certified."
         ));
     }
-    if copied.dropped > 0 {
-        lines.push(format!("Left out {} of another definition.", count(copied.dropped, "Attempt")));
-    }
     lines
+}
+
+fn show(preview: &SubmissionPreview) -> Result {
+    print::text(&scorestone_render::summary(&preview.board, Format::Text.medium(), None))?;
+    let mut lines = vec![format!("Nothing was written. The merge would give: {}.", effects(&preview.merged))];
+    lines.extend(left_out(preview.dropped, preview.ignored_assessments));
+    print::sentences(&lines)
 }

@@ -3,6 +3,7 @@
 mod attempt;
 mod cat;
 mod cells;
+mod check;
 mod compare;
 mod completions;
 mod copy;
@@ -78,6 +79,8 @@ pub(crate) enum Command {
     Verify(verify::Args),
     /// Copy an experiment to another ledger or Room, or repair one from this
     Copy(copy::Args),
+    /// Show which candidates break a board's rules
+    Check(check::Args),
     /// Fold pending Attempts into a new version
     Publish(publish::Args),
     /// Make an earlier version of an experiment its current one
@@ -114,6 +117,7 @@ impl Command {
             Self::Review(verb) => verb.run(context),
             Self::Verify(args) => verify::run(args, context),
             Self::Copy(args) => copy::run(args, context),
+            Self::Check(args) => check::run(args, context),
             Self::Publish(args) => publish::run(args, context),
             Self::Restore(args) => restore::run(args, context),
             Self::Rm(args) => rm::run(args, context),

@@ -3,6 +3,7 @@
 pub(crate) mod agreement;
 pub(crate) mod attempt;
 pub(crate) mod change;
+pub(crate) mod checked;
 pub(crate) mod comparison;
 pub(crate) mod correction;
 pub(crate) mod details;

@@ -7,6 +7,7 @@ use super::join::{Join, Joined};
 use super::review_copy::ReviewCopy;
 use super::source::Source;
 use super::staging::Staging;
+use super::terms::SubmitError;
 use super::transfer::{CLAIM, Counts, Transfer};
 use super::walk::{Node, Step, Walk};
 use crate::codec::{Encoded, Record};
@@ -16,14 +17,14 @@ use crate::record::Annex;
 use crate::store::{AnnexRow, Class, Hold};
 use crate::write::Before;
 use crate::write::payload::Payload;
-use crate::{Batch, ContentId, Error, Ledger, Merged, Name, OnConflict, Reference, Result, Room};
+use crate::{Batch, ContentId, Error, Ledger, Merged, Name, OnConflict, Result, Room};
 
 /// How to copy.
 #[derive(Clone, Debug, Default)]
 pub struct CopyOptions {
     /// The name in the target, if not the source's. A copy by id without one is kept outside any experiment.
     pub name: Option<Name>,
-    /// If set, the entries are merged into what the target has under the name.
+    /// If set, the entries are merged into what the target has under the name, on the default [`Terms`](crate::Terms).
     pub merge: Option<OnConflict>,
     /// Whether Messages and Attachments are left out.
     pub scores_only: bool,
@@ -46,6 +47,8 @@ pub struct Copied {
     pub merged: Option<Merged>,
     /// The target's Attempts that a replacing merge left out, because they ran under another definition.
     pub dropped: u64,
+    /// The submitter's Assessments, which a merge leaves behind.
+    pub ignored_assessments: u64,
     /// Attempts that the target lacked.
     pub copied: u64,
     /// Attempts that it had.
@@ -58,35 +61,6 @@ pub struct Copied {
     pub unrepaired: u64,
 }
 
-impl Room {
-    /// Copies a Scorebook or Scorecard and all beneath it, verifying on the way, with ids unchanged. The name moves
-    /// last of all, and a new file appears only once it is whole. A copy that is repeated repairs the target, or
-    /// resumes there. It keeps to the ceilings in both Rooms, unless this one is [`unbounded`](Self::unbounded).
-    pub fn copy_to(
-        &self,
-        reference: impl Into<Reference>,
-        target: &Self,
-        options: &CopyOptions,
-    ) -> Result<Copied> {
-        let from = &self.within_ceilings();
-        let to = &target.with_caps(from.caps());
-        let source = from.with_snapshot(|rows| Source::find(&from.ordinary(rows), &reference.into()))?;
-        let source = &source.ok_or(Error::NotFound)?;
-        let name = options.name.as_ref().or(source.name.as_ref());
-        if name.is_none() && options.merge.is_some() {
-            return Err(Error::InvalidName);
-        }
-        let copy = Copy { from, to, options, source, name };
-        if let Some(staging) = to.plain_file().map(Staging::beside).transpose()?.flatten() {
-            let copied = Copy { to: &to.in_ledger(Ledger::open(staging.file())?), ..copy }.run()?;
-            if staging.finish()? {
-                return Ok(copied);
-            }
-        }
-        copy.in_place()
-    }
-}
-
 /// The records beneath a reference, other than its Attempts.
 #[derive(Default)]
 struct Records {
@@ -97,18 +71,30 @@ struct Records {
 }
 
 #[derive(Clone, Copy)]
-struct Copy<'a> {
-    from: &'a Room,
-    to: &'a Room,
-    options: &'a CopyOptions,
-    source: &'a Source,
-    name: Option<&'a Name>,
+pub(super) struct Copy<'a> {
+    pub(super) from: &'a Room,
+    pub(super) to: &'a Room,
+    pub(super) options: &'a CopyOptions,
+    pub(super) source: &'a Source,
+    pub(super) name: Option<&'a Name>,
+    /// The merge, if it is one.
+    pub(super) join: Option<Join<'a>>,
 }
 
 impl Copy<'_> {
+    pub(super) fn carry_out(self) -> Result<Copied, SubmitError> {
+        if let Some(staging) = self.to.plain_file().map(Staging::beside).transpose()?.flatten() {
+            let copied = Copy { to: &self.to.in_ledger(Ledger::open(staging.file())?), ..self }.run()?;
+            if staging.finish()? {
+                return Ok(copied);
+            }
+        }
+        self.in_place()
+    }
+
     /// Copies into a ledger that other processes can see.
-    fn in_place(&self) -> Result<Copied> {
-        if let (Some(name), None) = (self.name, self.options.merge) {
+    fn in_place(&self) -> Result<Copied, SubmitError> {
+        if let (Some(name), None) = (self.name, self.join) {
             self.to.with_snapshot(|rows| self.source.may_move(rows, name))?;
         }
         // Such a file cannot be safely deleted again: another process may have begun to write to it.
@@ -117,7 +103,10 @@ impl Copy<'_> {
             self.check_source()?;
         }
         let copied = self.run();
-        let may_resume = matches!(copied, Err(Error::Storage(_) | Error::Underlying(_) | Error::Interrupted));
+        let may_resume = matches!(
+            copied,
+            Err(SubmitError::Ledger(Error::Storage(_) | Error::Underlying(_) | Error::Interrupted))
+        );
         if copied.is_err() && (is_new || !may_resume) {
             // The first error is the one to report, and a later collection frees what this cannot.
             let _ = self.to.changing(|batch| batch.rows().release(&Hold::Copying(self.source.id), None));
@@ -136,7 +125,7 @@ impl Copy<'_> {
         first.map_or(Ok(()), |first| Err(first.error))
     }
 
-    fn run(&self) -> Result<Copied> {
+    fn run(&self) -> Result<Copied, SubmitError> {
         let id = self.source.id;
         let (records, Counts { copied, present, repaired, filled, unrepaired }) = self.attempts()?;
         let name = self.name.cloned();
@@ -146,6 +135,7 @@ impl Copy<'_> {
             current: None,
             merged: None,
             dropped: 0,
+            ignored_assessments: self.join.map_or(0, |join| join.arrival.ignored_assessments),
             copied,
             present,
             repaired,
@@ -154,16 +144,15 @@ impl Copy<'_> {
         };
         // The source is read first: in memory, it could not be while the same ledger is being written.
         let annexes = self.read_annexes(&records.annexes)?;
-        let batch = match (self.name, self.options.merge) {
-            (Some(name), Some(on_conflict)) => {
-                let join = Join { from: self.from, to: self.to, source: self.source, name, on_conflict };
-                let Joined { batch, merged, repaired, dropped } = join.merge()?;
+        let batch = match self.join {
+            Some(join) => {
+                let Joined { batch, merged, repaired, dropped } = Join { to: self.to, ..join }.merge()?;
                 done = Copied { merged: Some(merged), dropped, repaired: done.repaired + repaired, ..done };
                 batch
             }
-            (name, _) => {
+            None => {
                 let batch = self.matrices(&records, &mut done.repaired)?;
-                match name {
+                match self.name {
                     Some(name) if self.source.may_move(batch.rows(), name)? => batch.move_name(name, id)?,
                     Some(name) => done.repaired += batch.relink(name)?,
                     None => batch.rows().hold(&Hold::Matrices, &[id.0])?,
@@ -177,7 +166,8 @@ impl Copy<'_> {
             done.current = batch.rows().version(name, 0)?.map(|version| version.id);
         }
         batch.rows().release(&Hold::Copying(id), None)?;
-        batch.commit().map(|()| done)
+        batch.commit()?;
+        Ok(done)
     }
 
     /// Copies the Attempts, and returns the other records, which can only follow them.
@@ -192,7 +182,12 @@ impl Copy<'_> {
             bound: Default::default(),
             counts: Counts::default(),
         };
-        self.from.watcher().expect(self.source.attempts);
+        // One of several candidates may have been chosen.
+        let chosen =
+            self.join.filter(|join| join.terms.candidate.is_some()).map(|join| join.arrival.attempts());
+        self.from
+            .watcher()
+            .expect(chosen.as_ref().map_or(self.source.attempts, |chosen| chosen.len() as u64));
         let annexes = self.from.with_reader(|reader| reader.rows.annexes())?;
         let mut walk = Walk::new(annexes, vec![Node::Matrix(self.source.id)]);
         let mut records = Records::default();
@@ -201,9 +196,13 @@ impl Copy<'_> {
             match step {
                 Step::Scorebook(list) => records.scorebooks.push(list.content_id()),
                 Step::Scorecard(card) => records.scorecards.push(card.content_id()),
-                Step::Attempts(attempts) => queue.extend(attempts),
+                Step::Attempts(attempts) => queue.extend(
+                    attempts
+                        .into_iter()
+                        .filter(|(id, _)| chosen.as_ref().is_none_or(|chosen| chosen.contains(id))),
+                ),
                 // A submitter's Assessments never act on the keeper's board.
-                Step::Review(review) if self.options.merge.is_none() => {
+                Step::Review(review) if self.join.is_none() => {
                     let Transfer { scores_only, carries_purges, .. } = transfer;
                     let read = |reader: &RecordReader<'_>| {
                         ReviewCopy::read(reader, review, scores_only, carries_purges)

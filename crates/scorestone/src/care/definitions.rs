@@ -6,8 +6,9 @@
 
 use foldhash::{HashMap, HashSet};
 
+use super::sides::Sides;
 use crate::record::{Candidate, Grader};
-use crate::{AttemptId, Digest, Merging, Offer, Result};
+use crate::{AttemptId, Digest, Offer, Result};
 
 /// The cells of runs that the target has and the source lacks, of the candidates that both have.
 pub(super) struct Unmatched {
@@ -17,12 +18,11 @@ pub(super) struct Unmatched {
 }
 
 impl Unmatched {
-    pub(super) fn find(merging: &mut Merging<'_>, offers: &[Offer]) -> Result<Self> {
-        let run = candidates_of_runs(merging, offers)?;
-        let only_held = only_in(merging.held(), offers, &run);
+    pub(super) fn find(sides: Sides<'_>, held: &[Offer], offers: &[Offer]) -> Result<Self> {
+        let run = candidates_of_runs(sides, held, offers)?;
+        let only_held = only_in(held, offers, &run);
         let taken: HashSet<_> = only_held.iter().copied().map(cell).collect();
-        let clashing =
-            only_in(offers, merging.held(), &run).into_iter().filter(|offer| taken.contains(&cell(offer)));
+        let clashing = only_in(offers, held, &run).into_iter().filter(|offer| taken.contains(&cell(offer)));
         let clashing: HashSet<&Candidate> = clashing.map(Offer::candidate).collect();
         let (redefined, others) =
             only_held.into_iter().cloned().partition(|held| clashing.contains(held.candidate()));
@@ -51,7 +51,7 @@ fn cell(offer: &Offer) -> (&Candidate, &str, Option<(i64, i64)>) {
 }
 
 /// The candidates on both sides that a run made. Its digest is a run's own, so one Attempt shows it.
-fn candidates_of_runs(merging: &mut Merging<'_>, offers: &[Offer]) -> Result<HashSet<Candidate>> {
+fn candidates_of_runs(sides: Sides<'_>, held: &[Offer], offers: &[Offer]) -> Result<HashSet<Candidate>> {
     let samples = |offers: &[Offer]| {
         let mut samples = HashMap::<Candidate, Option<AttemptId>>::default();
         for alike in offers.chunk_by(|left, right| left.candidate() == right.candidate()) {
@@ -60,12 +60,15 @@ fn candidates_of_runs(merging: &mut Merging<'_>, offers: &[Offer]) -> Result<Has
         }
         samples
     };
-    let held = samples(merging.held());
+    let held = samples(held);
     let mut run = HashSet::default();
     for (candidate, offered) in samples(offers) {
-        if let Some(sample) = held.get(&candidate).and_then(|held| held.or(offered))
-            && matches!(merging.grader(sample)?, Some(Grader::Verifier { .. }))
-        {
+        let sample = match (held.get(&candidate), offered) {
+            (Some(&Some(held)), _) => sides.held(held)?,
+            (Some(None), Some(offered)) => sides.offered(offered)?,
+            _ => continue,
+        };
+        if matches!(sample.facts.grader, Grader::Verifier { .. }) {
             run.insert(candidate);
         }
     }

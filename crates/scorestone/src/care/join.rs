@@ -1,20 +1,32 @@
-//! Merging a copied version into an experiment of the target.
+//! Merging a copied version into an experiment of the target, on its keeper's terms.
+
+use std::sync::Arc;
 
 use foldhash::HashSet;
 
+use super::arrival::Arrival;
+use super::census::Census;
 use super::definitions::Unmatched;
 use super::history::{FirstSeen, History};
+use super::naming::RowNames;
+use super::sides::Sides;
 use super::source::Source;
 use super::submission::{Dispute, Witness};
-use crate::write::Ruling;
+use super::terms::{SubmitError, Terms};
+use crate::record::Logged;
+use crate::rulings::Rulings;
+use crate::write::{Prepared, Ruling, Taken};
 use crate::{Batch, Digest, Error, MergeOptions, Merged, Merging, Name, Offer, OnConflict, Result, Room};
 
+#[derive(Clone, Copy)]
 pub(super) struct Join<'a> {
     pub(super) from: &'a Room,
     pub(super) to: &'a Room,
     pub(super) source: &'a Source,
     pub(super) name: &'a Name,
     pub(super) on_conflict: OnConflict,
+    pub(super) terms: &'a Terms,
+    pub(super) arrival: &'a Arrival,
 }
 
 pub(super) struct Joined {
@@ -26,6 +38,24 @@ pub(super) struct Joined {
     pub(super) dropped: u64,
 }
 
+/// A merge that has taken the submission, and has yet to make a version of it.
+pub(super) struct Admitted<'a> {
+    pub(super) merging: Merging<'a>,
+    pub(super) taken: Taken,
+    pub(super) dropped: u64,
+    /// The keeper's new Assessments, and the log with them.
+    pub(super) renames: Prepared,
+    pub(super) log: Vec<Logged>,
+    /// The names of the submission's rows on the board.
+    pub(super) rows: HashSet<Arc<str>>,
+}
+
+/// The entries that only the two logs can decide on.
+struct Doubts {
+    unmatched: Unmatched,
+    disputes: Vec<Dispute>,
+}
+
 /// What the source's log shows of the entries in doubt.
 #[derive(Default)]
 struct SourcePast {
@@ -34,40 +64,52 @@ struct SourcePast {
     taken_out: HashSet<Digest>,
 }
 
-impl Join<'_> {
+impl<'a> Join<'a> {
+    /// Merges without writing. It needs none of the source's Attempts in the target.
+    pub(super) fn rehearse(&self) -> Result<Admitted<'a>, SubmitError> {
+        let sides = Sides { from: self.from, to: self.to, batch: None };
+        let (merging, doubts) = self.start(sides)?;
+        let past = if self.needs_past(&doubts) { self.source_past(&doubts)? } else { SourcePast::default() };
+        self.admit(sides, merging, doubts, &past)
+    }
+
     /// The source's Attempts must be in the target already.
-    pub(super) fn merge(&self) -> Result<Joined> {
-        let offers = self.from.with_reader(|reader| {
-            let mut offers = reader.offers(self.source.id)?;
-            Offer::load_rules(reader.rows, offers.iter_mut()).map(|()| offers)
-        })?;
-        let mut past = (self.source.earlier.len() < 2).then(SourcePast::default);
+    pub(super) fn merge(&self) -> Result<Joined, SubmitError> {
+        let mut past = None;
         loop {
             let batch = self.to.begin()?;
             let repaired = batch.relink(self.name)?;
-            let options = MergeOptions { fresh: false, on_conflict: self.on_conflict };
-            let mut merging = Merging::start(self.to, Some(&batch), self.name, options)?;
-            // Older rules than this ledger's may have read the offers.
-            merging.load_all_rules()?;
-            let unmatched = Unmatched::find(&mut merging, &offers)?;
-            let disputes = Dispute::all(&batch, &merging, &offers)?;
-
-            if past.is_none() && !(disputes.is_empty() && unmatched.others.is_empty()) {
+            let sides = Sides { from: self.from, to: self.to, batch: Some(&batch) };
+            let (merging, doubts) = self.start(sides)?;
+            if past.is_none() && self.needs_past(&doubts) {
                 // The source is read between two tries: in memory, it could not be while its ledger is written.
                 drop(merging);
                 drop(batch);
-                past = Some(self.source_past(&disputes, &unmatched)?);
+                past = Some(self.source_past(&doubts)?);
                 continue;
             }
-            let past = past.unwrap_or_default();
-            let dropped = self.drop_outdated(&mut merging, &unmatched.outdated(&past.taken_out))?;
-            self.settle(&batch, &mut merging, &disputes, &past.first_seen)?;
-            let (merged, _) = merging.finish(offers)?;
+            let Admitted { merging, taken, dropped, renames, .. } =
+                self.admit(sides, merging, doubts, &past.unwrap_or_default())?;
+            let (merged, _) = merging.conclude(&taken, renames)?;
             return Ok(Joined { batch, merged, repaired, dropped });
         }
     }
 
-    fn source_past(&self, disputes: &[Dispute], unmatched: &Unmatched) -> Result<SourcePast> {
+    fn start<'b>(&self, sides: Sides<'b>) -> Result<(Merging<'b>, Doubts)> {
+        let options = MergeOptions { fresh: false, on_conflict: self.on_conflict };
+        let mut merging = Merging::start(sides.to, sides.batch, self.name, options)?;
+        // Older rules than this ledger's may have read the offers.
+        merging.load_all_rules()?;
+        let unmatched = Unmatched::find(sides, merging.held(), &self.arrival.offers)?;
+        let disputes = Dispute::all(sides, &merging, &self.arrival.offers)?;
+        Ok((merging, Doubts { unmatched, disputes }))
+    }
+
+    fn needs_past(&self, Doubts { unmatched, disputes }: &Doubts) -> bool {
+        self.source.earlier.len() > 1 && !(disputes.is_empty() && unmatched.others.is_empty())
+    }
+
+    fn source_past(&self, Doubts { unmatched, disputes }: &Doubts) -> Result<SourcePast> {
         self.from.with_reader(|reader| {
             let history = History { reader, log: &self.source.earlier };
             Ok(SourcePast {
@@ -75,6 +117,37 @@ impl Join<'_> {
                 taken_out: history.origins_among(&unmatched.others)?,
             })
         })
+    }
+
+    fn admit<'b>(
+        &self,
+        sides: Sides<'_>,
+        mut merging: Merging<'b>,
+        Doubts { unmatched, disputes }: Doubts,
+        past: &SourcePast,
+    ) -> Result<Admitted<'b>, SubmitError> {
+        let Arrival { offers, renaming, .. } = self.arrival;
+        let mut log = sides.read_target(|reader| reader.current_log(self.name))?;
+        let mut renames = Prepared::default();
+        if let Some(renaming) = renaming {
+            renames = renaming.assessments(offers, &merging, &Rulings::new(&log))?;
+            log.extend(renames.assessments.iter().cloned());
+        }
+        let rulings = Rulings::new(&log);
+        let mut names = RowNames::new(&rulings);
+        let rows = offers.iter().map(|offer| names.of(offer)).collect();
+        let allows_all = self.terms.allow_repetitions && self.terms.allow_environments;
+        let is_guarded = !allows_all && !merging.held().is_empty();
+        let before = is_guarded.then(|| Census::of(merging.held(), &rulings, &rows));
+
+        let dropped = self.drop_outdated(&mut merging, &unmatched.outdated(&past.taken_out))?;
+        self.settle(sides, &mut merging, &disputes, &past.first_seen)?;
+        let taken = merging.take(offers.clone())?;
+        if let Some(before) = before {
+            self.terms
+                .permit(Census::of(merging.held(), &rulings, &rows).beyond(&before, &taken.successors))?;
+        }
+        Ok(Admitted { merging, taken, dropped, renames, log, rows })
     }
 
     /// Returns how many of them are Attempts.
@@ -88,7 +161,7 @@ impl Join<'_> {
 
     fn settle(
         &self,
-        batch: &Batch,
+        sides: Sides<'_>,
         merging: &mut Merging<'_>,
         disputes: &[Dispute],
         seen_in_source: &FirstSeen,
@@ -97,10 +170,13 @@ impl Join<'_> {
             disputes.iter().for_each(|dispute| merging.rule(dispute.ids(), Ruling::Replaces));
             return Ok(());
         }
-        let log: Vec<_> =
-            batch.rows().versions(Some(self.name))?.into_iter().map(|(_, version)| version).collect();
-        let history = History { reader: &batch.reader(), log: &log };
-        let first_seen = history.first_seen(disputes.iter().flat_map(Dispute::attempts))?;
+        let (log, first_seen) = sides.read_target(|reader| {
+            let log: Vec<_> =
+                reader.rows.versions(Some(self.name))?.into_iter().map(|(_, version)| version).collect();
+            let first_seen =
+                History { reader, log: &log }.first_seen(disputes.iter().flat_map(Dispute::attempts))?;
+            Ok((log, first_seen))
+        })?;
         let source = Witness { log: &self.source.earlier, first_seen: seen_in_source };
         let target = Witness { log: &log, first_seen: &first_seen };
         disputes.iter().for_each(|dispute| merging.rule(dispute.ids(), dispute.ruling(&source, &target)));

@@ -5,10 +5,11 @@
 //! There a revision proves nothing, and the two ledgers' logs have to show that one result followed the other.
 
 use super::history::FirstSeen;
-use crate::record::{Candidate, Grader, MessagePart, OriginScope};
+use super::sides::Sides;
+use crate::record::{Attempt, Candidate, Grader, MessagePart, OriginScope};
 use crate::store::Version;
 use crate::write::Ruling;
-use crate::{AttemptId, Batch, Merging, Offer, Result};
+use crate::{AttemptId, Merging, Offer, Result};
 
 /// One ledger's log, newest first, and where the disputed Attempts first appear in it.
 pub(super) struct Witness<'a> {
@@ -37,8 +38,8 @@ struct Report {
 }
 
 impl Dispute {
-    /// Finds them all. The offered Attempts must be in the batch's Room.
-    pub(super) fn all(batch: &Batch, merging: &Merging<'_>, offers: &[Offer]) -> Result<Vec<Self>> {
+    /// Finds them all.
+    pub(super) fn all(sides: Sides<'_>, merging: &Merging<'_>, offers: &[Offer]) -> Result<Vec<Self>> {
         let mut rivals = Vec::new();
         for offer in offers {
             for held in merging.rivals(offer) {
@@ -51,7 +52,7 @@ impl Dispute {
         }
         let mut disputes = Vec::new();
         for ((offered, held), new, old) in rivals {
-            let [new_report, old_report] = Report::of_both(batch, [offered.id, held.id])?;
+            let [new_report, old_report] = [sides.offered(offered.id)?, sides.held(held.id)?].map(Report::of);
             let is_one_execution = new_report.tool.is_some() && new_report.tool == old_report.tool;
             let reward = |offer: &Offer| offer.scored().map(|scored| scored.outcome.reward());
             // One row as two releases read it, which the merge settles as it does for an import.
@@ -111,19 +112,12 @@ impl Claim {
 }
 
 impl Report {
-    fn of_both(batch: &Batch, ids: [AttemptId; 2]) -> Result<[Self; 2]> {
-        let mut reports = ids.map(|_| Self { tool: None, messages: Vec::new() });
-        let mut unread = reports.iter_mut();
-        batch.reader().each_attempt(&ids, |attempt| {
-            let Some(report) = unread.next() else { return };
-            let attempt = attempt.into_record();
-            report.messages = attempt.evidence.messages;
-            let has_id = attempt.facts.origin_scope() == OriginScope::Execution;
-            report.tool = match attempt.facts.grader {
-                Grader::Tool { name, .. } if has_id => Some(name),
-                _ => None,
-            };
-        })?;
-        Ok(reports)
+    fn of(attempt: Attempt) -> Self {
+        let has_id = attempt.facts.origin_scope() == OriginScope::Execution;
+        let tool = match attempt.facts.grader {
+            Grader::Tool { name, .. } if has_id => Some(name),
+            _ => None,
+        };
+        Self { tool, messages: attempt.evidence.messages }
     }
 }

@@ -43,7 +43,7 @@ impl Scorebook {
     }
 
     /// The bounded readers of other records, unless the caller chose the ordinary one for the book.
-    fn at_ceilings(&self) -> Access {
+    pub(crate) fn at_ceilings(&self) -> Access {
         match self.access {
             Access::Bounded(_) => Access::Bounded(Caps::CEILINGS),
             Access::Ordinary => Access::Ordinary,

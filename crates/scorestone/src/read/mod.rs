@@ -26,7 +26,7 @@ pub use listing::{AttemptFilter, Listed};
 pub use notes::LabelledVersion;
 pub(crate) use notes::VersionNotes;
 pub(crate) use payload::ByteCap;
-pub(crate) use reader::RecordReader;
+pub(crate) use reader::{Access, RecordReader};
 pub use scorebook::Scorebook;
 pub(crate) use scorecard::{match_members, member_headers};
 pub use transcript::Transcript;

@@ -67,7 +67,8 @@ pub enum Action {
     Overrule(Outcome),
     /// The Attempt, candidate or environment is not on the board.
     Exclude,
-    /// The candidate or environment has another name. Those of one name become one.
+    /// The candidate or environment has another name. Those of one name become one. An Attempt goes to the
+    /// candidate of that name.
     Rename {
         /// An environment's benchmark from now on.
         benchmark: Option<Arc<str>>,
@@ -225,7 +226,9 @@ impl Action {
         match self {
             Self::Overrule(_) | Self::Score(_) => is_attempt,
             Self::Exclude | Self::Tag { .. } => is_attempt || is_candidate || is_environment,
-            Self::Rename { benchmark, .. } => is_environment || is_candidate && benchmark.is_none(),
+            Self::Rename { benchmark, .. } => {
+                is_environment || (is_candidate || is_attempt) && benchmark.is_none()
+            }
             Self::Adopt { .. } => !matches!(subject, Subject::Assessment(_)),
             Self::Retract => matches!(subject, Subject::Assessment(_)),
         }

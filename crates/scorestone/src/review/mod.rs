@@ -36,4 +36,5 @@ pub use error::ReviewError;
 pub use grades::Grade;
 pub use log::LogEntry;
 pub use proposal::Proposal;
+pub(crate) use request::user_name;
 pub use request::{Act, Request, TableRow};

@@ -86,7 +86,7 @@ pub(super) fn person(name: &str) -> Result<Author, ReviewError> {
 }
 
 /// The name of this process's user. Empty if there is none, as in some containers.
-pub(super) fn user_name() -> String {
+pub(crate) fn user_name() -> String {
     let stated = ["USER", "LOGNAME", "USERNAME"].into_iter().filter_map(|key| std::env::var(key).ok());
     let mut names = stated.filter(|name| !name.trim().is_empty());
     names.next().or_else(|| whoami::username().ok()).unwrap_or_default()

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use foldhash::HashMap;
 
 use super::Rulings;
+use crate::Digest;
 use crate::record::{Action, Candidate, Environment, Subject};
 
 /// What a log makes of a candidate or an environment.
@@ -37,7 +38,22 @@ impl Fate {
 impl Rulings<'_> {
     /// The fate of a certified candidate.
     pub fn candidate(&self, candidate: &Candidate) -> Fate {
-        self.follow(&self.by_candidate, None, candidate.name.clone(), |subject, _| match subject {
+        self.candidate_from(0, candidate)
+    }
+
+    /// The fate of the row that the Attempt of this origin was renamed into, if it was. It takes the place of its
+    /// certified candidate's.
+    pub fn moved(&self, origin: Digest) -> Option<Fate> {
+        self.by_origin.get(&origin)?.iter().rev().find_map(|&place| match &self.log[place].action {
+            Action::Rename { name, .. } => {
+                Some(Fate { is_renamed: true, ..self.candidate_from(place + 1, &Candidate::named(name)) })
+            }
+            _ => None,
+        })
+    }
+
+    fn candidate_from(&self, start: usize, candidate: &Candidate) -> Fate {
+        self.follow(&self.by_candidate, start, None, candidate.name.clone(), |subject, _| match subject {
             Subject::Candidate { digest, .. } => digest.is_none_or(|digest| digest == candidate.digest),
             _ => false,
         })
@@ -47,7 +63,7 @@ impl Rulings<'_> {
     /// same as its namesake that has one.
     pub fn environment(&self, environment: &Environment, qualified: bool) -> Fate {
         let Environment { benchmark, name, .. } = environment.clone();
-        self.follow(&self.by_environment, benchmark, name, |subject, fate| match subject {
+        self.follow(&self.by_environment, 0, benchmark, name, |subject, fate| match subject {
             Subject::Environment { benchmark, .. } => {
                 *benchmark == fate.benchmark
                     || !qualified && (benchmark.is_none() || fate.benchmark.is_none())
@@ -59,12 +75,13 @@ impl Rulings<'_> {
     fn follow(
         &self,
         by_name: &HashMap<&str, Vec<usize>>,
+        start: usize,
         benchmark: Option<Arc<str>>,
         name: Arc<str>,
         is_meant: impl Fn(&Subject, &Fate) -> bool,
     ) -> Fate {
         let mut fate = Fate { benchmark, name, is_renamed: false, is_excluded: false, places: Vec::new() };
-        let mut next = 0;
+        let mut next = start;
         while !fate.is_excluded {
             let places = by_name.get(&*fate.name).map_or(&[][..], Vec::as_slice);
             let later = &places[places.partition_point(|&place| place < next)..];

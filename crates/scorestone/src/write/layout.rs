@@ -117,6 +117,18 @@ impl Layout {
         &self.offers
     }
 
+    pub(crate) fn candidates(&self) -> &[Candidate] {
+        &self.candidates
+    }
+
+    /// Each entry, with the place of its candidate and the name that views give its environment.
+    pub(crate) fn entries(&self) -> impl Iterator<Item = (usize, &str, &Offer)> {
+        self.cells.iter().map(|cell| {
+            let (candidate, environment) = cell.pair();
+            (candidate, &*self.environments[environment], &self.offers[cell.offer as usize])
+        })
+    }
+
     /// The leaderboard that a read would give, were this stored.
     pub(super) fn summary(&self) -> Result<Summary> {
         let mut cards = HashMap::default();
@@ -245,8 +257,8 @@ impl Layout {
 }
 
 /// Whether there are several benchmarks, so that environments' names start with theirs.
-pub(crate) fn is_qualified(offers: &[Offer]) -> bool {
-    let mut benchmarks = offers.iter().filter_map(|offer| offer.environment.benchmark.as_ref());
+pub(crate) fn is_qualified<'a>(offers: impl IntoIterator<Item = &'a Offer>) -> bool {
+    let mut benchmarks = offers.into_iter().filter_map(|offer| offer.environment.benchmark.as_ref());
     benchmarks.next().is_some_and(|first| benchmarks.any(|other| other != first))
 }
 

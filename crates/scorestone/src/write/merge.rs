@@ -8,7 +8,7 @@ use super::Offer;
 use super::layout::Layout;
 use super::offer::Kind;
 use super::renames::Renames;
-use crate::record::{ImportRules, Scored, Usage};
+use crate::record::{Environment, ImportRules, Scored, Usage};
 use crate::store::Snapshot;
 use crate::{AttemptId, Digest, Error, Result};
 
@@ -246,9 +246,14 @@ impl Merge {
         }
     }
 
+    /// Lets missing entries follow the Attempts that took other names. Returns where whole environments went.
+    pub(super) fn follow_renames(&mut self) -> HashMap<Environment, Environment> {
+        std::mem::take(&mut self.renames).apply(&mut self.offers)
+    }
+
     pub(crate) fn finish(mut self) -> Result<Layout> {
+        self.follow_renames();
         drop(self.by_origin);
-        self.renames.apply(&mut self.offers);
         Layout::new(self.offers)
     }
 }

@@ -2,10 +2,11 @@
 
 use std::sync::Arc;
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 
 use super::merge::{Effect, Merge, Ruling};
 use super::offer::Kind;
+use super::prepared::Prepared;
 use super::reviews::unstored_summary;
 use super::run_cells::not_of_run;
 use super::{Batch, Offer, OnConflict, Sealed};
@@ -45,6 +46,17 @@ pub struct Merged {
     pub outdated: u64,
     /// Pending Attempts that were folded in as well.
     pub pending: u64,
+}
+
+/// What became of the offers, as [`Merged`] will count it.
+pub(crate) struct Taken {
+    added: u64,
+    further_repetitions: u64,
+    present: u64,
+    replaced: u64,
+    outdated: u64,
+    /// Each environment whose Attempts have all been read again under another name, with that name.
+    pub(crate) successors: HashMap<Environment, Environment>,
 }
 
 /// A merge that has read what the experiment holds, and has yet to take the offers.
@@ -199,8 +211,13 @@ impl<'a> Merging<'a> {
     /// Takes the offers, and makes the result the current version. Each offered Attempt must be certified in
     /// the Room. A merge that writes nothing gives the leaderboard too, since it cannot be read.
     pub fn finish(mut self, offers: Vec<Offer>) -> Result<(Merged, Option<Summary>)> {
+        let taken = self.take(offers)?;
+        self.conclude(&taken, Prepared::default())
+    }
+
+    pub(crate) fn take(&mut self, offers: Vec<Offer>) -> Result<Taken> {
         self.read(|merge, reader| merge.load_contested_rules(reader.rows, &offers))?;
-        let Self { room, batch, experiment, previous, pending, superseded, tables, mut merge, .. } = self;
+        let merge = &mut self.merge;
         let pair = |offer: &Offer| {
             (offer.candidate.digest, offer.environment.benchmark.clone(), offer.environment.name.clone())
         };
@@ -220,22 +237,43 @@ impl<'a> Merging<'a> {
         let count = |effect: Effect| counts[effect as usize];
         let added = count(Effect::Added) + count(Effect::Filled);
         let [present, replaced, outdated] = [Effect::Present, Effect::Replaced, Effect::Outdated].map(count);
-        let successors = superseded.min(added);
+        let successors = self.superseded.min(added);
         let added = added - successors;
         let replaced = replaced + successors;
         let further_repetitions = added.min(further_repetitions);
+        Ok(Taken {
+            added,
+            further_repetitions,
+            present,
+            replaced,
+            outdated,
+            successors: merge.follow_renames(),
+        })
+    }
+
+    /// Makes the version, with these `assessments` at the end of its log.
+    pub(crate) fn conclude(self, taken: &Taken, assessments: Prepared) -> Result<(Merged, Option<Summary>)> {
+        let Self { room, batch, experiment, previous, pending, tables, merge, .. } = self;
+        let Taken { added, further_repetitions, present, replaced, outdated, .. } = *taken;
+        let Prepared { assessments, reasons } = assessments;
         let merged =
             |id| Merged { id, previous, added, further_repetitions, present, replaced, outdated, pending };
 
         let layout = merge.finish()?;
         let Some(batch) = batch else {
-            let log = room.with_snapshot(|rows| room.ordinary(rows).current_log(&experiment))?;
+            let mut log = room.with_snapshot(|rows| room.ordinary(rows).current_log(&experiment))?;
+            log.extend(assessments);
             let summary = unstored_summary(&layout, &log)?;
             return Ok((merged(summary.id), Some(summary)));
         };
         let scorebook = batch.put_scorebook(&layout)?;
         drop(layout);
-        let id = batch.put_review_of(scorebook, &batch.reader().current_log(&experiment)?)?.id;
+        let mut log = batch.reader().current_log(&experiment)?;
+        log.extend(assessments);
+        let id = batch.put_review_of(scorebook, &log)?.id;
+        if !reasons.is_empty() {
+            batch.put_reasons(&reasons)?;
+        }
         batch.move_name(&experiment, id)?;
         let has_changed = previous != Some(id);
         match tables {

@@ -130,6 +130,16 @@ impl Offer {
         if let Kind::Attempt { provenance, .. } = &self.kind { Some(*provenance) } else { None }
     }
 
+    /// How many entries it says that its pair has at least, without naming an execution.
+    pub(crate) fn at_least_of_pair(&self) -> u32 {
+        if let Kind::AtLeast(planned) = self.kind { planned } else { 0 }
+    }
+
+    /// Whether it stands for any entry. A merge leaves one that does not in the place of each that it takes out.
+    pub(crate) fn is_entry(&self) -> bool {
+        self.kind != Kind::AtLeast(0)
+    }
+
     /// The execution that it reports or plans, and where that sorts.
     pub fn slot(&self) -> Option<Slot> {
         match &self.kind {

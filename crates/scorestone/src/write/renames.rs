@@ -29,10 +29,10 @@ impl Renames {
         }
     }
 
-    /// Moves the missing entries of each name that no Attempt has any more.
-    pub(super) fn apply(mut self, offers: &mut [Offer]) {
+    /// Moves the missing entries of each name that no Attempt has any more. Returns where the environments went.
+    pub(super) fn apply(mut self, offers: &mut [Offer]) -> HashMap<Environment, Environment> {
         if self.candidates.is_empty() && self.environments.is_empty() {
-            return;
+            return self.environments;
         }
         for offer in offers.iter().filter(|offer| offer.scored().is_some()) {
             self.candidates.remove(&offer.candidate);
@@ -46,5 +46,6 @@ impl Renames {
                 offer.environment = environment.clone();
             }
         }
+        self.environments
     }
 }

@@ -10,7 +10,7 @@ use super::offer::Kind;
 use crate::codec::Encoded;
 use crate::record::{Action, Candidate, Effects, Environment, Logged, Review, ReviewedTile, Scorecard};
 use crate::rulings::{self, Fate, Rulings};
-use crate::{ContentId, Error, Result};
+use crate::{ContentId, Digest, Error, Result};
 
 type EnvironmentKey = (Option<Arc<str>>, Arc<str>);
 
@@ -78,6 +78,8 @@ struct Reviewing<'a> {
     rulings: Rulings<'a>,
     qualified: bool,
     candidates: HashMap<Candidate, Fate>,
+    /// By origin, the rows of the Attempts that were renamed on their own.
+    moved: HashMap<Digest, Fate>,
     environments: HashMap<EnvironmentKey, Fate>,
     /// The names that a candidate was renamed to. All candidates of such a name are one.
     joined: HashMap<Arc<str>, Candidate>,
@@ -91,24 +93,39 @@ fn key_of(environment: &Environment) -> EnvironmentKey {
     (environment.benchmark.clone(), environment.name.clone())
 }
 
+fn moved<'a>(moved: &'a HashMap<Digest, Fate>, offer: &Offer) -> Option<&'a Fate> {
+    moved.get(&offer.provenance()?.origin)
+}
+
 impl<'a> Reviewing<'a> {
     fn new(offers: &[Offer], log: &'a [Logged]) -> Self {
         let rulings = Rulings::new(log);
         let qualified = is_qualified(offers);
         let mut candidates = HashMap::default();
         let mut environments = HashMap::default();
-        for Offer { candidate, environment, .. } in offers {
-            candidates.entry(candidate.clone()).or_insert_with(|| rulings.candidate(candidate));
+        let mut moved = HashMap::default();
+        for offer @ Offer { candidate, environment, .. } in offers {
+            if let Some(provenance) = offer.provenance()
+                && let Some(fate) = rulings.moved(provenance.origin)
+            {
+                moved.insert(provenance.origin, fate);
+            } else {
+                candidates.entry(candidate.clone()).or_insert_with(|| rulings.candidate(candidate));
+            }
             environments
                 .entry(key_of(environment))
                 .or_insert_with(|| rulings.environment(environment, qualified));
         }
-        let renamed = candidates.values().filter(|fate: &&Fate| fate.is_renamed && !fate.is_excluded);
+        let renamed = candidates
+            .values()
+            .chain(moved.values())
+            .filter(|fate: &&Fate| fate.is_renamed && !fate.is_excluded);
         let joined = renamed.map(|fate| (fate.name.clone(), Candidate::named(&fate.name))).collect();
         Self {
             rulings,
             qualified,
             candidates,
+            moved,
             environments,
             joined,
             excluded: HashMap::default(),
@@ -124,7 +141,11 @@ impl<'a> Reviewing<'a> {
 
     /// Gives an entry its outcome, and returns whether it stays on the board.
     fn rule_on(&mut self, offer: &mut Offer) -> bool {
-        let fates = [&self.candidates[&offer.candidate], &self.environments[&key_of(&offer.environment)]];
+        let moved = moved(&self.moved, offer);
+        let fates = [
+            moved.unwrap_or_else(|| &self.candidates[&offer.candidate]),
+            &self.environments[&key_of(&offer.environment)],
+        ];
         let is_on_board = !fates.iter().any(|fate| fate.is_excluded);
         let Kind::Attempt { scored, provenance, .. } = &mut offer.kind else { return is_on_board };
         let ruling = self.rulings.attempt(scored.id, provenance.origin, fates);
@@ -135,7 +156,7 @@ impl<'a> Reviewing<'a> {
         if ruling.is_excluded {
             self.effects.excluded_attempts += 1;
             let pair = (offer.candidate.clone(), self.column(key_of(&offer.environment)));
-            *self.excluded.entry(pair).or_default() += 1;
+            *self.excluded.entry(pair).or_default() += u32::from(moved.is_none());
             return false;
         }
         self.effects.unscored += u64::from(ruling.is_unscored);
@@ -157,7 +178,8 @@ impl<'a> Reviewing<'a> {
         {
             *planned = planned.saturating_sub(*excluded);
         }
-        if let Some(joined) = self.joined.get(&self.candidates[&offer.candidate].name) {
+        let row = moved(&self.moved, offer).unwrap_or_else(|| &self.candidates[&offer.candidate]);
+        if let Some(joined) = self.joined.get(&row.name) {
             offer.candidate = joined.clone();
         }
         let fate = &self.environments[&key];
@@ -168,8 +190,11 @@ impl<'a> Reviewing<'a> {
     fn finish(mut self) -> (Effects, Vec<bool>) {
         let is_excluded = |fate: &Fate| fate.is_excluded;
         let is_renamed = |fate: &Fate| fate.is_renamed && !fate.is_excluded;
-        let candidates =
-            |test: fn(&Fate) -> bool| self.candidates.values().filter(|fate| test(fate)).count() as u64;
+        let candidates = |test: fn(&Fate) -> bool| {
+            let moved = self.moved.values().filter(|fate| test(fate)).map(|fate| &fate.name);
+            (self.candidates.values().filter(|fate| test(fate)).count() + HashSet::from_iter(moved).len())
+                as u64
+        };
         let environments = |test: fn(&Fate) -> bool| {
             let keys = self.environments.iter().filter(|(_, fate)| test(fate));
             keys.map(|(key, _)| self.column(key.clone())).collect::<HashSet<_>>().len() as u64
@@ -181,7 +206,7 @@ impl<'a> Reviewing<'a> {
             renamed_environments: environments(is_renamed),
             ..self.effects
         };
-        for fate in self.candidates.values().chain(self.environments.values()) {
+        for fate in self.candidates.values().chain(self.moved.values()).chain(self.environments.values()) {
             fate.places.iter().for_each(|&place| self.is_met[place] = true);
         }
         let is_idle = |(logged, is_met): &(&Logged, &bool)| {

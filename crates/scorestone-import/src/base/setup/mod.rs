@@ -106,6 +106,13 @@ impl Setup {
         self.values.insert(format!("{key}_digest"), format!("\"{digest}\""));
     }
 
+    /// Keeps a setting that does not define the candidate, and that a board may still have a rule about.
+    pub(crate) fn set_incidental(&mut self, key: &str, value: Json<'_>) {
+        if value.number().is_some() {
+            self.incidental.insert(key.into(), value.canonical());
+        }
+    }
+
     /// Takes an id that the tool drew for this run or trial out of the settings so far. A name that a person chose
     /// is no such id: a job can be named after the very setting that it tries.
     pub(crate) fn leave_out_run(&mut self, id: &str) {

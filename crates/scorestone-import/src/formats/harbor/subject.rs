@@ -45,6 +45,11 @@ impl Configured {
                 setup.set(key, trial.get(key));
             }
         }
+        for key in ["agent_setup_timeout_multiplier", "environment_build_timeout_multiplier"] {
+            if trial.get(key).number() != overall.number().or(Some(1.0)) {
+                setup.set_incidental(key, trial.get(key));
+            }
+        }
 
         for key in ["override_timeout_sec", "max_timeout_sec"] {
             setup.set(key, agent.get(key));
