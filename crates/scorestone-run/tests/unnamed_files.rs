@@ -50,6 +50,22 @@ fn code_always_counts_and_a_document_once_it_is_hinted_at() {
 }
 
 #[test]
+fn what_the_verifier_spells_in_part_or_in_whole_counts() {
+    let project = Project::new();
+    project.write("check.sh", ": $d/answer* $d/README.md $d/strict $d/checks/*");
+    project.write("lib/instruction.md", "for people");
+    project.write("checks/a.sh", "true");
+    project.define("", CHECK, &["true\ninputs = ['checks']", "true"]).run();
+    for file in ["answers.tsv", "README.md", "lib/rules.sh", "checks/a.sh"] {
+        assert_eq!(reruns(&project, file), 2, "{file}");
+    }
+    for (empty, cells) in [("piped.md", 0), ("strict", 2), ("lib/__init__.py", 2)] {
+        project.write(empty, "");
+        assert_eq!(project.run().progress.ran, cells, "{empty}");
+    }
+}
+
+#[test]
 fn a_ledger_never_counts() {
     let project = Project::new();
     project.write("check.sh", ": answers.db");

@@ -35,7 +35,13 @@ impl Claims {
             self.left_out.extend(outputs.into_iter().filter(|it| it.is_explicit).map(|it| it.path));
         }
         // A folder of environments may have helpers beside them.
-        self.left_out.extend(Some(project.join(&file.environments.path)).filter(|path| path.is_file()));
+        let environments = project.join(&file.environments.path);
+        match environments.read_dir() {
+            Ok(entries) => {
+                self.left_out.extend(entries.flatten().map(|it| it.path()).filter(|it| it.is_dir()))
+            }
+            Err(_) => drop(self.left_out.insert(environments)),
+        }
         self.left_out.extend(file.writable.iter().cloned());
         self.named.extend(file.inputs.iter().cloned());
         for table in &file.candidates {

@@ -19,11 +19,9 @@ const MOST_FILES: usize = 200_000;
 /// Folders of installed programs, of editors and of CI.
 const TOOL_FOLDERS: [&str; 7] = ["node_modules", ".github", ".hg", ".idea", ".jj", ".tox", ".vscode"];
 
-/// A folder with one of these is a virtual environment, a build cache or an environment.
-const FOLDER_MARKS: [&str; 4] = ["pyvenv.cfg", "conda-meta", "CACHEDIR.TAG", "instruction.md"];
+/// A folder with one of these is a virtual environment or a build cache.
+const FOLDER_MARKS: [&str; 3] = ["pyvenv.cfg", "conda-meta", "CACHEDIR.TAG"];
 
-/// How the names start, and end, of files that are there for people or their editors.
-const PROSE_STARTS: [&str; 6] = ["README", "LICENSE", "CHANGELOG", ".gitignore", ".gitattributes", ".#"];
 const EDITOR_ENDINGS: [&str; 3] = ["~", ".swp", ".swo"];
 
 /// The project's files, relative to it. `left_out` has files and folders that are free of links.
@@ -44,8 +42,7 @@ pub(super) fn list(project: &Path, left_out: &BTreeSet<PathBuf>, ignored: &GlobS
     for entry in WalkDir::new(project).follow_links(true).into_iter().filter_entry(is_wanted).flatten() {
         let Some(found) = entry.metadata().ok().filter(Metadata::is_file) else { continue };
         let is_own_output = own_output.iter().any(|it| (it.dev(), it.ino()) == (found.dev(), found.ino()));
-        // The shell has just emptied a file that output is piped to.
-        if found.len() > 0 && !is_own_output && !is_for_people(&entry.file_name().to_string_lossy()) {
+        if !is_own_output && !is_an_editors(&entry.file_name().to_string_lossy()) {
             files.push(relative(&entry));
         }
         if files.len() > MOST_FILES {
@@ -72,9 +69,8 @@ fn is_a_tools_folder(folder: &Path) -> bool {
         || name.to_string_lossy().parse::<scorestone::RunId>().is_ok() && folder.join(name).exists()
 }
 
-fn is_for_people(name: &str) -> bool {
-    PROSE_STARTS.iter().any(|start| name.starts_with(start))
-        || EDITOR_ENDINGS.iter().any(|ending| name.ends_with(ending))
+fn is_an_editors(name: &str) -> bool {
+    name.starts_with(".#") || EDITOR_ENDINGS.iter().any(|ending| name.ends_with(ending))
 }
 
 /// Whether `path` is part of a ledger, which changes with every run.

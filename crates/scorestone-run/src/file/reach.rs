@@ -4,7 +4,7 @@
 //! for nothing: documents, which results are saved as, and other commands' files. Those count once they are
 //! hinted at, by the command or by a file that counts.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -19,8 +19,11 @@ const DOCUMENTS: [&str; 22] = [
 /// Parts of the names of files that look like documents, and that tools load unasked.
 const SETTINGS: [&str; 6] = ["config", "package", "CMakeLists", "requirements", "Makefile", "Dockerfile"];
 
+/// How the names start of files that are there for people.
+const PROSE: [&str; 5] = ["README", "LICENSE", "CHANGELOG", ".gitignore", ".gitattributes"];
+
 /// Something in a text that points at files.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 enum Hint {
     /// The name of a file or a folder.
     Name(String),
@@ -34,7 +37,7 @@ enum Hint {
 pub(super) struct Reach {
     project: PathBuf,
     always: Vec<PathBuf>,
-    by_hint: HashMap<Hint, Vec<PathBuf>>,
+    by_hint: BTreeMap<Hint, Vec<PathBuf>>,
 }
 
 impl Reach {
@@ -42,7 +45,9 @@ impl Reach {
     pub(super) fn new(project: &Path, files: Vec<PathBuf>, claimed: &BTreeSet<PathBuf>) -> Self {
         let mut reach = Self { project: project.into(), ..Self::default() };
         for file in files {
-            let hints = if is_document(&file) {
+            let hints = if is_incidental(project, &file) {
+                name_hints(&file)
+            } else if is_document(&file) {
                 document_hints(&file)
             } else if file.ancestors().any(|path| claimed.contains(path)) {
                 program_hints(&file)
@@ -70,8 +75,8 @@ impl Reach {
         let mut texts = texts.map(String::from);
         let mut followed = HashSet::new();
         while let Some(text) = texts.next().or_else(|| unsearched.pop().map(|path| searched_text(&path))) {
-            for hint in text.lines().flat_map(hints_in) {
-                let Some((hint, files)) = self.by_hint.get_key_value(&hint) else { continue };
+            let exact = text.lines().flat_map(hints_in).filter_map(|hint| self.by_hint.get_key_value(&hint));
+            for (hint, files) in exact.chain(starts_in(&text).flat_map(|start| self.names_from(start))) {
                 if followed.insert(hint) {
                     let new = files.iter().filter(|file| counted.insert(file));
                     unsearched.extend(new.map(|file| self.project.join(file)));
@@ -79,6 +84,11 @@ impl Reach {
             }
         }
         counted
+    }
+
+    fn names_from(&self, start: &str) -> impl Iterator<Item = (&Hint, &Vec<PathBuf>)> {
+        let later = self.by_hint.range(Hint::Name(start.into())..);
+        later.take_while(move |(hint, _)| matches!(hint, Hint::Name(name) if name.starts_with(start)))
     }
 }
 
@@ -95,23 +105,43 @@ fn is_document(file: &Path) -> bool {
     has_the_extension && !name.starts_with('.') && !SETTINGS.iter().any(|part| name.contains(part))
 }
 
-/// A script may put a document's name together, so its extension or its top folder is hint enough.
+/// A README, or a document that the shell has just emptied to pipe output to.
+fn is_incidental(project: &Path, file: &Path) -> bool {
+    let name = file.file_name().unwrap_or_default().to_string_lossy();
+    PROSE.iter().any(|start| name.starts_with(start))
+        || is_document(file) && project.join(file).metadata().is_ok_and(|found| found.len() == 0)
+}
+
+/// Its own name, and that of its top folder.
+fn name_hints(file: &Path) -> Vec<Hint> {
+    let ends = [file.iter().next(), file.file_name()].map(|part| part.unwrap_or_default().to_string_lossy());
+    ends.iter().filter_map(|part| words(part).last()).map(|word| Hint::Name(word.into())).collect()
+}
+
+/// A script may put a document's name together, so its extension is hint enough.
 fn document_hints(file: &Path) -> Vec<Hint> {
     let extension = file.extension().map(|extension| Hint::Extension(extension.to_string_lossy().into()));
-    let top = file.iter().next().unwrap_or_default().to_string_lossy();
-    extension.into_iter().chain(words(&top).take(1).map(|word| Hint::Name(word.into()))).collect()
+    extension.into_iter().chain(name_hints(file)).collect()
 }
 
 fn program_hints(file: &Path) -> Vec<Hint> {
-    let name = file.file_name().unwrap_or_default().to_string_lossy();
     let stems = file.iter().filter_map(|part| Path::new(part).file_stem());
     let modules = stems.map(|stem| Hint::Module(stem.to_string_lossy().into()));
-    modules.chain(words(&name).last().map(|word| Hint::Name(word.into()))).collect()
+    modules.chain(name_hints(file)).collect()
+}
+
+fn is_in_word(letter: char) -> bool {
+    letter.is_alphanumeric() || "._-".contains(letter)
+}
+
+/// The starts of names that a wildcard or a variable completes, as in `answer*`.
+fn starts_in(text: &str) -> impl Iterator<Item = &str> {
+    let before = text.match_indices(['*', '$', '{']).map(|(at, _)| &text[..at]);
+    before.map(|before| &before[before.trim_end_matches(is_in_word).len()..]).filter(|start| start.len() >= 3)
 }
 
 fn words(text: &str) -> impl Iterator<Item = &str> {
-    let is_in_word = |letter: char| letter.is_alphanumeric() || "._-".contains(letter);
-    text.split(move |letter| !is_in_word(letter)).filter(|word| !word.is_empty())
+    text.split(|letter| !is_in_word(letter)).filter(|word| !word.is_empty())
 }
 
 fn hints_in(line: &str) -> Vec<Hint> {
