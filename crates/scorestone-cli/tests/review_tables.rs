@@ -42,6 +42,7 @@ fn one_bad_row_refuses_the_table_with_its_line() {
         (1, "overrule,,ace,add,false,", "needs a reason"),
         (1, "overrule,,ace,,false,why", "a candidate and an environment"),
         (1, "overrule,,ace,add,maybe,why", "\"maybe\""),
+        (1, "exclude,,ace,,false,why", "does not narrow"),
         (1, "delete,,ace,,,why", "\"delete\""),
     ] {
         sandbox.write(
@@ -54,6 +55,13 @@ fn one_bad_row_refuses_the_table_with_its_line() {
     }
     sandbox.write("fixes", "action,candidate,enviroment,reason\nexclude,ace,add,why\n");
     assert_has(&sandbox.fails(1, APPLY), "\"enviroment\"");
+    sandbox.write("fixes", format!("action,candidate,attempt_id,reason\nexclude,cat,{id},why\n"));
+    assert_has(&sandbox.fails(1, APPLY), "\"attempt_id\"");
+    sandbox.write("fixes", "action,candidate,Remarks,reason\nexclude,ace,ask Bo,why\n");
+    sandbox.ok(&[APPLY, &["--dry-run"]].concat());
+    let rows = format!("score,{id},human,7,,\nadopt,,human,,,why\noverrule,{id},,,true,why");
+    sandbox.write("fixes", format!("action,attempt,score,value,passed,reason\n{rows}\n"));
+    assert_has(&sandbox.fails(1, APPLY), "line 4: a pass or a failure implies no reward");
     assert_eq!(versions(&sandbox), 1);
 }
 

@@ -4,6 +4,7 @@ mod arguments;
 mod attempt;
 mod book;
 mod calls;
+mod correction;
 mod evidence;
 mod failure;
 mod filter;
@@ -29,11 +30,12 @@ mod _native {
     use crate::{
         attempt::Attempt,
         book::{Scorebook, Scorecard},
+        correction::Correction,
         evidence::{Content, Transcript},
         import::ImportReport,
         ledger::{Ledger, open},
         record::Experiment,
-        review::{Correction, Review},
+        review::Review,
         room::Room,
         run::RunReport,
         views::{Change, Comparison, Details, History, Power, Summary, Verification},

@@ -5,13 +5,13 @@ use std::path::PathBuf;
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyString};
 use scorestone::record::{Fault, Scale};
-use scorestone::review::{self, Act, Grade, Proposal, Request, ReviewError};
+use scorestone::review::{Act, Grade, Proposal, Request, ReviewError};
 use scorestone::{Error, Filter, IdPrefix, Name};
 use scorestone_import::AssessmentTable;
 use strum::VariantArray;
 
+use crate::correction::Correction;
 use crate::failure::{Failure, Result};
-use crate::views::{Summary, repr};
 use crate::{arguments, calls, filter, import, json};
 
 /// Corrects an experiment's board without touching its evidence. Each call makes one version.
@@ -234,44 +234,5 @@ impl Review {
 
     fn __repr__(&self) -> String {
         format!("<scorestone.Review of {:?}>", self.name.as_str())
-    }
-}
-
-/// What Assessments did to a board, or would do. It prints the scores and ranks before and after.
-#[pyclass(module = "scorestone", frozen)]
-pub(crate) struct Correction(review::Correction);
-
-#[pymethods]
-impl Correction {
-    /// The id of the new version; None for a dry run.
-    #[getter]
-    fn id(&self) -> Option<String> {
-        self.0.id.map(|id| id.to_string())
-    }
-
-    /// One dict for each Assessment.
-    #[getter]
-    fn assessments<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
-        json::to_python(py, &self.0.assessments)
-    }
-
-    /// One dict for each candidate that moved, with where it stood `before` and stands `after`.
-    #[getter]
-    fn moved<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
-        json::to_python(py, &self.0.moved)
-    }
-
-    /// The leaderboard that results.
-    fn summary(&self) -> Summary {
-        Summary(self.0.after.clone())
-    }
-
-    /// The command line's JSON, as dicts and lists.
-    fn to_dict<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
-        json::to_python(py, &self.0)
-    }
-
-    fn __repr__(&self, py: Python<'_>) -> PyResult<String> {
-        repr(py, |medium| scorestone_render::correction(&self.0, medium))
     }
 }

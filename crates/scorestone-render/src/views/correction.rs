@@ -5,7 +5,7 @@ use scorestone::summary::Summary;
 
 use super::agreement::agreement;
 use super::attempt::outcome;
-use crate::numbers::{count, dollars, figure, grouped, or_dash, time};
+use crate::numbers::{count, dollars, figure, grouped, or_dash, percent, time};
 use crate::page::{DEFAULT_ROWS, Medium, Page};
 use crate::score::Scores;
 use crate::screen::Screen;
@@ -32,7 +32,7 @@ pub fn correction(correction: &Correction, medium: Medium) -> String {
     table.left("action", |made| made.deed.action);
     table.name("subject", |made| subject(&made.deed));
     if assessments.iter().any(|made| made.deed.details.is_some()) {
-        table.name("", |made| details(&made.deed));
+        table.name("details", |made| details(&made.deed));
     }
     page.table(&table);
 
@@ -54,20 +54,21 @@ pub fn correction(correction: &Correction, medium: Medium) -> String {
 
 fn moves<'a>(moved: &'a [Move], before: &Summary, after: &Summary) -> Table<'a, Move> {
     let scores = [Scores::of(before), Scores::of(after)];
-    let both = |one: &Move, show: &dyn Fn(usize, &Standing) -> String| {
-        let old = or_dash(one.before.as_ref(), |standing| show(0, standing));
-        let new = or_dash(one.after.as_ref(), |standing| show(1, standing));
+    let score = if scores.iter().all(|scores| scores.are_shares) { percent } else { figure };
+    let both = |one: &Move, show: &dyn Fn(&Standing) -> String| {
+        let old = or_dash(one.before.as_ref(), show);
+        let new = or_dash(one.after.as_ref(), show);
         if old == new { old } else { format!("{old} → {new}") }
     };
     let mut table = Table::top(moved, DEFAULT_ROWS);
     table.name("candidate", |one| match (&one.before, &one.after) {
         (Some(only), None) | (None, Some(only)) => only.candidate.clone(),
-        _ => both(one, &|_, standing| standing.candidate.clone()),
+        _ => both(one, &|standing| standing.candidate.clone()),
     });
-    table.right("rank", |one| both(one, &|_, standing| standing.rank.to_string()));
-    table.right("score", |one| both(one, &|side, standing| scores[side].value(standing.score)));
+    table.right("rank", |one| both(one, &|standing| standing.rank.to_string()));
+    table.right("score", |one| both(one, &|standing| score(standing.score)));
     if scores.iter().any(Scores::differ_from_pass_rates) {
-        let rate = |_, standing: &Standing| or_dash(standing.pass_rate, crate::numbers::percent);
+        let rate = |standing: &Standing| or_dash(standing.pass_rate, percent);
         table.right("pass rate", |one| both(one, &rate)).optional(0);
     }
     table

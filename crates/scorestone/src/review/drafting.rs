@@ -103,6 +103,7 @@ impl Drafting {
             }
             Act::Adopt { score, scale } => {
                 let score = name("a score's name", &score)?;
+                self.scale = Some(ShownScale::unknown(scale.lower_is_better));
                 let pass_at = scale.pass_at.map(|mark| figure("a pass mark", mark)).transpose()?;
                 (
                     self.adopters(&score, filter, naming)?,

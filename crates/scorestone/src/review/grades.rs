@@ -30,11 +30,9 @@ impl ShownScale {
     pub(super) fn of(book: &Scorebook) -> Result<Self> {
         let summary = book.summary();
         let mut scale = Self {
-            lower_is_better: summary.lower_is_better,
             has_pass_mark: summary.has_pass_mark,
             leaves_unit_range: false,
-            worst_pass: f64::INFINITY,
-            best_failure: f64::NEG_INFINITY,
+            ..Self::unknown(summary.lower_is_better)
         };
         book.for_each_cell(|cell| -> Result<()> {
             if let Some(scored) = cell.attempt {
@@ -43,6 +41,17 @@ impl ShownScale {
             Ok(())
         })?;
         Ok(scale)
+    }
+
+    /// A scale of which no verdict has shown anything yet, as that of a score that is being adopted.
+    pub(super) fn unknown(lower_is_better: bool) -> Self {
+        Self {
+            lower_is_better,
+            has_pass_mark: true,
+            leaves_unit_range: true,
+            worst_pass: f64::INFINITY,
+            best_failure: f64::NEG_INFINITY,
+        }
     }
 
     fn add(&mut self, outcome: Outcome) {
@@ -93,7 +102,9 @@ impl ShownScale {
             }
             (Some(passed), None) if self.is_of_shares() => Ok(Outcome::passed(passed)),
             (Some(_), None) if self.lower_is_better => Err(ReviewError::NeedsReward("lower is better")),
-            (Some(_), None) => Err(ReviewError::NeedsReward("the board's rewards are not within 0 to 1")),
+            (Some(_), None) => {
+                Err(ReviewError::NeedsReward("the board's rewards are not all known to be within 0 to 1"))
+            }
             (None, Some(reward)) if !self.has_pass_mark => {
                 Ok(Outcome::graded(reward, None, self.lower_is_better))
             }

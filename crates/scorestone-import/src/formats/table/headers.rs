@@ -39,6 +39,9 @@ const SURELY_VARIANT: &str = "prompt template variant";
 const VERDICT: &str = "acc accuracy correctness decision failed grade graded judge judgement judgment mark match ok \
     outcome passed points rating resolved solved success verdict";
 
+const REMARK: &str = "by comment comments created date description evidence issue link memo note notes owner remark \
+    remarks reviewer status ticket time timestamp updated url";
+
 fn is_among(word: &str, list: &str) -> bool {
     list.split_ascii_whitespace().any(|other| other == word)
 }
@@ -78,4 +81,9 @@ pub(super) fn is_model_or_prompt(header: &str) -> bool {
 /// Whether it could be the score in other words. `grade` could also be a school year.
 pub(super) fn is_like_verdict(header: &str) -> bool {
     subject(header).0.is_some_and(|word| is_among(&word, VERDICT))
+}
+
+/// Whether it is plainly what people note beside a row, and names nothing on a board.
+pub(super) fn is_remark(header: &str) -> bool {
+    words(header).last().is_some_and(|word| is_among(word, REMARK))
 }

@@ -1,5 +1,6 @@
 //! Tables with one row for each Attempt: CSV, TSV, JSON Lines and JSON arrays.
 
+mod assessment_row;
 mod assessments;
 mod attempt;
 mod cell;
