@@ -32,14 +32,20 @@ def main(binary: str, boards: Path) -> None:
             return ran
 
         run("import submissions --name tb2 --candidate-per-folder --benchmark terminal-bench")
-        run("review rename tb2 --environment install-windows-3-11 --to install-windows-3.11 -m spelling --author ci")
+        run(
+            "review rename tb2 --environment install-windows-3-11 --to install-windows-3.11 -m spelling --author ci"
+        )
         checked = json.loads(run("check tb2 --rules rules.toml --json", 6).stdout)["candidates"]
         at_the_door = run(f"copy tb2 --to new.db --merge --candidate {NINE_TIMEOUTS} --rules rules.toml", 6)
         assert "agent_timeout_multiplier is 9" in at_the_door.stderr, at_the_door.stderr
         assert not Path(folder, "new.db").exists()
 
-    flagged = {row["name"]: [one["rule"] for one in row["violations"]] for row in checked if row["violations"]}
-    assert flagged == {NINE_TIMEOUTS: ["settings"], **{name: ["min_repetitions"] for name in one_trial}}, flagged
+    flagged = {
+        row["name"]: [one["rule"] for one in row["violations"]] for row in checked if row["violations"]
+    }
+    assert flagged == {NINE_TIMEOUTS: ["settings"], **{name: ["min_repetitions"] for name in one_trial}}, (
+        flagged
+    )
     print(f"rules: {len(flagged)} of {len(checked)} rows are flagged, as they should be")
 
 

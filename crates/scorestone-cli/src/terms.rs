@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use scorestone::rules::Rules;
 use scorestone::{SubmitError, Terms};
+use scorestone_render::text::shell_word;
 
 use crate::failure::{Exit, Failure, Result};
 
@@ -59,7 +60,12 @@ pub(crate) fn explain(refusal: &SubmitError) -> Failure {
                 failure =
                     failure.hint("--candidate NAME puts a submission of one candidate in a row of its own");
             }
-            if !overreach.environments.is_empty() {
+            if let Some(benchmark) = &overreach.benchmark {
+                let benchmark = shell_word(benchmark);
+                failure = failure.hint(format!(
+                    "if the tasks are the same, import them again with --benchmark {benchmark}"
+                ));
+            } else if !overreach.environments.is_empty() {
                 failure =
                     failure.hint("every candidate that lacks a new environment counts as missing on it");
             }

@@ -10,7 +10,9 @@ import scorestone
 def recorded(path, repetition, **config):
     room = scorestone.open(path).room()
     with room.experiment("board") as experiment:
-        experiment.record(candidate="agent", environment="task", repetition=repetition, reward=1, config=config)
+        experiment.record(
+            candidate="agent", environment="task", repetition=repetition, reward=1, config=config
+        )
     return room
 
 
@@ -19,7 +21,10 @@ def names(room):
 
 
 def test_a_submission_joins_on_the_keepers_terms():
-    board, theirs = recorded("board.db", 0, limits={"turns": 5.0}), recorded("theirs.db", 1, limits={"turns": 9})
+    board, theirs = (
+        recorded("board.db", 0, limits={"turns": 5.0}),
+        recorded("theirs.db", 1, limits={"turns": 9}),
+    )
     Path("rules.toml").write_text("[settings]\nturns = 5\n", "utf-8")
     with pytest.raises(scorestone.InputError, match=r'"agent".*allow=\["repetitions"\]') as refusal:
         theirs.copy("board", board, merge=True)

@@ -75,8 +75,7 @@ impl Census {
     /// What `self` has beyond `before`. `successors` maps each environment that later revisions have left without
     /// an Attempt to the one that they name in its place.
     pub(super) fn beyond(&self, before: &Self, successors: &HashMap<Environment, Environment>) -> Overreach {
-        let mut benchmarks = self.shown.iter().filter_map(|key| self.columns[key].0.as_ref());
-        let qualified = benchmarks.next().is_some_and(|first| benchmarks.any(|other| other != first));
+        let qualified = self.benchmarks().len() > 1;
         let label = |(benchmark, name): &Key| match benchmark {
             Some(benchmark) if qualified => format!("{benchmark}/{name}"),
             _ => name.to_string(),
@@ -103,7 +102,15 @@ impl Census {
                 .map(|(row, _)| row.into())
                 .collect(),
             environments: new.into_iter().collect(),
+            benchmark: match Vec::from_iter(before.benchmarks())[..] {
+                [only] if qualified => Some(only.into()),
+                _ => None,
+            },
         }
+    }
+
+    fn benchmarks(&self) -> HashSet<&str> {
+        self.shown.iter().filter_map(|key| self.columns[key].0.as_deref()).collect()
     }
 
     /// How many entries each row has in each column. Namesakes count as one row, and each has a plan of its own.

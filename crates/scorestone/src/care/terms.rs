@@ -29,6 +29,7 @@ impl Terms {
         }
         if self.allow_environments {
             overreach.environments.clear();
+            overreach.benchmark = None;
         }
         if overreach.needs().is_empty() { Ok(()) } else { Err(SubmitError::NotAllowed(overreach)) }
     }
@@ -42,6 +43,8 @@ pub struct Overreach {
     pub candidates: Vec<String>,
     /// The environments that the board lacks.
     pub environments: Vec<String>,
+    /// The board's one benchmark, if the submission brings another.
+    pub benchmark: Option<String>,
 }
 
 impl Overreach {
@@ -61,7 +64,11 @@ impl Display for Overreach {
         if !self.environments.is_empty() {
             parts.push(format!("bring environments that the board lacks: {}", some_of(&self.environments)));
         }
-        write!(out, "the submission would {}", parts.join(", and "))
+        write!(out, "the submission would {}", parts.join(", and "))?;
+        match &self.benchmark {
+            Some(benchmark) => write!(out, "; the board's benchmark is {benchmark:?}"),
+            None => Ok(()),
+        }
     }
 }
 

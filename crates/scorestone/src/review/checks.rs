@@ -11,7 +11,7 @@ use crate::record::{Action, Candidate, Environment, Logged, Subject};
 use crate::rulings::{Fate, Rulings};
 use crate::write::ReviewedBoard;
 use crate::write::layout::is_qualified;
-use crate::{Absence, AttemptId, Offer, Result, SelectError, Sought};
+use crate::{Absence, AttemptId, Digest, Offer, Result, SelectError, Sought};
 
 /// A candidate that has no entry left on an environment, which counts against it as a missing one.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -28,6 +28,8 @@ pub(super) struct Extended<'a> {
     roster: &'a Roster,
     rulings: Rulings<'a>,
     candidates: HashMap<&'a Candidate, Fate>,
+    /// By origin, the rows of the Attempts that were renamed on their own.
+    moved: HashMap<Digest, Fate>,
     environments: HashMap<&'a Environment, Fate>,
 }
 
@@ -36,13 +38,20 @@ impl<'a> Extended<'a> {
         let rulings = Rulings::new(log);
         let mut candidates = HashMap::default();
         let mut environments = HashMap::default();
-        for Offer { candidate, environment, .. } in &roster.offers {
-            candidates.entry(candidate).or_insert_with(|| rulings.candidate(candidate));
+        let mut moved = HashMap::default();
+        for offer @ Offer { candidate, environment, .. } in &roster.offers {
+            if let Some(provenance) = offer.provenance()
+                && let Some(fate) = rulings.moved(provenance.origin)
+            {
+                moved.insert(provenance.origin, fate);
+            } else {
+                candidates.entry(candidate).or_insert_with(|| rulings.candidate(candidate));
+            }
             environments
                 .entry(environment)
                 .or_insert_with(|| rulings.environment(environment, roster.qualified));
         }
-        Self { roster, rulings, candidates, environments }
+        Self { roster, rulings, candidates, moved, environments }
     }
 
     fn new_places(&self) -> impl Iterator<Item = (usize, &'a Logged)> + use<'a> {
@@ -50,12 +59,13 @@ impl<'a> Extended<'a> {
     }
 
     fn fates(&self, offer: &Offer) -> [&Fate; 2] {
-        [&self.candidates[&offer.candidate], &self.environments[&offer.environment]]
+        let moved = offer.provenance().and_then(|provenance| self.moved.get(&provenance.origin));
+        [moved.unwrap_or_else(|| &self.candidates[&offer.candidate]), &self.environments[&offer.environment]]
     }
 
     /// The new Assessments whose subject is gone by their turn, each with its place among them.
     pub(super) fn absent(&self) -> Result<Vec<(usize, SelectError)>> {
-        let fates = self.candidates.values().chain(self.environments.values());
+        let fates = self.candidates.values().chain(self.moved.values()).chain(self.environments.values());
         let met: HashSet<usize> = fates.flat_map(|fate| fate.places.iter().copied()).collect();
         let mut absent = Vec::new();
         for (place, logged) in self.new_places() {

@@ -1,7 +1,7 @@
 //! Assessments that are checked against a board, and wait to be tried or made.
 
 use super::checks::Extended;
-use super::correction::{Board, moves};
+use super::correction::{Board, entrants, moves};
 use super::deed::Captions;
 use super::drafting::{Drafting, Naming};
 use super::roster::Roster;
@@ -117,8 +117,7 @@ impl Proposal {
         log: &[Logged],
         count: usize,
     ) -> Result<Correction> {
-        let opened = self.book.room().with_reader(|reader| reader.open_book(before.id))?;
-        let certified = opened.ok_or(Damage::RecordMissing)?.list.candidates;
+        let certified = self.book.room().with_reader(|reader| entrants(reader, before.id, log))?;
         let (earlier, own) = log.split_at(log.len() - count);
         let captions = Captions::read(self.book.room(), before.id, own)?;
         let made = |logged: &Logged| Made { id: Some(logged.id()), deed: captions.deed(logged) };

@@ -52,6 +52,11 @@ impl Rulings<'_> {
         })
     }
 
+    /// The fate of an entry's row, given its certified candidate and, if it is an Attempt, its origin.
+    pub fn row(&self, candidate: &Candidate, origin: Option<Digest>) -> Fate {
+        origin.and_then(|origin| self.moved(origin)).unwrap_or_else(|| self.candidate(candidate))
+    }
+
     fn candidate_from(&self, start: usize, candidate: &Candidate) -> Fate {
         self.follow(&self.by_candidate, start, None, candidate.name.clone(), |subject, _| match subject {
             Subject::Candidate { digest, .. } => digest.is_none_or(|digest| digest == candidate.digest),

@@ -3,7 +3,10 @@
 use crate::conformance::assessments::*;
 use crate::conformance::samples::*;
 use crate::record::{Action, Candidate, Environment, Subject};
-use crate::{Copied, CopyOptions, Digest, Draft, Error, Ledger, Offer, OnConflict, Room, SubmitError, Terms};
+use crate::review::{Act, Proposal, Request};
+use crate::{
+    Copied, CopyOptions, Digest, Draft, Error, Filter, Ledger, Offer, OnConflict, Room, SubmitError, Terms,
+};
 
 const LEADER: &str = "agent-0000";
 
@@ -220,4 +223,16 @@ fn whatever_is_taken_unasked_leaves_the_other_rows_as_they_were() {
         }
     }
     assert!((10..50).contains(&taken), "{taken}");
+}
+
+#[test]
+fn a_row_of_renamed_attempts_is_reviewed_as_any_other() {
+    let board = room(grid(1, 2, 3));
+    submit(&room(entry(Candidate::named(LEADER), 7)), &board, &under("team")).unwrap();
+    let experiment = board.experiment("board").unwrap();
+    let exclusion = Request::new(Act::Exclude, Filter::candidate("team"), "it cheated").by("keeper");
+    let corrected = Proposal::new(&experiment, exclusion).unwrap().commit().unwrap();
+    let gone = corrected.moved.iter().find(|moved| moved.after.is_none()).unwrap();
+    assert_eq!(gone.before.as_ref().unwrap().candidate, "team");
+    assert_eq!(rows(&board), [(LEADER.into(), 6)]);
 }
