@@ -11,6 +11,7 @@ mod filter;
 mod fork;
 mod import;
 mod json;
+mod judge;
 mod ledger;
 mod record;
 mod review;

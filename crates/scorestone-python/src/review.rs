@@ -155,6 +155,20 @@ impl Review {
         self.request(py, Act::Score { name, value, passed }, reason, Options::read(options)?)
     }
 
+    /// Scores stored Attempts with a shell command, or with a function of a `Case`. It returns the command line's JSON.
+    ///
+    /// The keywords are the flags of `scorestone review judge`. A function takes `version`, and not `env`, `inputs`,
+    /// `writable` or `timeout`. Each score is kept as it arrives, and the same call goes on after Ctrl-C.
+    #[pyo3(signature = (score, judge, **options))]
+    fn judge<'py>(
+        &self,
+        score: &str,
+        judge: &Bound<'py, PyAny>,
+        options: Option<&Bound<'py, PyDict>>,
+    ) -> Result<Bound<'py, PyAny>> {
+        crate::judge::judge(&self.room, &self.name, score, judge, options)
+    }
+
     /// Makes a score the reward, for the whole board or a selection. An Attempt without it keeps its verdict.
     #[pyo3(signature = (score, *, reason, pass_at = None, lower_is_better = false, **options))]
     fn adopt(

@@ -13,11 +13,18 @@ use crate::{calls, json};
 use scorestone_render::numbers;
 
 /// Sends a run's notes to the logger. They are not kept for the end, since a run can last for hours.
-fn logging(py: Python<'_>) -> PyResult<impl Fn(Event<'_>) + Sync + use<>> {
+pub(crate) fn logging(py: Python<'_>) -> PyResult<impl Fn(&str) + Sync + use<>> {
     let logger = py.import("logging")?.call_method1("getLogger", ("scorestone",))?.unbind();
+    Ok(move |note: &str| {
+        Python::try_attach(|py| logger.call_method1(py, "warning", ("%s", note)).map(drop).ok());
+    })
+}
+
+fn observer(py: Python<'_>) -> PyResult<impl Fn(Event<'_>) + Sync + use<>> {
+    let log = logging(py)?;
     Ok(move |event: Event<'_>| {
         if let Event::Note(note) = event {
-            Python::try_attach(|py| logger.call_method1(py, "warning", ("%s", note)).map(drop).ok());
+            log(note);
         }
     })
 }
@@ -32,7 +39,7 @@ pub(crate) fn check<'py>(
     file: PathBuf,
     options: Options<'_>,
 ) -> Result<Bound<'py, PyAny>> {
-    let observer = logging(py)?;
+    let observer = observer(py)?;
     let checked = calls::long(py, room, |room| {
         Ok(load(file)?.check_environments(room, &Options { observer: &observer, ..options })?)
     })?;
@@ -40,7 +47,7 @@ pub(crate) fn check<'py>(
 }
 
 pub(crate) fn run(py: Python<'_>, room: &Room, file: PathBuf, options: Options<'_>) -> Result<RunReport> {
-    let observer = logging(py)?;
+    let observer = observer(py)?;
     let finished = calls::long(py, room, |room| {
         let suite = load(file)?;
         let report = suite.run(room, &Options { observer: &observer, ..options })?;

@@ -38,8 +38,25 @@ from ._native import (
     open,
 )
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from ._judge import Case
+else:
+
+    def __getattr__(name: str) -> object:
+        # What a judge needs takes longer to import than all the rest.
+        if name != "Case":
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        from ._judge import Case
+
+        return Case
+
+
+del TYPE_CHECKING
+
 __all__ = [
     "Attempt",
+    "Case",
     "Change",
     "Comparison",
     "Correction",

@@ -1,5 +1,5 @@
 import io
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import datetime, timedelta
 from os import PathLike
 from typing import (
@@ -16,6 +16,8 @@ from typing import (
 from uuid import UUID
 
 from typing_extensions import Required, Self, Unpack
+
+from ._judge import Case
 
 __all__ = [
     "Attempt",
@@ -277,6 +279,27 @@ class _OfCells(_OfNames, total=False):
 class _OfAny(_OfCells, total=False):
     attempt: _Id | Iterable[_Id]
 
+@type_check_only
+class _Judging(TypedDict, total=False):
+    attempt: _Id | Iterable[_Id]
+    candidate: _Names
+    environment: _Names
+    only: _Only | Iterable[_Only]
+    all_faults: bool
+    blind: bool
+    budget: float | None
+    dry_run: bool
+    env: Sequence[str]
+    inputs: Sequence[str | PathLike[str]]
+    jobs: SupportsIndex | None
+    prices: str | PathLike[str] | None
+    redo: bool
+    timeout: float | str
+    unbounded: bool
+    version: str | None
+    worlds: str | PathLike[str] | None
+    writable: Sequence[str | PathLike[str]]
+
 @final
 class Review:
     def overrule(
@@ -301,6 +324,9 @@ class Review:
         reason: str = "",
         **options: Unpack[_OfAny],
     ) -> Correction: ...
+    def judge(
+        self, score: str, judge: str | Callable[[Case], object], **options: Unpack[_Judging]
+    ) -> _Json: ...
     def adopt(
         self,
         score: str,

@@ -94,6 +94,8 @@ pub(super) struct Handed<'a> {
     pub(super) paths: Vec<PathBuf>,
     /// A verifier gets the credentials that its own scripts name.
     pub(super) scripts: Option<&'a Scripts>,
+    /// The setting that hands over more.
+    pub(super) key: &'a str,
 }
 
 impl Credentials {
@@ -168,7 +170,7 @@ impl Credentials {
             if let Some(place) =
                 command.writable.iter().find(|place| command.confine && path.starts_with(place))
             {
-                let key = if handed.scripts.is_some() { "verifier_readable" } else { "readable" };
+                let key = handed.key;
                 refuse!(
                     "`writable` names {}, which would expose {} to {who}; name a narrower path, or hand that over \
                      with `{key}`",

@@ -82,7 +82,11 @@ impl JudgeCommand {
             Mentioned::by(&command, &inputs, &project.folder, reserved)?;
         let scripts = Scripts::of(&text, &project.folder, None);
         let credentials = Credentials::find(&project.folder, &project.hidden);
-        credentials.withhold(WHO, &mut command, Handed { paths: handed, scripts: Some(&scripts) })?;
+        credentials.withhold(
+            WHO,
+            &mut command,
+            Handed { paths: handed, scripts: Some(&scripts), key: "input" },
+        )?;
         let Project { folder, notes, .. } = project;
         Ok(LoadedJudge { command, project: folder, timeout: self.timeout, sources, linked, notes })
     }

@@ -116,7 +116,11 @@ fn trusted(
     };
     let paths = project.all_existing("verifier_readable", &file.verifier_readable)?;
     let scripts = Scripts::of(text, &project.folder, None);
-    credentials.withhold(who, &mut command, Handed { paths, scripts: Some(&scripts) })?;
+    credentials.withhold(
+        who,
+        &mut command,
+        Handed { paths, scripts: Some(&scripts), key: "verifier_readable" },
+    )?;
     Ok(command)
 }
 
@@ -164,7 +168,7 @@ fn candidate(
     let home: Vec<_> = table.home.iter().filter_map(|path| project.home_copy(&who, path)).collect();
     let mut handed = project.all_existing("readable", file.readable.iter().chain(&table.readable))?;
     handed.extend(home.iter().flat_map(|(source, _)| source.canonicalize()));
-    credentials.withhold(&who, &mut command, Handed { paths: handed, scripts: None })?;
+    credentials.withhold(&who, &mut command, Handed { paths: handed, scripts: None, key: "readable" })?;
     let mut settings = vec![table.model.as_deref(), table.usage.map(Into::into), cleanup.as_deref()];
     settings.extend(table.home.iter().map(|path| path.file_name().and_then(|name| name.to_str())));
     let launch = agent::launch(table, &paths);

@@ -75,8 +75,8 @@ impl Judge {
     }
 
     fn new(score: &str, action: Action<LoadedJudge, JudgeFunction>, digest: Digest) -> Result<Self> {
-        if score.trim().is_empty() || score.len() > MAX_NAME_BYTES || Redactor::default().text(score) != score
-        {
+        let score = score.trim();
+        if score.is_empty() || score.len() > MAX_NAME_BYTES || Redactor::default().text(score) != score {
             refuse!("a score's name has 1 to {MAX_NAME_BYTES} bytes, and no secret");
         }
         Ok(Self { score: score.into(), action, digest, is_blind: false })

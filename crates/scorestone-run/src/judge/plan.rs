@@ -3,7 +3,7 @@
 use scorestone::record::{Attempt, Fault, Subject};
 use scorestone::{
     AttemptId, Classify, Damage, Error, ErrorKind, Experiment, NewAssessment, Room, Scorebook, Selection,
-    Verified,
+    Verified, parallel,
 };
 
 use super::dockets::Docket;
@@ -30,6 +30,16 @@ pub(super) struct Agenda {
     pub(super) outdated: u64,
     /// Judgments that an earlier run got and did not live to keep.
     pub(super) recovered: Vec<NewAssessment>,
+}
+
+/// How much the ledger has of what a judge would get.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Evidence {
+    Whole,
+    WithoutTranscript,
+    Withheld,
+    /// It fails in its turn, which says why.
+    Unreadable,
 }
 
 /// A judge, with what it is run on.
@@ -87,32 +97,40 @@ impl Brief<'_> {
         let selected: Vec<AttemptId> = entries.iter().map(|entry| entry.0).collect();
         let subjects = room.attempt_subjects(&selected)?;
         let mut plan = JudgePlan::empty(judge.digest(), judge.files(), history.spent_usd());
-        let mut turns = Vec::new();
+        let mut wanted = Vec::new();
         let mut outdated = 0;
         for ((attempt, repetition, fault), subject) in entries.into_iter().zip(subjects) {
-            room.check_interrupt()?;
             let Subject::Attempt { origin, .. } = subject else { continue };
             let standing = history.standing(origin);
             let is_outdated = standing.is_some_and(|it| it.attempt != attempt || it.judge != plan.judge);
             outdated += u64::from(is_outdated);
-            let earlier = history.judgments(attempt);
             // A redo that was cut short goes on where it was.
             if standing.is_some_and(|it| !is_outdated && (!options.redo || it.is_pending)) {
                 plan.reused += 1;
             } else if !options.all_faults && !matches!(fault, None | Some(Fault::Unscored | Fault::Verifier))
             {
                 plan.faults += 1;
-            } else if self.is_withheld(attempt)? {
-                plan.withheld += 1;
             } else {
-                *match standing {
-                    Some(_) if is_outdated => &mut plan.outdated,
-                    Some(_) => &mut plan.redone,
-                    None if earlier > 0 => &mut plan.retried,
-                    None => &mut plan.new,
-                } += 1;
-                turns.push(Turn { attempt, repetition, earlier, is_outdated });
+                let earlier = history.judgments(attempt);
+                wanted.push((Turn { attempt, repetition, earlier, is_outdated }, standing.is_some()));
             }
+        }
+        let evidence = parallel::map(wanted.clone(), |(turn, _)| self.evidence(turn.attempt))?;
+        let mut turns = Vec::new();
+        for ((turn, has_score), evidence) in wanted.into_iter().zip(evidence) {
+            if evidence == Evidence::Withheld {
+                plan.withheld += 1;
+                continue;
+            }
+            let count = match has_score {
+                true if turn.is_outdated => &mut plan.outdated,
+                true => &mut plan.redone,
+                false if turn.earlier > 0 => &mut plan.retried,
+                false => &mut plan.new,
+            };
+            *count += 1;
+            plan.without_transcript += u64::from(evidence == Evidence::WithoutTranscript);
+            turns.push(turn);
         }
         // By id is at random, so a part of the work is a fair sample, and one awkward task makes no row of
         // failures. What has been tried most comes last, and so cannot stop the rest again.
@@ -144,14 +162,19 @@ impl Brief<'_> {
         Ok(recovered)
     }
 
-    /// Whether the ledger lacks any of what the judge would get. One that cannot be read fails in its turn.
-    fn is_withheld(&self, id: AttemptId) -> scorestone::Result<bool> {
+    fn evidence(&self, id: AttemptId) -> scorestone::Result<Evidence> {
+        self.room.check_interrupt()?;
         let attempt = match self.attempt(id) {
-            Err(error) if is_the_attempts_own(&error) => return Ok(false),
+            Err(error) if is_the_attempts_own(&error) => return Ok(Evidence::Unreadable),
             attempt => attempt?,
         };
         let attachments = world::attachments(&attempt, self.judge.is_blind);
-        Ok(!attempt.evidence.messages.is_empty() && self.room.messages_withheld(&attempt)?.is_some()
-            || !attachments.is_empty() && self.room.withheld(&attachments)?.iter().any(Option::is_some))
+        if !attachments.is_empty() && self.room.withheld(&attachments)?.iter().any(Option::is_some) {
+            Ok(Evidence::Withheld)
+        } else if attempt.evidence.messages.is_empty() {
+            Ok(Evidence::WithoutTranscript)
+        } else {
+            Ok(self.room.messages_withheld(&attempt)?.map_or(Evidence::Whole, |_| Evidence::Withheld))
+        }
     }
 }

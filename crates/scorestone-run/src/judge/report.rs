@@ -4,7 +4,7 @@ use scorestone::rulings::Agreements;
 use scorestone::{AttemptId, ContentId, Digest};
 use serde::Serialize;
 
-/// What a judge would do with the selected Attempts. Each is in one of the counts.
+/// What a judge would do with the selected Attempts.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct JudgePlan {
@@ -26,6 +26,8 @@ pub struct JudgePlan {
     pub faults: u64,
     /// Those whose evidence is omitted or purged, and that cannot be judged.
     pub withheld: u64,
+    /// How many of those that are to be judged have no Messages.
+    pub without_transcript: u64,
     /// The dollars that this score's judges are known to have cost so far, on any Attempt.
     pub spent_usd: f64,
 }
@@ -42,6 +44,7 @@ impl JudgePlan {
             reused: 0,
             faults: 0,
             withheld: 0,
+            without_transcript: 0,
             spent_usd,
         }
     }
@@ -64,8 +67,6 @@ pub struct JudgeProgress {
     pub priced: u64,
     /// The dollars that they are known to have cost.
     pub usd: f64,
-    /// Scored Attempts that have no Messages.
-    pub without_transcript: u64,
 }
 
 /// Attempts that got no score for one reason.

@@ -74,7 +74,7 @@ impl Judge {
 
         // The scores of a redo that was interrupted stay pending, which is how the next one knows them.
         let goes_on = options.redo && room.watcher().interrupted();
-        if !goes_on && !saving.pending_assessments()?.is_empty() {
+        if !goes_on && (jobs > 0 || !saving.pending_assessments()?.is_empty()) {
             saving.assess(Vec::new())?;
         }
         room.check_interrupt()?;
@@ -169,7 +169,7 @@ impl Session<'_> {
             let judged = worker.judge(turn)?;
             let progress = {
                 let mut turns = locked(self.turns);
-                turns.count(turn, &judged);
+                turns.count(turn, &judged.judgment);
                 turns.progress
             };
             if let Some(why) = &judged.judgment.bad_usage {

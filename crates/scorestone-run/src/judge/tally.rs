@@ -2,9 +2,9 @@
 
 use std::vec;
 
-use super::dockets::Failed;
+use super::dockets::{Failed, Judgment};
 use super::plan::Turn;
-use super::worker::Judged;
+
 use super::{JudgeFailure, JudgeProgress};
 use crate::tally::{FAULTS_IN_A_ROW, UNKNOWN_COST, uses_up};
 
@@ -41,7 +41,7 @@ impl Turns {
         self.waiting = vec::IntoIter::default();
     }
 
-    pub(super) fn count(&mut self, turn: Turn, Judged { judgment, has_transcript, .. }: &Judged) {
+    pub(super) fn count(&mut self, turn: Turn, judgment: &Judgment) {
         let is_priced = judgment.spend.nanodollars().is_some();
         self.progress.priced += u64::from(is_priced);
         self.progress.usd += judgment.nanodollars().unwrap_or(0) as f64 / 1e9;
@@ -49,7 +49,7 @@ impl Turns {
         match &judgment.answer {
             Ok(_) => {
                 self.progress.scored += 1;
-                self.progress.without_transcript += u64::from(!has_transcript);
+
                 self.renewed += u64::from(turn.is_outdated);
                 self.failures_in_a_row = 0;
                 if has_more && self.allowance.is_some() && !is_priced {

@@ -29,7 +29,6 @@ pub(super) struct Judged {
     pub(super) judgment: Judgment,
     /// There is none if the judge never got the Attempt.
     pub(super) assessment: Option<NewAssessment>,
-    pub(super) has_transcript: bool,
 }
 
 /// Judges Attempts one after another, in a folder of its own.
@@ -67,7 +66,7 @@ impl<'r> Worker<'r> {
         // The next judge must not find this Attempt. What stays is removed with the docket.
         let _ = tree::remove(&world);
         let assessment = Some(judgment.assessment(&judge.score, docket.judge, &attempt));
-        Ok(Judged { docket, judgment, assessment, has_transcript: !attempt.evidence.messages.is_empty() })
+        Ok(Judged { docket, judgment, assessment })
     }
 
     fn prepare(&self, docket: &Docket, world: &Path) -> Result<Verified<Attempt>, Unmade> {
@@ -141,5 +140,5 @@ fn unjudged(docket: Docket, why: Unmade) -> scorestone::Result<Judged> {
         Unmade::Ledger(error) => return Err(error),
     };
     let judgment = Judgment { answer: Err(failed), spend: Default::default(), bad_usage: None };
-    Ok(Judged { docket, judgment, assessment: None, has_transcript: false })
+    Ok(Judged { docket, judgment, assessment: None })
 }

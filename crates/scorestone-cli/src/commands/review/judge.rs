@@ -103,6 +103,7 @@ pub(crate) fn run(args: Args, context: &Context) -> Result {
     if args.dry_run {
         let plan = judge.plan(&room, args.name.as_str(), &options)?;
         drop(progress);
+        warn_of_empty_transcripts(&plan);
         return if context.json { print::json(&plan) } else { print::text(&forecast(&plan)) };
     }
     let stoppable = room.watched(run::Signals::catch(watched.clone())?);
@@ -119,7 +120,10 @@ pub(crate) fn run(args: Args, context: &Context) -> Result {
 fn show(event: JudgeEvent<'_>, progress: &Progress, watcher: &dyn Watcher) {
     match event {
         JudgeEvent::Planned(plan) => {
-            progress.bar().suspend(|| output::note(outline(plan)));
+            progress.bar().suspend(|| {
+                output::note(outline(plan));
+                warn_of_empty_transcripts(plan);
+            });
             watcher.expect(plan.to_judge());
         }
         JudgeEvent::Progress(so_far) => {
@@ -128,6 +132,13 @@ fn show(event: JudgeEvent<'_>, progress: &Progress, watcher: &dyn Watcher) {
         }
         JudgeEvent::Note(note) => progress.bar().suspend(|| output::note(note)),
         _ => {}
+    }
+}
+
+fn warn_of_empty_transcripts(plan: &JudgePlan) {
+    if plan.without_transcript > 0 {
+        let attempts = count(plan.without_transcript, "Attempt");
+        output::warn(format!("the judge gets an empty transcript for {attempts} without Messages"));
     }
 }
 
@@ -200,10 +211,6 @@ fn conclude(report: &JudgeReport, name: &Name, score: &str) -> Result {
     if plan.withheld > 0 {
         output::warn(format!("no score for {} whose evidence is omitted or purged", attempts(plan.withheld)));
     }
-    if progress.without_transcript > 0 {
-        let judged = attempts(progress.without_transcript);
-        output::warn(format!("the judge got an empty transcript for {judged} without Messages"));
-    }
     if report.outdated > 0 {
         let kept = attempts(report.outdated);
         output::warn(format!("the score of an earlier judge or revision still stands for {kept}"));
@@ -211,7 +218,7 @@ fn conclude(report: &JudgeReport, name: &Name, score: &str) -> Result {
     if plan.faults > 0 {
         let faults = count(plan.faults, "fault");
         output::note(format!(
-            "skipped {faults} of kinds that say nothing of a candidate; --all-faults judges them"
+            "{faults} skipped, as faults other than `unscored` and `verifier` are without --all-faults"
         ));
     }
     let left = attempts(report.left());
