@@ -9,3 +9,4 @@ fi
 "$PYTHON" .ci/check_board.py "$SCORESTONE" "$SHARED/boards"
 "$PYTHON" .ci/check_gate.py "$SCORESTONE" "$SHARED/boards"
 "$PYTHON" .ci/check_rules.py "$SCORESTONE" "$SHARED/boards"
+"$PYTHON" .ci/check_signed_board.py "$SCORESTONE" "$SHARED/boards"

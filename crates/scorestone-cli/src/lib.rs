@@ -12,6 +12,7 @@ mod limits;
 mod output;
 mod print;
 mod progress;
+mod signing;
 mod terms;
 
 use std::ffi::OsString;

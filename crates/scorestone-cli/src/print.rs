@@ -58,8 +58,13 @@ pub(crate) fn text(text: &str) -> Result {
 
 /// Prints sentences, one a line. They may hold any text.
 pub(crate) fn sentences(lines: &[String]) -> Result {
+    text(&paragraphs(lines))
+}
+
+/// The text that [`sentences`] prints.
+pub(crate) fn paragraphs(lines: &[String]) -> String {
     let screen = screen();
-    text(&lines.iter().map(|line| screen.paragraph(style::PLAIN, line)).collect::<String>())
+    lines.iter().map(|line| screen.paragraph(style::PLAIN, line)).collect()
 }
 
 /// Prints one document, or refuses it whole if it is over the output budget.

@@ -21,6 +21,7 @@ mod run;
 #[cfg(target_os = "linux")]
 mod safeguards;
 mod sandbox;
+mod signing;
 mod statistics;
 mod submissions;
 mod summary;

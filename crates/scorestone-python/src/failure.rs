@@ -99,5 +99,6 @@ in_their_own_words!(
     scorestone::SelectError,
     scorestone::review::ReviewError,
     scorestone_run::Error,
+    scorestone_sign::Error,
     scorestone_remote::OpenError
 );

@@ -17,6 +17,7 @@ mod record;
 mod review;
 mod room;
 mod run;
+mod signing;
 mod terms;
 mod views;
 

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyTuple};
-use scorestone::{CopyOptions, Error, Ledger, OnConflict, Reference, compare};
+use scorestone::{CopyOptions, Error, Ledger, OnConflict, PurgeReach, PurgeTarget, Reference, compare};
 use scorestone_import::{Mode, Options};
 
 use crate::arguments;
@@ -18,9 +18,9 @@ use crate::failure::{Failure, Result};
 use crate::import::{self, ImportReport, Paths};
 use crate::json::to_python;
 use crate::record::{Experiment, Loops};
-use crate::run;
 use crate::terms::{self, Allow};
 use crate::views::{History, Verification};
+use crate::{run, signing};
 
 type Any<'py> = Bound<'py, PyAny>;
 type Keywords<'py> = Bound<'py, PyDict>;
@@ -276,18 +276,68 @@ impl Room {
 
     /// Rehashes everything beneath `reference`, or in the whole Room. Damage is reported, not raised.
     ///
-    /// So are records over the ceilings, which are checked only with `unbounded`.
-    #[pyo3(signature = (reference = None, *, unbounded = false))]
-    fn verify(&self, py: Python<'_>, reference: Option<&Any<'_>>, unbounded: bool) -> Result<Verification> {
+    /// So are records over the ceilings, which are checked only with `unbounded`. With `signers`, the path of an
+    /// allowed-signers file, it raises unless the version is sound and one of those keys has signed it.
+    #[pyo3(signature = (reference = None, *, signers = None, identity = None, at = None, unbounded = false))]
+    fn verify(
+        &self,
+        py: Python<'_>,
+        reference: Option<&Any<'_>>,
+        signers: Option<PathBuf>,
+        identity: Option<&str>,
+        at: Option<&str>,
+        unbounded: bool,
+    ) -> Result<Verification> {
         let reference: Option<Reference> = reference.map(arguments::id).transpose()?;
+        if signers.is_none() && identity.or(at).is_some() {
+            return Err(Failure::usage("identity and at need signers"));
+        }
         long(py, &arguments::ceilings(&self.room, unbounded), |room| match reference {
-            Some(reference) => Ok(Verification(room.verify(reference)?)),
+            Some(reference) => match &signers {
+                Some(signers) => signing::verify(room, &reference, signers, identity, at),
+                None => Ok(Verification(room.verify(reference)?, None)),
+            },
+            None if signers.is_some() => Err(Failure::usage("signers needs a reference")),
             // A mistyped path or name is not to pass for a sound, empty Room.
             None if !self.ledger.clone().existing()?.rooms()?.contains(room.name()) => {
                 Err(Failure::from(Error::NotFound).about(format!("the Room \"{}\"", room.name())))
             }
-            None => Ok(Verification(room.verify_all()?)),
+            None => Ok(Verification(room.verify_all()?, None)),
         })
+    }
+
+    /// Verifies a version, and signs it with the OpenSSH private key in the file `key`.
+    ///
+    /// If the key has a passphrase and none is given, it is asked for at the terminal.
+    #[pyo3(signature = (reference, key, *, passphrase = None, unbounded = false))]
+    fn sign<'py>(
+        &self,
+        reference: &Any<'py>,
+        key: PathBuf,
+        passphrase: Option<String>,
+        unbounded: bool,
+    ) -> Result<Any<'py>> {
+        let room = arguments::ceilings(&self.room, unbounded);
+        signing::sign(reference.py(), &room, &arguments::id(reference)?, &key, passphrase)
+    }
+
+    /// A version's signatures, not checked. `export` is a folder to write them to, for `ssh-keygen -Y verify`.
+    #[pyo3(signature = (reference, *, export = None, unbounded = false))]
+    fn signatures<'py>(
+        &self,
+        reference: &Any<'py>,
+        export: Option<PathBuf>,
+        unbounded: bool,
+    ) -> Result<Any<'py>> {
+        let wanted = arguments::id(reference)?;
+        let found = long(reference.py(), &arguments::ceilings(&self.room, unbounded), |room| {
+            let found = scorestone_sign::signatures(room, &wanted)?;
+            if let Some(folder) = &export {
+                found.iter().try_for_each(|signature| signature.export(folder).map(drop))?;
+            }
+            Ok(found)
+        })?;
+        Ok(to_python(reference.py(), &found)?)
     }
 
     /// Copies an experiment, Scorebook or Scorecard and all beneath it into the Room `to`, with ids unchanged.
@@ -353,28 +403,34 @@ impl Room {
         Ok(to_python(py, &copied)?)
     }
 
-    /// Removes an Attempt's Messages and Attachments from this Room for good. Every id stays as it is.
+    /// Removes for good an Assessment's reason, or an Attempt's evidence and the reasons of Assessments about it.
     ///
-    /// What other Attempts share stays, with a `ResultsWarning`, unless `shared` is true.
+    /// Every id stays as it is. What others share stays, with a `ResultsWarning`, unless `shared` is true.
     #[pyo3(signature = (id, *, shared = false, unbounded = false))]
     fn purge<'py>(&self, id: &Any<'py>, shared: bool, unbounded: bool) -> Result<Any<'py>> {
         let py = id.py();
         let wanted = arguments::id(id)?;
-        let purge = if shared { scorestone::Room::purge_with_shared } else { scorestone::Room::purge };
+        let reach = if shared { PurgeReach::SharedToo } else { PurgeReach::Own };
         let room = arguments::ceilings(&self.room, unbounded);
-        let purged = long(py, &room, |room| purge(room, wanted).map_err(Failure::of_care))?;
+        let purged = long(py, &room, |room| {
+            purge_target(room, wanted)
+                .and_then(|target| room.purge_target(target, reach))
+                .map_err(Failure::of_care)
+        })?;
         let kept = purged.kept.iter().map(scorestone_render::shared_evidence);
-        let warning = |kept| format!("the Attempt shares {kept}; that stays unless you pass shared=True");
+        let warning = |kept| format!("it shares {kept}; that stays unless you pass shared=True");
         import::warn(py, kept.map(warning))?;
         Ok(to_python(py, &purged)?)
     }
 
-    /// Which of an Attempt's Messages and Attachments other Attempts have too, and which Attempts those are.
+    /// What of an Attempt's or an Assessment's evidence others have too, and who those are.
     #[pyo3(signature = (id, *, unbounded = false))]
     fn shared_evidence<'py>(&self, id: &Any<'py>, unbounded: bool) -> Result<Any<'py>> {
         let wanted = arguments::id(id)?;
         let room = arguments::ceilings(&self.room, unbounded);
-        let shared = long(id.py(), &room, |room| room.shared_evidence(wanted).map_err(Failure::of_care))?;
+        let shared = long(id.py(), &room, |room| {
+            purge_target(room, wanted).and_then(|target| room.shared_by(target)).map_err(Failure::of_care)
+        })?;
         Ok(to_python(id.py(), &shared)?)
     }
 
@@ -392,4 +448,8 @@ impl Room {
     fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyTuple>> {
         (self.parent.getattr(py, "room")?, (self.name(),)).into_pyobject(py)
     }
+}
+
+fn purge_target(room: &scorestone::Room, id: scorestone::ContentId) -> scorestone::Result<PurgeTarget> {
+    room.find_purge_target(id.0.into())?.ok_or(Error::NotFound)
 }

@@ -147,7 +147,10 @@ view! {
 
 /// What `Room.verify` found. It is true only if all was checked and nothing is damaged.
 #[pyclass(module = "scorestone", frozen)]
-pub(crate) struct Verification(pub(crate) scorestone::Verification);
+pub(crate) struct Verification(
+    pub(crate) scorestone::Verification,
+    pub(crate) Option<Vec<scorestone_sign::Checked>>,
+);
 
 #[pymethods]
 impl Verification {
@@ -175,11 +178,19 @@ impl Verification {
         to_python(py, &self.0.over)
     }
 
+    /// One dict for each signature; None if no `signers` were given, so that none was checked.
+    #[getter]
+    fn checked_signatures<'py>(&self, py: Python<'py>) -> Json<'py> {
+        to_python(py, &self.1)
+    }
+
     /// The command line's JSON, as dicts and lists.
     fn to_dict<'py>(&self, py: Python<'py>) -> Json<'py> {
         let dict = to_python(py, &self.0)?;
         dict.set_item("sound", self.sound())?;
         dict.set_item("complete", self.complete())?;
+        dict.set_item("signed", self.1.is_some().then_some(true))?;
+        dict.set_item("checked_signatures", self.checked_signatures(py)?)?;
         Ok(dict)
     }
 

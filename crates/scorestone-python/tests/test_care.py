@@ -38,7 +38,7 @@ def test_purge_keeps_what_others_share_unless_told():
         )
         for name in "ab"
     )
-    shared = {"messages": True, "attachments": [], "attempts": [second]}
+    shared = {"messages": True, "attachments": [], "reasons": 0, "attempts": [second], "assessments": []}
     assert room.shared_evidence(first) == shared
     with pytest.warns(scorestone.ResultsWarning, match="its Messages with 1 other Attempt"):
         purged = room.purge(first)

@@ -51,9 +51,12 @@ mod tests;
 mod write;
 
 pub use care::{
-    Collected, Copied, CopyOptions, Damaged, Overreach, Purged, RecordKind, Restored, Shared,
-    SubmissionPreview, SubmitError, Terms, Verification,
+    Collected, Copied, CopyOptions, Damaged, EvidenceCover, FullHash, Overreach, PurgeReach, PurgeTarget,
+    Purged, RecordKind, Restored, Shared, SubmissionPreview, SubmitError, Terms, Verification,
 };
+// What signatures are built from.
+#[doc(hidden)]
+pub use care::{Digests, EvidenceCheck, StoredSignature};
 pub use error::{Classify, Error, ErrorClass, ErrorKind, Result};
 pub use error_tags::{Damage, Field, LedgerFault, StorageFault, Unsearchable, Unsupported, Withheld};
 pub use id::{AttemptId, ContentId, Digest, RunId};

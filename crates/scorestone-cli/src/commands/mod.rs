@@ -22,6 +22,8 @@ mod review;
 mod rm;
 mod run;
 mod run_check;
+mod sign;
+mod signatures;
 mod summary;
 mod take_over;
 mod transcript;
@@ -77,6 +79,10 @@ pub(crate) enum Command {
     Review(review::Verb),
     /// Rehash and cross-check everything beneath a reference, or in the Room
     Verify(verify::Args),
+    /// Verify a version, and sign it with an OpenSSH key
+    Sign(sign::Args),
+    /// List a version's signatures without checking them, or write them out as files
+    Signatures(signatures::Args),
     /// Copy an experiment to another ledger or Room, or repair one from this
     Copy(copy::Args),
     /// Show which candidates break a board's rules
@@ -87,7 +93,7 @@ pub(crate) enum Command {
     Restore(restore::Args),
     /// Remove an experiment, an old version or a candidate
     Rm(rm::Args),
-    /// Erase an Attempt's Messages and Attachments for good; those that others share need a yes
+    /// Erase an Attempt's evidence or an Assessment's reason for good; what others share needs a yes
     Purge(purge::Args),
     /// Free what nothing reaches any more, and shrink the ledger
     Gc(gc::Args),
@@ -116,6 +122,8 @@ impl Command {
             Self::Cat(args) => cat::run(args, context),
             Self::Review(verb) => verb.run(context),
             Self::Verify(args) => verify::run(args, context),
+            Self::Sign(args) => sign::run(args, context),
+            Self::Signatures(args) => signatures::run(args, context),
             Self::Copy(args) => copy::run(args, context),
             Self::Check(args) => check::run(args, context),
             Self::Publish(args) => publish::run(args, context),

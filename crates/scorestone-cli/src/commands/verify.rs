@@ -1,14 +1,17 @@
+use std::path::PathBuf;
+
 use scorestone::{Damaged, Error, RecordKind, Reference, Room, Verification};
 use scorestone_render::numbers::{bytes, count};
 use scorestone_render::style;
+use scorestone_sign::{Checked, SignedVerification, Signers};
 use serde::Serialize;
 
 use crate::absent::no_such;
 use crate::context::Context;
 use crate::failure::{Exit, Failure, Result};
 use crate::limits::Ceilings;
-use crate::print;
 use crate::progress::Progress;
+use crate::{print, signing};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -18,6 +21,15 @@ pub(crate) struct Args {
     /// Also fail, with exit code 4, if any evidence is withheld or any cell is missing
     #[arg(long)]
     complete: bool,
+    /// Also fail unless a key in this allowed-signers file of OpenSSH has signed REF
+    #[arg(long, value_name = "FILE", requires = "reference")]
+    signers: Option<PathBuf>,
+    /// Accept only the keys that the file gives to this principal
+    #[arg(long, value_name = "WHO", requires = "signers")]
+    identity: Option<String>,
+    /// Accept the keys that were valid at YYYYMMDD[HHMM[SS]][Z] [default: now]
+    #[arg(long, value_name = "TIME", requires = "signers")]
+    at: Option<String>,
     #[command(flatten)]
     ceilings: Ceilings,
 }
@@ -28,16 +40,32 @@ struct Report<'a> {
     complete: bool,
     #[serde(flatten)]
     found: &'a Verification,
+    /// `None` without `--signers`, as is the next.
+    signed: Option<bool>,
+    checked_signatures: Option<&'a [Checked]>,
 }
 
 pub(crate) fn run(args: Args, context: &Context) -> Result {
     let room = args.ceilings.apply(context.written_room()?);
-    let found = verify(&room, args.reference.as_ref())?;
+    let signed = verify_signed(&args, &room)?;
+    let found = match &signed {
+        Some(signed) => signed.verification.clone(),
+        None => verify(&room, args.reference.as_ref())?,
+    };
+    let accepted = signed.as_ref().map(SignedVerification::accepted);
+    let checked_signatures = signed.as_ref().map(|signed| &signed.signatures[..]);
     if context.json {
-        let report = Report { sound: found.is_sound(), complete: found.is_complete(), found: &found };
+        let report = Report {
+            sound: found.is_sound(),
+            complete: found.is_complete(),
+            found: &found,
+            signed: accepted.as_ref().map(|accepted| accepted.is_ok()),
+            checked_signatures,
+        };
         print::json_unbounded(&report)?;
     } else {
-        print::text(&account(&found, &room))?;
+        let signatures = checked_signatures.map_or_else(|| unchecked(&found), signing::account);
+        print::text(&(account(&found, &room) + &signatures))?;
     }
     if args.reference.is_none() {
         context.note_other_rooms()?;
@@ -54,12 +82,44 @@ pub(crate) fn run(args: Args, context: &Context) -> Result {
         let unchecked = format!("{} not checked", count(found.over.len() as u64, "record"));
         return Err(Failure::bare(&first.error).about(unchecked).hint(Ceilings::HINT));
     }
+    if let (Some(accepted), Some(reference)) = (accepted, &args.reference) {
+        let accepted = accepted.map_err(|error| signing::explain(error, &room, reference))?;
+        let unsigned = accepted.verdict.as_ref().map_or(0, |cover| cover.unsigned);
+        if args.complete && unsigned > 0 {
+            let message =
+                format!("signed but not completely: {} withheld at signing", count(unsigned, "payload"));
+            return Err(Failure::new(Exit::Refused, message));
+        }
+    }
     if args.complete && !found.is_complete() {
         let withheld = count(found.omitted + found.purged, "withheld payload");
         let message = format!("sound but not complete: {withheld}, {}", count(found.missing, "missing cell"));
         return Err(Failure::new(Exit::Refused, message));
     }
     Ok(())
+}
+
+/// `None` without `--signers`.
+fn verify_signed(args: &Args, room: &Room) -> Result<Option<SignedVerification>> {
+    let (Some(reference), Some(file)) = (&args.reference, &args.signers) else { return Ok(None) };
+    let explain = |error| signing::explain(error, room, reference);
+    let mut signers = Signers::read(file).map_err(explain)?;
+    if let Some(identity) = &args.identity {
+        signers = signers.only(identity);
+    }
+    if let Some(time) = &args.at {
+        signers = signers.at(time).map_err(explain)?;
+    }
+    let verify = |room: &Room| scorestone_sign::verify(room, reference, &signers);
+    Progress::during("verifying", room, verify).map(Some).map_err(explain)
+}
+
+fn unchecked(found: &Verification) -> String {
+    if found.signatures == 0 {
+        return String::new();
+    }
+    let signatures = count(found.signatures, "signature");
+    print::paragraphs(&[format!("{signatures}, not checked: `verify REF --signers FILE` does that.")])
 }
 
 /// Verifies what is beneath `reference`, or the whole Room, showing progress.
@@ -87,6 +147,12 @@ pub(super) fn name_causes(
 }
 
 fn describe(Damaged { kind, id, attempt, table, key, error, .. }: &Damaged) -> String {
+    let kind = match kind {
+        RecordKind::Tile => "Part of a reviewed board,".into(),
+        RecordKind::Assessments => "Part of a Review's log,".into(),
+        RecordKind::Reason => "An Assessment's reason,".into(),
+        _ => kind.to_string(),
+    };
     match (table, key, attempt) {
         (Some(table), Some(key), _) => format!("Row {key} of the table {table}: {error}"),
         (Some(table), None, _) => format!("The table {table}: {error}"),
@@ -105,8 +171,9 @@ fn account(found: &Verification, room: &Room) -> String {
     } else {
         (style::BAD, "Damaged")
     };
+    let reviews = if found.reviews == 0 { String::new() } else { count(found.reviews, "Review") + ", " };
     let checked = format!(
-        "Checked {}, {}, {} and {} of evidence ({} hashed).",
+        "Checked {reviews}{}, {}, {} and {} of evidence ({} hashed).",
         count(found.scorebooks, "Scorebook"),
         count(found.scorecards, "Scorecard"),
         count(found.attempts, "Attempt"),

@@ -1,10 +1,11 @@
 //! The deep check of one Attempt: the record, and every byte of its evidence.
 
+use super::digests::{FullHash, Hashes, WITHHELD};
 use super::reseal::runs_with_ancestors;
 use super::{Damaged, RecordKind};
 use crate::error::separate_damage;
 use crate::read::RecordReader;
-use crate::record::MessagePart;
+use crate::record::{MessagePart, Reason};
 use crate::store::{AttemptRows, Snapshot};
 use crate::{AttemptId, ContentId, Damage, Error, Field, Result, Room, Withheld, parallel};
 
@@ -22,6 +23,8 @@ pub(super) struct Audit {
     pub(super) omitted: u64,
     pub(super) purged: u64,
     pub(super) damaged: Vec<Damaged>,
+    /// Only if they are asked for, since it takes a second hashing.
+    pub(super) hashes: Option<Hashes>,
 }
 
 impl<R: AttemptRows + ?Sized> RecordReader<'_, R> {
@@ -35,12 +38,16 @@ impl<R: AttemptRows + ?Sized> RecordReader<'_, R> {
 
     /// `None` if the Room has no such Attempt.
     pub(super) fn audit(&self, id: AttemptId) -> Result<Option<Audit>> {
+        self.audit_into(id, None)
+    }
+
+    fn audit_into(&self, id: AttemptId, hashes: Option<Hashes>) -> Result<Option<Audit>> {
         let read = || {
-            let Some(attempt) = self.attempt(id)? else { return Ok(None) };
-            runs_with_ancestors(self.rows, attempt.evidence.runs.clone()).map(|_| Some(attempt))
+            let Some((attempt, bytes)) = self.attempt_with_bytes(id)? else { return Ok(None) };
+            runs_with_ancestors(self.rows, attempt.evidence.runs.clone()).map(|_| Some((attempt, bytes)))
         };
-        let attempt = match separate_damage(read())? {
-            Ok(Some(attempt)) => attempt,
+        let (attempt, bytes) = match separate_damage(read())? {
+            Ok(Some(read)) => read,
             Ok(None) => return Ok(None),
             Err(error @ Error::Over(_)) => {
                 let header = self.rows.attempt_headers(&[id])?.pop().flatten();
@@ -49,35 +56,63 @@ impl<R: AttemptRows + ?Sized> RecordReader<'_, R> {
             }
             Err(error) => return Ok(Some(Audit::refused(id, error))),
         };
-        let mut audit =
-            Audit { content_id: Some(attempt.content_id()), bytes: attempt.size(), ..Audit::default() };
-        let messages = attempt.evidence.messages.iter().map(|part| {
-            (RecordKind::Messages, part.id, self.message_bytes(*part).map(|bytes| bytes.len() as u64))
-        });
-        let attachments = attempt.evidence.attachments.iter().map(|attachment| {
-            let size = self.each_part(attachment.id, Some(attachment.size), |_, _| Ok(()));
-            (RecordKind::Attachment, attachment.id, size)
-        });
-        for (kind, content_id, size) in messages.chain(attachments) {
-            audit.add_evidence(size, |error| Damaged {
-                attempt: Some(id),
-                ..Damaged::new(kind, content_id.0, error)
-            })?;
+        let hashes = hashes.map(|hashes| Hashes { record: Some(blake3::hash(&bytes)), ..hashes });
+        let content_id = Some(attempt.content_id());
+        let mut audit = Audit { content_id, bytes: attempt.size(), hashes, ..Audit::default() };
+        let damaged = |kind, piece: ContentId, error| Damaged {
+            attempt: Some(id),
+            ..Damaged::new(kind, piece.0, error)
+        };
+        for &part in &attempt.evidence.messages {
+            let read = self.message_bytes(part).map(|bytes| Piece {
+                size: bytes.len() as u64,
+                hash: audit.hashes.is_some().then(|| blake3::hash(&bytes)),
+            });
+            audit.add_evidence(read, |error| damaged(RecordKind::Messages, part.id, error))?;
+        }
+        for attachment in &attempt.evidence.attachments {
+            let read = self.piece(attachment.id, attachment.size, audit.hashes.is_some());
+            audit.add_evidence(read, |error| damaged(RecordKind::Attachment, attachment.id, error))?;
         }
         Ok(Some(audit))
     }
+
+    pub(super) fn audit_reason(&self, reason: Reason, with_hash: bool) -> Result<Audit> {
+        let mut audit = Audit { hashes: with_hash.then(Hashes::default), ..Audit::default() };
+        let read = self.piece(reason.id, reason.size, with_hash);
+        audit.add_evidence(read, |error| Damaged::new(RecordKind::Reason, reason.id.0, error))?;
+        Ok(audit)
+    }
+
+    /// Reads an Attachment or a reason.
+    fn piece(&self, id: ContentId, size: u64, with_hash: bool) -> Result<Piece> {
+        let mut hasher = with_hash.then(blake3::Hasher::new);
+        let size = self.each_part(id, Some(size), |part, _| {
+            if let Some(hasher) = &mut hasher {
+                hasher.update(&part);
+            }
+            Ok(())
+        })?;
+        Ok(Piece { size, hash: hasher.map(|hasher| hasher.finalize()) })
+    }
+}
+
+/// A piece of evidence that was read.
+struct Piece {
+    size: u64,
+    hash: Option<FullHash>,
 }
 
 impl Audit {
     /// Counts a piece of evidence by what reading it gave.
-    pub(super) fn add_evidence(
-        &mut self,
-        size: Result<u64>,
-        damaged: impl FnOnce(Error) -> Damaged,
-    ) -> Result<()> {
+    fn add_evidence(&mut self, read: Result<Piece>, damaged: impl FnOnce(Error) -> Damaged) -> Result<()> {
+        let read = separate_damage(read)?;
         self.evidence += 1;
-        match separate_damage(size)? {
-            Ok(size) => self.bytes += size,
+        if let Some(hashes) = &mut self.hashes {
+            hashes.evidence.push(read.as_ref().ok().and_then(|piece| piece.hash).unwrap_or(WITHHELD));
+        }
+        match read {
+            Ok(piece) => self.bytes += piece.size,
             Err(Error::Withheld(Withheld::Omitted)) => self.omitted += 1,
             Err(Error::Withheld(Withheld::Purged)) => self.purged += 1,
             Err(error) => self.damaged.push(damaged(error)),
@@ -95,10 +130,16 @@ impl Audit {
 }
 
 impl Room {
-    /// Checks Attempts on all cores, each share on a snapshot of its own.
     pub(super) fn audit_all(&self, ids: &[AttemptId]) -> Result<Vec<Option<Audit>>> {
-        let audit =
-            |rows: &dyn Snapshot, id| self.check_interrupt().and_then(|()| self.ordinary(rows).audit(id));
+        self.audit_each(ids, false)
+    }
+
+    /// Checks Attempts on all cores, each share on a snapshot of its own.
+    pub(super) fn audit_each(&self, ids: &[AttemptId], with_hashes: bool) -> Result<Vec<Option<Audit>>> {
+        let audit = |rows: &dyn Snapshot, id| {
+            self.check_interrupt()
+                .and_then(|()| self.ordinary(rows).audit_into(id, with_hashes.then(Hashes::default)))
+        };
         let shares = parallel::map(ids.chunks(SHARE).collect(), |ids| {
             let mut audits: Vec<_> =
                 self.with_snapshot(|rows| ids.iter().map(|&id| audit(rows, id)).collect())?;

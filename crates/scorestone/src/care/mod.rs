@@ -1,11 +1,14 @@
 //! The care of a ledger: verifying it, copying from it and cleaning it.
 
 mod arrival;
+mod assessed;
 mod audit;
 mod census;
 mod copy;
 mod damaged;
 mod definitions;
+mod digests;
+mod evidence_list;
 mod gc;
 mod history;
 mod join;
@@ -17,7 +20,9 @@ mod reseal;
 mod restore;
 mod review_copy;
 mod sending;
+mod sharing;
 mod sides;
+mod signatures;
 mod source;
 mod staging;
 mod submission;
@@ -31,9 +36,13 @@ mod walk;
 
 pub use copy::{Copied, CopyOptions};
 pub use damaged::{Damaged, RecordKind};
+pub use digests::{Digests, FullHash};
+pub use evidence_list::{EvidenceCheck, EvidenceCover};
 pub use gc::Collected;
-pub use purge::{Purged, Shared};
+pub use purge::{PurgeReach, Purged};
 pub use restore::Restored;
+pub use sharing::{PurgeTarget, Shared};
+pub use signatures::StoredSignature;
 pub use terms::{Overreach, SubmitError, Terms};
 pub use verification::Verification;
 pub use vetting::SubmissionPreview;

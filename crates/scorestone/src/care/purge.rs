@@ -1,89 +1,106 @@
-//! Removing an Attempt's evidence for good.
+//! Removing the evidence of an Attempt or an Assessment for good.
 
 use std::collections::BTreeSet;
 
-use foldhash::{HashMap, HashSet};
 use serde::Serialize;
 
-use super::walk::evidence;
+use super::assessed::Logs;
+use super::sharing::{Holdings, PurgeTarget, Shared};
+use super::walk::has_attempt;
 use crate::error::separate_damage;
-use crate::read::RecordReader;
-use crate::record::Attempt;
 use crate::store::artifacts::Artifacts;
-use crate::store::{Class, PayloadKey, PayloadRow, Relation, Snapshot};
-use crate::{AttemptId, ContentId, Error, Result, Room, Withheld};
-
-type Piece = (Class, ContentId);
-
-/// The evidence of one Attempt that others in its Room have too. Equal bytes are stored once.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
-#[non_exhaustive]
-pub struct Shared {
-    /// Whether its Messages are, or some of them.
-    pub messages: bool,
-    /// The names of the Attachments that are.
-    pub attachments: Vec<String>,
-    /// The other Attempts.
-    pub attempts: Vec<AttemptId>,
-}
-
-impl Shared {
-    /// Whether nothing is shared.
-    pub fn is_empty(&self) -> bool {
-        self.attempts.is_empty()
-    }
-}
+use crate::store::{PayloadKey, PayloadRow};
+use crate::{AttemptId, ContentId, Error, IdPrefix, Result, Room, Withheld};
 
 /// What a purge did.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct Purged {
-    /// How many payloads of Messages and Attachments are now purged.
+    /// How many payloads of Messages, Attachments and reasons are now purged.
     pub payloads: u64,
+    /// How many of them are reasons.
+    pub reasons: u64,
     /// The Room's other Attempts that shared one of them, and so have lost it too.
     pub shared_with: Vec<AttemptId>,
+    /// The other Assessments whose reason was one of them.
+    pub shared_with_assessments: Vec<ContentId>,
     /// What stays because it is shared; `None` if nothing does.
     pub kept: Option<Shared>,
     /// Whether the purged bytes have left the ledger's files. If not, a later collection finishes the job.
     pub erased: bool,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Reach {
+/// How far a purge goes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum PurgeReach {
+    /// What others in the Room have too stays.
     Own,
+    /// The Attempts and Assessments that share any of it lose that too.
     SharedToo,
 }
 
 impl Room {
-    /// Removes those of an Attempt's Messages and Attachments that no other Attempt in this Room has, and says
-    /// what stays. Every id stays as it is.
+    /// Removes an Attempt's Messages and Attachments and the reasons of the Assessments about it, but for what
+    /// others in this Room have too, and says what stays. Every id stays as it is.
     pub fn purge(&self, id: AttemptId) -> Result<Purged> {
-        self.within_ceilings().erase(id, Reach::Own)
+        self.purge_target(PurgeTarget::Attempt(id), PurgeReach::Own)
     }
 
-    /// Removes all of an Attempt's Messages and Attachments, so that the Attempts which share any lose them too.
+    /// Removes all of that, so that the Attempts and Assessments which share any lose it too.
     pub fn purge_with_shared(&self, id: AttemptId) -> Result<Purged> {
-        self.within_ceilings().erase(id, Reach::SharedToo)
+        self.purge_target(PurgeTarget::Attempt(id), PurgeReach::SharedToo)
     }
 
     /// What [`purge`](Self::purge) would keep, and [`purge_with_shared`](Self::purge_with_shared) take from others.
     pub fn shared_evidence(&self, id: AttemptId) -> Result<Shared> {
+        self.shared_by(PurgeTarget::Attempt(id))
+    }
+
+    /// What of an Attempt's or an Assessment's evidence others have too.
+    pub fn shared_by(&self, target: PurgeTarget) -> Result<Shared> {
         let room = self.within_ceilings();
-        let attempt = room.attempt_to_purge(id)?;
-        room.with_reader(|reader| Ok(sharing(reader, &attempt)?.0))
+        let holdings = room.with_snapshot(|rows| Holdings::of(&room.ordinary(rows), target).map(Some))?;
+        Ok(holdings.ok_or(Error::NotFound)?.shared)
     }
 
-    fn attempt_to_purge(&self, id: AttemptId) -> Result<Attempt> {
-        let attempt = self.with_snapshot(|rows| self.ordinary(rows).attempt(id))?;
-        Ok(attempt.ok_or(Error::NotFound)?.into_record())
+    /// The one Attempt or Assessment whose id starts with `prefix`. An Assessment may be pending, or of any version.
+    pub fn find_purge_target(&self, prefix: IdPrefix) -> Result<Option<PurgeTarget>> {
+        let attempt = self.find_attempt(prefix)?;
+        let room = self.within_ceilings();
+        room.with_snapshot(|rows| {
+            let attempt = match attempt {
+                Some(id) if has_attempt(rows, id)? => Some(PurgeTarget::Attempt(id)),
+                _ => None,
+            };
+            if attempt.is_some() && prefix.whole().is_some() {
+                return Ok(attempt);
+            }
+            let reader = room.ordinary(rows);
+            let mut assessments = BTreeSet::new();
+            Logs::of_room(&reader)?.each(&reader, |logged| {
+                if prefix.range().contains(&logged.id().0) {
+                    assessments.insert(logged.id());
+                }
+            })?;
+            let mut found = assessments.into_iter().map(PurgeTarget::Assessment).chain(attempt);
+            let first = found.next();
+            if found.next().is_some() { Err(Error::AmbiguousId) } else { Ok(first) }
+        })
     }
 
-    fn erase(&self, id: AttemptId, reach: Reach) -> Result<Purged> {
-        let attempt = self.attempt_to_purge(id)?;
+    /// Removes the evidence of an Attempt or of an Assessment.
+    pub fn purge_target(&self, target: PurgeTarget, reach: PurgeReach) -> Result<Purged> {
+        self.within_ceilings().erase(target, reach)
+    }
+
+    fn erase(&self, target: PurgeTarget, reach: PurgeReach) -> Result<Purged> {
+        // Beginning a write would make a ledger or a Room that is not there.
+        self.with_snapshot(|_| Ok(Some(())))?.ok_or(Error::NotFound)?;
         let batch = self.begin()?;
-        let (shared, shared_pieces) = sharing(&batch.reader(), &attempt)?;
-        let is_reached = |piece: &Piece| reach == Reach::SharedToo || !shared_pieces.contains(piece);
-        let pieces: HashSet<Piece> = evidence(&attempt).filter(is_reached).collect();
+        let Holdings { mut pieces, reasons, shared_pieces, shared } = Holdings::of(&batch.reader(), target)?;
+        if reach == PurgeReach::Own {
+            pieces.retain(|piece| !shared_pieces.contains(piece));
+        }
 
         let outside = Artifacts::of_room(self.artifacts(), batch.rows())?;
         let mut tombstones = Vec::new();
@@ -106,43 +123,17 @@ impl Room {
         let is_all =
             separate_damage(batch.unnamed_objects())?.is_ok_and(|unnamed| unnamed.len() <= objects.len());
         let erased = batch.commit_and_erase(&objects)? && is_all;
-        let (shared_with, kept) = match reach {
-            Reach::Own => (Vec::new(), (!shared.is_empty()).then_some(shared)),
-            Reach::SharedToo => (shared.attempts, None),
+        let (lost, kept) = match reach {
+            PurgeReach::Own => (Shared::default(), (!shared.is_empty()).then_some(shared)),
+            PurgeReach::SharedToo => (shared, None),
         };
-        Ok(Purged { payloads: pieces.len() as u64, shared_with, kept, erased })
+        Ok(Purged {
+            payloads: pieces.len() as u64,
+            reasons: reasons.intersection(&pieces).count() as u64,
+            shared_with: lost.attempts,
+            shared_with_assessments: lost.assessments,
+            kept,
+            erased,
+        })
     }
-}
-
-/// What is already purged is no longer anyone's to lose.
-fn sharing<R: Snapshot + ?Sized>(
-    reader: &RecordReader<'_, R>,
-    attempt: &Attempt,
-) -> Result<(Shared, HashSet<Piece>)> {
-    let mut is_shared = HashMap::<Piece, bool>::default();
-    for (class, id) in evidence(attempt) {
-        if reader.locate(class, id, 0)?.and_then(|found| found.row.withheld()) != Some(Withheld::Purged) {
-            is_shared.insert((class, id), false);
-        }
-    }
-    let mut others = BTreeSet::new();
-    if !is_shared.is_empty() {
-        reader.rows.each_evidence(&mut |other, relation, target| {
-            let class = if relation == Relation::Messages { Class::Messages } else { Class::Attachment };
-            if let Some(is_shared) = is_shared.get_mut(&(class, target)).filter(|_| other != attempt.id) {
-                *is_shared = true;
-                others.insert(other);
-            }
-        })?;
-    }
-    let pieces: HashSet<Piece> =
-        is_shared.into_iter().filter_map(|(piece, is_shared)| is_shared.then_some(piece)).collect();
-    let attachments = attempt.evidence.attachments.iter();
-    let attachments = attachments.filter(|one| pieces.contains(&(Class::Attachment, one.id)));
-    let shared = Shared {
-        messages: pieces.iter().any(|(class, _)| *class == Class::Messages),
-        attachments: attachments.map(|one| one.name.clone()).collect(),
-        attempts: others.into_iter().collect(),
-    };
-    Ok((shared, pieces))
 }

@@ -27,6 +27,8 @@ pub struct Verification {
     pub purged: u64,
     /// Missing cells, as a summary counts them: beneath the reference, or in each experiment's current version.
     pub missing: u64,
+    /// Signatures on the same versions. Counting them checks none.
+    pub signatures: u64,
     /// Bytes of Attempts and evidence that were hashed.
     pub bytes: u64,
     /// Every damaged record, by kind and id.

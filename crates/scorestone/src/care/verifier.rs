@@ -5,6 +5,8 @@ use std::collections::BTreeMap;
 use foldhash::{HashMap, HashSet};
 
 use super::audit::Audit;
+use super::digests::Digesting;
+use super::signatures::signature_in;
 use super::walk::{AttemptEdge, Node, Step, Walk, has_attempt, reasons};
 use super::{Damaged, RecordKind, Verification};
 use crate::error::separate_damage;
@@ -47,13 +49,28 @@ pub(super) struct Verifier<'a> {
     damaged: BTreeMap<(RecordKind, Uuid, Option<AttemptId>), Damaged>,
     /// Those that are checked. Many Assessments share one.
     reasons: HashSet<ContentId>,
+    /// How many signatures each record has.
+    signatures: HashMap<Uuid, u64>,
+    /// Set if the full digests are wanted.
+    pub(super) digesting: Option<&'a mut Digesting>,
     found: Verification,
 }
 
 impl<'a> Verifier<'a> {
     pub(super) fn new(room: &'a Room, rows: &'a dyn Snapshot, scope: Scope) -> Self {
-        let (queue, missing, damaged, reasons, found) = Default::default();
-        Self { room, reader: room.ordinary(rows), scope, queue, missing, damaged, reasons, found }
+        let (queue, missing, damaged, reasons, signatures, found) = Default::default();
+        Self {
+            room,
+            reader: room.ordinary(rows),
+            scope,
+            queue,
+            missing,
+            damaged,
+            reasons,
+            signatures,
+            digesting: None,
+            found,
+        }
     }
 
     fn note(&mut self, damaged: Damaged) {
@@ -65,6 +82,7 @@ impl<'a> Verifier<'a> {
         let mut open = None;
         while let Some(step) = walk.next(&self.reader)? {
             self.room.check_interrupt()?;
+            self.digest(&step)?;
             match step {
                 Step::Scorebook(list) => {
                     self.check_tiles(&mut open, None)?;
@@ -78,6 +96,9 @@ impl<'a> Verifier<'a> {
                 Step::Attempts(attempts) => self.reach(&attempts)?,
                 Step::Review(review) => self.check_review(&review)?,
                 Step::Page(page) => self.check_reasons(&page)?,
+                Step::Annex(annex) if signature_in(&annex).is_some() => {
+                    *self.signatures.entry(annex.subject).or_default() += 1
+                }
                 Step::Tile(_) | Step::Annex(_) => {}
                 Step::Damaged(damaged) => self.note(damaged),
             }
@@ -87,6 +108,21 @@ impl<'a> Verifier<'a> {
         self.found.scorebooks = count(RecordKind::Scorebook);
         self.found.scorecards = count(RecordKind::Scorecard);
         self.found.reviews = count(RecordKind::Review);
+        Ok(())
+    }
+
+    /// Adds a record to the digests, after the Attempts that came before it.
+    fn digest(&mut self, step: &Step) -> Result<()> {
+        let Some(id) = step.board_record().filter(|_| self.digesting.is_some()) else { return Ok(()) };
+        self.drain()?;
+        let limit = match step {
+            Step::Scorebook(_) | Step::Review(_) => Limit::ListBytes,
+            _ => Limit::Bytes,
+        };
+        let bytes = self.reader.payload(Class::Record, id, self.reader.byte_cap(limit))?;
+        if let Some(digesting) = &mut self.digesting {
+            digesting.add_record(blake3::hash(&bytes));
+        }
         Ok(())
     }
 
@@ -136,7 +172,7 @@ impl<'a> Verifier<'a> {
             match header {
                 Ok(_) => {}
                 Err(Damage::RecordMissing) if has_attempt(rows, scored.id)? => {}
-                Err(Damage::RecordMissing) => self.record(Audit::absent(scored.id)),
+                Err(Damage::RecordMissing) => self.record(Audit::absent(scored.id))?,
                 Err(damage) => self.note(Damaged { attempt: Some(scored.id), ..damaged(damage.into()) }),
             }
         }
@@ -165,10 +201,7 @@ impl<'a> Verifier<'a> {
 
     fn check_reasons(&mut self, page: &Page) -> Result<()> {
         for reason in reasons(page).filter(|reason| self.reasons.insert(reason.id)).collect::<Vec<_>>() {
-            let mut audit = Audit::default();
-            let size = self.reader.each_part(reason.id, Some(reason.size), |_, _| Ok(()));
-            audit.add_evidence(size, |error| Damaged::new(RecordKind::Reason, reason.id.0, error))?;
-            self.record(audit);
+            self.record(self.reader.audit_reason(reason, self.digesting.is_some())?)?;
         }
         Ok(())
     }
@@ -181,7 +214,7 @@ impl<'a> Verifier<'a> {
         // No Scorecard has checked that those under a hold are there.
         for &(id, _) in attempts.iter().filter(|(_, content_id)| content_id.is_none()) {
             if !has_attempt(self.reader.rows, id)? {
-                self.record(Audit::absent(id));
+                self.record(Audit::absent(id))?;
             }
         }
         if self.queue.len() >= QUEUE { self.drain() } else { Ok(()) }
@@ -202,39 +235,45 @@ impl<'a> Verifier<'a> {
 
     fn drain(&mut self) -> Result<()> {
         let ids = std::mem::take(&mut self.queue);
-        for (audit, &id) in self.room.audit_all(&ids)?.into_iter().zip(&ids) {
+        for (audit, &id) in self.room.audit_each(&ids, self.digesting.is_some())?.into_iter().zip(&ids) {
             // In a listing, one that is gone now was collected; had anything named it, that was checked.
             if let Some(audit) = audit.or_else(|| (self.scope == Scope::Reference).then(|| Audit::absent(id)))
             {
                 self.found.attempts += 1;
-                self.record(audit);
+                self.record(audit)?;
             }
         }
         self.room.watcher().advance(ids.len() as u64);
         Ok(())
     }
 
-    fn record(&mut self, audit: Audit) {
+    fn record(&mut self, audit: Audit) -> Result<()> {
+        if let (Some(digesting), Some(hashes)) = (&mut self.digesting, &audit.hashes) {
+            digesting.add(hashes)?;
+        }
         self.found.bytes += audit.bytes;
         self.found.evidence += audit.evidence;
         self.found.omitted += audit.omitted;
         self.found.purged += audit.purged;
         audit.damaged.into_iter().for_each(|damaged| self.note(damaged));
+        Ok(())
     }
 
-    /// Missing cells are counted in `matrices`.
+    /// Missing cells and signatures are counted in `matrices`.
     pub(super) fn finish(
         mut self,
         matrices: impl IntoIterator<Item = ContentId>,
         unreadable: Vec<UnreadableRow>,
     ) -> Result<Verification> {
         self.drain()?;
-        let missing = matrices.into_iter().filter_map(|id| self.missing.get(&id)).sum();
+        let matrices: Vec<ContentId> = matrices.into_iter().collect();
+        let missing = matrices.iter().filter_map(|id| self.missing.get(id)).sum();
+        let signatures = matrices.iter().filter_map(|id| self.signatures.remove(&id.0)).sum();
         let is_bounded = *self.reader.caps == Caps::CEILINGS;
         let (over, mut damaged): (_, Vec<_>) =
             self.damaged.into_values().partition(|one| is_bounded && one.is_over_a_ceiling());
         damaged.extend(unreadable.into_iter().map(Damaged::from));
-        Ok(Verification { missing, damaged, over, ..self.found })
+        Ok(Verification { missing, signatures, damaged, over, ..self.found })
     }
 }
 

@@ -2,9 +2,10 @@
 
 use std::collections::BTreeMap;
 
+use super::digests::{Digesting, Digests};
 use super::verifier::{Scope, Verifier};
 use super::walk::{Node, each_page_of_attempts, held};
-use super::{Damaged, Verification};
+use super::{Damaged, RecordKind, Verification};
 use crate::error::separate_damage;
 use crate::store::{Snapshot, Survey, Surveyed, UnreadableRow, Version};
 use crate::{ContentId, Error, Name, Reference, Result, Room};
@@ -15,7 +16,19 @@ impl Room {
     /// [`unbounded`](Self::unbounded) checks.
     pub fn verify(&self, reference: impl Into<Reference>) -> Result<Verification> {
         let room = self.within_ceilings();
-        room.verifying(|rows| room.verify_beneath(rows, &reference.into()))?.ok_or(Error::NotFound)
+        room.verifying(|rows| room.verify_beneath(rows, &reference.into(), None))?.ok_or(Error::NotFound)
+    }
+
+    /// Verifies, and works out the full digests in the same pass. There are none unless all that they cover is
+    /// sound, and they cover no Annex.
+    #[doc(hidden)]
+    pub fn verify_with_digests(&self, id: ContentId) -> Result<(Verification, Option<Digests>)> {
+        let room = self.within_ceilings();
+        let mut digesting = Digesting::new();
+        let found = room.verifying(|rows| room.verify_beneath(rows, &id.into(), Some(&mut digesting)))?;
+        let found = found.ok_or(Error::NotFound)?;
+        let is_whole = found.damaged.iter().chain(&found.over).all(|one| one.kind == RecordKind::Annex);
+        Ok((found, is_whole.then(|| digesting.finish()).transpose()?))
     }
 
     /// Verifies every record in the Room in the same way, and that all which is named or pending is there.
@@ -48,10 +61,16 @@ impl Room {
         }
     }
 
-    fn verify_beneath(&self, rows: &dyn Snapshot, reference: &Reference) -> Result<Option<Verification>> {
+    fn verify_beneath(
+        &self,
+        rows: &dyn Snapshot,
+        reference: &Reference,
+        digesting: Option<&mut Digesting>,
+    ) -> Result<Option<Verification>> {
         // An Annex whose row cannot be read could be about anything.
         let Survey { annexes, mut unreadable, .. } = survey(rows, &[Surveyed::Ledger, Surveyed::Annexes])?;
         let mut verifier = Verifier::new(self, rows, Scope::Reference);
+        verifier.digesting = digesting;
         let id = match separate_damage(self.ordinary(rows).resolve(reference))? {
             Ok(None) => return Ok(None),
             Ok(Some((id, None))) if separate_damage(rows.matrix_header(id))? == Ok(None) => return Ok(None),

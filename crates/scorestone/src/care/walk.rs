@@ -44,6 +44,20 @@ pub(super) enum Step {
     Damaged(Damaged),
 }
 
+impl Step {
+    /// The id of the record, if it is one that the board is made of and not an Attempt.
+    pub(super) fn board_record(&self) -> Option<ContentId> {
+        match self {
+            Self::Scorebook(list) => Some(list.content_id()),
+            Self::Scorecard(card) => Some(card.content_id()),
+            Self::Review(review) => Some(review.content_id()),
+            Self::Tile(tile) => Some(tile.content_id()),
+            Self::Page(page) => Some(page.content_id()),
+            Self::Attempts(_) | Self::Annex(_) | Self::Damaged(_) => None,
+        }
+    }
+}
+
 pub(super) fn evidence(attempt: &Attempt) -> impl Iterator<Item = (Class, ContentId)> {
     let messages = attempt.evidence.messages.iter().map(|part| (Class::Messages, part.id));
     messages.chain(attempt.evidence.attachments.iter().map(|attachment| (Class::Attachment, attachment.id)))
@@ -138,7 +152,7 @@ impl Walk {
         Ok(None)
     }
 
-    /// The edges.
+    /// The edges. Signatures cover a digest of the records in this order, so it is part of the format.
     fn follow(&mut self, step: &Step) {
         match step {
             Step::Scorebook(list) => {

@@ -90,6 +90,8 @@ macro_rules! conformance_suite {
                 reviews::altered_rows_of_a_review_refuse,
                 reviews::a_rehashed_board_is_caught_by_verify_and_copy,
                 reviews::a_review_is_copied_and_kept_and_never_merged,
+                reviews::a_purge_takes_reasons_and_keeps_what_others_have,
+                reviews::digests_are_those_of_the_format_on_every_store,
                 reviews::pending_assessments_last_until_they_join_the_log,
                 care::a_copy_keeps_ids_fills_in_and_repairs,
                 care::a_copy_respects_the_names_of_its_target,

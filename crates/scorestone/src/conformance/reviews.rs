@@ -9,7 +9,8 @@ use crate::store::Class;
 use crate::store::sql::Value;
 use crate::write::payload::{Overwrite, Payload};
 use crate::{
-    ContentId, CopyOptions, Damage, Error, Limit, OnConflict, RecordKind, Room, ScorebookLimits, Withheld,
+    ContentId, CopyOptions, Damage, Draft, Error, Limit, NewAssessment, NewAttachment, OnConflict,
+    PurgeReach, PurgeTarget, RecordKind, Room, ScorebookLimits, Withheld,
 };
 
 /// A board of two Scorecards, of which an overrule changes one, with an environment that is tagged.
@@ -160,4 +161,81 @@ pub fn pending_assessments_last_until_they_join_the_log(fixture: &Fixture) {
     assert_eq!(assess(&room, [adopt(Subject::Board)]).len(), 3);
     assert!(experiment.pending_assessments().unwrap().is_empty());
     assert_eq!(summary(&room, "board").unwrap().candidates[0].reward_mean, Some(0.25));
+}
+
+pub fn a_purge_takes_reasons_and_keeps_what_others_have(fixture: &Fixture) {
+    let room = fixture.room();
+    import(&room, "board", (0..3).map(|environment| with_evidence(0, environment)).collect());
+    let subjects = attempts(&room);
+    let id_of = |place: usize| match subjects[place] {
+        Subject::Attempt { id, .. } => id,
+        _ => unreachable!(),
+    };
+    let about = |place: usize, reason: &str| NewAssessment {
+        reason: reason.into(),
+        ..judged(subjects[place].clone(), 0.5)
+    };
+    let is_there = |text: &str| bytes_of(&room, ContentId::of(text.as_bytes())).is_ok();
+    let log = assess(&room, [about(0, "quoted"), about(0, "common"), about(1, "alone")]);
+    let experiment = room.experiment("board").unwrap();
+    experiment.keep_assessments(vec![about(0, "pending"), about(1, "common")]).unwrap();
+    let pending = experiment.pending_assessments().unwrap();
+    let sharer = pending.iter().find(|logged| logged.subject == subjects[1]).unwrap().id();
+
+    let purged = room.purge(id_of(0)).unwrap();
+    let kept = purged.kept.unwrap();
+    assert_eq!((purged.payloads, purged.reasons, kept.reasons, kept.assessments), (4, 2, 1, vec![sharer]));
+    assert_eq!(["quoted", "pending", "common", "alone"].map(is_there), [false, false, true, true]);
+
+    // A reason that equals another experiment's Attachment.
+    let attachments = vec![NewAttachment::bytes("note", "alone")];
+    import(&room, "other", vec![Draft { attachments, ..plain(1, 0, 0) }]);
+    let target = room.find_purge_target(log[2].0.into()).unwrap().unwrap();
+    let holder = room.purge_target(target, PurgeReach::Own).unwrap().kept.unwrap().attempts;
+    assert_eq!(room.purge(holder[0]).unwrap().kept.unwrap().assessments, [log[2]]);
+    assert!(is_there("alone"));
+    assert_eq!(room.purge_target(target, PurgeReach::SharedToo).unwrap().shared_with, holder);
+    assert!(!is_there("alone") && room.verify_all().unwrap().is_sound());
+    let absent = PurgeTarget::Assessment(ContentId::of(b"none"));
+    assert_eq!(room.purge_target(absent, PurgeReach::Own), Err(Error::NotFound));
+}
+
+pub fn digests_are_those_of_the_format_on_every_store(fixture: &Fixture) {
+    let room = fixture.room();
+    import(&room, "board", grid(2, 65, 1).into_iter().chain((1..33).map(|at| plain(0, 0, at))).collect());
+    import(&room, "board", vec![with_evidence(2, 7), with_evidence(2, 3)]);
+    assess(&room, [said(attempts(&room)[0].clone(), Action::Overrule(Outcome::passed(true)))]);
+    let id = summary(&room, "board").unwrap().id;
+    let Review { scorebook, board, pages, .. } = review(&room, id);
+    let cards = summary(&room, "board").unwrap().scorecards;
+    let mut records = vec![id, scorebook];
+    let mut evidence = Vec::new();
+    for &card in &cards {
+        records.push(card);
+        for scored in room.scorecard(card).unwrap().unwrap().members() {
+            let attempt = room.attempt(scored.id).unwrap().unwrap();
+            records.push(attempt.content_id());
+            evidence.extend(attempt.evidence.messages.iter().map(|part| part.id));
+            evidence.extend(attempt.evidence.attachments.iter().map(|attachment| attachment.id));
+        }
+    }
+    records.extend(board.tiles.iter().map(|tile| tile.scorecard).filter(|tile| !cards.contains(tile)));
+    records.extend(pages);
+    evidence.push(ContentId::of(b"why"));
+    let digest = |ids: &[ContentId]| {
+        let hash = |&id: &ContentId| *blake3::hash(&bytes_of(&room, id).unwrap()).as_bytes();
+        blake3::hash(&ids.iter().flat_map(hash).collect::<Vec<_>>())
+    };
+    let mut digests = room.verify_with_digests(id).unwrap().1.unwrap();
+    assert_eq!((digests.records, digests.evidence, digests.pieces), (digest(&records), digest(&evidence), 5));
+
+    room.attach_signature(id, &mut digests, "statement", "signature").unwrap();
+    let copy = fixture.room_called("copy");
+    room.copy_to(named("board"), &copy, &CopyOptions { scores_only: true, ..Default::default() }).unwrap();
+    let (found, copied) = copy.verify_with_digests(id).unwrap();
+    assert_eq!(
+        (found.signatures, copied.map(|it| (it.records, it.withheld))),
+        (1, Some((digests.records, 5)))
+    );
+    assert_eq!(copy.stored_signatures(id), room.stored_signatures(id));
 }
