@@ -10,7 +10,9 @@ def experiment(room):
         for candidate, passes in {"ace": [1, 1, 1], "bot": [1, 1, 0]}.items():
             for task, passed in enumerate(passes):
                 messages = [{"role": "user", "content": "go"}, {"role": "assistant", "content": "done"}]
-                experiment.record(candidate=candidate, environment=task, passed=bool(passed), messages=messages)
+                experiment.record(
+                    candidate=candidate, environment=task, passed=bool(passed), messages=messages
+                )
     return experiment
 
 
@@ -46,7 +48,9 @@ def test_a_data_frame_of_scores_is_applied_and_adopted(room, experiment):
     assert passes(room) == {"ace": 1, "bot": 0}
 
 
-@pytest.mark.parametrize("chosen", [{"environment": []}, {"environment": None}, {"enviroment": 1}, {"only": "won"}])
+@pytest.mark.parametrize(
+    "chosen", [{"environment": []}, {"environment": None}, {"enviroment": 1}, {"only": "won"}]
+)
 def test_a_filter_that_is_empty_or_misspelt_does_not_widen_the_selection(experiment, chosen):
     with pytest.raises(scorestone.UsageError):
         experiment.review.exclude(candidate="ace", reason="why", author="ada", **chosen)
