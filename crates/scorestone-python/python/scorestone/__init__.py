@@ -52,8 +52,6 @@ else:
         return Case
 
 
-del TYPE_CHECKING
-
 __all__ = [
     "Attempt",
     "Case",

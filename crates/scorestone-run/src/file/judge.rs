@@ -4,6 +4,8 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use rustix::fs::Access;
+
 use super::credentials::{Credentials, Handed};
 use super::mentioned::Mentioned;
 use super::project::Project;
@@ -75,6 +77,13 @@ impl JudgeCommand {
         let is_above = |word: &String| word.starts_with("../") && project.folder.join(word).exists();
         if let Some(path) = words::split(&command.text).into_iter().find(is_above) {
             refuse!("{WHO} starts in a world of its own; write {path} as \"$SCORESTONE_PROJECT\"/{path}");
+        }
+        if let Some(program) = words::split(&command.text).first().and_then(|word| word.strip_prefix("./"))
+            && !program.contains(['$', ';', '<', '>', '|', '&'])
+            && !reserved.iter().any(|name| program.starts_with(name))
+            && rustix::fs::access(project.folder.join(program), Access::EXEC_OK).is_err()
+        {
+            refuse!("{WHO} cannot run: ./{program} does not exist, or is not executable");
         }
         let handed = project.all_existing("input", &self.inputs)?;
         let inputs: Vec<&Path> = self.inputs.iter().map(PathBuf::as_path).collect();

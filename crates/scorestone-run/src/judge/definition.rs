@@ -1,5 +1,6 @@
 //! What a judge is, and how it is to be run.
 
+use std::collections::BTreeSet;
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -101,7 +102,11 @@ impl Judge {
     /// The files of its definition, from its project where they are in it.
     pub(super) fn files(&self) -> Vec<String> {
         let Some(LoadedJudge { sources, project, .. }) = self.loaded() else { return Vec::new() };
-        sources.paths().map(|path| path.strip_prefix(project).unwrap_or(path).display().to_string()).collect()
+        let paths: BTreeSet<&Path> = sources.paths().collect();
+        paths
+            .into_iter()
+            .map(|path| path.strip_prefix(project).unwrap_or(path).display().to_string())
+            .collect()
     }
 
     pub(super) fn redactor(&self) -> Redactor {

@@ -1,17 +1,15 @@
 //! `review judge`, with real processes.
 
+mod resuming;
+
 use std::fs;
-use std::process::{Child, Command};
-use std::time::{Duration, Instant};
+use std::process::Command;
 
 use scorestone::record::{Action, Author, Fault, Logged, Message, Outcome, Score, Subject, ToolCall};
 use scorestone::{AttemptId, Draft, NewAssessment, NewAttachment};
 use serde_json::{Value, json};
 
 use crate::sandbox::{Ran, Sandbox, assert_has, draft};
-
-/// Notes each call in a folder that the judge may write in.
-const COUNT: &str = r#"echo $SCORESTONE_CELL >> "$SCORESTONE_PROJECT/out/calls""#;
 
 fn said(task: usize, text: &str, outcome: Outcome) -> Draft {
     let mut draft = draft("agent", &format!("t{task}"), outcome);
@@ -67,22 +65,8 @@ fn scores(sandbox: &Sandbox) -> Vec<Score> {
     log(sandbox).into_iter().filter_map(score).collect()
 }
 
-fn calls(sandbox: &Sandbox) -> usize {
-    fs::read_to_string(sandbox.path("out/calls")).unwrap().lines().count()
-}
-
 fn versions(sandbox: &Sandbox) -> usize {
     sandbox.room().experiment("demo").unwrap().versions().unwrap().len()
-}
-
-fn start(sandbox: &Sandbox, text: &str, more: &[&str], until_calls: usize) -> Child {
-    let child = command(sandbox, text, more).spawn().unwrap();
-    let started = Instant::now();
-    while calls(sandbox) < until_calls {
-        assert!(started.elapsed() < Duration::from_secs(60));
-        std::thread::sleep(Duration::from_millis(2));
-    }
-    child
 }
 
 #[test]
@@ -107,6 +91,7 @@ fn scores_are_kept_compared_and_reused() {
     assert_eq!((&again["plan"]["reused"], &again["id"], versions(&sandbox)), (&json!(4), &first["id"], 3));
     assert_eq!(report(&sandbox, text, &["--redo", "--environment", "t[01]"])["progress"]["scored"], 2);
     assert_has(&judge(&sandbox, text, &["--candidate", "nobody"]).exits(3).stderr, "no candidate");
+    assert_has(&judge(&sandbox, "./typo.sh", &[]).exits(1).stderr, "./typo.sh does not exist");
     sandbox.ok(&["verify"]);
 }
 
@@ -248,36 +233,6 @@ fn a_judge_cannot_read_the_ledger_or_write_in_the_project() {
 }
 
 #[test]
-fn no_attempt_is_paid_for_twice_however_a_run_ends() {
-    let (sandbox, _) = board(30);
-    let text =
-        format!(r#"{COUNT}; sleep 0.1; echo '{{"usd": 1}}' > $SCORESTONE_USAGE; echo wait >&2; echo 1"#);
-    for (signal, until_calls) in [("-KILL", 2), ("-INT", 7), ("-KILL", 12), ("-TERM", 17), ("-KILL", 22)] {
-        let mut child = start(&sandbox, &text, &["-j2"], until_calls);
-        Command::new("sh").args(["-c", &format!("kill {signal} {}", child.id())]).status().unwrap();
-        child.wait().unwrap();
-    }
-    let copies = [0, 1].map(|_| start(&sandbox, &text, &["-j2"], 0));
-    copies.into_iter().for_each(|copy| drop(Ran::from(copy.wait_with_output().unwrap()).exits(0)));
-    assert_eq!((calls(&sandbox), scores(&sandbox).len()), (30, 30));
-    assert_eq!(report(&sandbox, &text, &["--dry-run"])["spent_usd"], 30.0);
-    sandbox.ok(&["verify"]);
-}
-
-#[test]
-fn a_redo_that_was_interrupted_goes_on() {
-    let (sandbox, _) = board(8);
-    let text = format!("{COUNT}; sleep 0.05; echo 1");
-    report(&sandbox, &text, &[]);
-    let mut child = start(&sandbox, &text, &["-j1", "--redo"], 10);
-    Command::new("sh").args(["-c", &format!("kill -INT {}", child.id())]).status().unwrap();
-    if !child.wait().unwrap().success() {
-        report(&sandbox, &text, &["--redo"]);
-    }
-    assert_eq!((calls(&sandbox), versions(&sandbox)), (16, 3));
-}
-
-#[test]
 fn the_example_finds_a_look_at_the_solution() {
     let (sandbox, _) = board(1);
     let mut cheat = said(1, "Let me see.", Outcome::passed(true));
@@ -285,7 +240,7 @@ fn the_example_finds_a_look_at_the_solution() {
         ToolCall { name: "bash".into(), arguments: "cat /solution/solve.sh".into(), ..Default::default() };
     cheat.messages[1].tool_calls.push(call);
     sandbox.publish("demo", [cheat]);
-    sandbox.write("honest.py", include_str!("../../../examples/judge/honest.py"));
+    sandbox.write("honest.py", include_str!("../../../../examples/judge/honest.py"));
     let certified = &report(&sandbox, "python3 honest.py", &[])["agreement"]["certified"];
     assert_eq!([&certified["both_passed"], &certified["only_judge_failed"]], [1, 1]);
 }
