@@ -37,7 +37,8 @@ def main(binary: str, boards: Path) -> None:
         )
         checked = json.loads(run("check tb2 --rules rules.toml --json", 6).stdout)["candidates"]
         at_the_door = run(f"copy tb2 --to new.db --merge --candidate {NINE_TIMEOUTS} --rules rules.toml", 6)
-        assert "agent_timeout_multiplier is 9" in at_the_door.stderr, at_the_door.stderr
+        for finding in ["agent_timeout_multiplier is 9", "agent_setup_timeout_multiplier is 5"]:
+            assert finding in at_the_door.stderr, at_the_door.stderr
         assert not Path(folder, "new.db").exists()
 
     flagged = {
