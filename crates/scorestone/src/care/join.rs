@@ -142,7 +142,11 @@ impl<'a> Join<'a> {
 
         let dropped = self.drop_outdated(&mut merging, &unmatched.outdated(&past.taken_out))?;
         self.settle(sides, &mut merging, &disputes, &past.first_seen)?;
-        let taken = merging.take(offers.clone())?;
+        let mut taken = merging.take(offers.clone())?;
+        if renaming.is_some() && !self.terms.allow_repetitions {
+            // They are counted by the submitted name, and go to a row of their own.
+            taken.further_repetitions = 0;
+        }
         if let Some(before) = before {
             self.terms
                 .permit(Census::of(merging.held(), &rulings, &rows).beyond(&before, &taken.successors))?;

@@ -51,7 +51,7 @@ pub struct Merged {
 /// What became of the offers, as [`Merged`] will count it.
 pub(crate) struct Taken {
     added: u64,
-    further_repetitions: u64,
+    pub(crate) further_repetitions: u64,
     present: u64,
     replaced: u64,
     outdated: u64,
