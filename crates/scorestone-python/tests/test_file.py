@@ -143,3 +143,22 @@ def test_a_reader_who_may_not_write_follows_the_owner_and_may_come_to_write(pyth
             file.chmod(0o666)
         assert ask("write") == 6
         ledger.close()
+
+
+def test_a_closed_ledger_is_whole_in_its_file_beside_a_connection_of_sqlite3(ledger, room):
+    record(room, "first")
+    with closing(sqlite3.connect("scorestone.db")) as connection:
+        assert count(connection) == 1
+        record(room, "second")
+        ledger.close()
+        shutil.copy("scorestone.db", "backup.db")
+    with closing(sqlite3.connect("backup.db")) as backup:
+        assert count(backup) == 2
+
+
+def test_a_record_says_when_its_evidence_was_purged_before(room):
+    experiment = room.experiment("purged")
+    shared = {"attachments": {"notes.txt": "the same"}, "candidate": "a", "reward": 1}
+    room.purge(experiment.record(environment="one", **shared))
+    with pytest.warns(scorestone.ResultsWarning, match="1 new Attempt .* purged"):
+        experiment.record(environment="two", **shared)

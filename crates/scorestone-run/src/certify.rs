@@ -74,7 +74,9 @@ impl Certifier<'_> {
                 // Doing this twice is harmless, so it may be repeated when its answer was lost.
                 let commit = || {
                     room.writing(|batch| {
-                        batch.record(self.experiment, &sealed).and_then(|()| batch.save_runs(&runs))
+                        batch.record(self.experiment, &sealed)?;
+                        batch.warning().inspect(|warning| (self.note)(warning));
+                        batch.save_runs(&runs)
                     })
                 };
                 match if failure.is_some() { commit() } else { self.through_outages(commit) } {

@@ -72,6 +72,8 @@ pub enum Damage {
     ForeignChild(Field),
     #[error("a Scorecard's entry differs from its Attempt")]
     Entry,
+    #[error("the ledger holds Attempts, and its table `rooms` has no row that can be read")]
+    RoomLost,
     #[error("a Review's board is not what its Scorebook and Assessments give")]
     Board,
 }

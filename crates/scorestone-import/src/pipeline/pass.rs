@@ -15,8 +15,8 @@ use super::runs::{self, Runs};
 use super::search::{Claimed, Search};
 use super::threads::Threads;
 use super::{naming, publish};
-use crate::base::Settled;
-use crate::{Error, Imported, Mode, Options, Problem, Report};
+use crate::base::{Place, Settled};
+use crate::{Error, Imported, Mode, Options, Problem, Report, Warning};
 
 /// Each pass settles what the one before could not see. Only files that change meanwhile need this many.
 const MOST_PASSES: usize = 10;
@@ -134,6 +134,10 @@ impl Import<'_> {
             merges.push((name, merged, unstored, scorers, group.headlines, uneven));
         }
         room.check_interrupt()?;
+        if let Some((warning, first)) = batch.as_ref().and_then(Batch::warning).zip(sources.first()) {
+            let message = format!("{warning}; --restore-purged stores them");
+            report.warnings.push(Warning { at: Place::Whole.within(&first.path), message, count: 1 });
+        }
         batch.map_or(Ok(()), Batch::commit)?;
 
         for (name, merged, unstored, scorers, headlines, uneven) in merges {

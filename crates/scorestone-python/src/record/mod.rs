@@ -87,14 +87,13 @@ impl Experiment {
     /// Returns what to warn of.
     fn commit(&self, room: &scorestone::Room, sealed: &[Sealed]) -> Result<Option<String>> {
         let warning = self.repeats.check(&self.in_room(room)?, sealed)?;
-        room.writing(|batch| batch.record_checked(&self.name, sealed)).map(|()| warning).map_err(|error| {
-            match error {
+        room.writing(|batch| batch.record_checked(&self.name, sealed).map(|()| warning.or(batch.warning())))
+            .map_err(|error| match error {
                 Error::Invalid(Field::Attachments) => {
                     Failure::worded(&error, "an attached file changed before it was stored")
                 }
                 _ => error.into(),
-            }
-        })
+            })
     }
 
     /// Seals `rows` on all cores and adds them to `sealed`.

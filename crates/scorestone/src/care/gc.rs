@@ -8,6 +8,7 @@ use super::walk::{AttemptEdge, Step, Walk, each_page_of_attempts, evidence, reas
 use crate::error::separate_damage;
 use crate::store::artifacts::Artifacts;
 use crate::store::{Class, Prefix, Relation, RowKey, Snapshot, Uuid};
+use crate::store::{Survey, Surveyed};
 use crate::{AttemptId, Batch, ContentId, Damage, Error, Result, Room, RunId, Withheld};
 
 /// What a collection freed, or would free.
@@ -64,6 +65,12 @@ impl Batch {
     fn mark(&self) -> Result<Marks> {
         let rows: &dyn Snapshot = self.rows();
         self.room().watcher().expect(rows.count_attempts()?);
+        // A name or a hold that has left its Room would otherwise just be gone, with all that it keeps.
+        let mut survey = Survey::default();
+        [Surveyed::Versions, Surveyed::Holds]
+            .into_iter()
+            .try_for_each(|table| rows.survey(table, &mut survey))?;
+        survey.unreadable.first().map_or(Ok(()), |row| Err(row.error))?;
         let mut marks = Marks::default();
         let mut walk = Walk::new(rows.annexes()?, roots(rows)?);
         while let Some(step) = walk.next(&self.room().ordinary(rows))? {

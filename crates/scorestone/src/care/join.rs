@@ -9,6 +9,7 @@ use super::census::Census;
 use super::definitions::Unmatched;
 use super::history::{FirstSeen, History};
 use super::naming::RowNames;
+use super::receipts::{self, Receipts};
 use super::sides::Sides;
 use super::source::Source;
 use super::submission::{Dispute, Witness};
@@ -91,6 +92,7 @@ impl<'a> Join<'a> {
             let Admitted { merging, taken, dropped, renames, .. } =
                 self.admit(sides, merging, doubts, &past.unwrap_or_default())?;
             let (merged, _) = merging.conclude(&taken, renames)?;
+            receipts::write(&batch, &merged, self.source.id)?;
             return Ok(Joined { batch, merged, repaired, dropped });
         }
     }
@@ -174,15 +176,17 @@ impl<'a> Join<'a> {
             disputes.iter().for_each(|dispute| merging.rule(dispute.ids(), Ruling::Replaces));
             return Ok(());
         }
-        let (log, first_seen) = sides.read_target(|reader| {
+        let (log, first_seen, receipts) = sides.read_target(|reader| {
             let log: Vec<_> =
                 reader.rows.versions(Some(self.name))?.into_iter().map(|(_, version)| version).collect();
             let first_seen =
                 History { reader, log: &log }.first_seen(disputes.iter().flat_map(Dispute::attempts))?;
-            Ok((log, first_seen))
+            let receipts = receipts::read(reader, first_seen.values().map(|version| version.id))?;
+            Ok((log, first_seen, receipts))
         })?;
-        let source = Witness { log: &self.source.earlier, first_seen: seen_in_source };
-        let target = Witness { log: &log, first_seen: &first_seen };
+        let source =
+            Witness { log: &self.source.earlier, first_seen: seen_in_source, receipts: &Receipts::default() };
+        let target = Witness { log: &log, first_seen: &first_seen, receipts: &receipts };
         disputes.iter().for_each(|dispute| merging.rule(dispute.ids(), dispute.ruling(&source, &target)));
         Ok(())
     }

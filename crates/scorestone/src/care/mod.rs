@@ -14,6 +14,7 @@ mod history;
 mod join;
 mod naming;
 mod purge;
+mod receipts;
 mod remove;
 mod repair;
 mod reseal;

@@ -5,6 +5,7 @@
 //! There a revision proves nothing, and the two ledgers' logs have to show that one result followed the other.
 
 use super::history::FirstSeen;
+use super::receipts::Receipts;
 use super::sides::Sides;
 use crate::record::{Attempt, Candidate, Grader, MessagePart, OriginScope};
 use crate::store::Version;
@@ -15,6 +16,8 @@ use crate::{AttemptId, Merging, Offer, Result};
 pub(super) struct Witness<'a> {
     pub(super) log: &'a [Version],
     pub(super) first_seen: &'a FirstSeen,
+    /// Those of the versions in `first_seen`.
+    pub(super) receipts: &'a Receipts,
 }
 
 /// One side of a [`Dispute`].
@@ -96,11 +99,13 @@ fn came_from(attempt: AttemptId, source: &Witness<'_>, target: &Witness<'_>) -> 
     let Some((made, arrived)) = source.first_seen.get(&attempt).zip(target.first_seen.get(&attempt)) else {
         return false;
     };
-    // In a log that was pruned, or that began as a copy of a board, the Attempt is older than it looks.
-    let is_arrival = match arrived.number {
-        1 => source.log.iter().any(|version| version.id == arrived.id),
-        number => target.log.binary_search_by(|version| number.cmp(&(version.number + 1))).is_ok(),
-    };
+    let senders = target.receipts.get(&arrived.id).map_or(&[][..], Vec::as_slice);
+    let is_from_source =
+        source.log.iter().any(|version| version.id == arrived.id || senders.contains(&version.id));
+    // In a log that was pruned, the Attempt is older than it looks.
+    let has_version_before =
+        || target.log.binary_search_by(|version| arrived.number.cmp(&(version.number + 1))).is_ok();
+    let is_arrival = is_from_source && (arrived.number == 1 || has_version_before());
     is_arrival && made.time_ms < arrived.time_ms
 }
 

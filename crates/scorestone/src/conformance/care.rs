@@ -149,6 +149,9 @@ pub fn gc_deletes_nothing_if_it_cannot_mark(fixture: &Fixture) {
     import(&room, "garbage", vec![with_evidence(5, 5)]);
     room.experiment("garbage").unwrap().remove().unwrap();
     let payloads = fixture.count("payloads", &[]);
+    fixture.tamper("UPDATE versions SET room = room + 77", &[]);
+    assert_eq!(room.gc(false).unwrap_err().kind(), crate::ErrorKind::Corrupt);
+    fixture.tamper("UPDATE versions SET room = room - 77", &[]);
     // Each of these hides something reachable from a collector that trusts the rows.
     for damage in
         ["DELETE FROM links WHERE relation = 4", "DELETE FROM members WHERE place = 1", "DELETE FROM tiles"]

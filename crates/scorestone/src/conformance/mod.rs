@@ -106,6 +106,8 @@ macro_rules! conformance_suite {
                 losses::a_restore_goes_back_and_loses_no_version,
                 losses::care_keeps_to_the_ceilings_unless_it_is_unbounded,
                 losses::a_bomb_in_any_payload_stops_at_its_ceiling,
+                submissions::an_equal_row_that_a_ledger_never_sent_gives_it_no_say,
+                submissions::a_ledger_revises_what_it_sent_to_a_board_of_others,
                 submissions::a_shorter_log_gives_a_copy_of_the_board_no_say,
                 submissions::a_task_that_was_taken_out_leaves_and_another_benchmark_stays,
                 submissions::only_its_own_ledger_revises_a_cell,

@@ -59,6 +59,25 @@ pub fn only_its_own_ledger_revises_a_cell(fixture: &Fixture) {
     }
 }
 
+pub fn an_equal_row_that_a_ledger_never_sent_gives_it_no_say(fixture: &Fixture) {
+    let [board, stranger] = ["board", "stranger"].map(|name| fixture.room_called(name));
+    import(&stranger, "board", vec![result(&tool("table"), 1, false)]);
+    import(&stranger, "board", vec![result(&tool("table"), 2, true)]);
+    std::thread::sleep(std::time::Duration::from_millis(2));
+    import(&board, "board", vec![plain(1, 0, 0)]);
+    import(&board, "board", vec![result(&tool("table"), 1, false)]);
+    assert!(is_refused(&stranger, &board));
+}
+
+pub fn a_ledger_revises_what_it_sent_to_a_board_of_others(fixture: &Fixture) {
+    let [board, owner] = ["board", "owner"].map(|name| fixture.room_called(name));
+    import(&board, "board", vec![plain(1, 0, 0)]);
+    for (revision, replaced) in [(1, 0), (2, 1), (3, 1)] {
+        import(&owner, "board", vec![result(&tool("table"), revision, revision == 2)]);
+        assert_eq!(merge(&owner, &board, OnConflict::Refuse).unwrap().merged.unwrap().replaced, replaced);
+    }
+}
+
 pub fn a_shorter_log_gives_a_copy_of_the_board_no_say(fixture: &Fixture) {
     let [board, follower, moved] = ["board", "follower", "moved"].map(|name| fixture.room_called(name));
     import(&board, "board", vec![result(&tool("python"), 1, true)]);

@@ -23,6 +23,8 @@ pub struct Batch {
     pub(super) access: RefCell<Option<Access>>,
     /// Whether it records pending Attempts, which a run does many times a second.
     is_recording: Cell<bool>,
+    /// How many new Attempts have evidence that was purged before.
+    born_purged: Cell<u64>,
 }
 
 impl Room {
@@ -49,6 +51,7 @@ impl Room {
             bound: BoundEvidence::default(),
             access: RefCell::default(),
             is_recording: Cell::new(false),
+            born_purged: Cell::new(0),
         })
     }
 
@@ -87,6 +90,18 @@ impl Batch {
         }
     }
 
+    /// What to tell the user, if new Attempts have come without some of their evidence.
+    pub fn warning(&self) -> Option<String> {
+        let attempts = match self.born_purged.get() {
+            0 => return None,
+            1 => "1 new Attempt has".into(),
+            count => format!("{count} new Attempts have"),
+        };
+        Some(format!(
+            "{attempts} evidence whose bytes were purged from this Room before, and those are not stored again"
+        ))
+    }
+
     /// Asks that purged evidence be stored again where this batch certifies it.
     pub fn restore_purged(&mut self) {
         self.overwrite.purged = true;
@@ -122,7 +137,10 @@ impl Batch {
                 }
             }
         }
-        self.put_payloads(payloads, self.overwrite)?;
+        let purged = self.put_unless_purged(payloads, self.overwrite)?;
+        let lacks_some =
+            |attempt: &&&Sealed| attempt.payloads.iter().any(|it| purged.contains(&(it.class, it.id)));
+        self.born_purged.update(|count| count + new.iter().filter(lacks_some).count() as u64);
         self.raise_import_rules(&reimported)?;
         if !new.is_empty() {
             self.save_runs(&new.iter().flat_map(|attempt| attempt.runs.iter().copied()).collect::<Vec<_>>())?;

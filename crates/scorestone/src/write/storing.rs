@@ -27,6 +27,16 @@ impl Batch {
         payloads: impl IntoIterator<Item = &'a Payload>,
         overwrite: Overwrite,
     ) -> Result<()> {
+        self.put_unless_purged(payloads, overwrite).map(drop)
+    }
+
+    /// The same, and returns those that stay purged.
+    pub(super) fn put_unless_purged<'a>(
+        &self,
+        payloads: impl IntoIterator<Item = &'a Payload>,
+        overwrite: Overwrite,
+    ) -> Result<HashSet<(Class, ContentId)>> {
+        let mut purged = HashSet::default();
         let mut payloads = Vec::from_iter(payloads);
         payloads.sort_by_key(|payload| payload.is_withheld());
         let mut needed = HashSet::default();
@@ -44,6 +54,9 @@ impl Batch {
                     Stored::Withheld(Withheld::Purged) => !overwrite.purged && class != Class::Record,
                     Stored::Withheld(Withheld::Omitted) | Stored::Lost => false,
                 };
+                if stays && stored == Stored::Withheld(Withheld::Purged) && !payload.is_withheld() {
+                    purged.insert((class, payload.id));
+                }
                 if stays {
                     needed.remove(&(class, payload.id));
                 } else if stored != Stored::Absent || overwrite.present {
@@ -55,7 +68,7 @@ impl Batch {
         }
         // In their given order, small records fill the space that transcripts leave in a page.
         payloads.retain(|payload| needed.contains(&(payload.class, payload.id)));
-        self.insert_payloads(&payloads)
+        self.insert_payloads(&payloads).map(|()| purged)
     }
 
     fn stored_states(&self, class: Class, ids: &[ContentId], overwrite: Overwrite) -> Result<Vec<Stored>> {

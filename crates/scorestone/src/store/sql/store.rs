@@ -29,6 +29,10 @@ impl<D: Database> Store for SqlStore<D> {
         let select = Statement::Query("SELECT name FROM rooms WHERE octet_length(name) <= 200");
         let names = all(&*session, select, &[], |row| Ok(row.name(0).ok()))?;
         let mut names: Vec<Name> = names.into_iter().flatten().collect();
+        let any_attempt = Statement::Query("SELECT key FROM attempts LIMIT 1");
+        if names.is_empty() && !all(&*session, any_attempt, &[], |_| Ok(()))?.is_empty() {
+            return Err(Damage::RoomLost.into());
+        }
         names.sort();
         Ok(Some(names))
     }

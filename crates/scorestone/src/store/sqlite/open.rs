@@ -148,6 +148,15 @@ impl Opened {
         Ok(may_checkpoint.get())
     }
 
+    /// Folds what it has written into the file. SQLite does that on closing only if no one else is connected.
+    pub(super) fn checkpoint(&self) {
+        if matches!(&self.access, Access::ReadWrite { has_written, may_checkpoint, .. } if has_written.get() && may_checkpoint.get())
+        {
+            // The commits are safe in the log either way.
+            let _ = self.connection.execute_batch("PRAGMA wal_checkpoint(PASSIVE)");
+        }
+    }
+
     /// Gives what was just read, if it came from this connection's snapshot.
     pub(super) fn confirm<T>(&self, read: Result<T>) -> Result<T> {
         if let Access::ReadOnly(Reader::Unlisted(reader)) = &self.access {

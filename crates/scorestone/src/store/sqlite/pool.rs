@@ -43,7 +43,12 @@ pub struct ForkGuard(#[expect(dead_code, reason = "held for its lock")] MutexGua
 pub fn prepare_fork(patience: Duration) -> ForkGuard {
     let waited = RETURNED.wait_timeout_while(lock(&FILES), patience, |files| files.leased > 0);
     let (files, _) = waited.unwrap_or_else(PoisonError::into_inner);
-    files.pools.iter().filter_map(Weak::upgrade).for_each(|idle| lock(&idle).clear());
+    files.pools.iter().filter_map(Weak::upgrade).for_each(|idle| {
+        let closing = std::mem::take(&mut *lock(&idle));
+        if !is_inherited() {
+            closing.iter().filter_map(|counted| counted.opened.as_ref()).for_each(Opened::checkpoint);
+        }
+    });
     ForkGuard(files)
 }
 

@@ -37,8 +37,8 @@ pub(super) fn open(path: &Path) -> Result<Option<(Connection, Reader)>> {
     let start = Instant::now();
     loop {
         match try_open(Files::of(path)) {
-            // Another connection is just arriving or leaving.
-            Err(BUSY | CHANGED) if start.elapsed() < READER_PATIENCE => {
+            // Another connection is just arriving or leaving. On a full disk its index may never be filled.
+            Err(BUSY | CHANGED | Error::Storage(StorageFault::Full)) if start.elapsed() < READER_PATIENCE => {
                 std::thread::sleep(Duration::from_millis(1))
             }
             result => return result,
