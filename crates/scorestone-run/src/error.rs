@@ -17,7 +17,7 @@ pub enum Error {
     #[error("{0}")]
     Invalid(String),
     /// A file or folder could not be used.
-    #[error("{}: {error}", path.display())]
+    #[error("{}: {error}", shortened(path))]
     Io {
         /// The file or folder.
         path: PathBuf,
@@ -52,6 +52,17 @@ impl Classify for Error {
             Self::Invalid(_) | Self::Io { .. } => ErrorKind::Failed.tagged("experiment"),
         }
     }
+}
+
+/// `path`, without the middle of one that is too long to read.
+fn shortened(path: &Path) -> String {
+    const KEPT: usize = 120;
+    let letters: Vec<char> = path.to_string_lossy().chars().collect();
+    if letters.len() <= 3 * KEPT {
+        return String::from_iter(letters);
+    }
+    let [start, end] = [&letters[..KEPT], &letters[letters.len() - KEPT..]].map(String::from_iter);
+    format!("{start}...{end} ({} bytes)", path.as_os_str().len())
 }
 
 /// Names the path that an I/O error is about.

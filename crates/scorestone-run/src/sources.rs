@@ -63,7 +63,12 @@ impl Sources {
             let entry = match entry {
                 // A link that leads nowhere, or in a circle, has no content.
                 Err(error) if error.depth() > 0 && error.path().is_some_and(Path::is_symlink) => continue,
-                entry => entry.map_err(at(path))?,
+                Err(error) => {
+                    let path = error.path().unwrap_or(path).to_owned();
+                    // The walk's own message would repeat the path.
+                    return Err(at(&path)(error.into_io_error().unwrap_or(io::ErrorKind::Other.into())));
+                }
+                Ok(entry) => entry,
             };
             let name: PathBuf = name.iter().chain(entry.path().strip_prefix(path).unwrap_or(name)).collect();
             if entry.path_is_symlink() {

@@ -65,3 +65,13 @@ fn bad_environments_are_named() {
     project.write("tasks/two/README", "");
     assert_has(&project.define("", "true", &["true"]).refusal(), "two has no instruction.md");
 }
+
+#[test]
+fn a_path_that_is_too_long_is_shortened_in_its_refusal() {
+    let project = Project::new();
+    let path = format!("workspace{}", format!("/{}", "n".repeat(200)).repeat(25));
+    let mut mkdir = std::process::Command::new("mkdir");
+    assert!(mkdir.args(["-p", &path]).current_dir(project.path("tasks/one")).status().unwrap().success());
+    let refusal = project.define("", "true", &["true"]).refusal();
+    assert!(refusal.contains("too long") && refusal.len() < 400, "{refusal}");
+}
