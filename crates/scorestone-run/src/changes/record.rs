@@ -117,9 +117,12 @@ impl Differ<'_> {
         } else if self.room == 0 || Instant::now() > self.deadline {
             return Err(NoDiff::OverLimit);
         }
-        let new = change.after.map(|_| self.text(self.world.regular(&change.path)?.0)).transpose()?;
-        let old =
-            change.before.map(|_| self.text(File::open(self.workspace.join(&change.path))?)).transpose()?;
+        let new = change.after.map(|_| self.text(self.world.regular(&change.path)?)).transpose()?;
+        let original = || {
+            let file = File::open(self.workspace.join(&change.path))?;
+            file.metadata().map(|found| (file, found.len()))
+        };
+        let old = change.before.map(|_| self.text(original()?)).transpose()?;
         let old_lines: Vec<&str> = old.iter().flat_map(|text| text.split_inclusive('\n')).collect();
         let new_lines: Vec<&str> = new.iter().flat_map(|text| text.split_inclusive('\n')).collect();
         if old_lines == new_lines {
@@ -139,8 +142,7 @@ impl Differ<'_> {
     }
 
     /// Secrets go before the diff is made, since its marks would break up one of several lines.
-    fn text(&self, file: File) -> Result<String, NoDiff> {
-        let size = file.metadata()?.len();
+    fn text(&self, (file, size): (File, u64)) -> Result<String, NoDiff> {
         if size > MAX_FILE_BYTES {
             return Err(NoDiff::TooLarge);
         }

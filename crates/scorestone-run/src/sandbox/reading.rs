@@ -9,9 +9,13 @@ use super::confine;
 use super::rules::{Sandbox, overlap};
 use crate::suite::Command;
 
-/// How long a list of readable files is used before files that are newer join it.
-const LIFE: Duration = Duration::from_millis(500);
+/// How long a list of readable files is used before files that are newer join it. Within these bounds, making
+/// one takes a two-hundredth of the time, however full the folders on the way to a hidden path are.
+const SHORTEST_LIFE: Duration = Duration::from_millis(500);
+const LONGEST_LIFE: Duration = Duration::from_secs(5);
+const LIFE_PER_COST: u32 = 200;
 
+/// Each with the time at which it expires.
 #[derive(Default)]
 pub(crate) struct ReadRulesets<'r>(Vec<(Instant, &'r Command, OwnedFd)>);
 
@@ -26,7 +30,7 @@ impl<'r> ReadRulesets<'r> {
         if !sandbox.applies_to(command) || command.reads_answers && command.credentials.is_empty() {
             return Ok(None);
         }
-        self.0.retain(|(made, ..)| made.elapsed() < LIFE);
+        self.0.retain(|(expiry, ..)| Instant::now() < *expiry);
         let reads_alike = |other: &Command| {
             other.reads_answers == command.reads_answers
                 && other.credentials == command.credentials
@@ -42,8 +46,10 @@ impl<'r> ReadRulesets<'r> {
             readable.retain(|path| overlap(&sandbox.hidden, path).is_none());
             readable.push(own);
         }
+        let started = Instant::now();
         let ruleset = confine::read_ruleset(&readable, &hidden)?;
-        self.0.push((Instant::now(), command, ruleset.try_clone()?));
+        let life = (started.elapsed() * LIFE_PER_COST).clamp(SHORTEST_LIFE, LONGEST_LIFE);
+        self.0.push((Instant::now() + life, command, ruleset.try_clone()?));
         Ok(Some(ruleset))
     }
 }
