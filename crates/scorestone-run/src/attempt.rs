@@ -40,7 +40,18 @@ pub(crate) fn run<'r>(
     let host = shell.host;
     let world = cell.world;
     let setup = |error| Faulted::new(Fault::Setup, format!("the world could not be made: {error}"));
-    task.make_world(world, suite.git_history).map_err(setup)?;
+    let reader = match player {
+        Player::Command(player) | Player::Reference(player) => Some(&player.command),
+        Player::Function(_) | Player::Idle => suite.verifier.command(),
+    };
+    for path in task.make_world(world, suite.git_history, reader).map_err(setup)? {
+        let note = format!(
+            "the workspace's {} was left out: it is a credential, and `readable` does not hand it over",
+            path.display()
+        );
+        (host.note)(&note);
+        trace.note(note);
+    }
     let before = task.workspace.as_ref().map(|_| Snapshot::take(world)).transpose().map_err(setup)?;
     let cell = Cell { deadline: Instant::now().checked_add(suite.timeout), ..cell };
     let with_answers = Cell { folder: task.folder.as_deref(), row: task.row.as_deref(), ..cell };

@@ -80,7 +80,7 @@ impl Shell<'_> {
         }
 
         let account = reader.map(|reader| reader.finish(&finished, &home));
-        let Account { messages, spend, judgement, notes } =
+        let Account { messages, spend, judgement, notes, has_begun } =
             account.unwrap_or_else(|| Account::of_process(finished.ending));
         match messages {
             Some(messages) => {
@@ -105,7 +105,9 @@ impl Shell<'_> {
             return Err(Faulted::cancelled());
         }
         trace.ending = judgement.ending;
-        fault(&finished, judgement.fault).map_or(Ok(finished.stdout.raw), Err)
+        // Once a model is at work, the exit code may be that of something it wrote.
+        let faulted = if has_begun { judgement.fault } else { fault(&finished, judgement.fault) };
+        faulted.map_or(Ok(finished.stdout.raw), Err)
     }
 }
 

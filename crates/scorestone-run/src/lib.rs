@@ -39,6 +39,7 @@ mod cell;
 mod certify;
 mod changes;
 mod check;
+mod command;
 mod error;
 mod file;
 mod function;
@@ -59,6 +60,7 @@ mod shell;
 mod sources;
 mod spent;
 mod suite;
+mod syntax;
 #[allow(unsafe_code, reason = "forking a supervisor out of any host has no safe form")]
 mod sys;
 mod tally;

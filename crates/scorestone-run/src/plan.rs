@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashMap};
 
 use globset::Glob;
-use scorestone::record::{Candidate, Environment, MAX_NAME_BYTES, Retries, Scale, Scored, Slot};
+use scorestone::record::{Candidate, Environment, Fault, MAX_NAME_BYTES, Retries, Scale, Scored, Slot};
 use scorestone::{Digest, Limit, Offer, Recalled};
 
 use crate::error::refuse;
@@ -143,7 +143,8 @@ impl Matrix {
             if let Some(Recalled { scored, revision, .. }) = recalled {
                 spent += dollars_with_retries(scored);
                 cell.least_revision = revision.saturating_add(1);
-                if scored.outcome.fault().is_some() {
+                // A failure that has no loss to show gets no more tries than any other.
+                if scored.outcome.fault().is_some_and(|fault| fault != Fault::Unscored || is_chosen) {
                     cell.retries = Some(Retries::after(&scored.spend, scored.retries));
                     counts.retried += 1;
                 } else if is_chosen {
@@ -202,7 +203,9 @@ impl<'a> Choice<'a> {
             |name: &str| name == self.text || self.glob.as_ref().is_some_and(|glob| glob.is_match(name));
         let takes = match self.text {
             "all" => true,
-            "failed" => scored.is_some_and(|scored| scored.outcome.has_passed() == Some(false)),
+            "failed" => scored.is_some_and(|scored| {
+                scored.outcome.has_passed() == Some(false) || scored.outcome.fault() == Some(Fault::Unscored)
+            }),
             text => {
                 [candidate, environment, &format!("{candidate}:{environment}")].into_iter().any(matches)
                     || text.len() >= 8 && scored.is_some_and(|scored| scored.id.to_string().starts_with(text))

@@ -9,10 +9,10 @@ use scorestone::secrets::Redactor;
 use scorestone::{Digest, Name};
 
 use crate::agents::{Agent, Version};
+pub(crate) use crate::command::Command;
 use crate::function::{CandidateFunction, VerifierFunction};
 use crate::patterns::Patterns;
 use crate::sources::Sources;
-use crate::variables::Passed;
 use crate::{Cell, Faulted, Reply, Result, Task, Verdict};
 
 /// An experiment that can be run.
@@ -68,19 +68,6 @@ pub(crate) struct CandidateSpec {
     pub(crate) name: String,
     pub(crate) model: Option<String>,
     pub(crate) program: Program<CandidateCommand, CandidateFunction>,
-}
-
-#[derive(Default)]
-pub(crate) struct Command {
-    pub(crate) text: String,
-    pub(crate) env: Vec<Passed>,
-    pub(crate) confine: bool,
-    pub(crate) writable: Vec<PathBuf>,
-    /// Whether it may read what is hidden from candidates, as the verifier and the reference may.
-    pub(crate) reads_answers: bool,
-    /// The credentials that it may not read, and the paths within them that it may. All are free of links.
-    pub(crate) credentials: BTreeSet<PathBuf>,
-    pub(crate) readable: Vec<PathBuf>,
 }
 
 /// The digest of all that decides what a command does.

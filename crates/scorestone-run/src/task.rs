@@ -9,6 +9,7 @@ use std::sync::Arc;
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use serde_json::value::RawValue;
 
+use crate::command::Command;
 use crate::error::{at, refuse};
 use crate::sources::Sources;
 use crate::workspace::Workspace;
@@ -57,11 +58,18 @@ impl Task {
         self.sources.paths().filter(move |path| !given.iter().any(|it| path.starts_with(it)))
     }
 
-    /// Makes a world as this task begins it.
-    pub(crate) fn make_world(&self, world: &Path, git_history: bool) -> io::Result<()> {
+    /// Makes a world as this task begins it. Returns the paths that are left out, as credentials that the `reader`
+    /// may not read.
+    pub(crate) fn make_world(
+        &self,
+        world: &Path,
+        git_history: bool,
+        reader: Option<&Command>,
+    ) -> io::Result<Vec<PathBuf>> {
+        let withheld = |path: &Path| reader.is_some_and(|command| command.is_denied(path));
         match &self.workspace {
-            Some(workspace) => workspace.copy_to(world, git_history),
-            None => fs::create_dir_all(world),
+            Some(workspace) => workspace.copy_to(world, git_history, &withheld),
+            None => fs::create_dir_all(world).map(|()| Vec::new()),
         }
     }
 

@@ -127,3 +127,9 @@ fn a_version_that_cannot_be_found_is_asked_of_the_experiment() {
     };
     assert_eq!([1, 1, 2].map(ran_with), [1, 0, 1]);
 }
+
+#[test]
+fn no_exit_code_makes_a_fault_of_work_that_has_begun() {
+    let [missing, retry] = [127, 75].map(|code| codex(&format!("{SAYS}; {COMPLETES}; exit {code}")));
+    assert_eq!(Project::new().define("", CHECK, &[&missing, &retry]).outcomes(), [FAIL; 2]);
+}

@@ -98,3 +98,55 @@ fn a_verifier_may_still_ask_for_another_try() {
     let outcomes = Project::new().define("", judge, &["echo 42 > answer"]).outcomes();
     assert_eq!(outcomes, [Outcome::Fault(Fault::Temporary)]);
 }
+
+const SCRIPT: &str = "sh $SCORESTONE_PROJECT/check.sh";
+
+#[test]
+fn what_the_verifiers_own_scripts_lack_is_a_fault_however_they_end() {
+    let project = Project::new();
+    project.write("helper.sh", "grade() { nosuchprog \"$1\"; }");
+    project.write("spawn.py", "import subprocess\nsubprocess.run(['nosuchprog'], check=True)");
+    for script in [
+        "grep -q 42 answer || exit 1; nosuchprog answer",
+        "grep -q 42 answer || exit 1; nosuchprog answer || exit 1",
+        "grep -q 42 answer || exit 1; . \"$(dirname $0)/helper.sh\"; grade answer",
+        "grep -q 42 answer || exit 1; python3 $SCORESTONE_PROJECT/spawn.py",
+        "grep -q 42 answer || exit 1; python3 -c 'import os, nosuchprog'",
+        "nosuchprog answer | grep -q ok",
+        "! nosuchprog answer",
+        "check() { \"$@\" || exit 1; }; check nosuchprog answer",
+    ] {
+        project.write("check.sh", script);
+        assert_eq!(project.define("", SCRIPT, &["echo 42 > answer"]).outcomes(), [FAULT], "{script}");
+        assert_has(&project.text(&project.attempts()[0], "scorestone/notes"), "`nosuchprog`");
+    }
+}
+
+#[test]
+fn a_candidate_gains_nothing_by_saying_that_something_is_missing() {
+    let project = Project::new();
+    project.write(
+        "check.sh",
+        "run() { timeout 75 sh ./solve; } # exit 75\nif command -v gdiff; then gdiff; fi\nnewtool || true\n\
+         echo 'answer: not found'; python3 -c 'import json'; run",
+    );
+    let mut solutions = ["run", "answer", "gdiff", "newtool", "timeout", "other"]
+        .map(|name| format!("echo sh: 1: {name}: not found >&2; exit 1"))
+        .to_vec();
+    solutions.extend(["other", "exit 75", "echo E: No module named json; exit 1"].map(String::from));
+    let candidates: Vec<String> = solutions.iter().map(|it| format!("echo '{it}' > solve")).collect();
+    let candidates: Vec<&str> = candidates.iter().map(String::as_str).collect();
+    assert_eq!(project.define("", SCRIPT, &candidates).outcomes(), [FAIL; 9]);
+
+    project.write("tasks/one/instruction.md", "Write solution.py.");
+    assert_eq!(project.define("", "python3 -c 'import solution'", &["true"]).outcomes(), [FAIL]);
+}
+
+#[test]
+fn a_failure_without_a_loss_gets_no_second_try() {
+    let project = Project::new();
+    let outcomes = project.define("lower_is_better = true", "false", &["true"]).outcomes();
+    assert_eq!((outcomes, project.run().progress.ran), (vec![Outcome::Fault(Fault::Unscored)], 0));
+    let options = scorestone_run::Options { redo: vec!["failed".into()], ..Default::default() };
+    assert_eq!(project.try_run(options).unwrap().progress.ran, 1);
+}

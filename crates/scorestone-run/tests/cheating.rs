@@ -176,3 +176,34 @@ fn kept_processes_serve_the_verifier_and_die_after_it() {
     assert_eq!(project.text(attempt, "scorestone/cleanup.stdout"), "done\n");
     assert!(!Path::new("/proc").join(project.text(attempt, "pid").trim()).exists());
 }
+
+#[test]
+fn an_answer_that_the_verifiers_script_names_is_hidden() {
+    let Some(project) = confining() else { return };
+    project.write("check.sh", "cmp answer $SCORESTONE_PROJECT/answers.txt");
+    project.write("answers.txt", "42\n");
+    project.write("prompt.txt", "42\n");
+    let peeks = "cat $SCORESTONE_PROJECT/ans* > answer";
+    let verifier = "sh $SCORESTONE_PROJECT/check.sh";
+    assert_eq!(project.define("", verifier, &[peeks]).outcomes(), [FAIL]);
+    let reads_its_own = "cat $SCORESTONE_PROJECT/prompt.txt > answer";
+    assert_eq!(project.define("", verifier, &[&format!("{peeks} "), reads_its_own]).outcomes(), [FAIL, PASS]);
+}
+
+#[test]
+fn no_link_brings_a_credential_into_a_world() {
+    let Some(project) = confining() else { return };
+    project.task("two");
+    for file in [".env", ".env-prod", ".env_local", "app/.env"] {
+        project.write(file, "sesame\n");
+    }
+    project.write("tasks/two/workspace/own/.env", "fixture\n");
+    symlink("../../app", project.path("tasks/one/workspace")).unwrap();
+    symlink("../../../.env", project.path("tasks/two/workspace/settings")).unwrap();
+    let reads = "cat .env settings own/.env $SCORESTONE_PROJECT/.env?*";
+    project.define("", "true", &[reads, &format!("{reads}\nreadable = ['.env', 'app/.env']")]).run();
+    let attempts = project.attempts();
+    let printed: Vec<_> = attempts.iter().map(|it| project.text(it, "scorestone/candidate.stdout")).collect();
+    assert_eq!(printed, ["", "fixture\n", "sesame\n", "sesame\nfixture\n"]);
+    assert_has(&project.text(&attempts[0], "scorestone/notes"), ".env was left out");
+}

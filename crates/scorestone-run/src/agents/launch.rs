@@ -1,13 +1,9 @@
 //! Where a shell script starts an agent, as far as its text shows that.
 
-/// Words that may stand before the program of a command, as may variables, options and numbers.
-const LAUNCHERS: [&str; 14] = [
-    "exec", "env", "command", "time", "timeout", "nice", "nohup", "stdbuf", "if", "then", "else", "do", "{",
-    "export",
-];
+use crate::syntax::{self, Simple};
 
 /// Commands that do no work of their own.
-const CLOSERS: [&str; 7] = ["fi", "esac", "}", ")", "exit", "true", "wait"];
+const CLOSERS: [&str; 6] = ["fi", "esac", "}", "exit", "true", "wait"];
 
 #[derive(Debug, PartialEq)]
 pub(crate) struct Launch {
@@ -22,13 +18,19 @@ pub(crate) struct Launch {
 impl Launch {
     /// The first command of `script` whose program is called `name`.
     pub(crate) fn find(script: &str, name: &str) -> Option<Self> {
-        let statements = statements(script);
+        let commands = syntax::commands(script);
         let mut paths = Vec::new();
-        for (index, statement) in statements.iter().enumerate() {
-            for command in statement.split(['|', '(', ')', '`']) {
-                if let Some(program) = program(command, name, &mut paths) {
-                    return Some(Self { program, paths, goes_on: index + 1 < statements.len() });
-                }
+        for command in &commands {
+            let prefix = &command.words[..command.words.len() - command.invocation().len()];
+            paths.extend(
+                prefix.iter().filter(|word| is_plain(word)).filter_map(|word| word.strip_prefix("PATH=")),
+            );
+            let direct =
+                program(command, name).map(|program| Self { program, paths: Vec::new(), goes_on: false });
+            if let Some(mut launch) = direct.or_else(|| Self::find(command.inner_script()?, name)) {
+                launch.paths.splice(..0, paths.into_iter().map(String::from));
+                launch.goes_on |= last_at_work(&commands) > Some(command.statement);
+                return Some(launch);
             }
         }
         None
@@ -36,7 +38,9 @@ impl Launch {
 
     /// Whether `command` does anything after the statement that names the file `name`.
     pub(crate) fn goes_on_after(command: &str, name: &str) -> bool {
-        statements(command).last().is_some_and(|last| !last.contains(name))
+        let commands = syntax::commands(command);
+        let naming = commands.iter().filter(|it| it.words.iter().any(|word| word.contains(name)));
+        last_at_work(&commands) > naming.map(|it| it.statement).max()
     }
 
     /// A script that prints the program's path and then its version.
@@ -46,32 +50,23 @@ impl Launch {
     }
 }
 
-/// The pipelines of a script. A quoted argument may be split too, which leaves its command's first words whole.
-fn statements(script: &str) -> Vec<String> {
-    let script = script.replace("\\\n", " ").replace(">&", ">").replace("&>", ">");
-    let lines = script.lines().filter(|line| !line.trim_start().starts_with('#'));
-    let does_work =
-        |text: &&str| text.split_whitespace().next().is_some_and(|first| !CLOSERS.contains(&first));
-    lines.flat_map(|line| line.split([';', '&'])).filter(does_work).map(String::from).collect()
+/// The last statement that does any work.
+fn last_at_work(commands: &[Simple]) -> Option<usize> {
+    let does_work = |first: &&Simple| !CLOSERS.contains(&&*first.words[0]) && !first.words[0].contains('>');
+    let statements = commands.chunk_by(|one, next| one.statement == next.statement);
+    statements.map(|statement| &statement[0]).filter(does_work).map(|first| first.statement).max()
 }
 
-/// The program of a simple command if it is called `name`. Values that the command gives `PATH` join `paths`.
-fn program(command: &str, name: &str, paths: &mut Vec<String>) -> Option<String> {
-    for word in shlex::Shlex::new(command) {
-        let is_plain = !word.contains(['"', '\\']) && !word.ends_with('$');
-        if let Some((variable, value)) = word.split_once('=') {
-            if variable == "PATH" && is_plain {
-                paths.push(value.into());
-            }
-        } else if is_plain && word.rsplit('/').next() == Some(name) {
-            return Some(word.strip_prefix("~/").map_or(word.clone(), |rest| format!("$HOME/{rest}")));
-        } else if !LAUNCHERS.contains(&&*word)
-            && !word.starts_with(|it: char| it == '-' || it.is_ascii_digit())
-        {
-            break;
-        }
-    }
-    None
+/// The program of `command` if it is called `name`.
+fn program(command: &Simple, name: &str) -> Option<String> {
+    let word =
+        command.invocation().first().filter(|it| is_plain(it) && it.rsplit('/').next() == Some(name))?;
+    Some(word.strip_prefix("~/").map_or(word.clone(), |rest| format!("$HOME/{rest}")))
+}
+
+/// Whether `word` means the same between double quotes, and has lost no command that was substituted in it.
+fn is_plain(word: &str) -> bool {
+    !word.contains(['"', '\\']) && !word.ends_with('$') && !word.contains("$/")
 }
 
 #[cfg(test)]
@@ -85,6 +80,12 @@ mod tests {
             ("cat | timeout -k 1 5m /opt/codex exec && make", Some(("/opt/codex", true))),
             ("# codex\nif cd x; then\n exec \"$A\"/codex \\\n exec\nfi\nexit 0\n", Some(("$A/codex", false))),
             ("for n in 1 2; do codex; done", Some(("codex", true))),
+            (r#"codex exec "Do it; then stop" 'a & b' c\;d # e; f"#, Some(("codex", false))),
+            ("codex exec \"Do it.\nThen $(cat a; cat b)\"", Some(("codex", false))),
+            ("codex exec - <<'END'\nDon't stop; go on\nEND\n", Some(("codex", false))),
+            ("out=\"$(codex exec 'a;b')\"; make", Some(("codex", true))),
+            ("bash -lc 'cd x; codex exec; make'", Some(("codex", true))),
+            ("echo 'a; codex'", None),
             ("docker run image codex exec", None),
             ("DIR=/a/codex cat logs/codex", None),
         ] {

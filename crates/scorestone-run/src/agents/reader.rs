@@ -46,6 +46,8 @@ pub(crate) struct Account {
     pub(crate) spend: Spend,
     pub(crate) judgement: Judgement,
     pub(crate) notes: Vec<String>,
+    /// Whether its model has answered.
+    pub(crate) has_begun: bool,
 }
 
 impl Account {
@@ -56,6 +58,7 @@ impl Account {
             spend: Spend::default(),
             judgement: Judgement::of_process(ending),
             notes: Vec::new(),
+            has_begun: false,
         }
     }
 }
@@ -86,7 +89,7 @@ impl Reader {
         let judgement = session.judge(finished);
         let has_events = session.work != Work::Unknown;
         let messages = Some(session.conversation.into_messages()).filter(|it| has_events || !it.is_empty());
-        Account { messages, spend, judgement, notes: session.notes }
+        Account { messages, spend, judgement, notes: session.notes, has_begun: session.work == Work::Begun }
     }
 
     fn split(&mut self, stream: Stream, step: impl FnOnce(&mut Splitter, &mut dyn FnMut(Piece))) {

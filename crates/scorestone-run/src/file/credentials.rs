@@ -6,11 +6,11 @@ use std::path::{Path, PathBuf};
 
 use walkdir::{DirEntry, WalkDir};
 
-use crate::Result;
 use crate::error::refuse;
-use crate::scripts::Scripts;
+use crate::scripts::{Scripts, file_name};
 use crate::suite::Command;
 use crate::variables::Passed;
+use crate::{Result, Task};
 
 /// Paths from the home folder. Where a tool keeps programs or caches in its folder too, only the file is named.
 #[rustfmt::skip]
@@ -129,6 +129,25 @@ impl Credentials {
         found
     }
 
+    /// Adds the `.env` files that links bring into the workspaces of `tasks`, wherever those lie.
+    pub(super) fn add_linked(&mut self, tasks: &[Task]) {
+        let mut seen = BTreeSet::new();
+        for task in tasks {
+            let Some((folder, workspace)) = task.folder.as_ref().zip(task.workspace.as_ref()) else {
+                continue;
+            };
+            let files = task.sources.paths().filter(|path| is_dotenv(file_name(path)));
+            let targets = task.sources.links.iter().filter(|(name, _)| name.starts_with("workspace"));
+            let targets = targets.map(|(_, target)| &**target).filter(|it| is_dotenv(file_name(it)));
+            for path in files.filter(|path| path.starts_with(&workspace.folder)).chain(targets) {
+                let Ok(real) = path.canonicalize() else { continue };
+                if real.is_file() && !real.starts_with(folder) && seen.insert(real) {
+                    self.add(path, file_name(path));
+                }
+            }
+        }
+    }
+
     /// Adds what is at `place`, and the files that links in it lead to, as a manager of dotfiles makes them.
     fn add(&mut self, place: &Path, name: &str) {
         let Ok(path) = place.canonicalize() else { return };
@@ -187,6 +206,8 @@ impl Credentials {
 }
 
 pub(super) fn is_dotenv(name: &str) -> bool {
-    let is_sample = [".example", ".sample", ".template", ".dist"].iter().any(|ending| name.ends_with(ending));
-    !is_sample && (name.ends_with(".env") || name.starts_with(".env.") || name == ".envrc")
+    let is_sample = ["example", "sample", "template", "dist"]
+        .contains(&name.rsplit(['.', '-', '_']).next().unwrap_or(name));
+    let rest = name.strip_prefix(".envrc").or(name.strip_prefix(".env"));
+    !is_sample && (name.ends_with(".env") || rest.is_some_and(|rest| !rest.starts_with(char::is_alphabetic)))
 }

@@ -1,6 +1,7 @@
 //! Experiment files.
 
 mod agent;
+mod answers;
 mod claims;
 mod credentials;
 mod expected;
@@ -13,10 +14,12 @@ mod schema;
 mod unnamed;
 mod words;
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use scorestone::record::Scale;
 
+use self::answers::Answers;
 use self::credentials::{Credentials, Handed};
 pub use self::judge::JudgeCommand;
 pub(crate) use self::judge::LoadedJudge;
@@ -26,8 +29,9 @@ use self::unnamed::Unnamed;
 use crate::error::{at, refuse};
 use crate::patterns::Patterns;
 use crate::scripts::Scripts;
+use crate::sources::Sources;
 use crate::suite::{Action, CandidateCommand, CandidateSpec, Command, Program, definition};
-use crate::{Error, Result, Suite, task};
+use crate::{Error, Result, Suite, Task, task};
 
 impl Suite {
     /// Reads an experiment file, its environments and the project files that it names. A verifier that could
@@ -51,12 +55,13 @@ impl Suite {
             project.hidden.insert(project.existing("hidden", path)?);
         }
 
-        let credentials = Credentials::find(&project.folder, &project.hidden);
+        let mut credentials = Credentials::find(&project.folder, &project.hidden);
+        credentials.add_linked(&tasks);
         let verifier = trusted("the verifier", &file.verifier.0, &file, &project, &credentials)?;
         project.check_programs("the verifier", &verifier)?;
         let mut unnamed = Unnamed::new(path, &file)?;
         let (mut sources, verifier_paths) = project.sources("the verifier", &verifier, None, &file.inputs)?;
-        unnamed.add_to_verifier(&project, &verifier, &tasks, &mut sources)?;
+        let hinted = add_unnamed(&mut unnamed, &project, &verifier, &tasks, &mut sources)?;
         let digest = definition(&verifier, &sources, &[]);
         let candidates = file
             .candidates
@@ -65,6 +70,12 @@ impl Suite {
         let (candidates, shared): (Vec<_>, Vec<_>) = candidates.collect::<Result<_>>()?;
         let shared = shared.concat();
         project.hide_verifier(verifier_paths, &shared);
+        let own = file.candidates.iter().flat_map(|table| table.readable.iter().chain(&table.writable));
+        let mut handed = project.all_existing("readable", own.chain(&file.readable).chain(&file.writable))?;
+        handed.extend(shared.iter().cloned());
+        let answers = Answers { project: &project.folder, verifier: &verifier, sources: &sources, hinted };
+        let answers = answers.kept_from(&candidates, &tasks, &handed);
+        project.hide_verifier(answers, &shared);
         let reference = reference(&mut project, &credentials, &file, &shared)?;
 
         let suite = Self::empty(name, Program { action: Action::Command(verifier), digest, sources });
@@ -96,6 +107,30 @@ fn parse(path: &Path) -> Result<ExperimentFile> {
         let line = before.map(|before| format!(", line {}", before.matches('\n').count() + 1));
         Error::Invalid(format!("{}{}: {}", path.display(), line.unwrap_or_default(), error.message()))
     })
+}
+
+/// Adds the files that the verifier may read without naming them. Returns those that count only by its own hints.
+fn add_unnamed(
+    unnamed: &mut Unnamed<'_>,
+    project: &Project,
+    verifier: &Command,
+    tasks: &[Task],
+    sources: &mut Sources,
+) -> Result<BTreeSet<PathBuf>> {
+    let named: BTreeSet<PathBuf> = sources.paths().map(Into::into).collect();
+    unnamed.add_to_verifier(project, verifier, tasks, sources)?;
+    let mut added: BTreeSet<PathBuf> =
+        sources.paths().filter(|it| !named.contains(*it)).map(Into::into).collect();
+    if !added.is_empty() {
+        // What counts for a command that only points at the project may be any installed program's.
+        let mut common = Sources::default();
+        let bare = Command { text: words::PROJECT.into(), ..Command::default() };
+        unnamed.add_to_candidate(project, &bare, &mut common)?;
+        for path in common.paths() {
+            added.remove(path);
+        }
+    }
+    Ok(added)
 }
 
 /// The verifier or the reference, which may read the answers.

@@ -2,7 +2,8 @@
 
 use std::path::{Component, Path, PathBuf};
 
-pub(super) const PROJECT: &str = "$SCORESTONE_PROJECT";
+pub(super) use crate::syntax::{PROJECT, split};
+use crate::syntax::{commands, parts_paths};
 
 /// A path that a command mentions, relative to the project.
 #[derive(Debug, PartialEq)]
@@ -12,25 +13,19 @@ pub(super) struct Mention {
     pub(super) is_explicit: bool,
 }
 
-pub(super) fn split(command: &str) -> Vec<String> {
-    let command = command.replace("${SCORESTONE_PROJECT}", PROJECT);
-    shlex::split(&command).unwrap_or_else(|| command.split_whitespace().map(String::from).collect())
-}
-
 /// Every word that could be a path in `project`, also within a quoted script; and apart from those, the ones
 /// that output is sent to.
 pub(super) fn mentions(command: &str, project: &Path) -> (Vec<Mention>, Vec<Mention>) {
     let mut found = Vec::new();
     let mut targets = Vec::new();
     let mut is_target = false;
-    let is_break = |c: char| c.is_whitespace() || ";|&<>()=:,`'\"".contains(c);
     for word in split(command) {
         // A quoted path may hold spaces.
         let whole = &word[word.find(PROJECT).unwrap_or(0)..];
         let is_file = |mention: Mention| project.join(mention.path).is_file();
         let is_one_path = !word.contains('>') && mention(whole, project).is_some_and(is_file);
-        for piece in if is_one_path { vec![whole] } else { word.split_inclusive(is_break).collect() } {
-            let text = piece.trim_end_matches(is_break);
+        for piece in if is_one_path { vec![whole] } else { word.split_inclusive(parts_paths).collect() } {
+            let text = piece.trim_end_matches(parts_paths);
             if !text.is_empty() {
                 let list = if std::mem::take(&mut is_target) { &mut targets } else { &mut found };
                 list.extend(mention(text, project));
@@ -56,9 +51,10 @@ fn mention(word: &str, project: &Path) -> Option<Mention> {
 
 /// The program that a command starts with, if it is plainly an installed one or one of the project's.
 pub(super) fn first_program(command: &str, project: &Path) -> Option<String> {
-    let word = shlex::Shlex::new(command).next().filter(|_| !command.contains("||"))?;
+    let word = commands(command).into_iter().next()?.words.into_iter().next();
+    let word = word.filter(|_| !command.contains("||"))?;
     let is_plain = |text: &str| text.chars().all(|c| c.is_alphanumeric() || "/._-".contains(c));
-    match word.replace("${SCORESTONE_PROJECT}", PROJECT).strip_prefix(PROJECT) {
+    match word.strip_prefix(PROJECT) {
         Some(rest) => is_plain(rest).then(|| format!("{}{rest}", project.display())),
         None => (is_plain(&word) && (word.starts_with('/') || !word.contains('/'))).then_some(word),
     }

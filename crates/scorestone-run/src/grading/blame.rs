@@ -2,7 +2,7 @@
 //!
 //! A fault is left out of the pass rate and runs again, so a candidate must not be able to cause one. The
 //! verifier is therefore tried on a control that has none of the candidate's code. Only if it breaks down there
-//! too is the cell a fault.
+//! too, or its own scripts need what is not installed, is the cell a fault.
 
 use std::cmp::Ordering;
 use std::fs;
@@ -12,7 +12,6 @@ use scorestone::record::Outcome;
 use super::breakdown::Breakdown;
 use super::verifier::{Graded, Verifier};
 use super::work::Work;
-use crate::scripts::Scripts;
 use crate::shell::{Host, Shell};
 use crate::trace::Trace;
 use crate::verdict::Unusable;
@@ -35,6 +34,8 @@ pub(super) fn settle<'r>(
 ) -> Result<Verdict, Faulted> {
     let Some(breakdown) = first.breakdown.clone() else { return Ok(first.record(trace)) };
     let regraded = match is_verifiers_own(&breakdown, verifier, host, work) {
+        // It was the candidate's code that lacked something, and the verifier has graded that.
+        Ok(false) if matches!(breakdown, Breakdown::Lacked(_)) => return Ok(first.record(trace)),
         Ok(false) => regrade(verifier, host, work),
         Ok(true) => Err(Faulted::new(breakdown.fault(), breakdown.to_string())),
         Err(fault) => Err(fault),
@@ -65,14 +66,22 @@ fn is_verifiers_own<'r>(
         return Ok(true);
     }
     // A judge may ask for another try only once it has real work before it.
-    if *breakdown == Breakdown::TryAgain {
-        let scripts = Scripts::of(&verifier.command.text, &work.suite.project, work.cell.folder);
-        if scripts.may_ask_for_retry() {
-            return Ok(true);
-        }
+    if *breakdown == Breakdown::TryAgain && verifier.needs().scripts.may_ask_for_retry() {
+        return Ok(true);
     }
     // Each shell has folders of its own, so nothing that the candidate has left in them takes part.
-    let control = match solved_control(verifier, host, work)? {
+    let solved = solved_control(verifier, host, work)?;
+    // A control that fails may never get as far as what is missing.
+    let has_passed = |control: &Graded| {
+        control.verdict.outcome(work.suite.scale).is_ok_and(|it| it.has_passed() != Some(false))
+    };
+    if !solved.as_ref().is_some_and(has_passed)
+        && let Some(lack) = breakdown.lack()
+        && verifier.needs().cannot_be_met(&lack, verifier.command, &host.variables)
+    {
+        return Ok(true);
+    }
+    let control = match solved {
         Some(control) => control,
         // The task may be to mend a workspace that crashes.
         None if matches!(breakdown, Breakdown::Crashed(_)) && work.task.workspace.is_some() => {
@@ -111,11 +120,11 @@ fn regrade<'r>(verifier: Verifier<'r>, host: &'r Host<'r>, work: &Work<'r, '_>) 
         let stage = work.stage(host, &mut drop)?;
         verifier.run(&mut Shell::new(host), &Cell { world: stage.path(), ..*work.cell }, work.output)
     };
-    let outcome = |graded: &Graded| graded.verdict.outcome(verifier.scale).ok();
+    let outcome = |graded: &Graded| graded.verdict.outcome(work.suite.scale).ok();
     let has_failed = |graded: &Graded| outcome(graded).is_none_or(|it| it.has_passed() == Some(false));
     let merit = |graded: &Graded| {
         let reward = outcome(graded).and_then(Outcome::reward);
-        reward.map(|reward| if verifier.scale.lower_is_better { -reward } else { reward })
+        reward.map(|reward| if work.suite.scale.lower_is_better { -reward } else { reward })
     };
     let mut worst = once()?;
     for _ in 1..REGRADINGS {

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use scorestone::record::Fault;
 
+use super::lack::Lack;
 use crate::process::{Ending, Finished};
 use crate::shell::TRY_AGAIN;
 use crate::verdict::Unusable;
@@ -22,6 +23,8 @@ pub(super) enum Breakdown {
     Unsupervised(String),
     /// It could not start a program, of this name if it said which.
     MissingProgram(Option<String>),
+    /// It said that this was missing, and ended as if it had graded the work.
+    Lacked(Lack),
     /// It failed after it was refused a credential.
     Denied(PathBuf),
     Malformed(Unusable),
@@ -67,8 +70,17 @@ impl Breakdown {
 
     pub(super) fn is_like(&self, other: &Self) -> bool {
         match self {
-            Self::MissingProgram(_) | Self::Denied(_) => self == other,
+            Self::MissingProgram(None) | Self::Denied(_) => self == other,
+            Self::MissingProgram(_) | Self::Lacked(_) => self.lack() == other.lack(),
             _ => std::mem::discriminant(self) == std::mem::discriminant(other),
+        }
+    }
+
+    pub(super) fn lack(&self) -> Option<Lack> {
+        match self {
+            Self::MissingProgram(name) => name.clone().map(Lack::Program),
+            Self::Lacked(lack) => Some(lack.clone()),
+            _ => None,
         }
     }
 
@@ -96,6 +108,7 @@ impl fmt::Display for Breakdown {
                     path.display()
                 )
             }
+            Self::Lacked(lack) => lack.fmt(out),
             Self::Malformed(why) => why.fmt(out),
             Self::TryAgain => out.write_str("the verifier exited with 75"),
         }

@@ -3,6 +3,7 @@
 mod blame;
 mod breakdown;
 mod junit;
+mod lack;
 mod submit;
 mod verifier;
 mod work;
@@ -28,8 +29,7 @@ pub(crate) fn grade<'r>(
         Cell { world: stage.path(), deadline: Instant::now().checked_add(suite.timeout), ..*work.cell };
     match &suite.verifier.action {
         Action::Command(command) => {
-            let verifier =
-                Verifier { command, scale: suite.scale, expected_tests: task.expected_tests.as_deref() };
+            let verifier = Verifier { command, suite, task };
             let graded = verifier.run(shell, &cell, output)?;
             blame::settle(graded, verifier, shell.host, work, trace)
         }

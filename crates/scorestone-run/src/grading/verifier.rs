@@ -1,16 +1,15 @@
 //! One run of a verifier that is a command.
 
-use scorestone::record::Scale;
-
 use super::breakdown::Breakdown;
 use super::junit;
+use super::lack::{self, Needs};
 use crate::process::{Ending, Finished, Job};
 use crate::shell::{MAX_JSON_BYTES, Shell};
 use crate::suite::Command;
 use crate::trace::Trace;
 use crate::untrusted::Untrusted;
 use crate::verdict::Unusable;
-use crate::{Cell, Faulted, Verdict};
+use crate::{Cell, Faulted, Suite, Task, Verdict};
 
 const MAX_REPORT_BYTES: u64 = 64 << 20;
 
@@ -21,8 +20,8 @@ const NAMED_TESTS: usize = 10;
 #[derive(Clone, Copy)]
 pub(super) struct Verifier<'r> {
     pub(super) command: &'r Command,
-    pub(super) scale: Scale,
-    pub(super) expected_tests: Option<&'r [String]>,
+    pub(super) suite: &'r Suite,
+    pub(super) task: &'r Task,
 }
 
 /// What came of one run. Where the verifier broke down, the verdict is a failure.
@@ -75,7 +74,8 @@ impl<'r> Verifier<'r> {
             Err(error) => return Ok(Graded::failed(None, Some(Breakdown::Unsupervised(error.to_string())))),
         };
         let ending = finished.ending;
-        let breakdown = Breakdown::of(&finished, cell.world, &self.command.credentials);
+        let breakdown = Breakdown::of(&finished, cell.world, &self.command.credentials)
+            .or_else(|| self.lacked(&finished, cell));
         let mut graded = Graded::failed(Some(finished), breakdown);
         match ending {
             Ending::Interrupted => return Err(Faulted::cancelled()),
@@ -83,7 +83,7 @@ impl<'r> Verifier<'r> {
             _ => {}
         }
 
-        let tests = self.expected_tests.map(|expected| {
+        let tests = self.task.expected_tests.as_deref().map(|expected| {
             let xml = private.read(&report, MAX_REPORT_BYTES).map_err(|error| error.to_string());
             read_report(xml, expected, &mut graded)
         });
@@ -94,7 +94,7 @@ impl<'r> Verifier<'r> {
         let written = json.clone().and_then(|json| json.as_deref().map(Verdict::parse).transpose());
         graded.files.extend(json.ok().flatten().map(|json| ("verdict.json", json)));
         graded.verdict = match written {
-            Ok(written) if has_failed => written.unwrap_or_default().failed(self.scale),
+            Ok(written) if has_failed => written.unwrap_or_default().failed(self.suite.scale),
             Ok(written) => written.unwrap_or_default(),
             Err(why) => {
                 if has_failed {
@@ -107,6 +107,17 @@ impl<'r> Verifier<'r> {
         };
         graded.verdict.checks.extend(tests.checks);
         Ok(graded)
+    }
+
+    pub(super) fn needs(self) -> Needs<'r> {
+        Needs::of(self.command, self.suite, self.task)
+    }
+
+    /// What it seems to have gone without, whatever it exited with.
+    fn lacked(self, finished: &Finished, cell: &Cell) -> Option<Breakdown> {
+        let complaints = lack::complaints(finished, cell.world);
+        let needs = (!complaints.is_empty()).then(|| self.needs())?;
+        complaints.into_iter().find(|lack| needs.include(lack)).map(Breakdown::Lacked)
     }
 }
 

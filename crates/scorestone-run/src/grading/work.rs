@@ -62,7 +62,7 @@ impl Work<'_, '_> {
     pub(super) fn untouched(&self, host: &Host) -> io::Result<Stage> {
         let path = host.folder.join(format!("graded-{}", scorestone::RunId::random()));
         let stage = Stage { path, is_temporary: true };
-        self.task.make_world(&stage.path, self.suite.git_history)?;
+        self.task.make_world(&stage.path, self.suite.git_history, self.suite.verifier.command())?;
         Ok(stage)
     }
 

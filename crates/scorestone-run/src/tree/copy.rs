@@ -19,14 +19,14 @@ const AGE: Duration = Duration::from_secs(2);
 /// Copies a file or a folder, and makes the copy writable. A relative link that leads out of it is replaced by
 /// what it leads to; other links stay links. Sockets and pipes are left out.
 pub(crate) fn copy(source: &Path, target: &Path) -> io::Result<()> {
-    copy_except(source, target, &mut |_| false)
+    copy_except(source, target, &mut |_, _| false)
 }
 
-/// The same without the paths, from `source`, that `skips`.
+/// The same without what `skips`, which is given a path from `source` and the real one that it would be copied from.
 pub(crate) fn copy_except(
     source: &Path,
     target: &Path,
-    skips: &mut dyn FnMut(&Path) -> bool,
+    skips: &mut dyn FnMut(&Path, &Path) -> bool,
 ) -> io::Result<()> {
     let source = source.canonicalize()?;
     let mut copier = Copier { skips, modified: SystemTime::now() - AGE, under_way: Vec::new() };
@@ -45,7 +45,7 @@ pub(crate) fn create_file(within: impl AsFd, name: &OsStr, mode: u32) -> io::Res
 }
 
 struct Copier<'a> {
-    skips: &'a mut dyn FnMut(&Path) -> bool,
+    skips: &'a mut dyn FnMut(&Path, &Path) -> bool,
     modified: SystemTime,
     /// The folders that are being copied, each through a link in the one before.
     under_way: Vec<PathBuf>,
@@ -68,7 +68,11 @@ impl Copier<'_> {
                 continue;
             };
             let path = walk.path(&entry);
-            if path.as_ref().is_some_and(|path| (self.skips)(&prefix.join(path))) {
+            let link = path.as_ref().filter(|_| entry.kind == FileType::Symlink);
+            let end = link.and_then(|link| self.way_out(source, link));
+            if let Some(path) = &path
+                && (self.skips)(&prefix.join(path), end.as_ref().unwrap_or(&source.join(path)))
+            {
                 continue;
             }
             match entry.kind {
@@ -79,7 +83,7 @@ impl Copier<'_> {
                 FileType::RegularFile => {
                     self.copy_file(open_file(&walk, &entry.name)?.0, target.as_fd(), &entry.name)?;
                 }
-                FileType::Symlink => match path.and_then(|path| Some((self.way_out(source, &path)?, path))) {
+                FileType::Symlink => match end.zip(path) {
                     Some((end, path)) => {
                         if end.is_dir() {
                             target.make_and_enter(&entry.name).and_then(|()| target.leave())?;

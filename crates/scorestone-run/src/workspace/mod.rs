@@ -34,16 +34,28 @@ impl Workspace {
     }
 
     /// Copies it to `world`. Without `git_history`, each repository has only its last commit there.
-    pub(crate) fn copy_to(&self, world: &Path, git_history: bool) -> io::Result<()> {
+    /// Returns the paths that were left out because their real ones are `withheld`.
+    pub(crate) fn copy_to(
+        &self,
+        world: &Path,
+        git_history: bool,
+        withheld: &dyn Fn(&Path) -> bool,
+    ) -> io::Result<Vec<PathBuf>> {
         fs::create_dir_all(world)?;
         let to_cut = if git_history { &[] } else { &*self.repositories };
         // One behind a link that stays a link is never met, and must not be written to.
         let mut met = Vec::new();
-        tree::copy_except(&self.folder, world, &mut |path| {
+        let mut left_out = Vec::new();
+        tree::copy_except(&self.folder, world, &mut |path, real| {
+            if withheld(real) {
+                left_out.push(path.into());
+                return true;
+            }
             let found = to_cut.iter().find(|repository| repository.path.as_os_str() == path.as_os_str());
             met.extend(found);
             found.is_some()
         })?;
-        met.into_iter().try_for_each(|repository| repository.write_last_commit(&self.folder, world))
+        met.into_iter().try_for_each(|repository| repository.write_last_commit(&self.folder, world))?;
+        Ok(left_out)
     }
 }
