@@ -12,6 +12,7 @@ mod limits;
 mod output;
 mod print;
 mod progress;
+mod raw;
 mod signing;
 mod terms;
 

@@ -98,6 +98,11 @@ impl Attempt {
         to_python(py, &self.attempt.evidence.attachments)
     }
 
+    /// One dict for each reviewed experiment that has it, with what that made of it. All else here is as certified.
+    fn reviews<'py>(&self, py: Python<'py>) -> Result<Bound<'py, PyAny>> {
+        Ok(to_python(py, &calls::short(py, || self.room.reviews_of(&self.attempt))?)?)
+    }
+
     /// The command line's JSON, as dicts and lists. It asks the Room which evidence is withheld.
     fn to_dict<'py>(&self, py: Python<'py>) -> Result<Bound<'py, PyAny>> {
         Ok(to_python(py, &calls::short(py, || AttemptView::new(&self.room, &self.attempt))?)?)

@@ -3,6 +3,7 @@
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyList};
 use scorestone::compare::{self, AttemptReads, Matching, Matrix, Pairs};
+use scorestone::explain::Decisions;
 use scorestone::{Verified, record};
 
 use crate::failure::{Failure, Result};
@@ -46,15 +47,21 @@ impl Scorebook {
     }
 
     /// One dict for each entry, ready for `pandas.DataFrame`. The Scorecards are read and verified again.
+    ///
+    /// On a reviewed board each also has `decided_by` and `assessment`.
     fn cells<'py>(&self, py: Python<'py>) -> Result<Bound<'py, PyList>> {
         let chunks = self.long(py, |book| {
             let mut chunks: Vec<Vec<u8>> = Vec::new();
+            let decisions = Decisions::read(book)?;
             book.for_each_cell(|cell| -> Result {
                 match chunks.last_mut().filter(|chunk| chunk.len() < CHUNK_BYTES) {
                     Some(chunk) => chunk.push(b','),
                     None => chunks.push(vec![b'[']),
                 }
-                chunks.last_mut().into_iter().try_for_each(|chunk| json::write(chunk, &cell))?;
+                chunks
+                    .last_mut()
+                    .into_iter()
+                    .try_for_each(|chunk| json::write(chunk, &decisions.mark(cell)))?;
                 Ok(book.room().check_interrupt()?)
             })?;
             Ok(chunks)

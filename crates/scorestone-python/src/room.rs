@@ -35,6 +35,12 @@ pub(crate) struct Room {
     pub(crate) loops: Loops,
 }
 
+impl Room {
+    fn shown(&self, raw: bool) -> scorestone::Room {
+        if raw { self.room.raw() } else { self.room.clone() }
+    }
+}
+
 #[pymethods]
 impl Room {
     /// The Room's name.
@@ -45,16 +51,18 @@ impl Room {
 
     /// Reads an experiment (`"name"`, `"name~1"`) or a Scorebook or Scorecard id, verified and within the limits.
     ///
-    /// Returns None if nothing in this Room goes by `reference`. Limits can only be lowered.
-    #[pyo3(signature = (reference, **limits))]
+    /// Returns None if nothing in this Room goes by `reference`. Limits can only be lowered. With `raw` the board is
+    /// as it was certified, without what its Review changed.
+    #[pyo3(signature = (reference, *, raw = false, **limits))]
     fn scorebook_bounded(
         &self,
         reference: &Any<'_>,
+        raw: bool,
         limits: Option<&Keywords<'_>>,
     ) -> Result<Option<Scorebook>> {
         let wanted: Reference = arguments::id(reference)?;
         let limits = arguments::limits(limits)?;
-        Ok(short(reference.py(), || self.room.scorebook_bounded(wanted, &limits))?.map(Scorebook))
+        Ok(short(reference.py(), || self.shown(raw).scorebook_bounded(wanted, &limits))?.map(Scorebook))
     }
 
     /// Reads one Scorecard, verified and within the limits. Returns None if this Room does not own it.
@@ -75,9 +83,10 @@ impl Room {
     }
 
     /// The ordinary reader of Scorebooks: the same checks, without the ceilings.
-    fn scorebook(&self, reference: &Any<'_>) -> Result<Option<Scorebook>> {
+    #[pyo3(signature = (reference, *, raw = false))]
+    fn scorebook(&self, reference: &Any<'_>, raw: bool) -> Result<Option<Scorebook>> {
         let wanted: Reference = arguments::id(reference)?;
-        Ok(short(reference.py(), || self.room.scorebook(wanted))?.map(Scorebook))
+        Ok(short(reference.py(), || self.shown(raw).scorebook(wanted))?.map(Scorebook))
     }
 
     /// The ordinary reader of Scorecards: the same checks, without the ceilings.
@@ -144,11 +153,18 @@ impl Room {
 
     /// An experiment's versions, its candidates' trends, and the environments that flipped or are flaky.
     ///
-    /// Each version is read within the limits. Returns None if nothing is published under `name`.
-    #[pyo3(signature = (name, **limits))]
-    fn history(&self, py: Python<'_>, name: &str, limits: Option<&Keywords<'_>>) -> Result<Option<History>> {
+    /// Each version is read within the limits. Returns None if nothing is published under `name`. With `raw`
+    /// each is as it was certified.
+    #[pyo3(signature = (name, *, raw = false, **limits))]
+    fn history(
+        &self,
+        py: Python<'_>,
+        name: &str,
+        raw: bool,
+        limits: Option<&Keywords<'_>>,
+    ) -> Result<Option<History>> {
         let limits = arguments::limits(limits)?;
-        long(py, &self.room, |room| {
+        long(py, &self.shown(raw), |room| {
             Ok(compare::History::bounded(&room.experiment(name)?, &limits)?.map(History))
         })
     }

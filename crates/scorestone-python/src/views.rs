@@ -72,6 +72,12 @@ view! {
             self.0.pending
         }
 
+        /// How much the board's Review changed; None for a board as it was certified.
+        #[getter]
+        fn review<'py>(&self, py: Python<'py>) -> Json<'py> {
+            to_python(py, &self.0.review)
+        }
+
         fn _repr_html_(&self) -> String {
             scorestone_render::summary_html(&self.0)
         }
@@ -102,6 +108,12 @@ view! {
         #[getter]
         fn pairs<'py>(&self, py: Python<'py>) -> Json<'py> {
             to_python(py, &self.0.pairs)
+        }
+
+        /// One dict for each group of Assessments between the two, with the scores and ranks that it moved.
+        #[getter]
+        fn steps<'py>(&self, py: Python<'py>) -> Json<'py> {
+            to_python(py, &self.0.steps)
         }
 
         /// Whether the gate passed; None if neither `gate` nor `max_drop` was given.

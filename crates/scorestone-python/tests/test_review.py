@@ -62,3 +62,19 @@ def test_what_is_not_there_is_not_found(room, experiment):
         experiment.review.exclude(candidate="acee", reason="why", author="ada")
     with pytest.raises(scorestone.NotFoundError, match="has no version"):
         room.experiment("other").review.exclude(candidate="ace", reason="why", author="ada")
+
+
+def test_views_read_the_reviewed_board_unless_they_are_raw(room, experiment):
+    first = room.scorebook_bounded("board").cells()[0]["attempt"]
+    experiment.review.overrule(first, passed=False, reason="cheated", author="ada")
+    book, raw = room.scorebook_bounded("board"), room.scorebook_bounded("board", raw=True)
+    assert book.summary().review["overruled"] == 1 and raw.summary().review is None
+    assert [cell["decided_by"] for cell in book.cells()[:2]] == ["overrule", None]
+    assert raw.cells()[0]["passed"] and "decided_by" not in raw.cells()[0]
+    assert room.history("board").versions[0]["candidates"][0]["kind"] == "corrected"
+    assert room.history("board", raw=True).versions[0]["review"] is None
+
+    [step] = book.change_from(raw).steps
+    assert (step["assessments"][0]["reason"], step["moved"][0]["before"]["score"]) == ("cheated", 1)
+    attempt = room.attempt_bounded(first)
+    assert attempt.passed and not attempt.reviews()[0]["outcome"]["passed"]

@@ -26,6 +26,7 @@ pub use views::details::{DEFAULT_CHECKS, details};
 pub use views::history::history;
 pub use views::import::import_warnings;
 pub use views::power::power;
+pub use views::reviewed::review_notes;
 pub use views::shared::{shared_evidence, sharers};
 pub use views::summary::{summary, summary_html};
 pub use views::transcript::TranscriptWriter;

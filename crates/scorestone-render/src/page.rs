@@ -36,6 +36,25 @@ impl Page {
         }
     }
 
+    /// Words that hold users' text, set off already.
+    pub(crate) fn literal(&self, words: &str) -> String {
+        match self.medium {
+            Medium::Terminal(_) => words.into(),
+            Medium::Markdown => text::markdown_code(words),
+        }
+    }
+
+    /// Lines that belong to the note before them.
+    pub(crate) fn list(&mut self, items: &[String]) {
+        for item in items {
+            self.text += &match self.medium {
+                Medium::Terminal(screen) => screen.item(item),
+                Medium::Markdown => format!("- {item}\n"),
+            };
+        }
+        self.text.push('\n');
+    }
+
     pub(crate) fn heading(&mut self, heading: &str) {
         if let Medium::Markdown = self.medium {
             return self.note(&format!("**{heading}**"));

@@ -28,6 +28,11 @@ impl Screen {
         if self.colour { format!("{style}{text}{style:#}") } else { text.to_string() }
     }
 
+    /// Any text as whole lines that are indented.
+    pub(crate) fn item(self, text: &str) -> String {
+        text::wrap(&text::visible(text), self.width - 2).iter().map(|line| format!("  {line}\n")).collect()
+    }
+
     /// Any text as whole lines, wrapped to the width.
     pub fn paragraph(self, style: Style, text: &str) -> String {
         let visible = text::visible(text);

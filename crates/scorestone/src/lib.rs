@@ -23,6 +23,7 @@ pub mod compare;
 pub mod conformance;
 mod error;
 mod error_tags;
+pub mod explain;
 mod id;
 mod label;
 mod ledger;

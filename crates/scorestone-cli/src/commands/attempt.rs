@@ -17,6 +17,7 @@ pub(crate) struct Args {
 pub(crate) fn run(args: Args, context: &Context) -> Result {
     let room = context.existing_room()?;
     let attempt = args.limits.read(&room, args.id)?;
+    let room = if args.limits.unbounded { room.unbounded() } else { room };
     let view = AttemptView::new(&room, &attempt)?;
     if context.json {
         return if args.limits.unbounded { print::json_unbounded(&view) } else { print::json(&view) };

@@ -10,6 +10,7 @@ use crate::failure::{Exit, Failure, Result};
 use crate::limits::BookFlags;
 use crate::output;
 use crate::print::{self, Format};
+use crate::raw::RawFlag;
 
 const CHOOSE: &str = "--old-candidate NAME --new-candidate NAME compares two whose names differ";
 
@@ -51,11 +52,13 @@ pub(crate) struct Args {
     #[arg(long, value_name = "N", conflicts_with = "json")]
     top: Option<usize>,
     #[command(flatten)]
+    raw: RawFlag,
+    #[command(flatten)]
     limits: BookFlags,
 }
 
 pub(crate) fn run(args: Args, context: &Context) -> Result {
-    let room = context.existing_room()?;
+    let room = args.raw.apply(context.existing_room()?);
     let book = args.limits.read(&room, &args.reference)?;
     match &args.new {
         None => within(&book, &args, context),
@@ -108,6 +111,9 @@ fn between(old: &Scorebook, new: &Scorebook, args: &Args, context: &Context) -> 
     let only = "--candidate NAME applies the gate to one candidate";
     Err(match first.reason {
         GateReason::Absent => failure.hint(CHOOSE).hint(only),
+        GateReason::OnlyCorrected | GateReason::NothingNew if !change.steps.is_empty() => {
+            failure.hint("an Assessment is no run; the gate needs a version with new Attempts")
+        }
         GateReason::OnlyCorrected => {
             failure.hint("a table of another run takes --fresh, --append or --label")
         }

@@ -11,6 +11,7 @@ use crate::failure::Result;
 use crate::limits::BookFlags;
 use crate::print::{self, Format};
 use crate::progress::Progress;
+use crate::raw::RawFlag;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -30,12 +31,15 @@ pub(crate) struct Args {
     #[arg(long, value_name = "N", default_value_t = DEFAULT_ROWS, conflicts_with = "json")]
     top: usize,
     #[command(flatten)]
+    raw: RawFlag,
+    #[command(flatten)]
     limits: BookFlags,
 }
 
 pub(crate) fn run(args: Args, context: &Context) -> Result {
     let progress = Progress::start("reading");
-    let book = args.limits.read(&progress.watch(&context.existing_room()?), &args.reference)?;
+    let book =
+        args.limits.read(&progress.watch(&args.raw.apply(context.existing_room()?)), &args.reference)?;
     let details = Matrix::read(&book)?.details(args.limits.attempt_reads())?;
     drop(progress);
     if context.json {

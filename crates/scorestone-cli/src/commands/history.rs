@@ -10,6 +10,7 @@ use crate::limits::BookFlags;
 use crate::output;
 use crate::print::{self, Format};
 use crate::progress::Progress;
+use crate::raw::RawFlag;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -22,11 +23,13 @@ pub(crate) struct Args {
     #[arg(long, value_name = "N", conflicts_with = "json")]
     top: Option<usize>,
     #[command(flatten)]
+    raw: RawFlag,
+    #[command(flatten)]
     limits: BookFlags,
 }
 
 pub(crate) fn run(args: Args, context: &Context) -> Result {
-    let room = context.existing_room()?;
+    let room = args.raw.apply(context.existing_room()?);
     let pending = listed(&room, &args.name)?.pending;
     let history = Progress::during("reading", &room, |room| {
         args.limits.history(&room.experiment(args.name.as_str())?)

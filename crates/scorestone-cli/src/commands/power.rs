@@ -7,6 +7,7 @@ use crate::context::Context;
 use crate::failure::Result;
 use crate::limits::BookFlags;
 use crate::print::{self, Format};
+use crate::raw::RawFlag;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -23,11 +24,13 @@ pub(crate) struct Args {
     #[arg(long, value_enum, default_value_t, conflicts_with = "json")]
     format: Format,
     #[command(flatten)]
+    raw: RawFlag,
+    #[command(flatten)]
     limits: BookFlags,
 }
 
 pub(crate) fn run(args: Args, context: &Context) -> Result {
-    let book = args.limits.read(&context.existing_room()?, &args.reference)?;
+    let book = args.limits.read(&args.raw.apply(context.existing_room()?), &args.reference)?;
     let power = Matrix::read(&book)?.power(args.detect, &args.candidate)?;
     if context.json {
         return print::json(&power);

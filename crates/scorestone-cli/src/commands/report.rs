@@ -8,6 +8,7 @@ use scorestone_render::text::visible;
 use crate::context::Context;
 use crate::failure::{Exit, Failure, Result};
 use crate::limits::BookFlags;
+use crate::raw::RawFlag;
 use crate::{files, print};
 
 /// How a report starts.
@@ -25,11 +26,13 @@ pub(crate) struct Args {
     #[arg(long, value_name = "NAME")]
     baseline: Option<String>,
     #[command(flatten)]
+    raw: RawFlag,
+    #[command(flatten)]
     limits: BookFlags,
 }
 
 pub(crate) fn run(args: Args, context: &Context) -> Result {
-    let book = args.limits.read(&context.existing_room()?, &args.reference)?;
+    let book = args.limits.read(&args.raw.apply(context.existing_room()?), &args.reference)?;
     let page = scorestone_render::report(&book, args.baseline.as_deref(), args.limits.attempt_reads())?;
     if args.output == Path::new("-") {
         return print::text(&page);

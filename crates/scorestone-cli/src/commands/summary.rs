@@ -7,6 +7,7 @@ use crate::context::Context;
 use crate::failure::Result;
 use crate::limits::BookFlags;
 use crate::print::{self, Format};
+use crate::raw::RawFlag;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -20,11 +21,13 @@ pub(crate) struct Args {
     #[arg(long, value_name = "N", default_value_t = DEFAULT_ROWS, conflicts_with = "json")]
     top: usize,
     #[command(flatten)]
+    raw: RawFlag,
+    #[command(flatten)]
     limits: BookFlags,
 }
 
 pub(crate) fn run(args: Args, context: &Context) -> Result {
-    let book = args.limits.read(&context.existing_room()?, &args.reference)?;
+    let book = args.limits.read(&args.raw.apply(context.existing_room()?), &args.reference)?;
     let summary = book.summary();
     if context.json {
         return if args.limits.unbounded { print::json_unbounded(summary) } else { print::json(summary) };

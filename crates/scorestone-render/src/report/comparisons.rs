@@ -52,7 +52,7 @@ pub(super) fn section(comparison: &Comparison) -> Markup {
         (table.finish("pairs stacks", |pair| Some(if pair.p_holm >= SIGNIFICANCE { "undecided" } else { "" })))
         (parts::left_out(comparison.pairs.len(), pairs.len(), "pair", "compare --json"))
         (parts::notes(notes(&pairs, comparison.all_pairs, "A minus B", comparison.source.lower_is_better)))
-        (parts::notes(different_content(comparison, |name| text::quoted(&text::elide(name, 60)))))
+        (parts::notes(different_content(comparison, |name| parts::quoted(&text::elide(name, 60)))))
     };
     let who = match (constant, &comparison.baseline) {
         (Some(a), _) => format!("A is {}, against each other candidate", parts::label(a, 120)),

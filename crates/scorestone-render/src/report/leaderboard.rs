@@ -1,5 +1,7 @@
 //! The ranking, with each score's interval drawn.
 
+use std::collections::BTreeMap;
+
 use maud::{Markup, html};
 use scorestone::compare::Rank;
 use scorestone::summary::{Row, Summary};
@@ -9,16 +11,19 @@ use super::table::HtmlTable;
 use crate::cost::{Per, is_priced};
 use crate::numbers::{dollars_down, figure, grouped, or_dash, percent};
 use crate::score::Scores;
-use crate::text;
 use crate::views::comparison::{rank_notes, rank_range};
 use crate::views::summary::notes;
 
-pub(super) fn section(summary: &Summary, ranks: &[Rank]) -> Markup {
+/// How many tags of a candidate are shown.
+const MOST_TAGS: usize = 8;
+
+/// `tags` has those of each candidate, by its index.
+pub(super) fn section(summary: &Summary, ranks: &[Rank], tags: &[BTreeMap<String, String>]) -> Markup {
     let rows: Vec<(&Row, usize)> = parts::listed(&summary.candidates).iter().zip(1..).collect();
     let any = |test: fn(&Row) -> bool| summary.candidates.iter().any(test);
     let mut table = HtmlTable::new(&rows);
     table.rank(|&(_, rank)| rank);
-    table.name("Candidate", |(row, _)| parts::name(&row.name));
+    table.name("Candidate", |(row, _)| html! { (parts::name(&row.name)) (tag_list(&tags[row.index])) });
     let scores = Scores::of(summary);
     table.main("Score", |(row, _)| scores.value(row.strict_reward_mean));
     let axis = scores.axis(parts::listed(&summary.candidates));
@@ -63,9 +68,22 @@ pub(super) fn section(summary: &Summary, ranks: &[Rank]) -> Markup {
     let body = html! {
         (table.finish("board stacks", |_| None))
         (parts::left_out(summary.candidates.len(), rows.len(), "candidate", "summary --json"))
-        (parts::notes(notes(summary, text::quoted)))
+        (parts::notes(notes(summary, parts::quoted)))
         @if has_rivals { (parts::notes(rank_notes(parts::listed(ranks)))) }
     };
     let lead = "The dot is the score and the bar its 95% interval. Every environment weighs the same.";
     parts::section("leaderboard", "Leaderboard", lead, body)
+}
+
+fn tag_list(tags: &BTreeMap<String, String>) -> Markup {
+    html! {
+        @if !tags.is_empty() {
+            ul.tags {
+                @for (key, value) in tags.iter().take(MOST_TAGS) {
+                    li { bdi.tag { (parts::label(key, 40)) } " " bdi { (parts::label(value, 160)) } }
+                }
+                @if tags.len() > MOST_TAGS { li { "and " (tags.len() - MOST_TAGS) " more" } }
+            }
+        }
+    }
 }

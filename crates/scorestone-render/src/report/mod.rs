@@ -8,6 +8,7 @@ mod fill;
 mod heat_map;
 mod leaderboard;
 mod parts;
+mod review;
 mod table;
 
 use maud::{DOCTYPE, Markup, PreEscaped, html};
@@ -21,6 +22,7 @@ use crate::numbers::count;
 use crate::score::Scores;
 use crate::text;
 use crate::views::comparison::readable_pairs;
+use crate::views::reviewed::effects;
 use crate::views::summary::shape;
 
 const MOST_SCORECARDS_LISTED: usize = 256;
@@ -35,8 +37,11 @@ pub fn report(book: &Scorebook, baseline: Option<&str>, reads: AttemptReads) -> 
     let comparison = matrix.compare(readable_pairs(summary.candidates.len(), baseline))?;
     let reads_attempts = summary.candidates.iter().map(|row| row.verdicts).sum::<u64>() <= MOST_ATTEMPTS_READ;
     let details = matrix.details(if reads_attempts { reads } else { AttemptReads::Skipped })?;
+    let tags = book.candidate_tags()?;
+    let steps = book.review_steps()?;
     let title = match &summary.name {
         Some(name) => label(name.as_str(), 200),
+        None if summary.review.is_some() => format!("Review {}", text::short_id(summary.id)),
         None => format!("Scorebook {}", text::short_id(summary.id)),
     };
     let page = html! {
@@ -57,9 +62,11 @@ pub fn report(book: &Scorebook, baseline: Option<&str>, reads: AttemptReads) -> 
                     h1 { (title) }
                     p.shape { (shape(summary)) }
                     p.finding { (finding(summary, &comparison)) }
+                    @if let Some(review) = &summary.review { p.shape { "Reviewed: " (effects(review)) "." } }
                 }
                 main {
-                    (leaderboard::section(summary, &comparison.ranks))
+                    (leaderboard::section(summary, &comparison.ranks, &tags))
+                    (review::section(summary, &steps))
                     (cost::section(summary))
                     (comparisons::section(&comparison))
                     (heat_map::section(&matrix))

@@ -47,12 +47,17 @@ pub(super) fn place(share: f64) -> String {
     format!("{:.2}%", share * 100.0)
 }
 
+/// Users' text for [`notes`], where a doubled backtick is one that starts no code.
+pub(super) fn quoted(name: &str) -> String {
+    text::quoted(&name.replace('`', "``"))
+}
+
 pub(super) fn notes(notes: impl IntoIterator<Item = impl AsRef<str>>) -> Markup {
     html! {
         @for note in notes {
             p.note {
                 @for (index, piece) in text::visible(note.as_ref()).split('`').enumerate() {
-                    @if index % 2 == 1 { code { (piece) } } @else { (piece) }
+                    @if index % 2 == 0 { (piece) } @else if piece.is_empty() { "`" } @else { code { (piece) } }
                 }
             }
         }

@@ -3,11 +3,14 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
+use scorestone::explain::AttemptReview;
 use scorestone::record::{Attachment, Attempt, Ending, Grader, Outcome, Timing};
 use scorestone::summary::{Measure, RetrySummary, SpendSummary};
 use scorestone::{AttemptId, ContentId, Digest, Error, Room, RunId, Verified, Withheld};
 use serde::Serialize;
 
+use super::correction::log_entry;
+use super::treatment;
 use crate::cost::cost;
 use crate::numbers::{self, count, figure, grouped, or_dash};
 use crate::screen::Screen;
@@ -44,6 +47,7 @@ pub struct AttemptView<'a> {
     attachments: Vec<AttachmentView<'a>>,
     /// The inline value, as EDN.
     value: Option<&'a str>,
+    reviews: Vec<AttemptReview>,
 }
 
 #[derive(Debug, Serialize)]
@@ -54,7 +58,7 @@ struct AttachmentView<'a> {
 }
 
 impl<'a> AttemptView<'a> {
-    /// Describes `attempt`, asking `room` only which of its evidence is withheld.
+    /// Describes `attempt`, asking `room` which of its evidence is withheld and what Reviews made of it.
     pub fn new(room: &Room, attempt: &'a Verified<Attempt>) -> Result<Self, Error> {
         let Attempt { id, facts, evidence, .. } = &**attempt;
 
@@ -91,20 +95,23 @@ impl<'a> AttemptView<'a> {
                 .map(|(attachment, withheld)| AttachmentView { attachment, withheld })
                 .collect(),
             value: facts.value.as_ref().map(|value| value.as_str()),
+            reviews: room.reviews_of(attempt)?,
         })
     }
 
     /// The Attempt as text that fits `screen`.
     pub fn text(&self, screen: Screen) -> String {
-        const LABEL_WIDTH: usize = 13;
-        let outcome = outcome(self.outcome);
-        let mut view = screen.paragraph(outcome.style.bold(), &outcome.text);
-        for (label, value) in self.fields() {
-            let Some(value) = value else { continue };
-            let value = text::visible(&value);
-            for (line, number) in text::wrap(&value, screen.width - LABEL_WIDTH).iter().zip(0..) {
-                let label = format!("{:LABEL_WIDTH$}", if number == 0 { label } else { "" });
-                view += &format!("{}{line}\n", screen.paint(FAINT, label));
+        let certified = outcome(self.outcome);
+        let suffix = if self.reviews.is_empty() { "" } else { " (as certified)" };
+        let mut view = screen.paragraph(certified.style.bold(), &(certified.text + suffix));
+        view +=
+            &labelled(self.fields().into_iter().filter_map(|(label, value)| Some((label, value?))), screen);
+        for review in &self.reviews {
+            let headline = treatment::headline(review, outcome);
+            view += &format!("\n{}", screen.paragraph(headline.style.bold(), &headline.text));
+            if let Some(treatment) = &review.treatment {
+                view += &labelled(treatment::fields(treatment, [self.candidate, self.environment]), screen);
+                view.extend(treatment.assessments.iter().map(|entry| log_entry(entry, screen)));
             }
         }
         view + &self.tables(screen)
@@ -170,6 +177,20 @@ impl<'a> AttemptView<'a> {
 
         [part(&checks, screen), part(&scores, screen), part(&usage, screen), part(&files, screen)].concat()
     }
+}
+
+/// Each value beside its label.
+fn labelled(fields: impl IntoIterator<Item = (&'static str, String)>, screen: Screen) -> String {
+    const LABEL_WIDTH: usize = 13;
+    let mut lines = String::new();
+    for (label, value) in fields {
+        let value = text::visible(&value);
+        for (line, number) in text::wrap(&value, screen.width - LABEL_WIDTH).iter().zip(0..) {
+            let label = format!("{:LABEL_WIDTH$}", if number == 0 { label } else { "" });
+            lines += &format!("{}{line}\n", screen.paint(FAINT, label));
+        }
+    }
+    lines
 }
 
 /// A table after an empty line, unless it has no rows.

@@ -3,7 +3,7 @@
 use scorestone::compare::{Change, ChangeKind, Changed, Direction, Flip, Pair, Side, Trial};
 
 use super::comparison::{self, title};
-use super::gate;
+use super::{gate, reviewed, steps};
 use crate::numbers::{count, counts, figure, or_dash, signed};
 use crate::page::{DEFAULT_ROWS, Medium, Page};
 use crate::score::gap;
@@ -33,7 +33,10 @@ pub fn change(change: &Change, medium: Medium, top: Option<usize>) -> String {
     if !rerun.is_empty() {
         candidates(change, &rerun, rows, &mut page);
     }
-    let idle: Vec<String> = idle.iter().map(|one| one.pair.b.to_string()).collect();
+    let idle: Vec<String> = idle
+        .iter()
+        .map(|one| if one.pair.a == one.pair.b { one.pair.b.to_string() } else { label(&one.pair) })
+        .collect();
     for (what, names) in
         [("Nothing new of", &idle), ("Only in old:", &change.only_old), ("Only in new:", &change.only_new)]
     {
@@ -48,6 +51,8 @@ pub fn change(change: &Change, medium: Medium, top: Option<usize>) -> String {
         let first = page.name(&edited.examples[0]);
         page.note(&format!("{number} changed content between the two, starting with {first}."));
     }
+    reviewed::sides(&change.old, &change.new, &mut page);
+    steps::section(&change.steps, top, &mut page);
     flipped(&rerun, top.unwrap_or(DEFAULT_FLIPS), &mut page);
     if let Some(gate) = &change.gate {
         gate::section(gate, rows, &mut page);
@@ -89,7 +94,7 @@ fn candidates(change: &Change, rerun: &[&Changed], rows: usize, page: &mut Page)
     let corrected: u64 = rerun.iter().map(|one| one.corrected).sum();
     let redone: u64 = of_kind(ChangeKind::Amended).map(|one| one.new_verdicts + one.new_faults).sum();
     let correction = match corrected {
-        0 => "a Review leaves results out".into(),
+        0 => "a Review regroups results or leaves some out".into(),
         _ => format!("{} corrected or regraded", count(corrected, "Attempt")),
     };
     for (kind, what) in [

@@ -2,6 +2,7 @@
 
 use scorestone::compare::{Comparison, Pair, Pairs, Rank, SIGNIFICANCE, Source, Verdict};
 
+use super::reviewed;
 use crate::numbers::{count, grouped, or_dash, signed, signed_interval};
 use crate::page::{DEFAULT_ROWS, Medium, Page};
 use crate::style::{PLAIN, STRONG, Styled};
@@ -30,7 +31,7 @@ pub fn comparison(comparison: &Comparison, medium: Medium, top: Option<usize>) -
         page.note(
             "There is only one candidate. `scorestone compare OLD NEW` compares two experiments or versions.",
         );
-        return page.finish(&format!("id {}", source.id));
+        return reviewed::finish(page, source);
     }
     let mut table = Table::top(pairs, top.unwrap_or(DEFAULT_ROWS));
     table.name("a", |pair| &pair.a);
@@ -49,7 +50,7 @@ pub fn comparison(comparison: &Comparison, medium: Medium, top: Option<usize>) -
         page.note(&note);
     }
     ranks(&comparison.ranks, top.unwrap_or(DEFAULT_ROWS), &mut page);
-    page.finish(&format!("id {}", source.id))
+    reviewed::finish(page, source)
 }
 
 fn ranks(ranks: &[Rank], rows: usize, page: &mut Page) {

@@ -7,6 +7,7 @@ use scorestone::record::{Ending, Fault};
 
 use super::comparison::title;
 use super::pass_k::{Figure, STRICT_TITLE, notes};
+use super::reviewed;
 use crate::numbers::{count, figure, grouped, percent};
 use crate::page::{DEFAULT_ROWS, Medium, Page};
 use crate::table::Table;
@@ -50,7 +51,7 @@ pub fn details(details: &Details, medium: Medium, top: Option<usize>, ks: &[usiz
     other_scores(shown, &mut page);
     endings_and_faults(shown, &mut page);
     environments_worth_a_look(details, checks, &mut page);
-    page.finish(&format!("id {}", details.source.id))
+    reviewed::finish(page, &details.source)
 }
 
 fn table_of<'a>(

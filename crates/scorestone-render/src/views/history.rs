@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 
 use scorestone::compare::{ChangeKind, Direction, EnvironmentTrend, History, Trend, VersionScore};
 
+use super::reviewed::review_notes;
 use crate::numbers::{count, figure, grouped, or_dash, time};
 use crate::page::{Medium, Page};
 use crate::style::{BAD, GOOD, PLAIN, Styled};
@@ -32,6 +33,8 @@ pub fn history(history: &History, medium: Medium, top: Option<usize>) -> String 
     if longest.into_iter().any(|length| length > rows) {
         page.note("--top N lists more.");
     }
+    let review = history.versions.first().and_then(|now| now.review.as_ref());
+    review.into_iter().flat_map(review_notes).for_each(|note| page.note(&note));
     page.finish(
         &history.versions.first().map_or_else(String::new, |now| format!("current {}", now.entry.version.id)),
     )
@@ -54,6 +57,7 @@ fn versions(history: &History, most: usize, page: &mut Page) -> usize {
         }
     }
     let entry = |back: usize| &history.versions[back].entry;
+    let assessments = |back: usize| Some(history.versions.get(back)?.review?.effects.assessments);
     let run_score = |score: Option<&VersionScore>| or_dash(score.and_then(|score| score.run_score), figure);
     let board_score = |score: Option<&VersionScore>| or_dash(score, |score| figure(score.strict_reward_mean));
     let mut table = Table::top(&rows, most);
@@ -65,9 +69,15 @@ fn versions(history: &History, most: usize, page: &mut Page) -> usize {
     table.left("id", |&(back, _)| short_id(entry(back).version.id)).optional(0);
     table.name("candidate", |&(_, score)| or_dash(score, |score| score.name.clone()));
     if rows.iter().any(|(_, score)| score.is_none_or(|score| score.kind != ChangeKind::NewRun)) {
-        let what =
-            |score: Option<&VersionScore>| score.map_or("nothing new".into(), |score| score.kind.to_string());
-        table.left("change", |&(_, score)| what(score)).optional(3);
+        let what = |back: usize, score: Option<&VersionScore>| match score {
+            Some(score) => score.kind.to_string(),
+            None if assessments(back) != assessments(back + 1) => "reviewed".into(),
+            None => "nothing new".into(),
+        };
+        table.left("change", |&(back, score)| what(back, score)).optional(3);
+    }
+    if history.versions.iter().any(|version| version.review.is_some()) {
+        table.right("Assessments", |&(back, _)| or_dash(assessments(back), grouped)).optional(0);
     }
     table.right("score", |&(_, score)| run_score(score));
     let is_pooled = table.rows().iter().any(|&(_, score)| run_score(score) != board_score(score));

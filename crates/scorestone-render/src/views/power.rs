@@ -3,6 +3,7 @@
 use scorestone::compare::{Basis, Power, SIGNIFICANCE};
 
 use super::comparison::title;
+use super::reviewed;
 use crate::numbers::{count, grouped, or_dash, significant};
 use crate::page::{Medium, Page};
 use crate::table::Table;
@@ -32,7 +33,7 @@ pub fn power(power: &Power, medium: Medium) -> String {
     page.note(&as_it_is(power));
     page.note(&repetitions(power));
     page.note(&assumptions(power));
-    page.finish(&format!("id {}", power.source.id))
+    reviewed::finish(page, &power.source)
 }
 
 fn as_it_is(Power { current, .. }: &Power) -> String {

@@ -3,6 +3,7 @@
 use maud::html;
 use scorestone::summary::{Dollars, Row, Summary};
 
+use super::reviewed::review_notes;
 use crate::axis::Axis;
 use crate::cost::{Per, cost, is_priced};
 use crate::numbers::{count, dollars_down, figure, grouped, percent};
@@ -74,12 +75,13 @@ fn markdown(summary: &Summary, rows: usize) -> String {
 
 pub(crate) fn shape(summary: &Summary) -> String {
     format!(
-        "{} × {} × {}{}{}",
+        "{} × {} × {}{}{}{}",
         count(summary.candidates.len() as u64, "candidate"),
         count(summary.environments, "environment"),
         if is_uneven(summary) { "up to " } else { "" },
         count(summary.repetitions, "repetition"),
-        if summary.lower_is_better { "; lower is better" } else { "" }
+        if summary.lower_is_better { "; lower is better" } else { "" },
+        if summary.review.is_some() { "; reviewed" } else { "" }
     )
 }
 
@@ -156,6 +158,7 @@ fn bar(row: &Row, axis: &Axis, marks: usize) -> String {
 /// What a reader must know to read the table rightly. `quote` sets off users' text.
 pub(crate) fn notes(summary: &Summary, quote: fn(&str) -> String) -> Vec<String> {
     let mut notes = Scores::of(summary).notes();
+    notes.extend(summary.review.iter().flat_map(review_notes));
     if is_uneven(summary) {
         let most = summary.repetitions;
         notes.push(format!(
@@ -200,7 +203,7 @@ fn early_endings(summary: &Summary, quote: fn(&str) -> String) -> Option<String>
         let whose = match of_row(&most) {
             _ if summary.candidates.len() == 1 => String::new(),
             share if share == total => format!(" (only in {name})"),
-            share => format!(" ({} in {name})", grouped(share)),
+            share => format!(" ({name} has the most, {})", grouped(share)),
         };
         Some(format!("{} {words}{whose}", count(total, "Attempt")))
     };

@@ -6,7 +6,8 @@ use foldhash::HashSet;
 use serde::Serialize;
 
 use super::environments::Environments;
-use super::matching::Counterparts;
+use super::lineage::Lineage;
+use super::matching::{Counterparts, heirs};
 use super::matrix::each_cell;
 use super::noise::StrictChanges;
 use super::pair::{Rewards, TIE};
@@ -17,6 +18,8 @@ use super::{
     CompareError, DropTest, Flip, Gate, GateFailure, GateReason, Matching, Pair, Result, SIGNIFICANCE,
     Source, Square,
 };
+use crate::explain::Step;
+use crate::record::Candidate;
 use crate::stats::Holm;
 use crate::{AttemptId, Cell, Scorebook, summary};
 
@@ -38,6 +41,8 @@ pub struct Change {
     pub only_new: Vec<String>,
     /// Environments whose definition changed, so that a flip there may be no doing of the candidate's.
     pub changed_environments: summary::Changed,
+    /// The Assessments that only one of two versions has, and what they moved on NEW's Attempts.
+    pub steps: Vec<Step>,
     /// The gate, if one was [applied](Self::gated).
     pub gate: Option<Gate>,
 }
@@ -66,7 +71,7 @@ pub struct Changed {
     pub not_rerun: u64,
     /// The strict reward mean of OLD.
     pub old_strict_reward_mean: f64,
-    /// The strict reward mean of NEW, over the environments of OLD.
+    /// The strict reward mean of NEW, over the environments of OLD unless only a Review sets them apart.
     pub new_strict_reward_mean: f64,
     /// How much worse the second is than the first.
     pub drop: f64,
@@ -83,21 +88,38 @@ struct Match<'a> {
     new: Results,
     pair: Pair,
     step: Succession,
+    /// Its scores on the two boards, if nothing but their Reviews sets them apart.
+    board_scores: Option<[f64; 2]>,
 }
 
 impl Change {
     /// Sets `new` against `old`.
     pub fn between(old: &Scorebook, new: &Scorebook, matching: Matching<'_>) -> Result<Self> {
         let yardstick = Yardstick::of(old.summary(), new.summary())?;
-        let selection = matching.select(old, new)?;
-        let mut environments = Environments::default();
+        let kinship = Kinship::of(old, new)?;
+        let is_same_evidence = old.certified_id() == new.certified_id();
+        let mut lineage = None;
+        let mut steps = Vec::new();
+        if !old.has_log_of(new) && (kinship == Kinship::Versions || is_same_evidence) {
+            let [old_log, log] = [old.assessments()?, new.assessments()?];
+            lineage = Lineage::new([old, new], [&old_log, &log])?;
+            steps = new.steps_since(old, &old_log, &log)?;
+        }
+        let lineage = lineage.as_ref();
+        let selection = matching.select(old, new, lineage)?;
+        let mut environments = Environments::new(lineage);
         let before = read(old, &selection.old, |cell| environments.of_old(cell))?;
         let of_old = environments.names.len();
-        let after = read(new, &selection.new, |cell| environments.of_new(cell))?;
+        let after = read(new, &selection.new, |cell| Some(environments.of_new(cell)))?;
 
-        let sides = Sides::new(old, new, Kinship::of(old, new)?)?;
-        let is_known = |candidate: &_| old.candidates().binary_search(candidate).is_ok();
-        let counterparts = Counterparts::new(old.candidates(), new.candidates(), is_known);
+        let sides = Sides::new(old, new, kinship, lineage)?;
+        let heirs: Vec<_> =
+            (0..old.candidates().len()).map(|index| heirs(old, new, lineage, index)).collect();
+        let inherited: HashSet<&Candidate> = heirs.iter().flatten().copied().collect();
+        let is_known = |candidate: &Candidate| inherited.contains(candidate);
+        let counterparts = Counterparts::new(inherited.iter().copied(), new.candidates(), is_known);
+        let mut new_scores = vec![0.0; new.candidates().len()];
+        new.summary().candidates.iter().for_each(|row| new_scores[row.index] = row.strict_reward_mean);
         let mut matches = Vec::new();
         let mut only_old = Vec::new();
         let mut matched = HashSet::default();
@@ -107,27 +129,29 @@ impl Change {
             let earlier = &before[row.index];
             let known: HashSet<AttemptId> = earlier.attempts().collect();
             let has_new = |index: usize| after[index].attempts().any(|attempt| !known.contains(&attempt));
-            let candidate = &old.candidates()[row.index];
-            let counterpart = if selection.chosen {
-                selection.new.first().copied()
+            let found: Vec<usize> = if selection.chosen {
+                selection.new.clone()
             } else {
-                counterparts.of(candidate, has_new)
+                heirs[row.index].iter().filter_map(|heir| counterparts.of(heir, has_new)).collect()
             };
-            let Some(index) = counterpart else {
+            if found.is_empty() {
                 only_old.push(row.name.clone());
-                continue;
-            };
-            matched.insert(index);
-            let step = sides.succession(candidate, earlier, &after[index])?;
-            let compared = if step.kind == ChangeKind::NewRun { &step.own } else { &after[index] }.clone();
-            let old_rewards = Rewards::new(&row.name, &earlier.squares(), yardstick.sign);
-            let new_rewards = Rewards::new(&new.labels()[index], &compared.squares(), yardstick.sign);
-            matches.push(Match {
-                old: earlier,
-                pair: Pair::test(&new_rewards, &old_rewards, environments.names.len() as u64),
-                new: compared,
-                step,
-            });
+            }
+            for index in found {
+                matched.insert(index);
+                let mut step = sides.succession(&old.candidates()[row.index], earlier, &after[index])?;
+                let is_only_reviewed = is_same_evidence && !steps.is_empty() && !selection.chosen;
+                let board_scores = is_only_reviewed.then_some([row.strict_reward_mean, new_scores[index]]);
+                if board_scores.is_some_and(|[old, new]| (old - new).abs() > TIE) {
+                    step.kind = ChangeKind::Corrected;
+                }
+                let compared =
+                    if step.kind == ChangeKind::NewRun { &step.own } else { &after[index] }.clone();
+                let old_rewards = Rewards::new(&row.name, &earlier.squares(), yardstick.sign);
+                let new_rewards = Rewards::new(&new.labels()[index], &compared.squares(), yardstick.sign);
+                let pair = Pair::test(&new_rewards, &old_rewards, environments.names.len() as u64);
+                matches.push(Match { old: earlier, new: compared, pair, step, board_scores });
+            }
         }
 
         // A candidate that was not run again is no test, and must not weaken the others'.
@@ -150,6 +174,7 @@ impl Change {
             only_old,
             only_new,
             changed_environments: environments.redefined(),
+            steps,
             gate: None,
         })
     }
@@ -188,12 +213,13 @@ impl Change {
 fn read(
     book: &Scorebook,
     wanted: &[usize],
-    mut number: impl FnMut(&Cell<'_>) -> u32,
+    mut number: impl FnMut(&Cell<'_>) -> Option<u32>,
 ) -> Result<Vec<Results>> {
     let mut all = vec![Results::default(); book.candidates().len()];
     each_cell(book, |cell| {
-        let number = number(&cell);
-        if wanted.binary_search(&cell.candidate_index).is_ok() {
+        if let Some(number) = number(&cell)
+            && wanted.binary_search(&cell.candidate_index).is_ok()
+        {
             all[cell.candidate_index].add(number, &cell);
         }
     })?;
@@ -234,8 +260,9 @@ impl Match<'_> {
         let squares = self.new.squares();
         let own = self.step.own.squares();
         let total = |count: fn(&Square) -> u32| own.iter().map(|square| u64::from(count(square))).sum();
-        let old_strict_reward_mean = yardstick.strict_mean(&self.old.squares(), of_old);
-        let new_strict_reward_mean = yardstick.strict_mean(&squares, of_old);
+        let [old_strict_reward_mean, new_strict_reward_mean] = self.board_scores.unwrap_or_else(|| {
+            [&self.old.squares(), &squares].map(|side| yardstick.strict_mean(side, of_old))
+        });
 
         let mut flips = Vec::new();
         let mut not_rerun = 0;

@@ -5,12 +5,15 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 
+use super::lineage::Lineage;
 use crate::summary::Changed;
 use crate::{Cell, Digest};
 
 /// Numbers the environments of OLD, and then those that only NEW has. All of OLD's cells must come first.
 #[derive(Default)]
-pub(super) struct Environments {
+pub(super) struct Environments<'a> {
+    /// With one, both sides go by the names that it gives.
+    lineage: Option<&'a Lineage>,
     pub(super) names: Vec<Arc<str>>,
     old: Vec<Known>,
     old_is_qualified: bool,
@@ -26,22 +29,35 @@ struct Known {
     digests: Vec<Digest>,
 }
 
-impl Environments {
-    pub(super) fn of_old(&mut self, cell: &Cell<'_>) -> u32 {
+impl<'a> Environments<'a> {
+    pub(super) fn new(lineage: Option<&'a Lineage>) -> Self {
+        Self { lineage, ..Self::default() }
+    }
+
+    /// `None` for an environment that NEW excludes, which is no gap there.
+    pub(super) fn of_old(&mut self, cell: &Cell<'_>) -> Option<u32> {
         self.old_is_qualified = cell.qualified;
-        let number = *self.numbers[0].entry(cell.environment_index).or_insert_with(|| {
+        let mut add = |name: &str| {
             self.old.push(Known { unsaid: unsaid(cell).cloned(), digests: Vec::new() });
-            self.names.push(cell.environment.into());
+            self.names.push(name.into());
             self.names.len() as u32 - 1
-        });
+        };
+        let number = match self.lineage {
+            None => *self.numbers[0].entry(cell.environment_index).or_insert_with(|| add(cell.environment)),
+            Some(lineage) => {
+                let name = lineage.environments.get(cell.environment)?.as_deref()?;
+                *self.by_name.get_or_insert_default().entry(name.into()).or_insert_with(|| add(name))
+            }
+        };
         let digests = &mut self.old[number as usize].digests;
         digests.extend(cell.definition.digest.filter(|digest| !digests.contains(digest)));
-        number
+        Some(number)
     }
 
     pub(super) fn of_new(&mut self, cell: &Cell<'_>) -> u32 {
         // A second benchmark turns `task` into `benchmark/task`, and it is still the same environment.
-        let only_one_is_qualified = cell.qualified != self.old_is_qualified;
+        let only_one_is_qualified = self.lineage.is_none() && cell.qualified != self.old_is_qualified;
+        let name = self.lineage.map_or(cell.environment, |lineage| lineage.whole(cell.environment));
         let key = |unsaid: Option<&Arc<str>>, name: &str| match unsaid {
             Some(benchmark) if only_one_is_qualified => format!("{benchmark}/{name}"),
             _ => name.into(),
@@ -55,7 +71,7 @@ impl Environments {
                 .collect()
         });
         let number = *self.numbers[1].entry(cell.environment_index).or_insert_with(|| {
-            by_name.get(&key(unsaid(cell), cell.environment)).copied().unwrap_or_else(|| {
+            by_name.get(&key(unsaid(cell), name)).copied().unwrap_or_else(|| {
                 self.names.push(cell.environment.into());
                 self.names.len() as u32 - 1
             })
@@ -90,6 +106,24 @@ pub(super) struct AcrossVersions {
 }
 
 impl AcrossVersions {
+    /// Hands each number on to its environment's new name. Returns what becomes of the numbers: the same one for
+    /// those that are now one, and `None` for those that are excluded.
+    pub(super) fn follow(&mut self, lineage: &Lineage) -> HashMap<u32, Option<u32>> {
+        let mut renamed: HashMap<String, u32> = HashMap::default();
+        let mut fates = HashMap::default();
+        for (old, new) in &lineage.environments {
+            if let Some(&number) = self.numbers.get(&**old) {
+                fates.insert(
+                    number,
+                    new.as_ref().map(|new| *renamed.entry(new.to_string()).or_insert(number)),
+                );
+            }
+        }
+        self.numbers.retain(|_, number| fates.get(number).is_none_or(Option::is_none));
+        self.numbers.extend(renamed);
+        fates
+    }
+
     pub(super) fn number(&mut self, cell: &Cell<'_>) -> u32 {
         // A second benchmark turns `task` into `benchmark/task`, and it is still the same environment.
         let benchmark = cell.definition.benchmark.as_ref().filter(|_| !cell.qualified);

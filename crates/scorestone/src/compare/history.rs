@@ -6,13 +6,16 @@ use foldhash::HashMap;
 use serde::Serialize;
 
 use super::environments::AcrossVersions;
+use super::lineage::Lineage;
 use super::matching::Counterparts;
+use super::pair::TIE;
 use super::results::Results;
 use super::succession::{ChangeKind, Kinship, Sides, Succession};
 use super::trend::{Line, Moment, Trend};
 use super::{CompareError, MAX_ATTEMPTS, Result};
-use crate::record::Candidate;
-use crate::{ContentId, Error, Experiment, LabelledVersion, Name, Scorebook, ScorebookLimits};
+use crate::record::{Candidate, Logged};
+use crate::summary::Reviewed;
+use crate::{AttemptId, ContentId, Error, Experiment, LabelledVersion, Name, Scorebook, ScorebookLimits};
 
 /// Each version of an experiment, and each candidate's course. Serialised, it is the command line's JSON.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -35,6 +38,8 @@ pub struct HistoryVersion {
     /// Its number, Scorebook, time and label.
     #[serde(flatten)]
     pub entry: LabelledVersion,
+    /// What its Review changed; `None` for a board as it was certified.
+    pub review: Option<Reviewed>,
     /// Its candidates, by rank.
     pub candidates: Vec<VersionScore>,
 }
@@ -85,6 +90,7 @@ impl History {
 struct Standing {
     scorecards: Vec<ContentId>,
     results: Results,
+    score: f64,
 }
 
 #[derive(Default)]
@@ -98,6 +104,8 @@ struct Walk {
     ranks: HashMap<usize, usize>,
     environments: AcrossVersions,
     lower_is_better: bool,
+    /// The log of the latest version.
+    log: Vec<Logged>,
     /// How many Attempts the lines may hold by now.
     attempts: u64,
 }
@@ -105,10 +113,23 @@ struct Walk {
 impl Walk {
     fn add(&mut self, entry: LabelledVersion, book: &Scorebook, previous: Option<&Scorebook>) -> Result<()> {
         let mut scorecards = book.scorecards_by_candidate();
+        let lineage = self.follow_log(book, previous)?;
+        let mut fates = HashMap::default();
+        if let Some((lineage, previous)) = lineage.as_ref().zip(previous) {
+            self.follow_renames(lineage, previous, book);
+            fates = self.environments.follow(lineage);
+        }
         let mut changed = self.changed_results(book, &scorecards)?;
+        if lineage.is_some() {
+            self.regroup(&fates, &changed, book);
+        }
         self.follow_heads(book, &changed);
 
-        let sides = previous.map(|previous| Sides::new(previous, book, Kinship::Versions)).transpose()?;
+        let sides = previous
+            .map(|previous| Sides::new(previous, book, Kinship::Versions, lineage.as_ref()))
+            .transpose()?;
+        let is_only_reviewed =
+            previous.is_some_and(|previous| previous.certified_id() == book.certified_id());
         let summary = book.summary();
         let moment = Moment { number: entry.version.number, label: entry.label.as_ref(), summary };
         let mut earlier = std::mem::take(&mut self.standings);
@@ -129,9 +150,13 @@ impl Walk {
                     self.count(if kind == ChangeKind::Amended { &after } else { &step.own })?;
                     run_score = self.line_of(candidate).advance(step, [&standing.results, &after], &moment);
                 }
-                standing =
-                    Standing { scorecards: std::mem::take(&mut scorecards[row.index]), results: after };
+                standing.scorecards = std::mem::take(&mut scorecards[row.index]);
+                standing.results = after;
             }
+            if is_only_reviewed && (standing.score - row.strict_reward_mean).abs() > TIE {
+                kind = ChangeKind::Corrected;
+            }
+            standing.score = row.strict_reward_mean;
             if let Some(&line) = self.heads.get(candidate) {
                 self.lines[line].name.clone_from(&row.name);
                 self.ranks.insert(line, rank);
@@ -141,8 +166,46 @@ impl Walk {
             scores.push(VersionScore { name: row.name.clone(), kind, strict_reward_mean, run_score });
         }
         self.lower_is_better = summary.lower_is_better;
-        self.versions.push(HistoryVersion { entry, candidates: scores });
+        self.versions.push(HistoryVersion { entry, review: summary.review, candidates: scores });
         Ok(())
+    }
+
+    fn follow_log(&mut self, book: &Scorebook, previous: Option<&Scorebook>) -> Result<Option<Lineage>> {
+        if previous.map_or(book.summary().review.is_none(), |previous| previous.has_log_of(book)) {
+            return Ok(None);
+        }
+        let old_log = std::mem::replace(&mut self.log, book.assessments()?);
+        let Some(previous) = previous else { return Ok(None) };
+        Ok(Lineage::new([previous, book], [&old_log, &self.log])?)
+    }
+
+    /// Hands each standing and line on to its candidate's new name. Of rows that became one, the line goes on of
+    /// the one that had the name, or else of the first.
+    fn follow_renames(&mut self, lineage: &Lineage, previous: &Scorebook, book: &Scorebook) {
+        let mut renamed = Vec::new();
+        for (row, candidate) in previous.candidates().iter().enumerate() {
+            let heirs: Vec<&Candidate> = lineage.heirs(row).map(|heir| &book.candidates()[heir]).collect();
+            if let Some(&heir) = heirs.first().filter(|_| !heirs.contains(&candidate)) {
+                renamed.push((heir, self.standings.remove(candidate), self.heads.remove(candidate)));
+            }
+        }
+        for (heir, standing, line) in renamed {
+            self.standings.entry(heir.clone()).or_insert(standing.unwrap_or_default());
+            if let Some(line) = line {
+                self.heads.entry(heir.clone()).or_insert(line);
+            }
+        }
+        // Each is read again, since its environments may have other numbers now.
+        self.standings.values_mut().for_each(|standing| standing.scorecards.clear());
+    }
+
+    fn regroup(&mut self, fates: &HashMap<u32, Option<u32>>, now: &[Option<Results>], book: &Scorebook) {
+        let placed = now.iter().flatten().flat_map(Results::placed);
+        let found: HashMap<AttemptId, u32> = placed.map(|(number, trial)| (trial.attempt, number)).collect();
+        for standing in self.standings.values_mut() {
+            standing.results.regroup(fates, &found);
+        }
+        self.lines.iter_mut().for_each(|line| line.regroup(fates, &found, book.summary()));
     }
 
     /// The entries of each candidate whose Scorecards are not those of the version before.

@@ -2,6 +2,7 @@
 
 use foldhash::{HashMap, HashSet};
 
+use super::lineage::Lineage;
 use super::versioned::without_version;
 use super::{Result, candidate_called, candidates_called};
 use crate::Scorebook;
@@ -32,7 +33,12 @@ pub(super) struct Selection {
 }
 
 impl Matching<'_> {
-    pub(super) fn select(self, old: &Scorebook, new: &Scorebook) -> Result<Selection> {
+    pub(super) fn select(
+        self,
+        old: &Scorebook,
+        new: &Scorebook,
+        lineage: Option<&Lineage>,
+    ) -> Result<Selection> {
         let everyone = |book: &Scorebook| (0..book.candidates().len()).collect();
         let (old, new) = match self {
             Self::ByName => (everyone(old), everyone(new)),
@@ -43,7 +49,8 @@ impl Matching<'_> {
                 let found: Result<Vec<_>> =
                     labels.iter().map(|label| candidates_called(old, label)).collect();
                 let before = distinct(found?.into_iter().flatten());
-                let stems: HashSet<String> = before.iter().map(|&index| stem(old, index)).collect();
+                let heirs = before.iter().flat_map(|&index| heirs(old, new, lineage, index));
+                let stems: HashSet<String> = heirs.map(|heir| without_version(&heir.name)).collect();
                 let after =
                     (0..new.candidates().len()).filter(|&index| stems.contains(&stem(new, index))).collect();
                 (before, after)
@@ -51,6 +58,18 @@ impl Matching<'_> {
         };
         Ok(Selection { old, new, chosen: matches!(self, Self::Chosen { .. }) })
     }
+}
+
+/// What the candidate at `index` of OLD goes by in NEW: itself, unless a Review renamed it or took that back.
+pub(super) fn heirs<'a>(
+    old: &'a Scorebook,
+    new: &'a Scorebook,
+    lineage: Option<&Lineage>,
+    index: usize,
+) -> Vec<&'a Candidate> {
+    let rows = lineage.into_iter().flat_map(|lineage| lineage.heirs(index));
+    let heirs: Vec<_> = rows.map(|row| &new.candidates()[row]).collect();
+    if heirs.is_empty() { vec![&old.candidates()[index]] } else { heirs }
 }
 
 fn stem(book: &Scorebook, index: usize) -> String {

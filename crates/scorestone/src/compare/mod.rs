@@ -32,6 +32,7 @@ mod flip;
 mod gate;
 mod gather;
 mod history;
+mod lineage;
 mod matching;
 mod matrix;
 mod noise;

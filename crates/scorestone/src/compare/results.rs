@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 
 use super::Square;
 use crate::record::Outcome;
@@ -58,6 +58,36 @@ impl Results {
             (number, Entries { trials: trials.copied().collect(), missing })
         });
         Self(own.filter(|(_, entries)| entries.len() > 0).collect())
+    }
+
+    /// Moves each Attempt to the environment where it is now `found`, and all else as the `fates` of the
+    /// environments say. Returns whether anything moved.
+    pub(super) fn regroup(
+        &mut self,
+        fates: &HashMap<u32, Option<u32>>,
+        found: &HashMap<AttemptId, u32>,
+    ) -> bool {
+        let mut has_moved = false;
+        for (number, entries) in std::mem::take(&mut self.0) {
+            let fate = fates.get(&number).copied().unwrap_or(Some(number));
+            if entries.missing > 0 {
+                has_moved |= fate != Some(number);
+                if let Some(heir) = fate {
+                    self.0.entry(heir).or_default().missing += entries.missing;
+                }
+            }
+            for trial in entries.trials {
+                let heir = found.get(&trial.attempt).copied().or(fate).unwrap_or(number);
+                has_moved |= heir != number;
+                self.0.entry(heir).or_default().trials.push(trial);
+            }
+        }
+        has_moved
+    }
+
+    /// Each Attempt with the number of its environment.
+    pub(super) fn placed(&self) -> impl Iterator<Item = (u32, &Trial)> {
+        self.0.iter().flat_map(|(&number, entries)| entries.trials.iter().map(move |trial| (number, trial)))
     }
 
     pub(super) fn squares(&self) -> Vec<Square> {

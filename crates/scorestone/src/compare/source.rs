@@ -5,6 +5,7 @@ use std::ops::Range;
 use serde::Serialize;
 
 use super::{CompareError, Result};
+use crate::summary::Reviewed;
 use crate::{ContentId, Name, Scorebook};
 
 /// The Scorebook that a view is of.
@@ -19,6 +20,8 @@ pub struct Source {
     pub environments: u64,
     /// Whether a lower reward is the better one.
     pub lower_is_better: bool,
+    /// What its Review changed; `None` for a board as it was certified.
+    pub review: Option<Reviewed>,
 }
 
 impl Source {
@@ -29,6 +32,7 @@ impl Source {
             name: summary.name.clone(),
             environments: summary.environments,
             lower_is_better: summary.lower_is_better,
+            review: summary.review,
         }
     }
 }

@@ -6,6 +6,7 @@ use foldhash::{HashMap, HashSet};
 use serde::Serialize;
 
 use super::Result;
+use super::lineage::Lineage;
 use super::results::{Entries, Results};
 use crate::record::{Candidate, OriginScope, Outcome};
 use crate::{AttemptId, Scorebook};
@@ -49,6 +50,7 @@ pub(super) struct Sides<'a> {
     old: &'a Scorebook,
     new: &'a Scorebook,
     kinship: Kinship,
+    lineage: Option<&'a Lineage>,
     replaced_rows: ReplacedRows,
 }
 
@@ -64,7 +66,12 @@ enum ReplacedRows {
 }
 
 impl<'a> Sides<'a> {
-    pub(super) fn new(old: &'a Scorebook, new: &'a Scorebook, kinship: Kinship) -> Result<Self> {
+    pub(super) fn new(
+        old: &'a Scorebook,
+        new: &'a Scorebook,
+        kinship: Kinship,
+        lineage: Option<&'a Lineage>,
+    ) -> Result<Self> {
         let runs = if kinship == Kinship::Versions { new.notes()?.runs() } else { HashSet::default() };
         // A version without a log of its tables is from before `--fresh` gave rows other origins.
         let replaced_rows = if runs.is_empty() {
@@ -74,7 +81,7 @@ impl<'a> Sides<'a> {
             let is_earlier = |run: &Option<_>| run.is_none() || earlier.contains(run);
             if runs.iter().all(is_earlier) { ReplacedRows::AreCorrections } else { ReplacedRows::GoByOrigin }
         };
-        Ok(Self { old, new, kinship, replaced_rows })
+        Ok(Self { old, new, kinship, lineage, replaced_rows })
     }
 
     pub(super) fn succession(
@@ -86,7 +93,10 @@ impl<'a> Sides<'a> {
         let whole = || Succession::new_run(after.clone());
         let known: HashMap<AttemptId, Outcome> =
             before.trials().map(|trial| (trial.attempt, trial.outcome)).collect();
-        let mut shared: HashSet<AttemptId> = after.attempts().filter(|id| known.contains_key(id)).collect();
+        let was_certified =
+            |id: &AttemptId| self.lineage.is_some_and(|lineage| lineage.attempts.contains(id));
+        let mut shared: HashSet<AttemptId> =
+            after.attempts().filter(|id| known.contains_key(id) || was_certified(id)).collect();
         if self.are_equal_by_chance(candidate, after, &shared)? {
             return Ok(whole());
         }
@@ -95,14 +105,17 @@ impl<'a> Sides<'a> {
             return Ok(whole());
         }
 
-        // A Review gives an Attempt another outcome, or leaves it out.
-        let overruled =
-            after.trials().filter(|trial| known.get(&trial.attempt).is_some_and(|old| *old != trial.outcome));
+        // A Review gives an Attempt another outcome, leaves it out, or brings it back or over from another row.
+        let overruled = after.trials().filter(|trial| match known.get(&trial.attempt) {
+            Some(old) => *old != trial.outcome,
+            None => was_certified(&trial.attempt),
+        });
         for trial in overruled {
             shared.remove(&trial.attempt);
             corrections.insert(trial.attempt, trial.attempt);
         }
-        let has_exclusions = self.new.summary().review.is_some() && shared.len() < known.len();
+        let is_reviewed = self.new.summary().review.is_some() || self.lineage.is_some();
+        let has_exclusions = is_reviewed && shared.len() < known.len();
 
         let count = shared.len() as u64;
         shared.extend(corrections.keys());

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 use serde::Serialize;
 
 use super::Direction;
@@ -87,6 +87,8 @@ struct Run {
 pub(super) struct Line {
     pub(super) name: String,
     runs: Vec<Run>,
+    /// The run that each Attempt was taken from, in case it comes back.
+    withdrawn: HashMap<AttemptId, TrendPoint>,
 }
 
 impl Line {
@@ -98,6 +100,7 @@ impl Line {
         moment: &Moment<'_>,
     ) -> Option<f64> {
         let held: HashSet<AttemptId> = after.attempts().collect();
+        self.bring_back(&step, after, moment);
         let corrected = self.correct(&step, after, moment);
         let latest = self.runs.last().map(|run| &run.results);
         let results = match (step.kind, latest) {
@@ -131,7 +134,9 @@ impl Line {
                 return true;
             }
             run.results.0.retain(|_, entries| {
-                entries.trials.retain(|trial| !gone.contains(&trial.attempt));
+                for trial in entries.trials.extract_if(.., |trial| gone.contains(&trial.attempt)) {
+                    self.withdrawn.insert(trial.attempt, run.point.clone());
+                }
                 entries.len() > 0
             });
             run.point.score = score(&run.results, moment.summary);
@@ -140,6 +145,41 @@ impl Line {
             stays
         });
         latest
+    }
+
+    /// Follows the environments that a Review renamed or excluded, as [`Results::regroup`] does.
+    pub(super) fn regroup(
+        &mut self,
+        fates: &HashMap<u32, Option<u32>>,
+        found: &HashMap<AttemptId, u32>,
+        summary: &Summary,
+    ) {
+        for run in &mut self.runs {
+            if run.results.regroup(fates, found) {
+                run.point.score = score(&run.results, summary);
+            }
+        }
+    }
+
+    /// Puts the Attempts that a Review brought back into their runs. Those of another row join the latest.
+    fn bring_back(&mut self, step: &Succession, after: &Results, moment: &Moment<'_>) {
+        if step.corrections.is_empty() {
+            return;
+        }
+        let present: HashSet<AttemptId> = self.runs.iter().flat_map(|run| run.results.attempts()).collect();
+        let is_back = |id: &AttemptId| step.corrections.get(id) == Some(id) && !present.contains(id);
+        for (number, trial) in after.placed().filter(|(_, trial)| is_back(&trial.attempt)) {
+            let point = self.withdrawn.remove(&trial.attempt);
+            let point = point.or_else(|| Some(self.runs.last()?.point.clone())).unwrap_or_else(|| {
+                TrendPoint { version: moment.number, label: moment.label.cloned(), score: 0.0 }
+            });
+            let place = self.runs.partition_point(|run| run.point.version < point.version);
+            if self.runs.get(place).is_none_or(|run| run.point.version != point.version) {
+                self.runs
+                    .insert(place, Run { point, results: Results::default(), sign: moment.summary.sign() });
+            }
+            self.runs[place].results.0.entry(number).or_default().trials.push(*trial);
+        }
     }
 
     /// Puts each correction into the runs that have what it corrects.

@@ -6,6 +6,7 @@ mod annex;
 mod around;
 mod attempt;
 mod cells;
+mod certified;
 mod content;
 mod listing;
 mod notes;
@@ -20,6 +21,7 @@ mod verified;
 mod versions;
 
 pub use cells::Cell;
+pub(crate) use certified::Entrant;
 pub use content::Content;
 pub(crate) use content::PART_BYTES;
 pub use listing::{AttemptFilter, Listed};

@@ -27,6 +27,7 @@ pub struct Scorebook {
     /// The payloads of its Review's log.
     pages: Vec<ContentId>,
     labels: Vec<String>,
+    qualified: bool,
     summary: Summary,
     /// Its Scorecards and perhaps others, if they are kept.
     pub(super) cards: Option<Cards>,
@@ -67,6 +68,16 @@ impl Scorebook {
         log.ok_or(Damage::RecordMissing.into())
     }
 
+    /// Whether its environments' names start with their benchmark's.
+    pub(crate) fn is_qualified(&self) -> bool {
+        self.qualified
+    }
+
+    /// Whether `other` has the same log, which takes no read to tell.
+    pub(crate) fn has_log_of(&self, other: &Self) -> bool {
+        self.pages == other.pages
+    }
+
     /// The Room that it was read from.
     pub fn room(&self) -> &Room {
         &self.room
@@ -94,7 +105,9 @@ impl Scorebook {
                 return if name.is_some() { Err(Damage::RecordMissing.into()) } else { Ok(None) };
             };
             let mut summing = Summing::new(&book.list.candidates, book.list.environments);
+            let mut qualified = false;
             while let Some((tile, card)) = book.next_among(&reader, cards.as_mut())? {
+                qualified = card.qualified;
                 summing.add(&card, tile.candidates.start, reader.caps)?;
             }
             let mut summary = summing.finish(book.id, book.scorecards, book.environments.finish());
@@ -105,7 +118,17 @@ impl Scorebook {
             summary.name = name;
             let OpenBook { list, pages, .. } = book;
             let labels = labels(&list.candidates);
-            Ok(Some(Self { room: room.clone(), access, version, list, pages, labels, summary, cards }))
+            Ok(Some(Self {
+                room: room.clone(),
+                access,
+                version,
+                list,
+                pages,
+                labels,
+                qualified,
+                summary,
+                cards,
+            }))
         })
     }
 }

@@ -4,11 +4,11 @@ use foldhash::{HashMap, HashSet};
 use serde::Serialize;
 
 use super::{AbsentPair, Deed};
-use crate::read::RecordReader;
-use crate::record::{Action, Candidate, Logged, Subject};
+use crate::read::Entrant;
+use crate::record::{Candidate, Logged};
 use crate::rulings::{Agreements, Rulings};
 use crate::summary::Summary;
-use crate::{ContentId, Damage, Digest, Name, Result};
+use crate::{ContentId, Digest, Name};
 
 /// What a [`Proposal`](super::Proposal) did, or would do. Serialised, it is the command line's JSON.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -72,13 +72,10 @@ pub struct Standing {
     pub pass_rate: Option<f64>,
 }
 
-/// A certified candidate, or one Attempt of it, by origin, that some Assessment renames on its own.
-pub(super) type Entrant = (Candidate, Option<Digest>);
-
 /// A leaderboard, and the log that made it.
-pub(super) struct Board<'a> {
-    pub(super) summary: &'a Summary,
-    pub(super) log: &'a [Logged],
+pub(crate) struct Board<'a> {
+    pub(crate) summary: &'a Summary,
+    pub(crate) log: &'a [Logged],
 }
 
 impl Board<'_> {
@@ -113,30 +110,7 @@ impl Board<'_> {
     }
 }
 
-pub(super) fn entrants(
-    reader: &RecordReader<'_>,
-    version: ContentId,
-    log: &[Logged],
-) -> Result<Vec<Entrant>> {
-    let renamed = log.iter().filter_map(|logged| match (&logged.subject, &logged.action) {
-        (Subject::Attempt { origin, .. }, Action::Rename { .. }) => Some(*origin),
-        _ => None,
-    });
-    let renamed: HashSet<Digest> = renamed.collect();
-    if renamed.is_empty() {
-        let candidates = reader.open_book(version)?.ok_or(Damage::RecordMissing)?.list.candidates;
-        return Ok(candidates.into_iter().map(|candidate| (candidate, None)).collect());
-    }
-    let mut entrants = HashSet::default();
-    reader.each_offer(version, |offer| {
-        let origin = offer.provenance().map(|provenance| provenance.origin);
-        entrants.insert((offer.candidate, origin.filter(|origin| renamed.contains(origin))));
-        Ok(())
-    })?;
-    Ok(entrants.into_iter().collect())
-}
-
-pub(super) fn moves(certified: &[Entrant], before: &Board<'_>, after: &Board<'_>) -> Vec<Move> {
+pub(crate) fn moves(certified: &[Entrant], before: &Board<'_>, after: &Board<'_>) -> Vec<Move> {
     let rows: HashSet<_> = before.rows(certified).into_iter().zip(after.rows(certified)).collect();
     let mut rows = Vec::from_iter(rows);
     rows.sort_unstable_by_key(|&(old, new)| (new.is_none(), new, old));

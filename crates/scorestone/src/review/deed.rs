@@ -71,7 +71,7 @@ pub enum Details {
 }
 
 /// What a certified board calls the subjects of some Assessments.
-pub(super) struct Captions {
+pub(crate) struct Captions {
     /// Whether environments go by benchmark and name.
     qualified: bool,
     /// The candidate and the environment of each Attempt that it has.
@@ -79,13 +79,18 @@ pub(super) struct Captions {
 }
 
 impl Captions {
-    pub(super) fn read(room: &Room, version: ContentId, assessments: &[Logged]) -> Result<Self> {
+    /// Those that leave out where an Attempt is.
+    pub(crate) fn of_names(qualified: bool) -> Self {
+        Self { qualified, pairs: HashMap::default() }
+    }
+
+    pub(crate) fn read(room: &Room, version: ContentId, assessments: &[Logged]) -> Result<Self> {
         let attempt = |logged: &Logged| match logged.subject {
             Subject::Attempt { id, .. } => Some(id),
             _ => None,
         };
         let mut wanted: HashSet<AttemptId> = assessments.iter().filter_map(attempt).collect();
-        let mut captions = Self { qualified: false, pairs: HashMap::default() };
+        let mut captions = Self::of_names(false);
         room.with_reader(|reader| {
             let mut book = reader.open_book(version)?.ok_or(Damage::RecordMissing)?;
             while let Some((_, card)) = book.next(reader)? {
@@ -105,7 +110,7 @@ impl Captions {
         })
     }
 
-    pub(super) fn deed(&self, Assessment { subject, action, .. }: &Assessment) -> Deed {
+    pub(crate) fn deed(&self, Assessment { subject, action, .. }: &Assessment) -> Deed {
         let qualified = self.qualified;
         let kind = match subject {
             Subject::Attempt { .. } => "attempt",

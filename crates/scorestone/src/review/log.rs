@@ -4,9 +4,9 @@ use serde::Serialize;
 
 use super::Deed;
 use super::deed::Captions;
-use crate::record::{Author, Reason};
+use crate::record::{Author, Logged, Reason};
 use crate::rulings::Rulings;
-use crate::{ContentId, Digest, Error, Result, Scorebook, Withheld};
+use crate::{ContentId, Digest, Error, Result, Room, Scorebook, Withheld};
 
 /// One Assessment of a log. Serialised, it is the command line's JSON.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -33,6 +33,41 @@ pub struct LogEntry {
     pub retracted: bool,
 }
 
+impl LogEntry {
+    /// One Assessment of the log of these `rulings`, with its reason from `room`.
+    pub(crate) fn read(
+        room: &Room,
+        logged: &Logged,
+        captions: &Captions,
+        rulings: &Rulings<'_>,
+    ) -> Result<Self> {
+        let read = |reason| match room.reason(reason) {
+            Err(Error::Withheld(how)) => Ok(Err(how)),
+            text => text.map(Ok),
+        };
+        Ok(Self::new(logged, logged.reason.map(read).transpose()?.as_ref(), captions, rulings))
+    }
+
+    fn new(
+        logged: &Logged,
+        text: Option<&Result<String, Withheld>>,
+        captions: &Captions,
+        rulings: &Rulings<'_>,
+    ) -> Self {
+        Self {
+            id: logged.id(),
+            deed: captions.deed(logged),
+            author: logged.author.name().into(),
+            judge: if let Author::Judge { digest, .. } = logged.author { Some(digest) } else { None },
+            time_ms: logged.time_ms,
+            reason: text.and_then(|text| text.clone().ok()),
+            reason_withheld: text.and_then(|text| text.as_ref().err()).map(|&how| how.into()),
+            cites: logged.cites.iter().map(|index| index.saturating_add(1)).collect(),
+            retracted: rulings.is_retracted(logged.id()),
+        }
+    }
+}
+
 impl Scorebook {
     /// Visits its [`assessments`](Self::assessments) from the one at place `first`, with their reasons, which are
     /// verified and held one at a time.
@@ -56,17 +91,7 @@ impl Scorebook {
                     last = logged.reason.map(read).transpose()?;
                 }
                 let text = last.as_ref().map(|(_, text)| text);
-                let visited = visit(LogEntry {
-                    id: logged.id(),
-                    deed: captions.deed(logged),
-                    author: logged.author.name().into(),
-                    judge: if let Author::Judge { digest, .. } = logged.author { Some(digest) } else { None },
-                    time_ms: logged.time_ms,
-                    reason: text.and_then(|text| text.clone().ok()),
-                    reason_withheld: text.and_then(|text| text.as_ref().err()).map(|&how| how.into()),
-                    cites: logged.cites.iter().map(|index| index.saturating_add(1)).collect(),
-                    retracted: rulings.is_retracted(logged.id()),
-                });
+                let visited = visit(LogEntry::new(logged, text, &captions, &rulings));
                 if visited.is_err() {
                     return Ok(visited);
                 }

@@ -30,7 +30,9 @@ mod roster;
 mod tests;
 
 pub use checks::AbsentPair;
+pub(crate) use correction::{Board, moves};
 pub use correction::{Correction, Made, Move, Standing};
+pub(crate) use deed::Captions;
 pub use deed::{Deed, Details};
 pub use error::ReviewError;
 pub use grades::Grade;

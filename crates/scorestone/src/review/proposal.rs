@@ -1,7 +1,7 @@
 //! Assessments that are checked against a board, and wait to be tried or made.
 
 use super::checks::Extended;
-use super::correction::{Board, entrants, moves};
+use super::correction::{Board, moves};
 use super::deed::Captions;
 use super::drafting::{Drafting, Naming};
 use super::roster::Roster;
@@ -89,7 +89,7 @@ impl Proposal {
     /// What [`commit`](Self::commit) would do. It writes nothing.
     pub fn preview(&self) -> Result<Correction, ReviewError> {
         let after = self.experiment.preview(self.drafts.clone())?;
-        let mut correction = self.correction(self.book.summary(), after, &self.log, self.drafts.len())?;
+        let mut correction = self.correction(&self.book, after, &self.log, self.drafts.len())?;
         correction.assessments.iter_mut().for_each(|made| made.id = None);
         Ok(correction)
     }
@@ -105,19 +105,20 @@ impl Proposal {
             if assessed.previous == self.book.id() { self.book.clone() } else { read(assessed.previous)? };
         let after = read(assessed.id)?;
         let summary = Summary { name: Some(self.experiment.name().clone()), ..after.summary().clone() };
-        let correction = self.correction(before.summary(), summary, &after.assessments()?, count)?;
+        let correction = self.correction(&before, summary, &after.assessments()?, count)?;
         Ok(Correction { id: Some(assessed.id), ..correction })
     }
 
     /// `log` made the board `after`, and its last `count` Assessments are this proposal's.
     fn correction(
         &self,
-        before: &Summary,
+        book: &Scorebook,
         after: Summary,
         log: &[Logged],
         count: usize,
     ) -> Result<Correction> {
-        let certified = self.book.room().with_reader(|reader| entrants(reader, before.id, log))?;
+        let before = book.summary();
+        let certified = book.entrants(log)?;
         let (earlier, own) = log.split_at(log.len() - count);
         let captions = Captions::read(self.book.room(), before.id, own)?;
         let made = |logged: &Logged| Made { id: Some(logged.id()), deed: captions.deed(logged) };

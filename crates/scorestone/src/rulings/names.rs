@@ -33,6 +33,11 @@ impl Fate {
         let is_on_board = !self.is_excluded;
         itself.into_iter().chain([Candidate::named(&self.name)]).filter(move |_| is_on_board)
     }
+
+    /// Which of a board's sorted `candidates` it is.
+    pub(crate) fn row_among(&self, certified: &Candidate, candidates: &[Candidate]) -> Option<usize> {
+        self.rows(certified).find_map(|row| candidates.binary_search(&row).ok())
+    }
 }
 
 impl Rulings<'_> {

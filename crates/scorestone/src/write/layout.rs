@@ -16,7 +16,7 @@ use crate::record::{
     mixes_directions,
 };
 use crate::summary::{EnvironmentCheck, Summary, Summing};
-use crate::{Error, Field, Limit, Result};
+use crate::{ContentId, Error, Field, Limit, Result};
 
 /// The most repetitions that a plan may declare for one pair.
 const MOST_PLANNED: u32 = 1 << 20;
@@ -146,6 +146,15 @@ impl Layout {
         Ok(summing.finish(list.id, scorecards, environments.finish()))
     }
 
+    /// The same ranking, without the cost of encoding a tile. It goes by `id`.
+    pub(crate) fn ranking(&self, id: ContentId) -> Result<Summary> {
+        let mut summing = Summing::new(&self.candidates, self.environments.len());
+        for row in 0..self.candidates.len() {
+            summing.add(&self.unencoded(row..row + 1, 0..self.environments.len()), row, &Caps::ORDINARY)?;
+        }
+        Ok(summing.finish(id, Vec::new(), Default::default()))
+    }
+
     /// One Scorecard of everything, however large.
     pub(crate) fn whole(&self) -> Result<Encoded<Scorecard>> {
         self.card(0..self.candidates.len(), 0..self.environments.len())
@@ -212,6 +221,10 @@ impl Layout {
         candidates: Range<usize>,
         environments: Range<usize>,
     ) -> Result<Encoded<Scorecard>> {
+        Encoded::new(self.unencoded(candidates, environments))
+    }
+
+    fn unencoded(&self, candidates: Range<usize>, environments: Range<usize>) -> Scorecard {
         let row =
             |candidate| self.cells_within((candidate, environments.start)..(candidate, environments.end));
         let cells = || candidates.clone().flat_map(row).map(|cell| (cell, &self.offers[cell.offer as usize]));
@@ -245,14 +258,13 @@ impl Layout {
             }
         };
         let entries: Vec<Entry> = cells().map(entry).collect();
-        let card = Scorecard {
+        Scorecard {
             tallies: Tally::all(candidates.len(), &entries),
             candidates: self.candidates[candidates.clone()].to_vec(),
             environments: columns,
             qualified: self.qualified,
             entries,
-        };
-        Encoded::new(card)
+        }
     }
 }
 

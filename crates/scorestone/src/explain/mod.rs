@@ -1,0 +1,14 @@
+//! What a Review did, for the views of a board: to an entry, to an Attempt, and to the scores and ranks.
+
+mod attempt;
+mod decisions;
+mod grouping;
+mod replay;
+mod steps;
+mod tags;
+#[cfg(test)]
+mod tests;
+
+pub use attempt::{AttemptReview, Treatment};
+pub use decisions::{Decision, Decisions, MarkedCell};
+pub use steps::Step;
