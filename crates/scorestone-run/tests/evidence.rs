@@ -163,6 +163,6 @@ fn what_cannot_be_searched_for_secrets_is_left_out_and_still_graded() {
     let candidate = "(seq 1000 | gzip | head -c 20; seq 3000) | tee damaged.gz";
     assert_eq!(project.define("capture = ['*']", "true", &[candidate]).outcomes(), [PASS]);
     let notes = project.text(&project.attempts()[0], "scorestone/notes");
-    assert_has(&notes, "damaged.gz was not captured: its gzip data is damaged");
+    assert_has(&notes, "damaged.gz was not captured: its packed data is damaged");
     assert_has(&notes, "candidate.stdout was not kept");
 }

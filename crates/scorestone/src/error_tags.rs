@@ -84,12 +84,14 @@ pub enum Damage {
 #[expect(missing_docs, reason = "the messages say it")]
 #[non_exhaustive]
 pub enum Unsearchable {
-    #[error("its gzip data is damaged")]
+    #[error("its packed data is damaged")]
     Damaged,
     #[error("it unpacks to far more than its size")]
     TooLarge,
-    #[error("it has too many layers of gzip and tar")]
+    #[error("it has too many layers of packing")]
     TooDeep,
+    #[error("one of its zip entries hides another of the same name")]
+    HiddenEntry,
 }
 
 impl Unsearchable {

@@ -3,12 +3,12 @@
 
 use std::ops::Range;
 
-use super::cookies;
 use super::labels::{Label, Place};
 use super::pattern::{CONTEXT, LONGEST};
-use super::syntax::{self, Link, Quote};
-use super::text::{is_among, is_word, leading, reads_as_words, starts_word};
+use super::syntax::{self, Line, Link, Quote};
+use super::text::{is_among, is_word, leading, reads_as_words, starts_word, words};
 use super::values::{self, Evidence};
+use super::{code, cookies, lists};
 
 /// How far a name is followed, to either side of its cue.
 const LONGEST_NAME: usize = 64;
@@ -38,7 +38,7 @@ pub(super) fn find(bytes: &[u8], cue: usize, found: &mut Vec<Range<usize>>) -> u
 impl<'a> Assignment<'a> {
     fn of(bytes: &'a [u8], cue: usize, end: usize) -> Option<Self> {
         // Results are full of counts of tokens.
-        if bytes[cue..end].eq_ignore_ascii_case(b"tokens") || end == bytes.len() {
+        if matches!(&bytes[cue..end], b"tokens" | b"Tokens") || end == bytes.len() {
             return None;
         }
         let start = word_start(bytes, cue);
@@ -77,14 +77,23 @@ impl<'a> Assignment<'a> {
         if self.link.is_element && !self.before.ends_with(b"<") {
             return None;
         } else if self.label == Label::Cookie
+            && self.link.line == Line::Same
             && let Some(end) = cookies::find(self.bytes, start, found)
         {
             return Some(end);
         }
         let Some(quote) = self.link.quote else {
-            found.extend(self.bare(start));
+            let first = self.bare(start);
+            let has_more = first.as_ref().is_some_and(|first| self.bytes.get(first.end) == Some(&b','));
+            found.extend(first);
+            if has_more || self.names_several() && !self.link.is_code {
+                lists::find(self.bytes, start, found);
+            }
             return None;
         };
+        if self.names_several() {
+            lists::find(self.bytes, start, found);
+        }
         let mut value = quote.value(self.bytes, start)?;
         loop {
             found.extend(self.quoted(value.clone(), quote));
@@ -97,14 +106,41 @@ impl<'a> Assignment<'a> {
         }
     }
 
+    fn names_several(&self) -> bool {
+        self.label != Label::Cookie && !self.link.is_loose && matches!(self.name, [.., b's' | b'S'])
+    }
+
     fn quoted(&self, value: Range<usize>, quote: Quote) -> Option<Range<usize>> {
         let is_choice = self.before.ends_with(b"?\"") || self.before.ends_with(b"? \"");
         if is_choice || quote.closes_name(&self.bytes[value.end..]) {
             return None;
         }
         let (start, label) = self.past_scheme(value.start).unwrap_or((value.start, self.label));
-        let evidence = if self.link.is_loose { Evidence::Near } else { Evidence::Literal };
+        let evidence = if self.link.is_loose && !self.is_in_sql() {
+            Evidence::Near
+        } else if self.may_name_folder() {
+            Evidence::Bare
+        } else {
+            Evidence::Literal
+        };
         values::is_secret(self.bytes.get(start..value.end)?, label, evidence).then_some(start..value.end)
+    }
+
+    /// `WITH PASSWORD 'value'`
+    fn is_in_sql(&self) -> bool {
+        let is_keyword = |word| is_among(word, &["encrypted", "login", "with"]);
+        let follows_keyword =
+            self.before.ends_with(b" ") && words(self.before).next_back().is_some_and(is_keyword);
+        self.bytes[..self.link.end].last_chunk::<10>().is_some_and(|last| {
+            last == b"PASSWORD '" || follows_keyword && last.eq_ignore_ascii_case(b"password '")
+        })
+    }
+
+    /// A field `"pwd"` is as often the working directory, unless a user comes with it.
+    fn may_name_folder(&self) -> bool {
+        let siblings = self.before.rsplit(|byte| *byte == b'{').next().unwrap_or_default();
+        let is_user = |word| is_among(word, &["email", "login", "uid", "user", "username"]);
+        self.name == b"pwd" && self.link.is_code && !words(siblings).any(is_user)
     }
 
     fn bare(&self, start: usize) -> Option<Range<usize>> {
@@ -123,8 +159,30 @@ impl<'a> Assignment<'a> {
         }
         let text = &self.bytes[value.clone()];
         let is_asked_about = text.ends_with(b"?") && reads_as_prose(self.before);
-        let evidence = self.evidence(text, &self.bytes[value.end..]);
-        (!is_asked_about && values::is_secret(text, label, evidence)).then_some(value)
+        let after = &self.bytes[value.end..];
+        let evidence = if self.link.line == Line::Same {
+            self.evidence(text, after)
+        } else {
+            self.evidence_below(text, after)?
+        };
+        let link = &self.bytes[..self.link.end];
+        let is_worked_out =
+            code::is_member(text) || link.ends_with(b" = ") && code::is_operation(text, after);
+        let stays = is_asked_about
+            || evidence == Evidence::Bare && is_worked_out
+            || link.ends_with(b":") && code::is_line_of_file(self.before, self.name, text);
+        (!stays && values::is_secret(text, label, evidence)).then_some(value)
+    }
+
+    /// What shows that the line below a name is its value. Mostly it is another setting, a statement or a prompt.
+    fn evidence_below(&self, value: &[u8], after: &[u8]) -> Option<Evidence> {
+        if !syntax::ends_line(after) {
+            None
+        } else if self.link.line == Line::NextIndented && syntax::starts_indented_line(self.before) {
+            Some(Evidence::Bare)
+        } else {
+            values::is_key(value).then_some(Evidence::Near)
+        }
     }
 
     /// Whether the word at `value` starts an expression.
@@ -147,7 +205,7 @@ impl<'a> Assignment<'a> {
                 return false;
             }
         }
-        values::is_expression(self.name, &self.bytes[value.start..self.bytes.len().min(value.end + 1)])
+        code::is_expression(self.name, &self.bytes[value.start..self.bytes.len().min(value.end + 1)])
     }
 
     /// What the text around a value without quotes shows.
@@ -157,7 +215,7 @@ impl<'a> Assignment<'a> {
         let is_literal = match self.place {
             _ if self.link.is_loose => return Evidence::Near,
             _ if self.link.is_element => after.starts_with(b"</"),
-            Place::Flag => self.link.is_tight || ends_line || after.starts_with(b" -"),
+            Place::Flag => self.link.is_tight || ends_line || matches!(after, [b' ', b'-' | b'\\', ..]),
             Place::Query => true,
             Place::Variable => !is_argument && !value.contains(&b'.'),
             // A line of settings, or a connection string.
@@ -201,7 +259,7 @@ fn word_start(bytes: &[u8], inside: usize) -> usize {
     let length = bytes[..inside].iter().rev().take(LONGEST_NAME).take_while(|byte| is_word(byte)).count();
     let start = inside - length;
     // The end of an escape or a colour code is no part of it.
-    if !matches!(bytes[..start].last(), Some(b'\\' | b'%' | b'[' | b';')) {
+    if !matches!(bytes[..start].last(), Some(b'\\' | b'%' | b'[' | b';' | b'?')) {
         return start;
     }
     let is_start = |at: &usize| starts_word(&bytes[at.saturating_sub(LONGEST_NAME)..*at]);

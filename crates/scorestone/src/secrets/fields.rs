@@ -5,9 +5,8 @@ use std::ops::Range;
 use memchr::{memchr_iter, memchr2, memmem};
 
 use super::labels::is_credential;
-use super::search::Rules;
 use super::text::{is_word, leading};
-use super::{REDACTED, values};
+use super::{REDACTED, Rules, code, values};
 
 /// Longer text is prose or code, and no list of settings.
 const LONGEST_SETTINGS: usize = 4096;
@@ -106,7 +105,7 @@ fn settings(text: &[u8], rules: Rules) -> impl Iterator<Item = Range<usize>> {
         done = start + value.len();
         let is_code = value.starts_with(REDACTED.as_bytes())
             || values::is_variable(value)
-            || quote.is_none() && values::is_expression(name, value);
+            || quote.is_none() && code::is_expression(name, value);
         let stays = is_placeholder(value) || value[0] == b'=' || is_code && rules == Rules::Current;
         (!stays).then_some(start..done)
     })

@@ -1,7 +1,6 @@
-//! Removing secrets from files, and from what is packed in them with gzip or tar.
+//! Removing secrets from files, and from what is packed in them with gzip, zstd, tar or zip.
 
 use std::borrow::Cow;
-use std::cell::Cell;
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read, Seek, Write};
 use std::sync::atomic::Ordering;
@@ -9,48 +8,17 @@ use std::sync::atomic::Ordering;
 use flate2::Compression;
 use flate2::write::GzEncoder;
 
-use super::gzip::{self, Members};
-use super::stream::spool;
-use super::{Redactor, tar};
+use super::gzip::Members;
+use super::packing::{Allowance, Packing};
+use super::stream::spooled;
+use super::{Redactor, tar, utf16, zip};
 use crate::{Error, Unsearchable};
 
-/// How many layers of gzip and tar are opened. A `.tar.gz` has two.
+/// How many layers of packing are opened. A `.tar.gz` has two.
 const DEEPEST: u32 = 8;
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Packing {
-    Plain,
-    Gzip,
-    Tar,
-}
-
-impl Packing {
-    fn of(start: &[u8]) -> Self {
-        if start.starts_with(gzip::MAGIC) {
-            Self::Gzip
-        } else if tar::header(start).is_some() {
-            Self::Tar
-        } else {
-            Self::Plain
-        }
-    }
-
-    /// That of `source`, and all of `source` again.
-    fn peek(mut source: impl Read) -> io::Result<(Self, impl Read)> {
-        let mut start = Vec::with_capacity(tar::BLOCK);
-        source.by_ref().take(tar::BLOCK as u64).read_to_end(&mut start)?;
-        Ok((Self::of(&start), io::Cursor::new(start).chain(source)))
-    }
-}
-
-/// How much a file of `size` bytes may unpack to, in all its layers. One layer of gzip cannot reach the first bound.
-fn allowance(size: u64) -> u64 {
-    let small = size.saturating_mul(1100).saturating_add(1 << 20);
-    small.min(size.saturating_mul(100).saturating_add(256 << 20))
-}
-
 impl Redactor {
-    /// Copies a file without its secrets, those inside gzip and tar included. One that has none keeps its bytes.
+    /// Copies a file without its secrets, those in packed data and in UTF-16 included. One that has none keeps its bytes.
     /// One that is [`Unsearchable`] gives an error, and then `target` holds no usable copy.
     pub fn copy<W: Write>(&self, source: impl Read, mut target: W) -> io::Result<W> {
         self.copy_into(&mut { source }, &mut target).map(|()| target)
@@ -58,27 +26,44 @@ impl Redactor {
 
     /// The same, without a type for each layer.
     pub(super) fn copy_into(&self, source: &mut dyn Read, target: &mut dyn Write) -> io::Result<()> {
-        let (packing, mut source) = Packing::peek(source)?;
+        let (packing, mut source) = Packing::peek(source, self.rules)?;
         if packing == Packing::Plain {
             return self.copy_plain(&mut source, target);
         }
         // It is read twice, and must not change in between.
-        let mut packed = spool();
-        io::copy(&mut source, &mut packed)?;
+        let mut packed = spooled(&mut source)?;
         let count = self.count(&mut packed)?;
         if count == 0 {
             return io::copy(&mut packed, target).map(drop);
         }
         self.removed.fetch_add(count, Ordering::Relaxed);
-        let uncounted = self.apart();
-        if packing == Packing::Tar {
-            return tar::rewrite(&uncounted, &mut BufReader::new(packed), target);
+        self.apart().repack(packing, &mut BufReader::new(packed), target)
+    }
+
+    /// Packs a file again without its secrets, once it has been searched.
+    fn repack(
+        &self,
+        packing: Packing,
+        source: &mut (impl BufRead + Seek),
+        target: &mut dyn Write,
+    ) -> io::Result<()> {
+        let unlimited = Allowance::unlimited();
+        match packing {
+            Packing::Plain => self.copy_plain(source, target),
+            Packing::Utf16 => utf16::rewrite(self, source, target),
+            Packing::Tar => tar::rewrite(self, source, target),
+            Packing::Zip => zip::rewrite(self, source, target),
+            Packing::Gzip => {
+                let mut encoder = GzEncoder::new(target, Compression::default());
+                self.copy_into(&mut Members::new(source, self, &unlimited), &mut encoder)?;
+                encoder.finish().map(drop)
+            }
+            Packing::Zstd => {
+                let mut encoder = zstd::Encoder::new(target, zstd::DEFAULT_COMPRESSION_LEVEL)?;
+                self.copy_into(&mut unlimited.meter(zstd::Decoder::with_buffer(source)?), &mut encoder)?;
+                encoder.finish().map(drop)
+            }
         }
-        let mut encoder = GzEncoder::new(target, Compression::default());
-        let unlimited = Cell::new(u64::MAX);
-        uncounted
-            .copy_into(&mut Members::new(BufReader::new(packed), &uncounted, &unlimited), &mut encoder)?;
-        encoder.finish().map(drop)
     }
 
     pub(super) fn copy_plain(&self, source: &mut dyn Read, target: &mut dyn Write) -> io::Result<()> {
@@ -91,19 +76,22 @@ impl Redactor {
     fn count(&self, file: &mut (impl Read + Seek)) -> io::Result<u64> {
         // This redactor's own count may be moved by other threads.
         let trial = self.apart();
-        let left = Cell::new(allowance(file.seek(io::SeekFrom::End(0))?));
+        let left = Allowance::of(file.seek(io::SeekFrom::End(0))?);
         file.rewind()?;
         trial.search(file, 0, &left)?;
         file.rewind().map(|()| trial.replaced.into_inner())
     }
 
-    fn search(&self, source: &mut dyn Read, depth: u32, left: &Cell<u64>) -> io::Result<()> {
-        let (packing, mut source) = Packing::peek(source)?;
+    fn search(&self, source: &mut dyn Read, depth: u32, left: &Allowance) -> io::Result<()> {
+        let (packing, mut source) = Packing::peek(source, self.rules)?;
         let deeper = |inner: &mut dyn Read| self.search(inner, depth + 1, left);
         match packing {
             Packing::Plain => self.copy_plain(&mut source, &mut io::sink()),
+            Packing::Utf16 => utf16::search(self, &mut spooled(&mut source)?),
             _ if depth == DEEPEST => Err(Unsearchable::TooDeep.into()),
             Packing::Gzip => deeper(&mut Members::new(BufReader::new(source), self, left)),
+            Packing::Zstd => deeper(&mut left.meter(zstd::Decoder::new(source)?)),
+            Packing::Zip => zip::search(self, spooled(&mut source)?, left, deeper),
             Packing::Tar => tar::search(self, &mut BufReader::new(source) as &mut dyn BufRead, deeper),
         }
     }
@@ -118,7 +106,7 @@ impl Redactor {
 
     /// Removes the secrets from a file in memory.
     pub(crate) fn contents(&self, bytes: &mut Vec<u8>) -> crate::Result<()> {
-        if Packing::of(bytes) != Packing::Plain {
+        if Packing::of(bytes, self.rules) != Packing::Plain {
             *bytes = self.copy(&bytes[..], Vec::new()).map_err(refusal)?;
         } else if let Cow::Owned(clean) = self.bytes(bytes) {
             *bytes = clean;

@@ -1,18 +1,13 @@
 //! What a gzip file holds, as one stream of limited length.
 
-use std::cell::Cell;
 use std::io::{self, BufRead, Chain, Cursor, Read};
 
 use flate2::bufread::GzDecoder;
 use memchr::memmem;
 
 use super::Redactor;
+use super::packing::{Allowance, COST_OF_START, GZIP};
 use crate::Unsearchable;
-
-pub(super) const MAGIC: &[u8] = b"\x1f\x8b\x08";
-
-/// Starting a member takes about as long as unpacking this many bytes.
-const COST_OF_MEMBER: u64 = 4096;
 
 /// How much may follow the last member, besides zeros.
 const LONGEST_TAIL: u64 = 1 << 20;
@@ -23,8 +18,7 @@ pub(super) struct Members<'a, R> {
     state: State<R>,
     /// Counts the secrets in the members' names and comments. A file that is packed again has none of those.
     redactor: &'a Redactor,
-    /// How much more may be unpacked.
-    left: &'a Cell<u64>,
+    left: &'a Allowance,
 }
 
 enum State<R> {
@@ -35,13 +29,8 @@ enum State<R> {
 }
 
 impl<'a, R: BufRead> Members<'a, R> {
-    pub(super) fn new(source: R, redactor: &'a Redactor, left: &'a Cell<u64>) -> Self {
+    pub(super) fn new(source: R, redactor: &'a Redactor, left: &'a Allowance) -> Self {
         Self { state: State::Between(source), redactor, left }
-    }
-
-    fn spend(&self, bytes: u64) -> io::Result<()> {
-        self.left.set(self.left.get().checked_sub(bytes).ok_or(Unsearchable::TooLarge)?);
-        Ok(())
     }
 
     fn advance(&mut self) -> io::Result<()> {
@@ -64,13 +53,13 @@ impl<'a, R: BufRead> Members<'a, R> {
             source.consume(zeros);
         }
         let mut tail = Vec::new();
-        source.by_ref().take(MAGIC.len() as u64).read_to_end(&mut tail)?;
-        if tail == MAGIC {
-            self.spend(COST_OF_MEMBER)?;
-            return Ok(State::Member(GzDecoder::new(MAGIC.chain(source)).into()));
+        source.by_ref().take(GZIP.len() as u64).read_to_end(&mut tail)?;
+        if tail == GZIP {
+            self.left.spend(COST_OF_START)?;
+            return Ok(State::Member(GzDecoder::new(GZIP.chain(source)).into()));
         }
         source.take(LONGEST_TAIL).read_to_end(&mut tail)?;
-        if tail.len() as u64 > LONGEST_TAIL || memmem::find(&tail, MAGIC).is_some() {
+        if tail.len() as u64 > LONGEST_TAIL || memmem::find(&tail, GZIP).is_some() {
             return Err(Unsearchable::Damaged.into());
         }
         Ok(State::Tail(Cursor::new(tail)))
@@ -85,7 +74,7 @@ impl<R: BufRead> Read for Members<'_, R> {
                 State::Between(_) => {}
                 State::Member(member) => match member.read(buffer) {
                     Ok(0) if !buffer.is_empty() => {}
-                    Ok(length) => return self.spend(length as u64).map(|()| length),
+                    Ok(length) => return self.left.spend(length as u64).map(|()| length),
                     Err(error) if error.kind() == io::ErrorKind::UnexpectedEof => {}
                     Err(error) if error.kind() == io::ErrorKind::InvalidInput => {
                         return Err(Unsearchable::Damaged.into());

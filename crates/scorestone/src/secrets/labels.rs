@@ -3,45 +3,35 @@
 use super::text::{is_among, words};
 
 /// Every name that [`Label::of`] knows holds one of these.
-pub(super) const CUES: [&str; 10] =
-    ["key", "token", "secret", "pass", "pwd", "auth", "cookie", "credential", "sig=", "signature="];
-
-/// Endings of names, in lower case and without separators.
-const CREDENTIALS: &[&str] = &[
-    "apikey",
-    "apikeys",
-    "accesskey",
-    "accountkey",
-    "authkey",
-    "authorization",
-    "credential",
-    "credentials",
-    "masterkey",
-    "passphrase",
-    "passwd",
-    "password",
-    "privatekey",
-    "secret",
-    "secretkey",
-    "subscriptionkey",
+#[rustfmt::skip]
+pub(super) const CUES: [&str; 17] = [
+    "key", "token", "secret", "pass", "pwd", "auth", "cookie", "credential", "sig=", "signature=",
+    "_pat=", "_pat:", "_pat ", "_pat_", "_pat\"", "_pat'", "_pat\\",
 ];
+
+/// The endings of credentials' names, in lower case and without separators. The first that fits counts. The first
+/// import rules and the ids of candidates depend on which names end in one of them.
+#[rustfmt::skip]
+const ENDINGS: [(Label, &[&str]); 4] = [
+    (Label::Password, &["password", "passwd", "passphrase"]),
+    (Label::Key, &[
+        "apikey", "apikeys", "accesskey", "accountkey", "authkey", "masterkey", "privatekey", "secretkey",
+        "subscriptionkey", "apisecret", "appsecret", "clientsecret", "jwtsecret", "signingsecret", "webhooksecret",
+        "accesstoken", "apitoken", "authtoken", "bearertoken", "bottoken", "privatetoken", "refreshtoken",
+        "securitytoken", "sessiontoken",
+    ]),
+    (Label::Authorization, &["authorization"]),
+    (Label::Vague, &["credential", "credentials", "secret"]),
+];
+
+/// The words after which a credential's name may go on, as in `API_KEY_PROD`.
+const BEFORE_SUFFIX: &[&str] = &["apikey", "key", "password", "secret", "token"];
 
 /// What comes before "token" where it means a piece of text.
 const OF_TEXT: &[&str] = &[
     "bos", "cls", "end", "eos", "eot", "first", "last", "mask", "max", "next", "pad", "per", "prefix", "sep",
     "special", "start", "stop", "unk",
 ];
-
-/// Endings that leave no doubt, even in code and prose.
-#[rustfmt::skip]
-const OF_KEYS: &[&str] = &[
-    "apikey", "apikeys", "accesskey", "accountkey", "authkey", "masterkey", "privatekey", "secretkey",
-    "subscriptionkey", "apisecret", "appsecret", "clientsecret", "jwtsecret", "signingsecret", "webhooksecret",
-    "accesstoken", "apitoken", "authtoken", "bearertoken", "bottoken", "privatetoken", "refreshtoken",
-    "securitytoken", "sessiontoken",
-];
-
-const OF_PASSWORDS: &[&str] = &["password", "passwd", "passphrase", "sshpass"];
 
 /// What comes before "pass" where it means a password.
 #[rustfmt::skip]
@@ -64,11 +54,11 @@ const PUBLIC: &[&str] = &[
     "primary", "pub", "public", "publishable", "sort", "to",
 ];
 
-/// The last words of variables that tell about a credential, and do not hold it.
+/// The last words of names that tell about a credential, and do not hold it.
 #[rustfmt::skip]
 const ABOUT: &[&str] = &[
-    "arn", "checksum", "digest", "dir", "endpoint", "file", "fingerprint", "hash", "id", "ids", "name", "path",
-    "pattern", "prefix", "regex", "sha", "uri", "url", "version",
+    "address", "arn", "at", "checksum", "digest", "dir", "endpoint", "expiration", "expires", "expiry", "file",
+    "fingerprint", "hash", "id", "ids", "name", "path", "pattern", "prefix", "regex", "sha", "uri", "url", "version",
 ];
 
 /// What a name in free text says of its value.
@@ -80,6 +70,8 @@ pub(super) enum Label {
     Key,
     /// It is a secret if it looks like one: `token` and `secret` name much else.
     Vague,
+    /// It is a secret if it can be nothing but a key: the name has a suffix, or is short for other things too.
+    Faint,
     Authorization,
     Cookie,
 }
@@ -104,15 +96,13 @@ impl Label {
         let last = earlier.next()?;
         let previous = earlier.next().unwrap_or_default();
         let is = |list: &[&str]| is_among(last, list);
-        if ends_with_any(name, OF_PASSWORDS)
+        if ends_with(name, "sshpass")
             || is(&["pwd"]) && name != b"PWD"
             || is(&["pass"]) && is_among(previous, WITH_PASSWORDS)
         {
             Some(Self::Password)
-        } else if ends_with_any(name, OF_KEYS) {
-            Some(Self::Key)
-        } else if is(&["authorization"]) {
-            Some(Self::Authorization)
+        } else if let Some(label) = by_ending(name).filter(|label| *label != Self::Vague) {
+            Some(label)
         } else if is(&["cookie", "cookies"]) {
             Some(Self::Cookie)
         } else if is_among(previous, PUBLIC) {
@@ -120,18 +110,32 @@ impl Label {
         } else if is_credential(name) {
             Some(if place == Place::Variable && is(&["token", "secret"]) { Self::Key } else { Self::Vague })
         } else {
-            let suggests = |word| is_among(word, &["token", "secret", "password", "key", "apikey"]);
+            let may_have_suffix = words(name).any(|word| is_among(word, BEFORE_SUFFIX)) && !is(ABOUT);
             let is_vague = is(&["auth"])
                 || is(&["key"]) && is_among(previous, WITH_KEYS)
                 || match place {
                     Place::Flag => is(&["key", "pass"]),
                     Place::Query => is(&["key", "pass", "sig", "signature"]),
-                    Place::Variable => is(&["pass"]) || !is(ABOUT) && words(name).any(suggests),
+                    Place::Variable => is(&["pass"]) || may_have_suffix,
                     Place::Elsewhere => false,
                 };
-            is_vague.then_some(Self::Vague)
+            let is_faint = may_have_suffix && starts_with_credential(name)
+                || is(&["pat"])
+                || place == Place::Variable && is(&["keys", "secrets", "tokens"]);
+            if is_vague { Some(Self::Vague) } else { is_faint.then_some(Self::Faint) }
         }
     }
+}
+
+/// Whether `name` is a credential's with a suffix. `token_type` and `public_key_pem` are not.
+fn starts_with_credential(name: &[u8]) -> bool {
+    let mut previous: &[u8] = &[];
+    words(name).any(|word| {
+        let stem = &name[..word.as_ptr_range().end.addr() - name.as_ptr().addr()];
+        let earlier = std::mem::replace(&mut previous, word);
+        let is_telling = !earlier.is_empty() || !is_among(word, &["secret", "token"]);
+        is_among(word, BEFORE_SUFFIX) && is_telling && !is_among(earlier, PUBLIC) && is_credential(stem)
+    })
 }
 
 /// Whether a field or an environment variable of this name holds a credential: `api_key`, `Authorization`,
@@ -153,12 +157,13 @@ pub(super) fn is_credential(name: &[u8]) -> bool {
             word.iter().rposition(u8::is_ascii_uppercase).filter(|_| word.iter().any(u8::is_ascii_lowercase));
         return !OF_TEXT.iter().any(|text| word[start.unwrap_or(0)..].eq_ignore_ascii_case(text.as_bytes()));
     }
-    name.ends_with(b"_KEY") || name.eq_ignore_ascii_case(b"cookie") || ends_with_any(name, CREDENTIALS)
+    name.ends_with(b"_KEY") || name.eq_ignore_ascii_case(b"cookie") || by_ending(name).is_some()
 }
 
-fn ends_with_any(name: &[u8], endings: &[&str]) -> bool {
+fn by_ending(name: &[u8]) -> Option<Label> {
     let last = name.last().map(u8::to_ascii_lowercase);
-    endings.iter().any(|ending| ending.as_bytes().last() == last.as_ref() && ends_with(name, ending))
+    let fits = |ending: &&str| ending.as_bytes().last() == last.as_ref() && ends_with(name, ending);
+    ENDINGS.iter().find(|(_, endings)| endings.iter().any(fits)).map(|(label, _)| *label)
 }
 
 /// Whatever the case and the separators.

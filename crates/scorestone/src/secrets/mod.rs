@@ -11,17 +11,23 @@
 //! ```
 
 mod assignments;
+mod code;
+mod commands;
 mod cookies;
 mod cues;
 mod fields;
 mod files;
 mod gzip;
+mod highlights;
 mod labels;
+mod lists;
 mod names;
+mod packing;
 mod pattern;
 mod records;
 mod redactor;
 mod search;
+mod shape;
 mod shapes;
 mod stream;
 mod syntax;
@@ -29,10 +35,21 @@ mod tar;
 #[cfg(test)]
 mod tests;
 mod text;
+mod urls;
+mod utf16;
 mod values;
+mod zip;
 
 pub use labels::is_credential_name;
 pub use names::key_digest;
 pub use redactor::Redactor;
 pub use stream::Redacting;
 pub use text::REDACTED;
+
+/// Which import rules a search follows.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+enum Rules {
+    First,
+    #[default]
+    Current,
+}

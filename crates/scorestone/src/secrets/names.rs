@@ -4,9 +4,9 @@ use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::Redactor;
 use super::shapes::SHAPES;
 use super::text::reads_as_words;
+use super::{Redactor, Rules};
 use crate::Digest;
 use crate::record::{Candidate, Environment};
 
@@ -48,7 +48,7 @@ fn digest(text: &str, subject: Subject) -> Option<String> {
 fn is_issued_key(secret: &[u8]) -> bool {
     SHAPES.iter().filter(|shape| shape.is_key()).any(|shape| {
         let prefixes = shape.prefixes.iter().filter(|prefix| secret.starts_with(prefix.as_bytes()));
-        let mut matches = prefixes.filter_map(|prefix| shape.at(secret, 0..prefix.len()));
+        let mut matches = prefixes.filter_map(|prefix| shape.at(secret, 0..prefix.len(), Rules::Current));
         matches.any(|matched| matched.is_secret && matched.range.end == secret.len())
     })
 }

@@ -7,8 +7,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use memchr::memmem::Finder;
 
-use super::search::{self, Rules};
-use super::{REDACTED, fields, values};
+use super::{REDACTED, Rules, fields, search, values};
 
 /// A shorter literal would match ordinary text.
 const SHORTEST_LITERAL: usize = 6;

@@ -4,31 +4,26 @@ use std::ops::Range;
 use std::sync::LazyLock;
 
 use super::cues::Cues;
+use super::highlights::{self, Uncoloured};
 use super::shapes::{OF_FIRST_RULES, SHAPES};
-use super::{assignments, labels};
+use super::{Rules, assignments, labels};
 
 /// No secret and its cue are shorter than `://:a@`.
 const SHORTEST: usize = 6;
-
-/// Which import rules a search follows.
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub(super) enum Rules {
-    First,
-    #[default]
-    Current,
-}
 
 #[derive(Clone, Copy)]
 enum Meaning {
     Prefix { row: usize, prefix: &'static str },
     PartOfLabel,
+    Highlight,
 }
 
 static CUES: LazyLock<Cues<Meaning>> = LazyLock::new(|| {
     let prefixes = SHAPES.iter().enumerate().flat_map(|(row, shape)| {
         shape.prefixes.iter().map(move |&prefix| (prefix, Meaning::Prefix { row, prefix }))
     });
-    Cues::new(prefixes.chain(labels::CUES.map(|cue| (cue, Meaning::PartOfLabel))))
+    let labels = labels::CUES.map(|cue| (cue, Meaning::PartOfLabel));
+    Cues::new(prefixes.chain(labels).chain(highlights::CUES.map(|cue| (cue, Meaning::Highlight))))
 });
 
 /// Adds the secrets in `bytes` to `found`. They may overlap.
@@ -36,6 +31,21 @@ pub(super) fn find(bytes: &[u8], rules: Rules, found: &mut Vec<Range<usize>>) {
     if bytes.len() < SHORTEST {
         return;
     }
+    let count = found.len();
+    let is_highlighted = scan(bytes, rules, found);
+    if is_highlighted
+        && rules == Rules::Current
+        && let Some(uncoloured) = Uncoloured::of(bytes)
+    {
+        found.truncate(count);
+        scan(&uncoloured.text, rules, found);
+        found[count..].iter_mut().for_each(|secret| *secret = uncoloured.original(secret.clone()));
+    }
+}
+
+/// The same, for the text as it is spelled. Returns whether grep may have coloured it.
+fn scan(bytes: &[u8], rules: Rules, found: &mut Vec<Range<usize>>) -> bool {
+    let mut is_highlighted = false;
     // How far each row and the labels have read. Nothing is read twice, or a long word would take quadratic time.
     let mut rows_done = Vec::new();
     let mut labels_done = 0;
@@ -46,7 +56,7 @@ pub(super) fn find(bytes: &[u8], rules: Rules, found: &mut Vec<Range<usize>>) {
             if applies
                 && is_new
                 && bytes[start..].starts_with(prefix.as_bytes())
-                && let Some(matched) = SHAPES[row].at(bytes, start..start + prefix.len())
+                && let Some(matched) = SHAPES[row].at(bytes, start..start + prefix.len(), rules)
             {
                 rows_done.resize(SHAPES.len(), 0);
                 rows_done[row] = matched.range.end;
@@ -57,7 +67,9 @@ pub(super) fn find(bytes: &[u8], rules: Rules, found: &mut Vec<Range<usize>>) {
             labels_done = assignments::find(bytes, start, found);
         }
         Meaning::PartOfLabel => {}
+        Meaning::Highlight => is_highlighted = true,
     });
+    is_highlighted
 }
 
 /// Whether a search of `bytes`, or of its parts in another order, could find anything.

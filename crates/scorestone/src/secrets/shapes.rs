@@ -1,49 +1,23 @@
 //! The one table of secrets that are known by their shape. None holds a quote or ends inside an escape, so JSON
 //! stays valid without them.
 
-use std::ops::Range;
-
-use memchr::memmem;
-
-use super::pattern::{CONTEXT, Pattern};
-use super::text::{is_base64, is_random, reads_as_words, starts_word};
-use super::values;
-
-pub(super) struct Shape {
-    pub(super) prefixes: &'static [&'static str],
-    /// What follows a prefix.
-    pub(super) body: Pattern,
-    kind: Kind,
-}
-
-/// Which part of a match is the secret, and what else must hold.
-#[derive(Clone, Copy)]
-enum Kind {
-    /// All of it, where a word starts.
-    Key,
-    /// The same, if its body [is random](is_random).
-    RandomKey,
-    /// The same, if its body does not [read as words](reads_as_words): the prefix also starts names in code.
-    UnreadableKey,
-    /// A key of fixed length, whose prefix also occurs in base64 data.
-    FixedKey,
-    /// The body, if it is random.
-    RandomBody,
-    /// The body, if it does not read as words.
-    UnreadableBody,
-    /// The pattern's group.
-    Group,
-    /// The pattern's group, before the host of a URL.
-    UrlPassword,
-    /// The pattern's group, in a line that runs curl.
-    CurlPassword,
-}
-
-const fn shape(prefixes: &'static [&'static str], body: &'static str, kind: Kind) -> Shape {
-    Shape { prefixes, body: Pattern::new(body), kind }
-}
+use super::shape::{Kind, Shape, shape};
 
 const USER_AND_PASSWORD: &str = r#"[!-~&&[^:/\\"'`?#<>\[\]{},]]*:([!-~&&[^/\\"'`?#<>\[\]{},]]+)@"#;
+
+const USER_AND_UNESCAPED_PASSWORD: &str = r#"(?x)
+    [\w.%+-]* : ( [!-~ && [^@/?\#\\"'`<>\[\]{},]]* (?: [/?\#] | \\+/ ) (?: [!-~ && [^@\\"'`<>\[\]{},]] | \\+/ )* ) @ [\w\[]"#;
+
+/// What follows the first slash in a line of a cookie jar: the path, whether it is secure, its end, name and value.
+const COOKIE_IN_JAR: &str = r#"(?x)
+    [\w/.~%-]* (?:\t|\\+t) (?:TRUE|FALSE) (?:\t|\\+t) \d+ (?:\t|\\+t) [\w.%-]+ (?:\t|\\+t) ([!-~ && [^\\"'`]]+)"#;
+
+/// Programs that take a password as `-pX`, and as `-p X`.
+const MYSQL: &[&str] = &["mysql", "mysqladmin", "mysqldump", "mysqlimport", "mariadb", "mariadb-dump"];
+#[rustfmt::skip]
+const LOGINS: &[&str] = &[
+    "docker login", "podman login", "registry login", "az login", "oc login", "mongosh", "mongodump", "mongorestore",
+];
 
 /// A private key's lines, also where they are escaped, up to the line that ends it or else to the last long one.
 const PEM_LINES: &str =
@@ -54,7 +28,7 @@ const PEM_LINES_CUT_SHORT: &str = r"((?:-{0,4}[[:alnum:]+/=\s\\:,])*-{0,4}[[:aln
 pub(super) const OF_FIRST_RULES: usize = 14;
 
 #[rustfmt::skip]
-pub(super) static SHAPES: [Shape; 42] = {
+pub(super) static SHAPES: [Shape; 50] = {
     use Kind::*;
     [
         // OpenAI, Anthropic, OpenRouter, DeepSeek, Moonshot, DashScope, LiteLLM; Google OAuth; GitLab; Tavily; Slack
@@ -136,72 +110,20 @@ pub(super) static SHAPES: [Shape; 42] = {
         // age
         shape(&["AGE-SECRET-KEY-1"], r"[A-Z0-9]{58}", Key),
         shape(&["bearer ", "BEARER ", "Bearer%20"], r"[\w+/=.~-]{15,}[\w+/=~-]", UnreadableBody),
-        shape(&["-u ", "--user ", "--user="], r#"(?:\\*["'])?[\w.@+-]*:([!-~&&[^\\"'`]]+)"#, CurlPassword),
-        shape(&["-b "], r#"(?:\\*["'])?[\w.-]+=((?:[!-~&&[^\\"'`;]]|; ?[\w.-]+=)+)"#, CurlPassword),
+        shape(&[" -u ", " --user ", " --user="], r#"(?:\\*["'])?[\w.@+-]*:([!-~&&[^\\"'`]]+)"#, CurlPassword),
+        shape(&[" -b "], r#"(?:\\*["'])?[\w.-]+=((?:[!-~&&[^\\"'`;]]|; ?[\w.-]+=)+)"#, CurlPassword),
         shape(&["PRIVATE KEY BLOCK-----"], PEM_LINES, Group),
         shape(&["PRIVATE KEY BLOCK-----"], PEM_LINES_CUT_SHORT, Group),
         // A URL whose slashes are escaped, as PHP writes JSON
         shape(&[r":\/\/"], USER_AND_PASSWORD, UrlPassword),
+        shape(&["://", r":\/\/"], USER_AND_UNESCAPED_PASSWORD, UnescapedUrlPassword),
+        shape(&["://", r":\/\/"], r"([\w-]{20,})(?::(?:x-oauth-basic)?)?@", UrlUser),
+        shape(&["E\t/", r"\t/"], COOKIE_IN_JAR, Cookie),
+        shape(&[" -p"], r#"(?:\\*["'])?"#, PasswordOf(MYSQL)),
+        shape(&[" -p "], r#"(?:\\*["'])?"#, PasswordOf(LOGINS)),
+        shape(&[" -a "], r#"(?:\\*["'])?"#, PasswordOf(&["redis-cli"])),
+        shape(&["sshpass -p"], r#" ?(?:\\*["'])?"#, Password),
+        // SQL's IDENTIFIED BY, from where few words start alike
+        shape(&["TIFIED BY "], r#"\\*["']"#, Password),
     ]
 };
-
-/// What a shape matches. Neither it nor any part of it need be tried again.
-pub(super) struct Match {
-    pub(super) range: Range<usize>,
-    pub(super) is_secret: bool,
-}
-
-impl Shape {
-    /// Its match, if one of its prefixes is at `prefix`.
-    pub(super) fn at(&self, bytes: &[u8], prefix: Range<usize>) -> Option<Match> {
-        let before = &bytes[prefix.start.saturating_sub(CONTEXT)..prefix.start];
-        if !self.may_lie_between(before, &bytes[prefix.end..]) {
-            return None;
-        }
-        let body = match self.kind {
-            Kind::Group | Kind::UrlPassword | Kind::CurlPassword => self.body.group(bytes, prefix.end)?,
-            _ => prefix.end..self.body.end(bytes, prefix.end)?,
-        };
-        let text = &bytes[body.clone()];
-        let is_secret = match self.kind {
-            Kind::Key | Kind::Group | Kind::UrlPassword => true,
-            Kind::RandomKey | Kind::RandomBody => is_random(text),
-            Kind::UnreadableKey | Kind::UnreadableBody => !reads_as_words(text) && !values::is_masked(text),
-            Kind::FixedKey => {
-                !is_data(before) && bytes.get(body.end).is_none_or(|next| !next.is_ascii_alphanumeric())
-            }
-            Kind::CurlPassword => !values::is_placeholder(text) && !text.starts_with(b"//"),
-        };
-        Some(Match { range: if self.is_key() { prefix.start..body.end } else { body }, is_secret })
-    }
-
-    /// Whether the prefix is part of the secret, as in the random keys that services issue.
-    pub(super) fn is_key(&self) -> bool {
-        matches!(self.kind, Kind::Key | Kind::RandomKey | Kind::UnreadableKey | Kind::FixedKey)
-    }
-
-    /// Spares ordinary text the pattern, and most commands its compilation.
-    fn may_lie_between(&self, before: &[u8], after: &[u8]) -> bool {
-        match self.kind {
-            Kind::CurlPassword => {
-                let line = before.rsplit(|byte| b"|;&".contains(byte)).next().unwrap_or(before);
-                before.ends_with(b" ") && memmem::find(line, b"curl ").is_some()
-            }
-            Kind::UrlPassword => after.iter().find(|byte| b"@/\" ".contains(byte)) == Some(&b'@'),
-            Kind::Group => true,
-            _ => {
-                let is_long = after.first_chunk::<12>().is_some_and(|start| start.iter().all(is_of_key));
-                is_long && (!self.is_key() || starts_word(before))
-            }
-        }
-    }
-}
-
-fn is_of_key(byte: &u8) -> bool {
-    is_base64(byte) || br"-_.~%|\".contains(byte)
-}
-
-/// Whether `before` ends in the middle of base64 data.
-fn is_data(before: &[u8]) -> bool {
-    before.last_chunk::<48>().is_some_and(|last| last.iter().all(is_base64) && !last.ends_with(b"="))
-}

@@ -1,6 +1,6 @@
 //! Removing secrets from bytes as they pass.
 
-use std::io::{self, Write};
+use std::io::{self, Read, Seek, Write};
 
 use tempfile::SpooledTempFile;
 
@@ -16,6 +16,13 @@ const SPAN: usize = 2 * LONGEST + CONTEXT;
 /// Room for a copy of any size. A large one goes to a temporary file.
 pub(super) fn spool() -> SpooledTempFile {
     SpooledTempFile::new(1 << 20)
+}
+
+/// A copy of `source` that can be read in any order.
+pub(super) fn spooled(source: &mut dyn Read) -> io::Result<SpooledTempFile> {
+    let mut copy = spool();
+    io::copy(source, &mut copy)?;
+    copy.rewind().map(|()| copy)
 }
 
 /// A writer that removes secrets, however they are split between writes. It holds the last bytes back until

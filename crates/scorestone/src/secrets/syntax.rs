@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use super::labels::Place;
 use super::pattern::{CONTEXT, LONGEST, Pattern};
+use super::text::leading;
 use super::values::{SHORTEST_NEAR, SURELY_SECRET};
 
 /// `=`, `:` and their like, with what may stand around them.
@@ -26,7 +27,24 @@ static PAIR: Pattern =
 /// From one string of a list into the next.
 static COMMA: Pattern = Pattern::new(r#"\\*["'],(?:\s|\\+[nrt])*b?\\*["']"#);
 
-static SPACE: Pattern = Pattern::new(r#"[ \t]+(?:is:? |provided: )?(?:\\*["']|`)?"#);
+/// A shell's line goes on after a backslash. Escaped, that and the line's end make three.
+static SPACE: Pattern = Pattern::new(
+    r#"[ \t]+(?:is:? |provided: |(?:\\\r?\n|(?:\\{3})+(?:r\\+)?n)(?:[ \t]|\\+t)*)?(?:\\*["']|`)?"#,
+);
+
+/// From a sign into the first string in brackets, as in `SecretStr("`.
+static CALL: Pattern = Pattern::new(r#"(?:new )?[\w.:]*\((?:\s|\\+[nrt])*b?\\*["']"#);
+
+/// What makes a value of a string, and does not look one up by it.
+#[rustfmt::skip]
+const WRAPPERS: &[&str] = &[
+    "AzureKeyCredential", "Secret", "Secret.from_token", "Secret::new", "SecretBytes", "SecretStr", "SecretString",
+    "SecretString::from", "SecretString::new", "Some", "String", "String::from", "str",
+];
+
+/// From a sign to the text of the next line.
+static BREAK: Pattern =
+    Pattern::new(r#"(?:[|>][+-]?|\\)?(?:\r?\n|(?:\\+r)?\\+n)(?:[ \t]|\\+t)*(?:\\*["'])?"#);
 
 /// Printable ASCII up to a delimiter, with escaped slashes and the letters of European alphabets. A full stop after
 /// it is no part of it.
@@ -53,8 +71,19 @@ pub(super) struct Link {
     pub(super) is_element: bool,
     /// `name: ["value", …`
     pub(super) is_list: bool,
-    /// Only a space or a comma, after a name that is no flag.
+    /// Only a space or a comma, after a name that is no flag; or a call that may look the value up.
     pub(super) is_loose: bool,
+    pub(super) line: Line,
+}
+
+/// The line that a value is on.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(super) enum Line {
+    /// That of its name.
+    #[default]
+    Same,
+    Next,
+    NextIndented,
 }
 
 /// Whether a [`Link`] and a value could be at the start of `after`. Most names in code and prose end here.
@@ -91,7 +120,7 @@ impl Link {
                 .find(|mark| bytes[end..].starts_with(mark))
                 .map_or(0, |it| it.len());
         }
-        Some(Self {
+        let link = Self {
             end,
             quote,
             is_code: has_quoted_name || has_type,
@@ -100,7 +129,42 @@ impl Link {
             is_element: false,
             is_list: quote.is_some() && text.contains(&b'['),
             is_loose: signed.is_none() && place != Place::Flag,
+            line: Line::Same,
+        };
+        let may_go_on = signed.is_some() && quote.is_none();
+        Some(if may_go_on {
+            link.in_brackets(bytes).or_else(|| link.below(bytes)).unwrap_or(link)
+        } else {
+            link
         })
+    }
+
+    /// The link to a string in brackets, if those follow.
+    fn in_brackets(self, bytes: &[u8]) -> Option<Self> {
+        let rest = &bytes[self.end..];
+        let rest = rest.strip_prefix(b"new ").unwrap_or(rest);
+        let called = leading(rest, |byte| byte.is_ascii_alphanumeric() || b"_.:".contains(byte));
+        if rest.get(called.len()) != Some(&b'(') {
+            return None;
+        }
+        let end = CALL.end(bytes, self.end)?;
+        let is_called =
+            |name: &&str| matches!(called.strip_suffix(name.as_bytes()), Some([] | [.., b'.' | b':']));
+        let is_loose = !called.is_empty() && !WRAPPERS.iter().any(is_called);
+        Some(Self { end, quote: Quote::at_end_of(&bytes[self.end..end]), is_loose, ..self })
+    }
+
+    /// The link to the next line, if this one has no value. After `NAME=` that means an empty one.
+    fn below(self, bytes: &[u8]) -> Option<Self> {
+        if self.is_tight || !b"|>\\\r\n".contains(bytes.get(self.end)?) {
+            return None;
+        }
+        let end = BREAK.end(bytes, self.end)?;
+        let text = &bytes[self.end..end];
+        let line =
+            if text.iter().any(|byte| b" \tt".contains(byte)) { Line::NextIndented } else { Line::Next };
+        let is_loose = line == Line::Next && !self.is_code;
+        Some(Self { end, quote: Quote::at_end_of(text), is_loose, line, ..self })
     }
 }
 
@@ -112,7 +176,7 @@ pub(super) struct Quote {
 }
 
 impl Quote {
-    fn at_end_of(text: &[u8]) -> Option<Self> {
+    pub(super) fn at_end_of(text: &[u8]) -> Option<Self> {
         let [before @ .., mark @ (b'"' | b'\'')] = text else { return None };
         Some(Self {
             mark: *mark,

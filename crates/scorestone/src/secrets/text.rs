@@ -83,6 +83,22 @@ pub(super) fn is_random(key: &[u8]) -> bool {
 
 /// Whether a word starts after `before`. An escape or a colour code ends in a letter or digit, and is no word.
 pub(super) fn starts_word(before: &[u8]) -> bool {
+    starts_word_by_first_rules(before) || ends_in_terminal_code(before)
+}
+
+/// Whether `text` ends in a code that clears a line, moves the cursor or the like.
+fn ends_in_terminal_code(text: &[u8]) -> bool {
+    let [code @ .., b'A'..=b'Z' | b'a'..=b'z'] = text else { return false };
+    let parameters =
+        code.iter().rev().take_while(|byte| byte.is_ascii_digit() || b";?".contains(byte)).count();
+    let [lead @ .., b'[' | b'('] = &code[..code.len() - parameters] else { return false };
+    ["\x1b", r"\u001b", r"\u001B", r"\x1b", r"\033", "^["]
+        .iter()
+        .any(|escape| lead.ends_with(escape.as_bytes()))
+}
+
+/// Those knew no terminal codes but colours.
+pub(super) fn starts_word_by_first_rules(before: &[u8]) -> bool {
     match before {
         [.., b'\\', b'n' | b'r' | b't'] | [.., b'\\', b'u', _, _, _, _] | [.., b'%', _, _] => true,
         [code @ .., b'm'] => {

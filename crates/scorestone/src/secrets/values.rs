@@ -2,6 +2,7 @@
 
 use memchr::memmem;
 
+use super::code::is_variable_name;
 use super::labels::Label;
 use super::text::{is_among, is_base64, is_jumbled, leading, reads_as_words, words};
 
@@ -51,14 +52,55 @@ pub(super) fn is_secret(value: &[u8], label: Label, evidence: Evidence) -> bool 
     let is_drawn = |least: usize| length >= least && !reads_as_words(value) && (has_letter || length >= 20);
     let is_likely = match (label, evidence) {
         (_, Evidence::Near) => is_drawn(SHORTEST_NEAR) && has_long_run(value),
+        (Label::Password, Evidence::Literal) if is_chosen(value) => return !is_location(value),
         (Label::Password, Evidence::Literal) => true,
-        (Label::Password, Evidence::Bare) => length >= 6 && !is_variable_name(value) && !is_hex_number(value),
+        (Label::Password, Evidence::Bare) => {
+            length >= 6 && !is_variable_name(value) && !is_hex_number(value) && !is_duration(value)
+        }
+        (Label::Faint, _) => is_drawn(16) && has_long_run(value) && is_spelled_as_key(value),
+        (Label::Vague, _) if is_numbered_name(value) => false,
         (Label::Key, Evidence::Literal) => length >= 8 && has_letter && !names_a_key(value) || is_drawn(6),
         (Label::Key | Label::Authorization, _) => is_drawn(8),
         (Label::Vague | Label::Cookie, Evidence::Literal) => is_drawn(12),
         (Label::Vague | Label::Cookie, Evidence::Bare) => is_drawn(12) && has_long_run(value),
     };
-    is_likely && !is_placeholder(value) && !is_location(value)
+    is_likely
+        && !is_placeholder(value)
+        && !is_location(value)
+        && (label == Label::Password || !is_account(value))
+}
+
+/// Whether `value` looks like a key with no help from a name.
+pub(super) fn is_key(value: &[u8]) -> bool {
+    is_spelled_as_key(value) && is_secret(value, Label::Key, Evidence::Near)
+}
+
+fn is_spelled_as_key(value: &[u8]) -> bool {
+    let padding = value.iter().rev().take_while(|byte| **byte == b'=').count();
+    value[..value.len() - padding]
+        .iter()
+        .all(|byte| byte.is_ascii_alphanumeric() || br"+/-_.~\".contains(byte))
+}
+
+/// Whether someone made `value` up as a password, though it is of stock words or starts as a variable does:
+/// `Password1`, `MySecretPassword`, `P@SS_WORD` or `$ecr3t`.
+fn is_chosen(value: &[u8]) -> bool {
+    let has_any = |bytes: &[u8]| value.iter().any(|byte| bytes.contains(byte));
+    let names_password = |name: &[u8]| {
+        name.iter().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'_'))
+            && words(name).any(|word| is_among(word, &["pass", "passwd", "password", "pw", "pwd", "secret"]))
+    };
+    let is_reference = match value {
+        [b'%', .., b'%'] => true,
+        [b'$' | b'@', name @ ..] => names_password(name),
+        _ => false,
+    };
+    let has_symbol = value[0].is_ascii_alphanumeric() && has_any(b"@!#^&~$%");
+    let is_run_together = value.iter().all(u8::is_ascii_alphabetic) && words(value).count() >= 3;
+    (has_any(b"0123456789") || has_symbol || is_run_together)
+        && value.iter().filter(|byte| byte.is_ascii_alphabetic()).count() >= 3
+        && !(is_reference || has_any(b"{<[(") || is_masked(value) || is_variable(value))
+        && !words(value).any(|word| is_among(word, TELLING_WORDS))
 }
 
 /// Whether `value` only shows where a secret would go, or was.
@@ -66,7 +108,8 @@ pub(super) fn is_placeholder(value: &[u8]) -> bool {
     let is_stock = |word: &[u8]| word[0].is_ascii_digit() && word.len() == 1 || is_among(word, STOCK_WORDS);
     let is_template = matches!(value, [b'$' | b'%' | b'@', ..] | [b'[', .., b']'] | [b'(', .., b')'])
         || [b"{}", b"<>"].iter().any(|brackets| brackets.iter().all(|bracket| value.contains(bracket)));
-    let is_constant = value.contains(&b'_') && !value.iter().any(u8::is_ascii_lowercase);
+    let is_constant = value.contains(&b'_')
+        && value.iter().all(|byte| matches!(byte, b'A'..=b'Z' | b'0'..=b'9' | b'_' | b'.' | b'-'));
     is_masked(value)
         || is_variable(value)
         || words(value).all(is_stock)
@@ -98,31 +141,6 @@ pub(super) fn is_variable(value: &[u8]) -> bool {
     }
 }
 
-/// Whether `text` starts with code that gives `name` its value: a call, a look-up, `None` or a namesake.
-pub(super) fn is_expression(name: &[u8], text: &[u8]) -> bool {
-    let path = leading(text, |byte| byte.is_ascii_alphanumeric() || b"_.:!".contains(byte));
-    let last = path.rsplit(|byte| *byte == b'.').next().unwrap_or(path);
-    let is_name = path.first().is_some_and(|first| !first.is_ascii_digit());
-    match text.get(path.len()) {
-        Some(b'(' | b'[' | b'<' | b'{') => is_name && (path.contains(&b'_') || reads_as_words(path)),
-        None | Some(b')') => path == b"None" || last.eq_ignore_ascii_case(name),
-        Some(_) => false,
-    }
-}
-
-/// `hunter2` could be one too, but more likely is not.
-fn is_variable_name(value: &[u8]) -> bool {
-    let is_plain = |byte: &u8| byte.is_ascii_alphabetic() || b"/'-:".contains(byte);
-    let is_of_path = |byte: &u8| byte.is_ascii_alphanumeric() || b"_.:?".contains(byte);
-    let is_joined = value.iter().any(|byte| b"_.:".contains(byte));
-    // `s3cret` and `8-character`
-    let is_inner_digit = |three: &[u8]| matches!(three, [b'a'..=b'z', b'0'..=b'9', b'a'..=b'z']);
-    let is_measure = matches!(value, [b'0'..=b'9', b'-', ..] | [b'0'..=b'9', b'0'..=b'9', b'-', ..]);
-    let value = value.strip_prefix(b"*").or(value.strip_prefix(b"!")).unwrap_or(value);
-    let is_path = is_joined && value.iter().all(is_of_path) && !value.windows(3).any(is_inner_digit);
-    (value.iter().all(is_plain) || is_path || is_measure) && reads_as_words(value)
-}
-
 /// `x-api-key` or `settings.secret`, as in a table of names.
 fn names_a_key(value: &[u8]) -> bool {
     let is_term = |word: &[u8]| is_among(word, &["auth", "key", "keys", "token"]);
@@ -139,6 +157,7 @@ fn is_location(value: &[u8]) -> bool {
         .is_some_and(|first| first.len() >= 3 && first[1..].iter().all(u8::is_ascii_lowercase));
     let is_base64_key = value.iter().all(is_base64) && !has_folder && !reads_as_words(value);
     value.starts_with(b"/") && !is_base64_key
+        || matches!(value, [b'A'..=b'Z', b':', b'\\', ..])
         || starts.iter().any(|start| value.starts_with(start.as_bytes()))
         || ends.iter().any(|end| value.ends_with(end.as_bytes()))
         || memmem::find(value, b"://").is_some()
@@ -150,6 +169,28 @@ fn is_passphrase(value: &[u8]) -> bool {
         |word: &[u8]| is_among(word, &["password", "passphrase", "the", "must", "not", "required"]);
     let is_sentence = !value[0].is_ascii_lowercase() && reads_as_words(value);
     value.len() <= 64 && !is_sentence && !words(value).any(is_caption) && !is_placeholder(value)
+}
+
+/// The public address of an Ethereum account or token. Its private key has 64 digits.
+fn is_account(value: &[u8]) -> bool {
+    value.len() == 42 && is_hex_number(value) && value[2..].iter().all(u8::is_ascii_hexdigit)
+}
+
+/// `0.123s` or `1500ms`, as after the name of a test.
+fn is_duration(value: &[u8]) -> bool {
+    let number = leading(value, |byte| byte.is_ascii_digit() || *byte == b'.');
+    let is_modest = number.contains(&b'.') || (1..=4).contains(&number.len());
+    is_modest && is_among(&value[number.len()..], &["ns", "us", "ms", "s", "sec", "secs", "seconds", "min"])
+}
+
+/// `django__django-11099` or `PROJECT-12345`: the id of a task or a ticket.
+fn is_numbered_name(value: &[u8]) -> bool {
+    let digits = value.iter().rev().take_while(|byte| byte.is_ascii_digit()).count();
+    let [name @ .., b'-' | b'_'] = &value[..value.len() - digits] else { return false };
+    let is_plain = name.iter().all(|byte| byte.is_ascii_lowercase() || b"-_".contains(byte));
+    (1..=7).contains(&digits)
+        && (is_plain && words(name).count() >= 2 || name.iter().all(u8::is_ascii_uppercase))
+        && reads_as_words(name)
 }
 
 fn is_hex_number(value: &[u8]) -> bool {

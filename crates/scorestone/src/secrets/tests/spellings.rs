@@ -49,6 +49,30 @@ const WITH_ANY_VALUE: &[&str] = &[
     "{\"cookies\": {\"theme\": \"dark\", \"sid\": \"§\"}}",
     "curl -b 'sid=§' h",
     "curl -s -u ada:§ h",
+    "curl 'h?a=1&b=2' \\\n  -d '{\n}' \\\n  -u ada:§",
+    "environ({'OPENAI_API_KEY_PROD': '§'})",
+    "{\"AZURE_API_KEY_EASTUS\": \"§\"}",
+    "AZURE_API_KEY_EASTUS = \"§\"",
+    "secret_key_base: §",
+    "hfTokenStaging: §",
+    "GH_PAT=§",
+    "{\"GH_PAT\": \"§\"}",
+    "API_KEYS=§,§,§",
+    "API_TOKENS=§;§",
+    "API_KEY=§,§,model=gpt-4o-2024-08-06",
+    "api_keys = \"§, §\"",
+    "api_keys: [§, §]",
+    "api_keys:\n  - §\n  - \"§\"\nmodel: m",
+    "agent --api-key \\\n  § \\\n  --model m",
+    "api_key:\n§",
+    "api_key: >-\r\n  §\r\n",
+    "{\"api_key\":\n\"§\"}",
+    "api_key = (\n    \"§\"\n)",
+    "api_key=SecretStr(\"§\")",
+    "api_key = convert('§')",
+    "git clone https://§@github.com/a/b.git",
+    ".h.example\tTRUE\t/\tFALSE\t0\tsessionid\t§\n",
+    "MISTRAL_\x1b[01;31m\x1b[KAPI\x1b[m\x1b[K_KEY=§",
 ];
 
 const WEAK_PASSWORDS: &[(&str, &str)] = &[
@@ -60,6 +84,27 @@ const WEAK_PASSWORDS: &[(&str, &str)] = &[
     ("DB_PASSWORD=§\nHOME=/root", "p&ss;w(r)d9"),
     ("DB_PASSWORD=§\n", "abc(9x"),
     ("DB_PASS=§", "123456"),
+    ("DB_PASSWORD=§\n", "P@SS_W0RD"),
+    ("DB_PASSWORD=§\n", "$ecr3tPass9"),
+    ("DB_PASSWORD=§\n", "%Tr0ub4dor"),
+    ("DB_PASSWORD=§\n", "Password1"),
+    ("DB_PASSWORD=§\n", "MySecretPassword1"),
+    ("declare -x DB_PASSWORD=\"§\"", "MySecretPassword"),
+    ("db:\n  password:\n    §\n", "hunter2"),
+    ("password=pydantic.SecretStr('§')", "swordfish"),
+    ("{\"user\": \"ada\", \"pwd\": \"§\"}", "swordfish"),
+    ("{\"pwd\": \"§\"}", "hunter2"),
+    ("postgres://app:§@db/app", "kJ8/xQ2+mN4pL9zT"),
+    ("postgres://u:§@h/db?user=a@b", "p#ss9Word"),
+    ("redis://:§@h:6379", "what?now"),
+    ("CREATE USER a WITH PASSWORD '§';", "swordfish"),
+    ("alter role a with password '§';", "swordfish"),
+    ("CREATE USER a IDENTIFIED BY '§';", "swordfish"),
+    ("mysql -u root -p§ db", "swordfish"),
+    ("/usr/bin/mysqldump -p'§' db", "correct horse"),
+    ("sshpass -p § ssh -p 2222 h", "swordfish"),
+    ("docker login -u a \\\n  -p \"§\" h", "swordfish"),
+    ("redis-cli -a §; ls", "swordfish"),
     ("export PGPASSWORD='§'", "correct horse battery"),
     ("host=db password=§ dbname=x", "swordfish"),
     ("Uid=a;Pwd=§;Db=y", "swordfish"),
@@ -96,6 +141,28 @@ const ORDINARY: &[&str] = &[
     "FAIL_TO_PASS=test_a1b2c3d4e5f6",
     "passed: 12345678, author: a1b2c3d4e5f6g7, monkey=a1b2c3d4e5f6g7h8",
     "docker run -u 1000:1000 image",
+    "curl https://x\nchown -R a b\ndocker run -u 1000:1000 image",
+    "/etc/passwd:root:x:0:0:root:/root:/bin/bash\n/etc/passwd:1:root:x:0:0:root:/root:/bin/bash",
+    "password = conf->pass1;",
+    "password = this.#password;",
+    "password = input1+input2",
+    "password = input1 + input2",
+    "{\"pwd\": \"workspace\"}",
+    "test_reset_password: 0.123s",
+    "https://h/?key=django__django-11099",
+    "{\"token\": \"0xdAC17F958D2ee523a2206206994597C13D831ec7\"}",
+    "docker://python:3.11@sha256:ab12 oci://registry:5000/a/b@sha256:ab12",
+    "http://h:8080/@scope/a http://h:8080?to=a@b.c http://h:$PORT/a@b file://C:/Users/a@b ssh://h:org/repo@main",
+    "PGPASSWORD=$password DB_PASSWORD=$db_pass2 A_PASSWORD=%DB_PASS1% B_PASSWORD=$PASS1 C_PASSWORD=your_password1",
+    "{\"access_token_expires\": \"2024-01-01T12:00:00.123456789Z\", \"api_key_id\": \"3f2a9c1e11114222aaaa\"}",
+    "{\"public_key_hex\": \"3f2a9c1e11114222aaaa\", \"name_pat\": \"[A-Za-z0-9]{3,10}xQz[jJ]\"}",
+    "API_KEY=\nCOMMIT=3f2a9c1e11114222aaaa3f2a9c1e",
+    "Password:\nroot@3f9c0b1e52d7:/app#",
+    "if not password:\n    count+=1\n",
+    "password:\n  type: string\n",
+    "password = get_secret(\"db-password\")",
+    "mysql -u root -p shop1\nmkdir -p build1; docker run --name mysql -p3306:3306 image",
+    "find /var/lib/mysql -print",
     "cookie: chocolate chip",
     "fw_update_available_for_this_device jina_embeddings_v3_base_english_small_model",
 ];
@@ -177,6 +244,22 @@ fn current_keys_go_whole() {
 }
 
 #[test]
+fn a_key_goes_after_and_across_terminal_codes() {
+    let [on, off] = ["\x1b[01;31m\x1b[K", "\x1b[m\x1b[K"];
+    assert_removed(&format!("{on}§{off}"), &key("sk-", 40));
+    assert_removed(&format!("{on}§\n"), &key(&format!("sk-ant{off}-"), 40));
+    assert_removed("\x1b[2K§ \x1b[?25h§", &key("ghp_", 36));
+}
+
+#[test]
+fn the_first_rules_stay_as_they_were() {
+    let first = Redactor::of_first_rules();
+    let missed = format!("\x1b[K{} postgres://u:p#ss9Word@h mysql -pswordfish", key("sk-", 40));
+    assert_eq!(first.text(&missed), missed);
+    assert_eq!(first.text("docker://python:3.11@sha256:ab"), "docker://python:[redacted]@sha256:ab");
+}
+
+#[test]
 fn code_prose_and_placeholders_stay_whole() {
     let redactor = Redactor::default();
     for text in ORDINARY {
@@ -240,6 +323,11 @@ fn json_stays_valid_and_a_second_pass_changes_nothing() {
         "a1b2c3d4e5f6g7h8",
         "hunter22",
         "sid=",
+        "api_keys",
+        "mysql -p",
+        "sshpass -p ",
+        "(",
+        "- ",
     ];
     let redactor = Redactor::default();
     for _ in 0..4000 {
@@ -275,7 +363,17 @@ fn a_stream_finds_named_values_across_its_borders() {
 
 #[test]
 fn repeated_cues_take_linear_time() {
-    for unit in ["token=$", "AQ.", "password=a,", "cookie=a=1;", "\"token\":[\"a\",", "PRIVATE KEY-----"] {
+    for unit in [
+        "token=$",
+        "AQ.",
+        "password=a,",
+        "cookie=a=1;",
+        "\"token\":[\"a\",",
+        "PRIVATE KEY-----",
+        "://a:/",
+        "mysql -p",
+        "api_keys=a,",
+    ] {
         let started = Instant::now();
         Redactor::default().text(&unit.repeat(60_000 / unit.len()));
         assert!(started.elapsed() < Duration::from_secs(10), "{unit}");
