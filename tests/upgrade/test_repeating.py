@@ -61,3 +61,8 @@ def test_a_killed_run_resumes_with_its_last_cell_alone(main, released, original,
 def test_a_table_that_the_release_appended_counts_once_without_the_flag(main, ledger, answers, inputs):
     main(ledger, "import", inputs.folder / "more.csv", "--name", "scores")
     answers.assert_unchanged(main, ledger)
+
+
+def test_a_table_that_the_release_took_plainly_counts_once_with_append(main, ledger, answers, inputs):
+    main(ledger, "import", inputs.scores, "--append")
+    answers.assert_unchanged(main, ledger)

@@ -179,3 +179,106 @@ fn a_label_stays_text_and_travels_with_a_copy() {
         sandbox.fails(2, &["import", "r.csv", "--label", bad]);
     }
 }
+
+fn table(sandbox: &Sandbox, rows: &str, flags: &[&str]) {
+    sandbox.write("r.csv", rows.replace(' ', "\n").replace('_', " "));
+    sandbox.ok(&[&["import", "r.csv", "--name", "n"], flags].concat());
+}
+
+fn labelled_scores(history: &Value) -> Value {
+    let runs = history["candidates"][0]["runs"].as_array().unwrap();
+    runs.iter().map(|run| json!([run["label"], run["score"]])).collect()
+}
+
+#[test]
+fn a_gap_never_improves_a_score_in_history() {
+    for (sign, flags) in [(-1.0, &["--fresh"][..]), (1.0, &["--fresh", "--lower-is-better"])] {
+        let sandbox = Sandbox::new();
+        for rest in ["a,t1,".into(), format!("a,t1,{}", sign * 9.0), String::new()] {
+            table(&sandbox, &format!("model,task,reward a,t0,{sign} {rest}"), flags);
+        }
+        let history = sandbox.json(&["history", "n"]);
+        assert_eq!(scores(&history), [sign * 5.0; 3]);
+        assert_eq!(history["versions"][2]["candidates"][0]["run_score"], sign * 5.0);
+    }
+}
+
+#[test]
+fn runs_that_arrive_together_stay_apart() {
+    let nights = json!([["mon", 1.0], ["tue", 1.0], ["wed", 0.0]]);
+    let sandbox = Sandbox::new();
+    table(&sandbox, "run,model,task,reward mon,a,t,1 tue,a,t,1 wed,a,t,0", &[]);
+    let history = sandbox.json(&["history", "n"]);
+    assert_eq!(labelled_scores(&history), nights);
+    let environment = &history["candidates"][0]["environments"][0];
+    assert_eq!(json!([environment["flips"], environment["flaky"]]), json!([1, false]));
+
+    let sandbox = Sandbox::new();
+    table(&sandbox, "run,model,task,reward b10,a,t,0 b9,a,t,1", &[]);
+    assert_eq!(labelled_scores(&sandbox.json(&["history", "n"])), json!([["b9", 1.0], ["b10", 0.0]]));
+
+    let sandbox = Sandbox::new();
+    for (label, marks) in [("mon", "11"), ("tue", "11"), ("wed", "00")] {
+        import(&sandbox, "r.csv", marks, &["--label", label]);
+    }
+    assert_eq!(change(&sandbox, "n~2", "n"), json!(["new_run", 1.0, 0.0, 2, null]));
+    sandbox.ok(&["copy", "n", "--to", "other.db"]);
+    assert_eq!(labelled_scores(&sandbox.json(&["history", "n", "--ledger", "other.db"])), nights);
+    sandbox.ok(&["rm", "n~1"]);
+    assert_eq!(labelled_scores(&sandbox.json(&["history", "n"])), nights);
+}
+
+#[test]
+fn the_version_that_ran_last_is_matched_where_nights_add_up() {
+    for is_labelled in [true, false] {
+        let sandbox = Sandbox::new();
+        let night = |version: &str, label: &str| {
+            let flags: &[&str] = if is_labelled { &["--label", label] } else { &["--append"] };
+            table(&sandbox, &format!("model,task,reward agent_{version},t,1"), flags);
+        };
+        let pairs = |old: &str| -> Value {
+            let change = sandbox.json(&["compare", old, "n", "--gate"]);
+            change["pairs"].as_array().unwrap().iter().map(|pair| json!([pair["b"], pair["a"]])).collect()
+        };
+        [("v2", "mon"), ("v1", "tue"), ("v3", "wed")]
+            .iter()
+            .for_each(|(version, label)| night(version, label));
+        assert_eq!(pairs("n~1"), json!([["agent v1", "agent v3"]]));
+        assert_eq!(pairs("n~2"), json!([["agent v2", "agent v3"]]));
+        sandbox.run(&["compare", "n~1", "n", "--gate", "--candidate", "agent v2"]).exits(6);
+        sandbox.run(&["compare", "n", "n", "--gate"]).exits(6);
+    }
+
+    // Versions that run side by side supersede nothing.
+    let sandbox = Sandbox::new();
+    for (version, label) in [("v1", "mon"), ("v2", "mon"), ("v2", "tue")] {
+        table(&sandbox, &format!("model,task,reward agent_{version},t,1"), &["--label", label]);
+    }
+    sandbox.run(&["compare", "n~1", "n", "--gate"]).exits(6);
+}
+
+#[test]
+fn a_correction_is_no_run_in_another_experiment_either() {
+    let sandbox = Sandbox::new();
+    for name in ["n", "m"] {
+        import(&sandbox, "r.csv", "1111", &["--name", name, "--label", "mon"]);
+    }
+    import(&sandbox, "r.csv", "1110", &["--name", "m", "--label", "mon", "--replace"]);
+    assert_eq!(change(&sandbox, "n", "m"), json!(["corrected", 1.0, 0.75, 1, "only_corrected"]));
+    assert_eq!(change(&sandbox, "m", "n")[4], "only_corrected");
+}
+
+#[test]
+fn an_imported_namesake_does_not_stand_for_a_candidate_that_was_run() {
+    let sandbox = Sandbox::new();
+    sandbox.write("project/tasks.csv", "id,prompt\nt0,?\n");
+    sandbox.write(
+        "project/experiment.toml",
+        "name = 'n'\nenvironments = 'tasks.csv'\nverifier = 'true'\n[[candidates]]\nname = 'a'\ncommand = 'cat'\n",
+    );
+    sandbox.ok(&["run", "project"]);
+    import(&sandbox, "r.csv", "0", &[]);
+    let history = sandbox.json(&["history", "n"]);
+    assert_eq!((scores(&history), history["candidates"].as_array().unwrap().len()), (vec![1.0], 2));
+    assert_eq!(change(&sandbox, "n~1", "n")[4], "nothing_new");
+}

@@ -233,3 +233,30 @@ fn a_column_gives_the_endings_only_if_it_holds_nothing_else() {
     bench.write("t.csv", "model,task,reward,stop\na,1,0,happy\n");
     assert_has(&bench.refused("t.csv", &columns(&["ending=stop"])), &["line 2", "is not finished"]);
 }
+
+#[test]
+fn a_label_beside_a_run_column_counts_no_night_again() {
+    let table = |runs: &[&str]| {
+        format!(
+            "run,model,task,reward\n{}",
+            runs.iter().map(|run| format!("{run},a,t,1\n")).collect::<String>()
+        )
+    };
+    let bench = Bench::new();
+    assert_eq!(bench.take("r.csv", &table(&["mon"]), "label=mon"), 1);
+    assert_eq!(bench.take("r.csv", &table(&["mon", "tue"]), "label=tue"), 1);
+    assert_eq!(bench.take("r.csv", &table(&["mon", "tue", "wed"]), "append,label=wed"), 1);
+    assert_eq!(bench.labels(), ["mon", "tue", "wed"]);
+    assert_has(
+        &bench.refuse("r.csv", &table(&["wed", "thu"]), "label=4f2a"),
+        &["\"wed\"", "leave out --label"],
+    );
+
+    let bench = Bench::new();
+    for label in ["label=1", "label=2", "label=x"] {
+        assert_eq!(bench.take("r.csv", &table(&["1", "2"]), label), 2);
+    }
+    for flags in ["label=y", ""] {
+        assert_has(&bench.refuse("r.csv", &table(&["1", "2", "3"]), flags), &["--fresh", "repetition=run"]);
+    }
+}

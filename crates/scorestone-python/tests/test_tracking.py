@@ -82,3 +82,65 @@ def test_an_import_takes_a_label(room, tmp_path):
     for label in ["mon", "tue", "mon"]:
         room.import_results(table, label=label)
     assert [version["label"] for version in room.history("t").versions] == ["tue", "mon"]
+
+
+def publish_each_and_raise(room):
+    with pytest.raises(KeyError), room.experiment("x") as experiment:
+        for task in range(3):
+            loop(experiment, [task])
+            experiment.publish()
+        raise KeyError
+
+
+def publish_what_was_left(room):
+    loop(room.experiment("x"), range(3))
+    room.experiment("x").publish()
+
+
+def block_for_each(room, tasks=range(3)):
+    for task in tasks:
+        with room.experiment("x") as experiment:
+            loop(experiment, [task])
+
+
+def one_block(room, tasks):
+    with room.experiment("x") as experiment:
+        loop(experiment, tasks)
+
+
+@pytest.mark.parametrize("stop", [publish_each_and_raise, publish_what_was_left, block_for_each])
+@pytest.mark.parametrize("again", [one_block, block_for_each])
+@pytest.mark.parametrize("whole_runs", [0, 1])
+def test_starting_over_is_warned_of_though_all_was_published(room, stop, again, whole_runs):
+    for _ in range(whole_runs):
+        one_block(room, range(6))
+    stop(room)
+    with pytest.warns(scorestone.ResultsWarning, match="recorded"):
+        again(room, range(6))
+    again(room, range(6))
+
+
+@pytest.mark.parametrize("run", [one_block, block_for_each])
+def test_further_repetitions_of_a_whole_run_are_not_warned(room, run):
+    for tasks in [[0, 0, 1, 1, 2, 2], [0, 1, 2, 0, 1, 2], [2, 0, 1], [1, 1, 2, 2, 0, 0]]:
+        run(room, tasks)
+
+
+def test_a_label_that_comes_back_is_warned_of(room):
+    for label in ["mon", "tue"]:
+        with room.experiment("x", label=label) as experiment:
+            loop(experiment, range(2))
+    with pytest.warns(scorestone.ResultsWarning), room.experiment("x", label="mon") as experiment:
+        loop(experiment, [0])
+
+
+@pytest.mark.parametrize("first", [None, "mon", "wed", "9"])
+def test_a_night_that_was_left_pending_is_a_run_of_its_own(room, first):
+    with room.experiment("x", label="sun") as experiment:
+        loop(experiment, range(6))
+    loop(room.experiment("x", label=first), range(6))
+    with room.experiment("x", label="tue") as experiment:
+        experiment.record_many({"candidate": "a", "environment": task, "passed": False} for task in range(6))
+    runs = room.history("x").candidates[0]["runs"]
+    assert [(run["label"], run["score"]) for run in runs] == [("sun", 1), (None, 1), ("tue", 0)]
+    assert not room.scorebook_bounded("x").change_from(room.scorebook_bounded("x~1"), max_drop=0.9).passed

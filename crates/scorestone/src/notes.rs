@@ -25,6 +25,22 @@ pub struct ImportedTable {
     pub label: Option<RunLabel>,
 }
 
+impl ImportedTable {
+    /// The rows of a table that one value of its `run` column names. They are logged after the table.
+    pub fn part(content: Digest, run: RunKey, name: RunLabel) -> Self {
+        Self { file: Self::no_file(), content, run, label: Some(name) }
+    }
+
+    /// Whether it is such a [`part`](Self::part).
+    pub fn is_part(&self) -> bool {
+        self.file == Self::no_file()
+    }
+
+    fn no_file() -> Digest {
+        Digest::of(["run column"])
+    }
+}
+
 pub(crate) enum Note {
     Label(Digest, RunLabel),
     /// Its writer stopped before the end of its work.
@@ -142,13 +158,17 @@ impl Notes {
         self.0.iter().any(|note| matches!(note, Note::Unfinished(of) if *of == key))
     }
 
-    /// The runs of its tables. An experiment's first run is `None`.
-    pub(crate) fn runs(&self) -> HashSet<Option<Digest>> {
-        let tables = self.0.iter().flat_map(|note| match note {
+    /// The tables of every experiment that has this Scorebook.
+    pub(crate) fn tables(&self) -> impl Iterator<Item = &ImportedTable> {
+        self.0.iter().flat_map(|note| match note {
             Note::Tables(log) => &log.tables[..],
             _ => &[],
-        });
-        tables.map(|table| table.run.digest).collect()
+        })
+    }
+
+    /// The runs of its tables. An experiment's first run is `None`.
+    pub(crate) fn runs(&self) -> HashSet<Option<Digest>> {
+        self.tables().filter(|table| !table.is_part()).map(|table| table.run.digest).collect()
     }
 
     /// The experiment's own log, or else that of the one that it was copied from.

@@ -27,6 +27,8 @@ pub(crate) struct TableRows {
     pub(crate) name_their_runs: bool,
     /// The one run that they all name, if there is one.
     pub(crate) only_name: Option<RunLabel>,
+    /// Each name with the digest of its rows, the earliest run first. Empty unless they all name their runs.
+    pub(crate) parts: Vec<(String, Digest)>,
     /// The run that they were read as.
     pub(crate) run: RunKey,
 }

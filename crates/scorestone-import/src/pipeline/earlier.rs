@@ -130,6 +130,37 @@ impl Tables<'_> {
         Ok(())
     }
 
+    /// The sources all of whose rows the first rules stored as the experiment's first run.
+    pub(super) fn first_taken_plainly(
+        &self,
+        group: &Group,
+        merging: &mut Merging<'_>,
+    ) -> Result<HashSet<usize>, Error> {
+        // Reading them as that run has given equal rows today's rules, so what an earlier pass found stands.
+        let sources = group.tables.iter().map(|(source, _)| *source);
+        let found: HashSet<usize> =
+            sources.filter(|&source| self.settled[source].run == Some(Run::default())).collect();
+        let is_plain = |held: &Offer| held.provenance().is_some_and(|it| it.position.series == 0);
+        merging.load_rules(is_plain)?;
+        let is_first = |held: &&Offer| is_plain(held) && held.rules().version == ImportRules::FIRST.version;
+        let Some(sample) = merging.held().iter().find(is_first).and_then(Offer::scored).map(|it| it.id)
+        else {
+            return Ok(found);
+        };
+        let scorer =
+            if let Some(Grader::Tool { scorer, .. }) = merging.grader(sample)? { scorer } else { None };
+        let first = merging.held().iter().filter(is_first);
+        let held = first.filter_map(|held| held.origin().zip(held.scored())).collect();
+        let attempts = group.offers.iter().zip(&group.arrivals).filter(|(row, _)| row.scored().is_some());
+        let counts = attempts.counts_by(|(_, arrival)| arrival.source);
+        let is_held = |(source, rows): &&(usize, TableRows)| {
+            let plain = TableRows { run: Run::default().key, ..rows.clone() };
+            let first = self.first_reading(*source, &plain, &held, scorer.as_ref());
+            !first.is_corrected && counts.get(source) == Some(&first.origins.iter().unique().count())
+        };
+        Ok(group.tables.iter().filter(is_held).map(|(source, _)| *source).chain(found).collect())
+    }
+
     /// The origins under which the first rules stored a table. They kept no mark of the file, so it is read again
     /// as they would have: with today's columns or none, and with today's scorer or that of the experiment.
     fn first_reading(

@@ -167,12 +167,12 @@ impl Import<'_> {
     ) -> Result<Findings, Error> {
         let mut findings = Findings::new(settled);
         for ((name, group), merging) in groups.iter().zip(mergings) {
-            let runs = Runs::new(name, group, merging, (self.sources, self.options))?;
+            let tables = Tables { sources: self.sources, settled, options: self.options };
+            let runs = Runs::new(name, group, merging, &tables)?;
             if !runs.settle(merging, &mut findings)? {
                 continue;
             }
-            Tables { sources: self.sources, settled, options: self.options }
-                .supersede(name, group, merging)?;
+            tables.supersede(name, group, merging)?;
             proofs::examine(name, group, merging, (self.sources, self.options), &mut findings)?;
         }
         findings.ambiguities.extend(proofs::unused_scorers(groups.values(), self.options));

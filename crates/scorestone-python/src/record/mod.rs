@@ -1,6 +1,7 @@
 //! Recording Attempts from the user's own loop.
 
 mod keywords;
+mod passes;
 mod repeats;
 mod row;
 mod values;
@@ -75,6 +76,7 @@ impl Experiment {
         py: Python<'_>,
         publish: impl FnOnce(scorestone::Experiment) -> scorestone::Result<Option<Merged>> + Send,
     ) -> Result<Option<String>> {
+        self.repeats.publish();
         calls::long(py, &self.room, |room| {
             // Publishing is a write, which would create the ledger.
             if !room.experiments()?.iter().any(|listed| listed.name == self.name) {
@@ -248,11 +250,11 @@ impl Experiment {
 
     #[pyo3(signature = (*exception))]
     fn __exit__(&self, py: Python<'_>, exception: &Bound<'_, PyTuple>) -> Result {
-        self.repeats.leave();
+        let has_recorded = self.repeats.leave();
         if exception.iter().all(|part| part.is_none()) {
             return self.publish(py, None).map(drop);
         }
-        self.publish_by(py, |experiment| experiment.publish_unfinished()).map(drop)
+        self.publish_by(py, |experiment| experiment.publish_unfinished(has_recorded)).map(drop)
     }
 
     fn __repr__(&self) -> String {

@@ -37,9 +37,12 @@ pub fn change(change: &Change, medium: Medium, top: Option<usize>) -> String {
         .iter()
         .map(|one| if one.pair.a == one.pair.b { one.pair.b.to_string() } else { label(&one.pair) })
         .collect();
-    for (what, names) in
-        [("Nothing new of", &idle), ("Only in old:", &change.only_old), ("Only in new:", &change.only_new)]
-    {
+    for (what, names) in [
+        ("Nothing new of", &idle),
+        ("Only in old:", &change.only_old),
+        ("Only in new:", &change.only_new),
+        ("A later version has superseded", &change.superseded),
+    ] {
         if !names.is_empty() {
             let names = text::first_few(names.iter().map(|name| page.name(name)), 5);
             page.note(&format!("{what} {names}."));

@@ -145,6 +145,10 @@ pub(crate) fn notes(pairs: &[&Pair], tests: u64, difference: &str, lower_is_bett
         "The difference is {difference} in mean reward{direction}. A verdict needs the sign-flip test on \
          the environments' differences{adjusted} to give p < {SIGNIFICANCE}."
     )];
+    let is_undecided = |pair: &Pair| !matches!(pair.verdict, Verdict::ABetter | Verdict::BBetter);
+    if pairs.iter().any(|pair| pair.p_holm < SIGNIFICANCE && is_undecided(pair)) {
+        notes.push("Where one has many more repetitions, shuffling them between the two must agree.".into());
+    }
     if any(Verdict::TooFewDisagreements) {
         notes.push("† Too few disagreements to decide, even had they all gone one way.".into());
     }

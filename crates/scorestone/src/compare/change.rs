@@ -10,17 +10,17 @@ use super::lineage::Lineage;
 use super::matching::{Counterparts, heirs};
 use super::matrix::each_cell;
 use super::noise::StrictChanges;
-use super::pair::{Rewards, TIE};
+use super::pair::{Family, Rewards, TIE};
 use super::results::Results;
 use super::succession::{ChangeKind, Kinship, Sides, Succession};
+use super::superseded::{can_succeed, superseded};
 use super::yardstick::Yardstick;
 use super::{
     CompareError, DropTest, Flip, Gate, GateFailure, GateReason, Matching, Pair, Result, SIGNIFICANCE,
-    Source, Square,
+    Source, Square, runs,
 };
 use crate::explain::Step;
 use crate::record::Candidate;
-use crate::stats::Holm;
 use crate::{AttemptId, Cell, Scorebook, summary};
 
 /// What changed from one Scorebook to another. Serialised, it is the command line's JSON.
@@ -39,6 +39,8 @@ pub struct Change {
     pub only_old: Vec<String>,
     /// Candidates of NEW that are no one's counterpart.
     pub only_new: Vec<String>,
+    /// Candidates of OLD that were not run again, as a later version of their agent was in OLD. No gate fails them.
+    pub superseded: Vec<String>,
     /// Environments whose definition changed, so that a flip there may be no doing of the candidate's.
     pub changed_environments: summary::Changed,
     /// The Assessments that only one of two versions has, and what they moved on NEW's Attempts.
@@ -117,7 +119,16 @@ impl Change {
             (0..old.candidates().len()).map(|index| heirs(old, new, lineage, index)).collect();
         let inherited: HashSet<&Candidate> = heirs.iter().flatten().copied().collect();
         let is_known = |candidate: &Candidate| inherited.contains(candidate);
-        let counterparts = Counterparts::new(inherited.iter().copied(), new.candidates(), is_known);
+        let outdated = superseded(old, &before, 0..old.candidates().len())?;
+        let current = heirs.iter().enumerate().filter(|(index, _)| !outdated.contains(index));
+        let current: HashSet<&Candidate> = current.flat_map(|(_, heirs)| heirs).copied().collect();
+        let arrivals = selection.new.iter().copied().filter(|&index| !is_known(&new.candidates()[index]));
+        let passed_over = superseded(new, &after, arrivals.filter(|_| kinship == Kinship::Versions))?;
+        let passed_over: HashSet<_> = passed_over.iter().map(|&index| &new.candidates()[index]).collect();
+        let counterparts = Counterparts::new(current, new.candidates(), |candidate| {
+            is_known(candidate) || passed_over.contains(candidate)
+        });
+        let mut superseded = Vec::new();
         let mut new_scores = vec![0.0; new.candidates().len()];
         new.summary().candidates.iter().for_each(|row| new_scores[row.index] = row.strict_reward_mean);
         let mut matches = Vec::new();
@@ -129,13 +140,22 @@ impl Change {
             let earlier = &before[row.index];
             let known: HashSet<AttemptId> = earlier.attempts().collect();
             let has_new = |index: usize| after[index].attempts().any(|attempt| !known.contains(&attempt));
-            let found: Vec<usize> = if selection.chosen {
-                selection.new.clone()
-            } else {
-                heirs[row.index].iter().filter_map(|heir| counterparts.of(heir, has_new)).collect()
-            };
+            let is_outdated = outdated.contains(&row.index);
+            let mut found = if selection.chosen { selection.new.clone() } else { Vec::new() };
+            let mut do_nights_add_up = false;
+            for heir in heirs[row.index].iter().filter(|_| !selection.chosen) {
+                let same = new.candidates().binary_search(heir).ok();
+                let counterpart = if is_outdated { same } else { counterparts.of(heir, has_new) };
+                found.extend(match same.zip(counterpart).filter(|(same, other)| same != other) {
+                    Some((same, other)) if !can_succeed(new, &after[same], &after[other])? => Some(same),
+                    _ => counterpart,
+                });
+                do_nights_add_up |=
+                    same.is_some_and(|same| after[same].attempts().any(|attempt| known.contains(&attempt)));
+            }
+            let is_superseded = is_outdated && matching == Matching::ByName;
             if found.is_empty() {
-                only_old.push(row.name.clone());
+                if is_superseded { &mut superseded } else { &mut only_old }.push(row.name.clone());
             }
             for index in found {
                 matched.insert(index);
@@ -144,6 +164,16 @@ impl Change {
                 let board_scores = is_only_reviewed.then_some([row.strict_reward_mean, new_scores[index]]);
                 if board_scores.is_some_and(|[old, new]| (old - new).abs() > TIE) {
                     step.kind = ChangeKind::Corrected;
+                }
+                if is_superseded && matches!(step.kind, ChangeKind::Corrected | ChangeKind::Unchanged) {
+                    superseded.push(row.name.clone());
+                    if step.kind == ChangeKind::Unchanged {
+                        continue;
+                    }
+                }
+                let has_inherited = step.shared > 0 || (do_nights_add_up && kinship == Kinship::Versions);
+                if step.kind == ChangeKind::NewRun && has_inherited {
+                    step.own = runs::last(new, step.own)?;
                 }
                 let compared =
                     if step.kind == ChangeKind::NewRun { &step.own } else { &after[index] }.clone();
@@ -156,7 +186,7 @@ impl Change {
 
         // A candidate that was not run again is no test, and must not weaken the others'.
         let tests = matches.iter().filter(|one| one.step.kind != ChangeKind::Unchanged);
-        let family = Holm::new(tests.map(|one| (one.pair.p, 1)));
+        let family = Family::of(tests.map(|one| &one.pair));
         let pairs = matches
             .into_iter()
             .map(|one| one.finish(&family, &environments.names, of_old, yardstick))
@@ -173,6 +203,7 @@ impl Change {
             pairs,
             only_old,
             only_new,
+            superseded,
             changed_environments: environments.redefined(),
             steps,
             gate: None,
@@ -199,7 +230,9 @@ impl Change {
         let failure = |candidate: &str, reason| GateFailure { candidate: candidate.into(), reason };
         let explained = tests.iter().flatten().filter(|test| test.p_holm >= SIGNIFICANCE);
         let explained: HashSet<&str> = explained.map(|test| &*test.candidate).collect();
-        let matched = self.pairs.iter().filter_map(|one| {
+        let superseded: HashSet<&str> = self.superseded.iter().map(String::as_str).collect();
+        let gated = self.pairs.iter().filter(|one| !superseded.contains(&*one.pair.b));
+        let matched = gated.filter_map(|one| {
             let allowed = if explained.contains(&*one.pair.b) { f64::INFINITY } else { max_drop };
             Some(failure(&one.pair.b, one.objection(allowed)?))
         });
@@ -252,7 +285,7 @@ impl Match<'_> {
     /// The first `of_old` of `environments` are OLD's.
     fn finish(
         self,
-        family: &Holm,
+        family: &Family,
         environments: &[Arc<str>],
         of_old: usize,
         yardstick: Yardstick,

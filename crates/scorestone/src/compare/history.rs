@@ -11,7 +11,9 @@ use super::matching::Counterparts;
 use super::pair::TIE;
 use super::results::Results;
 use super::succession::{ChangeKind, Kinship, Sides, Succession};
-use super::trend::{Line, Moment, Trend};
+use super::superseded::can_succeed;
+use super::trend::{Line, Moment, RunScore, Trend};
+use super::yardstick::Worst;
 use super::{CompareError, MAX_ATTEMPTS, Result};
 use crate::record::{Candidate, Logged};
 use crate::summary::Reviewed;
@@ -54,7 +56,7 @@ pub struct VersionScore {
     pub kind: ChangeKind,
     /// Its score on the version's leaderboard, over all the runs that it holds.
     pub strict_reward_mean: f64,
-    /// The score of the one run that the version brought or changed.
+    /// The score of the last run that the version brought or changed.
     pub run_score: Option<f64>,
 }
 
@@ -75,11 +77,15 @@ impl History {
         experiment
             .room
             .each_version(name, limits, |entry, book, previous| walk.add(entry, book, previous))?;
-        let Walk { mut versions, lines, ranks, environments, lower_is_better, .. } = walk;
+        let Walk { mut versions, lines, ranks, environments, lower_is_better, run_scores, worst, .. } = walk;
+        let scores = versions.iter_mut().flat_map(|version| &mut version.candidates);
+        for (score, run_score) in scores.zip(run_scores) {
+            score.run_score = run_score.map(|run_score| run_score.with(&worst));
+        }
         versions.reverse();
         let mut lines: Vec<_> = lines.into_iter().enumerate().collect();
         lines.sort_by_key(|(line, _)| ranks.get(line).copied().unwrap_or(usize::MAX));
-        let trends = lines.into_iter().map(|(_, line)| line.finish(&environments.names));
+        let trends = lines.into_iter().map(|(_, line)| line.finish(&environments.names, &worst));
         let candidates = trends.filter(|trend| !trend.runs.is_empty()).collect();
         Ok((!versions.is_empty()).then(|| Self { name: name.clone(), lower_is_better, versions, candidates }))
     }
@@ -96,6 +102,9 @@ struct Standing {
 #[derive(Default)]
 struct Walk {
     versions: Vec<HistoryVersion>,
+    /// For each candidate of each of them in turn.
+    run_scores: Vec<Option<RunScore>>,
+    worst: Worst,
     standings: HashMap<Candidate, Standing>,
     lines: Vec<Line>,
     /// The candidate that each line has come to, with the line's index.
@@ -121,9 +130,9 @@ impl Walk {
         }
         let mut changed = self.changed_results(book, &scorecards)?;
         if lineage.is_some() {
-            self.regroup(&fates, &changed, book);
+            self.regroup(&fates, &changed);
         }
-        self.follow_heads(book, &changed);
+        self.follow_heads(book, &changed)?;
 
         let sides = previous
             .map(|previous| Sides::new(previous, book, Kinship::Versions, lineage.as_ref()))
@@ -131,7 +140,8 @@ impl Walk {
         let is_only_reviewed =
             previous.is_some_and(|previous| previous.certified_id() == book.certified_id());
         let summary = book.summary();
-        let moment = Moment { number: entry.version.number, label: entry.label.as_ref(), summary };
+        let moment = Moment { number: entry.version.number, label: entry.label.as_ref(), book };
+        self.worst.add(summary);
         let mut earlier = std::mem::take(&mut self.standings);
         let mut scores = Vec::new();
         self.ranks.clear();
@@ -148,7 +158,8 @@ impl Walk {
                 kind = step.kind;
                 if kind != ChangeKind::Unchanged || self.heads.contains_key(candidate) {
                     self.count(if kind == ChangeKind::Amended { &after } else { &step.own })?;
-                    run_score = self.line_of(candidate).advance(step, [&standing.results, &after], &moment);
+                    run_score =
+                        self.line_of(candidate).advance(step, [&standing.results, &after], &moment)?;
                 }
                 standing.scorecards = std::mem::take(&mut scorecards[row.index]);
                 standing.results = after;
@@ -163,7 +174,8 @@ impl Walk {
             }
             self.standings.insert(candidate.clone(), standing);
             let strict_reward_mean = row.strict_reward_mean;
-            scores.push(VersionScore { name: row.name.clone(), kind, strict_reward_mean, run_score });
+            scores.push(VersionScore { name: row.name.clone(), kind, strict_reward_mean, run_score: None });
+            self.run_scores.push(run_score);
         }
         self.lower_is_better = summary.lower_is_better;
         self.versions.push(HistoryVersion { entry, review: summary.review, candidates: scores });
@@ -199,13 +211,13 @@ impl Walk {
         self.standings.values_mut().for_each(|standing| standing.scorecards.clear());
     }
 
-    fn regroup(&mut self, fates: &HashMap<u32, Option<u32>>, now: &[Option<Results>], book: &Scorebook) {
+    fn regroup(&mut self, fates: &HashMap<u32, Option<u32>>, now: &[Option<Results>]) {
         let placed = now.iter().flatten().flat_map(Results::placed);
         let found: HashMap<AttemptId, u32> = placed.map(|(number, trial)| (trial.attempt, number)).collect();
         for standing in self.standings.values_mut() {
             standing.results.regroup(fates, &found);
         }
-        self.lines.iter_mut().for_each(|line| line.regroup(fates, &found, book.summary()));
+        self.lines.iter_mut().for_each(|line| line.regroup(fates, &found));
     }
 
     /// The entries of each candidate whose Scorecards are not those of the version before.
@@ -240,7 +252,7 @@ impl Walk {
     }
 
     /// Hands each line on to the new set-up or version that stands for its candidate.
-    fn follow_heads(&mut self, book: &Scorebook, changed: &[Option<Results>]) {
+    fn follow_heads(&mut self, book: &Scorebook, changed: &[Option<Results>]) -> Result<()> {
         let is_known = |candidate: &Candidate| {
             self.standings.contains_key(candidate) || self.heads.contains_key(candidate)
         };
@@ -252,9 +264,12 @@ impl Walk {
                 let before = self.standings.get(head).map(|standing| ids(&standing.results));
                 changed[index].as_ref().is_some_and(|after| Some(ids(after)) != before)
             };
-            moves.extend(
-                counterparts.of(head, has_new).map(|index| (head.clone(), &book.candidates()[index])),
-            );
+            let Some(index) = counterparts.of(head, has_new) else { continue };
+            let stays = book.candidates().binary_search(head).is_ok_and(|same| same != index);
+            match self.standings.get(head).zip(changed[index].as_ref()).filter(|_| stays) {
+                Some((earlier, later)) if !can_succeed(book, &earlier.results, later)? => {}
+                _ => moves.push((head.clone(), &book.candidates()[index])),
+            }
         }
         for (head, successor) in moves {
             if !self.heads.contains_key(successor)
@@ -263,6 +278,7 @@ impl Walk {
                 self.heads.insert(successor.clone(), line);
             }
         }
+        Ok(())
     }
 
     fn line_of(&mut self, candidate: &Candidate) -> &mut Line {

@@ -20,6 +20,8 @@ pub struct Square {
     pub(super) leaves_unit_range: bool,
     /// The sum of the rewards' squared distances from their mean.
     spread: f64,
+    /// The first reward, and the nearest other one if there is any. Sums alone hide the step of rewards.
+    pub(super) neighbours: [f64; 2],
 }
 
 impl Square {
@@ -32,8 +34,20 @@ impl Square {
             let earlier = f64::from(self.tally.verdicts);
             self.spread += Difference::between(reward, mean).value.powi(2) * earlier / (earlier + 1.0);
         }
+        if let Some(reward) = outcome.and_then(Outcome::reward) {
+            self.add_neighbour(reward);
+        }
         self.tally.add(outcome);
         self.leaves_unit_range |= outcome.is_some_and(Outcome::leaves_unit_range);
+    }
+
+    fn add_neighbour(&mut self, reward: f64) {
+        let [first, nearest] = self.neighbours;
+        if self.tally.verdicts == 0 {
+            self.neighbours = [reward; 2];
+        } else if reward != first && (nearest == first || (reward - first).abs() < (nearest - first).abs()) {
+            self.neighbours = [first, reward];
+        }
     }
 
     /// The rewards of the verdicts.

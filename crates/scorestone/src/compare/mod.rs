@@ -39,10 +39,12 @@ mod noise;
 mod pair;
 mod power;
 mod results;
+mod runs;
 #[cfg(test)]
 mod simulations;
 mod source;
 mod succession;
+mod superseded;
 mod suspects;
 #[cfg(test)]
 mod tests;

@@ -61,28 +61,18 @@ impl Results {
     }
 
     /// Moves each Attempt to the environment where it is now `found`, and all else as the `fates` of the
-    /// environments say. Returns whether anything moved.
-    pub(super) fn regroup(
-        &mut self,
-        fates: &HashMap<u32, Option<u32>>,
-        found: &HashMap<AttemptId, u32>,
-    ) -> bool {
-        let mut has_moved = false;
+    /// environments say.
+    pub(super) fn regroup(&mut self, fates: &HashMap<u32, Option<u32>>, found: &HashMap<AttemptId, u32>) {
         for (number, entries) in std::mem::take(&mut self.0) {
             let fate = fates.get(&number).copied().unwrap_or(Some(number));
-            if entries.missing > 0 {
-                has_moved |= fate != Some(number);
-                if let Some(heir) = fate {
-                    self.0.entry(heir).or_default().missing += entries.missing;
-                }
+            if let Some(heir) = fate.filter(|_| entries.missing > 0) {
+                self.0.entry(heir).or_default().missing += entries.missing;
             }
             for trial in entries.trials {
                 let heir = found.get(&trial.attempt).copied().or(fate).unwrap_or(number);
-                has_moved |= heir != number;
                 self.0.entry(heir).or_default().trials.push(trial);
             }
         }
-        has_moved
     }
 
     /// Each Attempt with the number of its environment.

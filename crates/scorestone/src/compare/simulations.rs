@@ -182,3 +182,34 @@ fn a_plan_has_the_power_that_it_is_for() {
         }
     }
 }
+
+#[test]
+fn a_verdict_is_no_more_often_false_for_one_repetition_against_nine() {
+    let mut random = Rng::with_seed(16);
+    let alarms = share(3000, || {
+        let levels: Vec<f64> = (0..20).map(|_| 0.2 * random.f64()).collect();
+        let [a, b] = [1, 9].map(|repetitions| {
+            let mut squares: Vec<Square> = (0..20).map(Square::of).collect();
+            for (square, &level) in squares.iter_mut().zip(&levels) {
+                (0..repetitions).for_each(|_| square.add(Some(coin(&mut random, level))));
+            }
+            Rewards::new("", &squares, 1.0)
+        });
+        let pair = Pair::test(&a, &b, 20);
+        let family = pair::Family::of([&pair].into_iter());
+        matches!(pair.among(&family).verdict, Verdict::ABetter | Verdict::BBetter)
+    });
+    assert!(alarms <= 0.05, "{alarms}");
+}
+
+#[test]
+fn the_step_of_rewards_is_not_that_of_their_sums() {
+    for rewards in [&[1.0, 1.0, 0.0, 1.0][..], &[0.0, 1.0, 0.5, 0.5], &[0.9, 1.0, 1.0]] {
+        let mut squares: Vec<Square> = (0..10).map(Square::of).collect();
+        for square in &mut squares {
+            rewards.iter().for_each(|&reward| square.add(Some(Outcome::graded(reward, None, false))));
+        }
+        let step = Variance::of(&[squares]).unwrap().scatter(1.0).step;
+        assert!((step - (rewards[0] - rewards[2]).abs()).abs() < 1e-9, "{rewards:?}: {step}");
+    }
+}

@@ -52,6 +52,8 @@ pub(super) struct Sides<'a> {
     kinship: Kinship,
     lineage: Option<&'a Lineage>,
     replaced_rows: ReplacedRows,
+    /// The series of the labelled runs of which two experiments took the very same table.
+    common_runs: HashSet<i64>,
 }
 
 /// What it means that a table's row in NEW stands where OLD had another.
@@ -81,7 +83,9 @@ impl<'a> Sides<'a> {
             let is_earlier = |run: &Option<_>| run.is_none() || earlier.contains(run);
             if runs.iter().all(is_earlier) { ReplacedRows::AreCorrections } else { ReplacedRows::GoByOrigin }
         };
-        Ok(Self { old, new, kinship, lineage, replaced_rows })
+        let common_runs =
+            if kinship == Kinship::Strangers { common_runs(old, new)? } else { HashSet::default() };
+        Ok(Self { old, new, kinship, lineage, replaced_rows, common_runs })
     }
 
     pub(super) fn succession(
@@ -184,8 +188,10 @@ impl<'a> Sides<'a> {
                 let facts = self.new.facts(id)?;
                 let scope = facts.origin_scope();
                 let is_row = matches!(scope, OriginScope::LabelledRow | OriginScope::UnlabelledRow);
+                let is_unlinked = self.replaced_rows == ReplacedRows::AreOtherRuns
+                    && !self.common_runs.contains(&facts.provenance.position.series);
                 match gone.remove(&facts.provenance.origin).filter(|_| scope != OriginScope::Cell) {
-                    Some(_) if is_row && self.replaced_rows == ReplacedRows::AreOtherRuns => return Ok(None),
+                    Some(_) if is_row && is_unlinked => return Ok(None),
                     Some(corrected) => drop(corrections.insert(id, corrected)),
                     None if is_row && self.replaced_rows == ReplacedRows::AreCorrections => reread.push(id),
                     None if shared.is_empty() && corrections.is_empty() => return Ok(None),
@@ -196,6 +202,19 @@ impl<'a> Sides<'a> {
         }
         Ok(Some(corrections))
     }
+}
+
+/// Where rows of such a run differ now, one side has corrected them.
+fn common_runs(old: &Scorebook, new: &Scorebook) -> Result<HashSet<i64>> {
+    let tables = |book: &Scorebook| -> Result<HashSet<_>> {
+        let notes = book.notes()?;
+        Ok(notes
+            .tables()
+            .filter(|table| table.run.is_labelled())
+            .map(|table| (table.content, table.run))
+            .collect())
+    };
+    Ok(tables(old)?.intersection(&tables(new)?).map(|(_, run)| run.series).collect())
 }
 
 impl Succession {

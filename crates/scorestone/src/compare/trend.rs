@@ -1,18 +1,18 @@
 //! One candidate through the versions of an experiment: its runs, and what flipped from one to the next.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
 use serde::Serialize;
 
-use super::Direction;
 use super::pair::TIE;
-use super::results::Results;
+use super::results::{Entries, Results};
 use super::succession::{ChangeKind, Succession};
+use super::yardstick::{StrictMean, Worst};
+use super::{Direction, Result, runs};
 use crate::record::Tally;
-use crate::summary::Summary;
-use crate::{AttemptId, RunLabel};
+use crate::{AttemptId, RunLabel, Scorebook};
 
 /// A candidate over time. It goes on under a new set-up or version where `compare` would match the two.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -32,9 +32,9 @@ pub struct Trend {
 pub struct TrendPoint {
     /// The number of the version that brought it.
     pub version: u64,
-    /// That version's label.
+    /// Its label, or else that version's.
     pub label: Option<RunLabel>,
-    /// Its strict reward mean, over the environments in which it has entries.
+    /// Its strict reward mean, over its own environments and those that the candidate had before.
     pub score: f64,
 }
 
@@ -58,7 +58,7 @@ pub struct EnvironmentTrend {
 pub struct LastFlip {
     /// The number of the version that brought it.
     pub version: u64,
-    /// That version's label.
+    /// The label of its run.
     pub label: Option<RunLabel>,
     /// Which way it went.
     pub direction: Direction,
@@ -72,14 +72,57 @@ pub struct LastFlip {
 pub(super) struct Moment<'a> {
     pub(super) number: u64,
     pub(super) label: Option<&'a RunLabel>,
-    pub(super) summary: &'a Summary,
+    pub(super) book: &'a Scorebook,
+}
+
+impl Moment<'_> {
+    fn sign(&self) -> f64 {
+        self.book.summary().sign()
+    }
+}
+
+/// A run's score, before the worst reward of all versions is known.
+#[derive(Clone, Copy)]
+pub(super) struct RunScore {
+    mean: StrictMean,
+    sign: f64,
+}
+
+impl RunScore {
+    pub(super) fn with(self, worst: &Worst) -> f64 {
+        self.mean.with(worst.towards(self.sign))
+    }
+}
+
+/// Where a run came in.
+#[derive(Clone)]
+struct Start {
+    /// Orders a line's runs, of which one version can bring several.
+    serial: u64,
+    version: u64,
+    label: Option<RunLabel>,
 }
 
 struct Run {
-    point: TrendPoint,
+    start: Start,
     results: Results,
-    /// As [`Summary::sign`].
+    /// As [`Summary::sign`](crate::summary::Summary::sign).
     sign: f64,
+}
+
+impl Run {
+    fn score(&self) -> RunScore {
+        let squares = self.results.squares();
+        RunScore { mean: StrictMean::of(&squares, squares.len()), sign: self.sign }
+    }
+
+    /// Whether `own` only adds environments that this run has yet to try, as in a loop that publishes each.
+    fn goes_on_with(&self, own: &Results, held: &HashSet<AttemptId>, moment: &Moment<'_>) -> bool {
+        let is_untried = |number| self.results.0.get(number).is_none_or(|entries| entries.trials.is_empty());
+        self.start.label.as_ref() == moment.label
+            && own.0.keys().all(is_untried)
+            && self.results.attempts().all(|id| held.contains(&id))
+    }
 }
 
 /// A [`Trend`] in the making.
@@ -88,7 +131,9 @@ pub(super) struct Line {
     pub(super) name: String,
     runs: Vec<Run>,
     /// The run that each Attempt was taken from, in case it comes back.
-    withdrawn: HashMap<AttemptId, TrendPoint>,
+    withdrawn: HashMap<AttemptId, Start>,
+    /// How many runs it has had.
+    started: u64,
 }
 
 impl Line {
@@ -98,35 +143,51 @@ impl Line {
         step: Succession,
         [before, after]: [&Results; 2],
         moment: &Moment<'_>,
-    ) -> Option<f64> {
+    ) -> Result<Option<RunScore>> {
         let held: HashSet<AttemptId> = after.attempts().collect();
         self.bring_back(&step, after, moment);
         let corrected = self.correct(&step, after, moment);
-        let latest = self.runs.last().map(|run| &run.results);
-        let results = match (step.kind, latest) {
-            (ChangeKind::Corrected | ChangeKind::Unchanged, _) => {
-                return self.retract(before, &held, moment).or(corrected);
+        if matches!(step.kind, ChangeKind::Corrected | ChangeKind::Unchanged) {
+            return Ok(self.retract(before, &held).or(corrected));
+        }
+        let goes_on =
+            |run: &&Run| step.kind == ChangeKind::Amended || run.goes_on_with(&step.own, &held, moment);
+        if let Some(latest) = self.runs.last().filter(goes_on) {
+            let results = amended(&latest.results, &step.own, after, &held);
+            // A retry or a resumed run completes the run. Only a verdict that was given again is another sample.
+            let corrections: HashSet<&AttemptId> = step.corrections.values().collect();
+            let mut verdicts = before.trials().filter(|old| old.outcome.reward().is_some());
+            if verdicts.all(|old| held.contains(&old.attempt) || corrections.contains(&old.attempt))
+                && let Some(run) = self.runs.last_mut()
+            {
+                run.results = results;
+                run.sign = moment.sign();
+            } else {
+                self.add_run(results, moment.label.cloned(), moment);
             }
-            (ChangeKind::Amended, Some(latest)) => amended(latest, &step.own, after, &held),
-            _ => step.own,
-        };
-        // A retry or a resumed run completes the run. Only a verdict that was given again is another sample.
-        let corrections: HashSet<&AttemptId> = step.corrections.values().collect();
-        let mut verdicts = before.trials().filter(|old| old.outcome.reward().is_some());
-        let is_completion = step.kind == ChangeKind::Amended
-            && verdicts.all(|old| held.contains(&old.attempt) || corrections.contains(&old.attempt));
-        let score = score(&results, moment.summary);
-        let point = match self.runs.pop_if(|_| is_completion) {
-            Some(run) => TrendPoint { score, ..run.point },
-            None => TrendPoint { version: moment.number, label: moment.label.cloned(), score },
-        };
-        self.runs.push(Run { point, results, sign: moment.summary.sign() });
-        Some(score)
+        } else {
+            // As in a comparison, an environment that was skipped is a gap.
+            let mut expected: BTreeSet<u32> = before.placed().map(|(number, _)| number).collect();
+            for (label, mut results) in runs::split(moment.book, step.own, moment.label)? {
+                for &number in &expected {
+                    results.0.entry(number).or_insert(Entries { trials: Vec::new(), missing: 1 });
+                }
+                expected.extend(results.0.keys());
+                self.add_run(results, label, moment);
+            }
+        }
+        Ok(self.runs.last().map(Run::score))
+    }
+
+    fn add_run(&mut self, results: Results, label: Option<RunLabel>, moment: &Moment<'_>) {
+        self.started += 1;
+        let start = Start { serial: self.started, version: moment.number, label };
+        self.runs.push(Run { start, results, sign: moment.sign() });
     }
 
     /// Forgets the Attempts that a version has taken back, by an exclusion or by restoring an earlier version.
     /// Returns the score of the latest run that this leaves a part of.
-    fn retract(&mut self, before: &Results, held: &HashSet<AttemptId>, moment: &Moment<'_>) -> Option<f64> {
+    fn retract(&mut self, before: &Results, held: &HashSet<AttemptId>) -> Option<RunScore> {
         let gone: HashSet<AttemptId> = before.attempts().filter(|id| !held.contains(id)).collect();
         let mut latest = None;
         self.runs.retain_mut(|run| {
@@ -135,29 +196,21 @@ impl Line {
             }
             run.results.0.retain(|_, entries| {
                 for trial in entries.trials.extract_if(.., |trial| gone.contains(&trial.attempt)) {
-                    self.withdrawn.insert(trial.attempt, run.point.clone());
+                    self.withdrawn.insert(trial.attempt, run.start.clone());
                 }
                 entries.len() > 0
             });
-            run.point.score = score(&run.results, moment.summary);
             let stays = run.results.attempts().next().is_some();
-            latest = stays.then_some(run.point.score).or(latest);
+            latest = stays.then(|| run.score()).or(latest);
             stays
         });
         latest
     }
 
     /// Follows the environments that a Review renamed or excluded, as [`Results::regroup`] does.
-    pub(super) fn regroup(
-        &mut self,
-        fates: &HashMap<u32, Option<u32>>,
-        found: &HashMap<AttemptId, u32>,
-        summary: &Summary,
-    ) {
+    pub(super) fn regroup(&mut self, fates: &HashMap<u32, Option<u32>>, found: &HashMap<AttemptId, u32>) {
         for run in &mut self.runs {
-            if run.results.regroup(fates, found) {
-                run.point.score = score(&run.results, summary);
-            }
+            run.results.regroup(fates, found);
         }
     }
 
@@ -169,21 +222,29 @@ impl Line {
         let present: HashSet<AttemptId> = self.runs.iter().flat_map(|run| run.results.attempts()).collect();
         let is_back = |id: &AttemptId| step.corrections.get(id) == Some(id) && !present.contains(id);
         for (number, trial) in after.placed().filter(|(_, trial)| is_back(&trial.attempt)) {
-            let point = self.withdrawn.remove(&trial.attempt);
-            let point = point.or_else(|| Some(self.runs.last()?.point.clone())).unwrap_or_else(|| {
-                TrendPoint { version: moment.number, label: moment.label.cloned(), score: 0.0 }
-            });
-            let place = self.runs.partition_point(|run| run.point.version < point.version);
-            if self.runs.get(place).is_none_or(|run| run.point.version != point.version) {
-                self.runs
-                    .insert(place, Run { point, results: Results::default(), sign: moment.summary.sign() });
-            }
+            let start = self.withdrawn.remove(&trial.attempt);
+            let place = match start {
+                Some(start) => {
+                    let place = self.runs.partition_point(|run| run.start.serial < start.serial);
+                    if self.runs.get(place).is_none_or(|run| run.start.serial != start.serial) {
+                        self.runs
+                            .insert(place, Run { start, results: Results::default(), sign: moment.sign() });
+                    }
+                    place
+                }
+                None => {
+                    if self.runs.is_empty() {
+                        self.add_run(Results::default(), moment.label.cloned(), moment);
+                    }
+                    self.runs.len() - 1
+                }
+            };
             self.runs[place].results.0.entry(number).or_default().trials.push(*trial);
         }
     }
 
     /// Puts each correction into the runs that have what it corrects.
-    fn correct(&mut self, step: &Succession, after: &Results, moment: &Moment<'_>) -> Option<f64> {
+    fn correct(&mut self, step: &Succession, after: &Results, moment: &Moment<'_>) -> Option<RunScore> {
         let successors: BTreeMap<_, _> = after
             .trials()
             .filter_map(|trial| Some((*step.corrections.get(&trial.attempt)?, *trial)))
@@ -198,15 +259,14 @@ impl Line {
                 }
             }
             if is_touched {
-                run.point.score = score(&run.results, moment.summary);
-                run.sign = moment.summary.sign();
-                latest = Some(run.point.score);
+                run.sign = moment.sign();
+                latest = Some(run.score());
             }
         }
         latest
     }
 
-    pub(super) fn finish(self, environments: &[Arc<str>]) -> Trend {
+    pub(super) fn finish(self, environments: &[Arc<str>], worst: &Worst) -> Trend {
         let mut courses = BTreeMap::<u32, Course>::new();
         for run in &self.runs {
             for square in run.results.squares() {
@@ -226,7 +286,12 @@ impl Line {
             let flip = one.last_flip.as_ref();
             (std::cmp::Reverse(flip.map(|flip| flip.version)), flip.map(|flip| flip.direction))
         });
-        Trend { name: self.name, runs: self.runs.into_iter().map(|run| run.point).collect(), environments }
+        let point = |run: Run| TrendPoint {
+            score: run.score().with(worst),
+            version: run.start.version,
+            label: run.start.label,
+        };
+        Trend { name: self.name, runs: self.runs.into_iter().map(point).collect(), environments }
     }
 }
 
@@ -243,13 +308,6 @@ fn amended(latest: &Results, own: &Results, after: &Results, held: &HashSet<Atte
         entries.len() > 0 && after.0.contains_key(number)
     });
     results
-}
-
-fn score(results: &Results, summary: &Summary) -> f64 {
-    let squares = results.squares();
-    let strict =
-        squares.iter().map(|square| square.tally.earned() + summary.worst_reward * square.tally.gap_share());
-    strict.sum::<f64>() / squares.len().max(1) as f64 + 0.0
 }
 
 /// An [`EnvironmentTrend`] in the making.
@@ -269,7 +327,7 @@ impl Course {
         let direction = if run.sign * (new - old) > 0.0 { Direction::Better } else { Direction::Worse };
         self.flips += 1;
         self.is_flaky |= self.last_flip.as_ref().is_some_and(|last| last.direction != direction);
-        let TrendPoint { version, label, .. } = &run.point;
+        let Start { version, label, .. } = &run.start;
         self.last_flip = Some(LastFlip { version: *version, label: label.clone(), direction, old, new });
     }
 }

@@ -68,7 +68,7 @@ impl Variance {
             (None, Some(_)) => (Basis::Repetitions, 0.0),
             (None, None) => (Basis::Environments, between_unrelated),
         };
-        let step = reward_step(ranked, common.is_some_and(|within| within > 0.0));
+        let step = reward_step(ranked);
         Some(Self { basis, between, within: common.map(|within| 2.0 * within), between_unrelated, step })
     }
 
@@ -92,13 +92,11 @@ fn variance_within(squares: &[Square]) -> Option<f64> {
     squares.iter().filter_map(|square| square.rewards().variance()).collect::<Moments>().mean()
 }
 
-/// The step of single rewards. It shows in their sums, or in their means if repetitions all agree.
-fn reward_step(ranked: &[Vec<Square>], repetitions_vary: bool) -> f64 {
-    let value = |square: &Square| {
-        square.tally.reward / if repetitions_vary { 1.0 } else { f64::from(square.tally.verdicts) }
-    };
-    let values: Vec<_> =
-        ranked.iter().flatten().map(|square| Difference::between(value(square), 0.0)).collect();
+/// The step of single rewards, from two of each square's and their sum.
+fn reward_step(ranked: &[Vec<Square>]) -> f64 {
+    let squares = ranked.iter().flatten();
+    let rewards = squares.flat_map(|square| square.neighbours.into_iter().chain([square.tally.reward]));
+    let values: Vec<_> = rewards.map(|reward| Difference::between(reward, 0.0)).collect();
     // Where nothing was ever earned, a gain would be a pass.
     if values.iter().all(|reward| reward.value == 0.0) { 1.0 } else { common_step(&values).unwrap_or(0.0) }
 }

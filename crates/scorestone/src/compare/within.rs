@@ -3,7 +3,7 @@
 use foldhash::HashMap;
 use serde::Serialize;
 
-use super::pair::Rewards;
+use super::pair::{Family, Rewards, guarded};
 use super::{CompareError, MAX_PAIRS, Matrix, Pair, Result, SIGNIFICANCE, Source, candidate_called};
 use crate::parallel;
 use crate::stats::{Holm, sign_flip_test};
@@ -59,6 +59,8 @@ pub struct Rank {
 struct Tests {
     /// How many gave each p, by its bits.
     counts: HashMap<u64, u64>,
+    /// The same for the p that a verdict rests on.
+    guarded: HashMap<u64, u64>,
     /// Those that may still be significant once they are adjusted.
     leads: Vec<Lead>,
     listed: Vec<Pair>,
@@ -98,14 +100,16 @@ impl Matrix<'_> {
             parallel::map((0..count).collect(), test)?
         };
 
-        let counts = tests.iter().flat_map(|tests| &tests.counts);
-        let family = Holm::new(counts.map(|(&bits, &count)| (f64::from_bits(bits), count)));
+        let holm = |counts: fn(&Tests) -> &HashMap<u64, u64>| {
+            Holm::new(tests.iter().flat_map(counts).map(|(&bits, &count)| (f64::from_bits(bits), count)))
+        };
+        let family = Family { flipped: holm(|tests| &tests.counts), guarded: holm(|tests| &tests.guarded) };
         let places = summary.candidates.iter().zip(1..);
         let mut ranks: Vec<Rank> =
             places.map(|(row, rank)| Rank { name: row.name.clone(), rank, rank_range: [1, count] }).collect();
         let mut pairs = Vec::with_capacity(tests.iter().map(|tests| tests.listed.len()).sum());
         for Tests { leads, listed, .. } in tests {
-            for lead in leads.iter().filter(|lead| family.adjust(lead.p) < SIGNIFICANCE) {
+            for lead in leads.iter().filter(|lead| family.guarded.adjust(lead.p) < SIGNIFICANCE) {
                 ranks[lead.worse as usize].rank_range[0] += 1;
                 ranks[lead.better as usize].rank_range[1] -= 1;
             }
@@ -130,13 +134,17 @@ impl Matrix<'_> {
             sides[0].subtract(sides[1], &mut differences);
             let p = sign_flip_test(&differences);
             *tests.counts.entry(p.to_bits()).or_default() += 1;
-            if p < SIGNIFICANCE {
+            let shuffled_p = sides[0].shuffled_p(sides[1], p);
+            let guarded = guarded(p, shuffled_p);
+            *tests.guarded.entry(guarded.to_bits()).or_default() += 1;
+            if guarded < SIGNIFICANCE {
                 let sum: f64 = differences.iter().map(|difference| difference.value).sum();
                 let (better, worse) = if sum > 0.0 { (ours, theirs) } else { (theirs, ours) };
-                tests.leads.push(Lead { better: better as u32, worse: worse as u32, p });
+                tests.leads.push(Lead { better: better as u32, worse: worse as u32, p: guarded });
             }
             if baseline.is_none_or(|baseline| baseline == ours || baseline == theirs) {
                 let mut pair = Pair::alone(sides, &differences, p, summary.environments);
+                pair.shuffled_p = shuffled_p;
                 let indexes = [ours, theirs].map(|place| summary.candidates[place].index);
                 pair.different_content = Some(self.contents.differing(indexes));
                 tests.listed.push(pair);

@@ -2,12 +2,14 @@
 
 use foldhash::HashSet;
 
-use super::Scorebook;
 use super::reader::Access;
+use super::{LabelledVersion, Scorebook};
 use crate::limits::Caps;
 use crate::notes::Notes;
 use crate::record::Facts;
 use crate::{AttemptId, ContentId, Damage, Name, Result};
+
+const HEADERS_AT_ONCE: usize = 4096;
 
 impl Scorebook {
     /// For each candidate, the Scorecards that hold its entries.
@@ -24,6 +26,32 @@ impl Scorebook {
         self.room.check_interrupt()?;
         let attempt = self.room.with_attempts(&self.at_ceilings(), |reader| reader.attempt(id))?;
         Ok(attempt.ok_or(Damage::RecordMissing)?.into_record().facts)
+    }
+
+    /// The series of some of its Attempts, by their headers. These are not verified, so they only say where to look.
+    pub(crate) fn stated_series(&self, ids: &[AttemptId]) -> Result<Vec<i64>> {
+        let mut series = Vec::with_capacity(ids.len());
+        for ids in ids.chunks(HEADERS_AT_ONCE) {
+            let headers = self
+                .room
+                .with_attempts(&self.at_ceilings(), |reader| reader.rows.attempt_headers(ids).map(Some))?;
+            let stated = headers.into_iter().flatten().flatten();
+            series.extend(stated.map(|header| header.row.provenance.position.series));
+        }
+        Ok(series)
+    }
+
+    /// The versions of its experiment up to itself, newest first. There are none if no experiment has it.
+    pub(crate) fn log(&self) -> Result<Vec<LabelledVersion>> {
+        let experiments = self.experiments()?;
+        let Some(name) = experiments.iter().min() else { return Ok(Vec::new()) };
+        let log = self.room.log(name)?.into_iter();
+        Ok(log.skip_while(|entry| entry.version.id != self.version).collect())
+    }
+
+    /// Another version, through the same reader.
+    pub(crate) fn other(&self, id: ContentId) -> Result<Self> {
+        Ok(Self::read_keeping(&self.room, &id.into(), self.access, None)?.ok_or(Damage::RecordMissing)?)
     }
 
     pub(crate) fn notes(&self) -> Result<Notes> {

@@ -23,6 +23,11 @@ pub(crate) enum OriginScope {
 }
 
 impl Facts {
+    /// Whether `run` made it.
+    pub(crate) fn is_of_run(&self) -> bool {
+        matches!(self.grader, Grader::Verifier { .. })
+    }
+
     pub(crate) fn origin_scope(&self) -> OriginScope {
         let Grader::Tool { name, .. } = &self.grader else { return OriginScope::Cell };
         match name.as_str() {

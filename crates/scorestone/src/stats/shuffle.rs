@@ -2,7 +2,7 @@
 //!
 //! The sign-flip test takes a difference to be as likely as its opposite. That fails where one side has more
 //! repetitions: on hard tasks, one try is usually a little below the mean of nine, and now and then far above it.
-//! A drop must then pass this test too, which needs no such symmetry.
+//! A drop or a lead must then pass this test too, which needs no such symmetry.
 
 use statrs::distribution::{ContinuousCDF, Normal};
 

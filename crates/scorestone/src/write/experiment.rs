@@ -97,12 +97,13 @@ impl Experiment {
         self.room.writing(|batch| self.publish_in(batch, on_conflict))
     }
 
-    /// The same for a writer that stops early, so that the next one finds its work left over.
+    /// The same for a writer that stops early, so that the next one finds its work left over. One that
+    /// `has_recorded` may have published all of that already.
     #[doc(hidden)]
-    pub fn publish_unfinished(&self) -> Result<Option<Merged>> {
+    pub fn publish_unfinished(&self, has_recorded: bool) -> Result<Option<Merged>> {
         self.room.writing(|batch| {
             let merged = self.publish_in(batch, OnConflict::Refuse)?;
-            if merged.is_some() {
+            if merged.is_some() || (has_recorded && batch.rows().version(&self.name, 0)?.is_some()) {
                 batch.note_unfinished(&self.name)?;
             }
             Ok(merged)

@@ -2,6 +2,7 @@
 
 use scorestone::{ImportedTable, Merging};
 
+use super::column::parts;
 use super::known::{Chosen, Runs, unlabelled};
 use crate::base::{Run, TableRows};
 use crate::pipeline::proofs::Findings;
@@ -10,11 +11,13 @@ use crate::{Ambiguity, Error, Flag, Mode};
 impl Runs<'_> {
     /// Settles each table's run. Returns whether all were read as that, and then tells `merging` of them.
     pub(crate) fn settle(&self, merging: &mut Merging<'_>, findings: &mut Findings) -> Result<bool, Error> {
-        let mut log = if self.options.fresh { Vec::new() } else { self.log.clone() };
+        let mut log = if self.options.fresh { Vec::new() } else { self.log_with_parts.clone() };
         let mut is_settled = true;
         let mut appended = foldhash::HashMap::default();
         for (source, rows) in &self.group.tables {
             let run = self.choose(*source, rows).map_err(|open| Error::Ambiguous(vec![open]))?;
+            self.check_parts(*source, rows, &run).map_err(|open| Error::Ambiguous(vec![open]))?;
+            let parts = parts(rows, &run);
             if self.is_appended(rows)
                 && let Some(twin) = appended.insert((rows.file, rows.content), *source)
             {
@@ -32,6 +35,9 @@ impl Runs<'_> {
                 log.retain(|other| *other != table);
                 log.push(table);
             }
+            let logged: foldhash::HashSet<_> =
+                log.iter().filter(|table| table.is_part()).map(|part| (part.content, part.run)).collect();
+            log.extend(parts.into_iter().filter(|part| !logged.contains(&(part.content, part.run))));
         }
         if is_settled && (self.options.fresh || !self.group.tables.is_empty()) {
             merging.set_tables(log);
@@ -41,7 +47,7 @@ impl Runs<'_> {
 
     fn choose(&self, source: usize, rows: &TableRows) -> Chosen {
         let path = &self.sources[source].path;
-        match (&self.options.label, self.options.mode) {
+        match (self.label_of(rows), self.options.mode) {
             _ if self.options.fresh => Ok(self.fresh(source, rows)),
             (Some(label), Mode::Replace) => self.corrected_by_label(label),
             (Some(label), _) => Ok(self.labelled(label).unwrap_or_else(|| Run::labelled(label))),
@@ -74,7 +80,7 @@ impl Runs<'_> {
 
     /// Another run, unless labels show that it is the one that the experiment has.
     fn fresh(&self, source: usize, rows: &TableRows) -> Run {
-        let label = self.options.label.as_ref();
+        let label = self.label_of(rows);
         let earlier = || self.log.iter().filter(|table| table.label.as_ref() == label);
         let is_offered = |table: &ImportedTable| self.contents.contains(&table.content);
         if let Some(table) = earlier().next_back()

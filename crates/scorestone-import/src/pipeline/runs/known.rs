@@ -6,6 +6,7 @@ use scorestone::{ContentId, Digest, ImportedTable, Merging, Name, RunLabel};
 
 use crate::base::{Run, TableRows};
 use crate::formats::table::NAME;
+use crate::pipeline::earlier::Tables;
 use crate::pipeline::grouping::Group;
 use crate::pipeline::search::Claimed;
 use crate::{Ambiguity, Error, Mode, Options};
@@ -22,7 +23,11 @@ pub(crate) struct Runs<'a> {
     pub(super) sources: &'a [Claimed],
     pub(super) options: &'a Options,
     pub(super) previous: Option<ContentId>,
+    /// Its tables, without their parts.
     pub(super) log: Vec<ImportedTable>,
+    pub(super) log_with_parts: Vec<ImportedTable>,
+    /// The sources whose rows it took without a flag, before experiments kept a log.
+    pub(super) unlogged_plain: HashSet<usize>,
     /// The series in which it has Attempts of the import's candidates.
     pub(super) series: HashSet<i64>,
     /// Whether some of those are rows that were appended before experiments kept a log.
@@ -38,15 +43,17 @@ impl<'a> Runs<'a> {
         name: &'a Name,
         group: &'a Group,
         merging: &mut Merging<'_>,
-        (sources, options): (&'a [Claimed], &'a Options),
+        tables: &Tables<'a>,
     ) -> Result<Self, Error> {
+        let Tables { sources, options, .. } = *tables;
         let previous = merging.previous();
-        let log = match merging.tables() {
+        let log_with_parts = match merging.tables() {
             _ if group.tables.is_empty() => Vec::new(),
             // A fresh start must be possible whatever has become of the old log.
             Err(_) if options.fresh => Vec::new(),
             log => log?,
         };
+        let log: Vec<_> = log_with_parts.iter().filter(|table| !table.is_part()).cloned().collect();
         let mut samples = foldhash::HashMap::default();
         if !group.tables.is_empty() && !merging.held().is_empty() {
             let candidates: HashSet<Digest> =
@@ -66,9 +73,25 @@ impl<'a> Runs<'a> {
                     matches!(merging.grader(sample)?, Some(Grader::Tool { name, .. }) if name == NAME);
             }
         }
+        let may_be_plain =
+            options.mode == Mode::Append && options.label.is_none() && samples.contains_key(&0);
+        let unlogged_plain =
+            if may_be_plain { tables.first_taken_plainly(group, merging)? } else { HashSet::default() };
         let series = samples.into_keys().collect();
         let contents = group.tables.iter().map(|(_, rows)| rows.content).collect();
-        Ok(Self { name, group, sources, options, previous, log, series, has_unlogged, contents })
+        Ok(Self {
+            name,
+            group,
+            sources,
+            options,
+            previous,
+            log,
+            log_with_parts,
+            unlogged_plain,
+            series,
+            has_unlogged,
+            contents,
+        })
     }
 
     pub(super) fn is_appended(&self, rows: &TableRows) -> bool {
@@ -90,8 +113,12 @@ impl<'a> Runs<'a> {
         !self.group.tables.iter().any(|(_, other)| other.file == rows.file && Some(other.content) == latest)
     }
 
-    /// The run of this content that was appended when no names were kept, if no table has claimed it since.
+    /// The run of this content that was imported when no names were kept, if no table has claimed it since.
     pub(super) fn unlogged(&self, source: usize, rows: &TableRows) -> Option<Run> {
+        if self.unlogged_plain.contains(&source) && self.log.iter().all(|table| table.content != rows.content)
+        {
+            return Some(Run::default());
+        }
         let run = Run::by_content(&self.sources[source].path, rows.content);
         (self.series.contains(&run.key.series) && self.log.iter().all(|table| table.run != run.key))
             .then_some(run)

@@ -2,6 +2,7 @@
 //! content, and from the tables that the experiment has taken before.
 
 mod choice;
+mod column;
 mod correction;
 mod known;
 mod outline;
