@@ -12,6 +12,7 @@ mod inspect_scorers;
 mod limits;
 mod lm_eval;
 mod merging;
+mod metadata;
 mod pinned_ids;
 mod pipeline;
 mod promptfoo;

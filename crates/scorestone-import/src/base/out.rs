@@ -8,8 +8,8 @@ use scorestone::secrets::Redactor;
 use scorestone::{Digest, Draft, NewAttachment, Offer, Sealer};
 
 use super::{
-    Basis, Found, Lineage, Place, Proved, Run, ScorerChoice, Settled, Stated, Unreadable, origin_apart,
-    scale, shown,
+    Basis, Found, Json, Lineage, Place, Proved, Run, ScorerChoice, Settled, Stated, Unreadable, compact,
+    object_of, origin_apart, scale, shown,
 };
 use crate::{Ambiguity, Options};
 
@@ -166,6 +166,17 @@ impl<'a> Out<'a> {
             Cow::Owned(clean) => NewAttachment::bytes(name, clean),
             Cow::Borrowed(_) => NewAttachment::bytes(name, json),
         }
+    }
+
+    /// The Attachment for a source's metadata of one result, if there is any.
+    pub(crate) fn metadata<'j>(
+        &self,
+        fields: impl IntoIterator<Item = (&'j str, Json<'j>)>,
+    ) -> Option<NewAttachment> {
+        let fields = fields.into_iter().filter(|(_, value)| !value.is_null());
+        let mut fields = fields.map(|(key, value)| (key, value.bytes())).peekable();
+        fields.peek()?;
+        Some(self.json_attachment("metadata.json", compact(&object_of(fields))))
     }
 
     /// A result that cannot be read. It fails the import, unless the user asked to skip such results.

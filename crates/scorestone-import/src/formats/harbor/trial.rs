@@ -156,10 +156,13 @@ impl Trial {
         if !errors.is_empty() {
             draft.attachments.push(NewAttachment::bytes(ERROR_TEXT, errors.join("\n\n")));
         }
+        let exception_type = exceptions(&result).next().map(|first| first.get("exception_type"));
+        let metadata = out.metadata(exception_type.map(|name| ("exception_type", name)));
         draft.attachments.extend([profile.attachment(), out.json_attachment("source.json", json)]);
         evidence.iter().for_each(|evidence| evidence.add_to(&mut draft, out));
         let ended_ms = finished.or(started).unwrap_or(0) / 1000;
         let completeness = (draft.attachments.len() + known_of_job) as i64;
+        draft.attachments.extend(metadata);
         let revision = Revision { ended_ms, completeness }.packed();
         draft.facts.provenance.revision = lineage.map_or(revision, |it| revision.max(it.least_revision));
         out.attempt(draft, basis)

@@ -107,6 +107,7 @@ fn read(log: &Log, record: Vec<u8>, form: Form, out: &mut Out<'_>) -> Result<(),
     if !explanations.is_empty() {
         draft.attachments.push(NewAttachment::bytes("verifier/explanations.txt", explanations));
     }
+    draft.attachments.extend(out.metadata(sample.get("metadata").object().iter()));
     drop(transcript);
     draft.attachments.extend([log.profile.attachment(), out.json_attachment("source.json", record)]);
     out.attempt(draft, basis)

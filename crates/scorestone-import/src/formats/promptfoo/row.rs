@@ -82,8 +82,16 @@ pub(super) fn read(
     if grading.get("tokensUsed").get("total").count() > Some(0) {
         out.left_behind("the tokens of promptfoo's graders, which only the source records have");
     }
+    // The row's own `metadata` mixes the test's with whatever the provider and promptfoo added.
+    let metadata = row.get("testCase").get("metadata").object();
+    draft.attachments.extend(out.metadata(metadata.iter().filter(|(key, _)| !is_bookkeeping(key))));
     draft.attachments.extend([column.profile.attachment(), out.json_attachment("source.json", record)]);
     out.attempt(draft, basis)
+}
+
+/// Whether promptfoo itself keeps this in a test's metadata. A red team's `pluginId` and `severity` are of use.
+fn is_bookkeeping(key: &str) -> bool {
+    key.starts_with("_promptfoo") || ["pluginConfig", "strategyConfig", "modifiers"].contains(&key)
 }
 
 /// How the provider's call stopped. Any other error may as well be a transform's or an assertion's.
