@@ -10,6 +10,7 @@ use scorestone::{AttemptId, ContentId, Digest, Error, Room, RunId, Verified, Wit
 use serde::Serialize;
 
 use super::correction::log_entry;
+use super::outcome::outcome;
 use super::treatment;
 use crate::cost::cost;
 use crate::numbers::{self, count, figure, grouped, or_dash};
@@ -107,7 +108,7 @@ impl<'a> AttemptView<'a> {
         view +=
             &labelled(self.fields().into_iter().filter_map(|(label, value)| Some((label, value?))), screen);
         for review in &self.reviews {
-            let headline = treatment::headline(review, outcome);
+            let headline = treatment::headline(review);
             view += &format!("\n{}", screen.paragraph(headline.style.bold(), &headline.text));
             if let Some(treatment) = &review.treatment {
                 view += &labelled(treatment::fields(treatment, [self.candidate, self.environment]), screen);
@@ -196,20 +197,6 @@ fn labelled(fields: impl IntoIterator<Item = (&'static str, String)>, screen: Sc
 /// A table after an empty line, unless it has no rows.
 fn part<R>(table: &Table<'_, R>, screen: Screen) -> String {
     if table.rows().is_empty() { String::new() } else { format!("\n{}", table.text(screen)) }
-}
-
-/// An outcome in a few words, and in its colour.
-pub fn outcome(outcome: Outcome) -> Styled {
-    if let Some(fault) = outcome.fault() {
-        return Styled::new(CAUTION, format!("fault: {fault}"));
-    }
-    let direction = if outcome.is_lower_better() { " (lower is better)" } else { "" };
-    let reward = format!("reward {}{direction}", outcome.reward().map_or_else(String::new, figure));
-    match outcome.has_passed() {
-        Some(true) => Styled::new(GOOD, format!("passed, {reward}")),
-        Some(false) => Styled::new(BAD, format!("failed, {reward}")),
-        None => reward.into(),
-    }
 }
 
 fn grader_words(grader: &Grader) -> String {

@@ -4,7 +4,7 @@ use scorestone::review::{Correction, Deed, Details, LogEntry, Made, Move, Standi
 use scorestone::summary::Summary;
 
 use super::agreement::agreement;
-use super::attempt::outcome;
+use super::outcome::outcome;
 use crate::numbers::{count, dollars, figure, grouped, or_dash, percent, time};
 use crate::page::{DEFAULT_ROWS, Medium, Page};
 use crate::score::Scores;

@@ -10,6 +10,7 @@ pub(crate) mod details;
 mod gate;
 pub(crate) mod history;
 pub(crate) mod import;
+pub(crate) mod outcome;
 pub(crate) mod pass_k;
 pub(crate) mod power;
 pub(crate) mod reviewed;

@@ -2,6 +2,7 @@
 
 use scorestone::explain::{AttemptReview, Treatment};
 
+use super::outcome::outcome;
 use crate::numbers::{count, figure};
 use crate::style::{CAUTION, Styled};
 use crate::text::{first_few, quoted};
@@ -9,8 +10,8 @@ use crate::text::{first_few, quoted};
 /// How many scores and tags are listed.
 const MOST_LISTED: usize = 20;
 
-/// The line that says what became of it. `outcome` words an outcome.
-pub(super) fn headline(review: &AttemptReview, outcome: fn(scorestone::record::Outcome) -> Styled) -> Styled {
+/// The line that says what became of it.
+pub(super) fn headline(review: &AttemptReview) -> Styled {
     let became = match &review.treatment {
         None => Styled::new(CAUTION, format!("unknown: {}", review.error.as_deref().unwrap_or_default())),
         Some(Treatment { outcome: None, .. }) => Styled::new(CAUTION, "excluded"),
