@@ -5,7 +5,7 @@ use super::samples::*;
 use crate::edn::Value;
 use crate::record::Annex;
 use crate::store::Uuid;
-use crate::{ContentId, CopyOptions, Damage, Error, Field, Limit, OnConflict, RecordKind, Room};
+use crate::{ContentId, CopyOptions, Damage, Error, Field, Limit, RecordKind, Room, Terms};
 
 pub(crate) fn label(subject: Uuid, text: &str) -> Annex {
     Annex::new(subject, "label".parse().unwrap(), Value::String(text.into()).canonical().unwrap())
@@ -43,8 +43,8 @@ pub fn an_annex_is_copied_and_kept_with_its_subject(fixture: &Fixture) {
 
     let merged = fixture.room_called("merged");
     import(&merged, "board", vec![plain(1, 1, 0)]);
-    let merge = CopyOptions { merge: Some(OnConflict::Refuse), ..Default::default() };
-    room.copy_to(named("board"), &merged, &merge).unwrap();
+    let terms = Terms { allow_environments: true, ..Default::default() };
+    room.submit_to(named("board"), &merged, &CopyOptions::default(), &terms).unwrap();
     let arrived: Vec<usize> = attached.iter().map(|(subject, _)| annexes(&merged, *subject).len()).collect();
     assert_eq!(arrived, [0, 0, 1, 1]);
 
