@@ -72,14 +72,12 @@ impl Passes {
             let tries = all.entry(task.clone()).or_default();
             let is_repeat =
                 tries.count > 0 && tries.latest <= self.published && Some(tries.latest) != self.latest;
-            match &self.repeated {
-                Some((first, before)) if *first != task => {
-                    if tries.count < before.count && tries.latest < before.latest {
-                        return Some(first.1.clone());
-                    }
+            if let Some((first, before)) = self.repeated.as_ref().filter(|(first, _)| *first != task) {
+                if tries.count < before.count && tries.latest < before.latest {
+                    return Some(first.1.clone());
                 }
-                _ if is_repeat => self.repeated = Some((task, *tries)),
-                _ => {}
+            } else if is_repeat {
+                self.repeated = Some((task, *tries));
             }
             *tries = Tries { count: tries.count + 1, latest: position };
             self.latest = Some(position);
