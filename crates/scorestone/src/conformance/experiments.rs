@@ -105,6 +105,7 @@ pub fn a_declared_plan_survives_a_crash_and_recalls_old_work(fixture: &Fixture) 
     let experiment = room.experiment("board").unwrap();
     let cell = |candidate, environment| {
         let mut draft = plain(candidate, environment, 0);
+        draft.facts.environment.digest = Some(Digest::of([environment.to_string()]));
         draft.facts.provenance.origin =
             Slot::of_run(&draft.facts.candidate, &draft.facts.environment, 0).origin;
         draft

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::Fixture;
 use super::samples::*;
-use crate::record::{Candidate, Environment, Fault, ImportRules, Message, Outcome, Slot};
+use crate::record::{Candidate, Environment, Fault, Grader, ImportRules, Message, Outcome, Slot};
 use crate::{CopyOptions, Digest, Draft, Error, MergeOptions, Merged, Offer, OnConflict, Result, Room};
 
 const SECOND: ImportRules =
@@ -65,9 +65,18 @@ pub fn newer_rules_replace_a_reading_once_and_explain_no_other_figures(fixture: 
 }
 
 pub fn a_reading_under_other_names_counts_once_wherever_it_is_copied(fixture: &Fixture) {
-    let [old, new] = ["old", "new"].map(|name| fixture.room_called(name));
+    assert_counts_once(fixture, "inspect", OnConflict::Refuse);
+    // Anyone's row can have a table's origin, so another ledger cannot take it to another candidate unasked.
+    assert_counts_once(fixture, "table", OnConflict::Replace);
+}
+
+/// A merge between two readings of a result of this tool must take `needed` to succeed.
+fn assert_counts_once(fixture: &Fixture, tool: &str, needed: OnConflict) {
+    let room = |name: &str| fixture.room_called(&format!("{name} {tool}"));
+    let [old, new, mailed] = ["old", "new", "mailed"].map(room);
     let reading = |name: &str| {
         let mut draft = result(Outcome::passed(true), "");
+        draft.facts.grader = Grader::Tool { name: tool.into(), version: None, scorer: None };
         draft.facts.candidate = Candidate::named(name);
         draft.facts.environment = Environment::named(name);
         draft.facts.provenance.origin = Digest::of([name]);
@@ -96,11 +105,18 @@ pub fn a_reading_under_other_names_counts_once_wherever_it_is_copied(fixture: &F
     assert_eq!((merged.added, merged.replaced, counts(&new)), (0, 1, once.clone()));
     assert_eq!(summary(&new, "board").unwrap().candidates[0].missing, 2);
 
-    let mailed = fixture.room_called("mailed");
     new.copy_to(named("board"), &mailed, &Default::default()).unwrap();
-    let merge = CopyOptions { merge: Some(OnConflict::Refuse), ..Default::default() };
-    assert_eq!(old.copy_to(named("board"), &mailed, &merge).unwrap().merged.unwrap().outdated, 1);
-    assert_eq!(mailed.copy_to(named("board"), &old, &merge).unwrap().merged.unwrap().replaced, 1);
+    let merge = |from: &Room, to: &Room, on_conflict| {
+        let options = CopyOptions { merge: Some(on_conflict), ..Default::default() };
+        from.copy_to(named("board"), to, &options).map(|copied| copied.merged.unwrap())
+    };
+    if needed == OnConflict::Refuse {
+        assert_eq!(merge(&old, &mailed, needed).unwrap().outdated, 1);
+    } else {
+        assert!(is_refused(merge(&old, &mailed, OnConflict::Refuse)));
+        assert!(is_refused(merge(&mailed, &old, OnConflict::Refuse)));
+    }
+    assert_eq!(merge(&mailed, &old, needed).unwrap().replaced, 1);
     assert_eq!([counts(&old), counts(&mailed)], [once.clone(), once]);
 }
 

@@ -5,7 +5,10 @@ use std::sync::Arc;
 use super::Fixture;
 use super::samples::*;
 use crate::record::{Grader, ImportRules, Outcome, Slot};
-use crate::{Copied, CopyOptions, Digest, Draft, Error, MergeOptions, Offer, OnConflict, Result, Room};
+use crate::{
+    Copied, CopyOptions, Digest, Draft, Error, MergeOptions, Offer, OnConflict, Result, Room, SubmitError,
+    Terms,
+};
 
 fn tool(name: &str) -> Grader {
     Grader::Tool { name: name.into(), version: None, scorer: None }
@@ -92,14 +95,17 @@ pub fn a_shorter_log_gives_a_copy_of_the_board_no_say(fixture: &Fixture) {
 
 pub fn a_task_that_was_taken_out_leaves_and_another_benchmark_stays(fixture: &Fixture) {
     let [joined, first, second] = ["joined", "first", "second"].map(|name| fixture.room_called(name));
+    let terms = Terms { allow_environments: true, allow_repetitions: true, ..Default::default() };
     let run = |room: &Room, environments: std::ops::Range<usize>| {
         let mut cells: Vec<Draft> = environments.map(|environment| plain(0, environment, 0)).collect();
         cells.iter_mut().for_each(|cell| cell.facts.grader = Grader::Verifier { confined: true });
         import_with(room, "board", cells, MergeOptions { fresh: true, ..Default::default() }).unwrap();
-        merge(room, &joined, OnConflict::Refuse).map(drop)
+        room.submit_to(named("board"), &joined, &CopyOptions::default(), &terms).map(drop)
     };
-    assert_eq!([run(&first, 0..2), run(&second, 5..7), run(&first, 0..3)], [Ok(()); 3]);
-    assert_eq!(run(&first, 1..3), Err(Error::OtherDefinition));
+    for (room, environments) in [(&first, 0..2), (&second, 5..7), (&first, 0..3)] {
+        run(room, environments).unwrap();
+    }
+    assert!(matches!(run(&first, 1..3), Err(SubmitError::Ledger(Error::OtherDefinition))));
     assert_eq!(merge(&first, &joined, OnConflict::Replace).unwrap().dropped, 1);
     assert_eq!(summary(&joined, "board").unwrap().environments, 4);
 }
