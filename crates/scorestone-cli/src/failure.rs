@@ -104,6 +104,14 @@ impl From<SelectError> for Failure {
                 "`scorestone review log NAME` lists the Assessments"
             }
             SelectError::Absent { sought: Sought::Candidate, .. } => "`scorestone summary REF` lists them",
+            SelectError::Withheld { .. } => {
+                "import or copy the evidence too, or leave those Attempts out with --where evidence=present"
+            }
+            SelectError::Empty(_) => "`scorestone summary REF --by KEY` shows the values that a key has",
+            SelectError::TooManyGroups { .. } => {
+                "narrow it with --where; `scorestone environments REF` lists the environments"
+            }
+            SelectError::UnknownKey { .. } | SelectError::Condition { .. } => return Self::bare(&error),
             _ => "`scorestone cells REF` lists the entries",
         };
         Self::bare(&error).hint(hint)

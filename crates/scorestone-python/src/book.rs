@@ -4,11 +4,11 @@ use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyList};
 use scorestone::compare::{self, AttemptReads, Matching, Matrix, Pairs};
 use scorestone::explain::Decisions;
-use scorestone::{Verified, record};
+use scorestone::{Selection, Verified, record};
 
 use crate::failure::{Failure, Result};
-use crate::views::{Change, Comparison, Details, Power, Summary};
-use crate::{arguments, calls, json};
+use crate::views::{Change, Comparison, Details, Environments, Groups, Power, Summary};
+use crate::{arguments, calls, filter, json};
 
 /// How much JSON is turned into cells at once. Signals are handled in between.
 const CHUNK_BYTES: usize = 1 << 20;
@@ -24,6 +24,16 @@ impl Scorebook {
         work: impl FnOnce(&scorestone::Scorebook) -> Result<T> + Send,
     ) -> Result<T> {
         calls::watched(py, |watcher| work(&self.0.watched(watcher)))
+    }
+
+    fn on_slice<T: Send>(
+        &self,
+        py: Python<'_>,
+        filter: Option<&Bound<'_, PyDict>>,
+        work: impl FnOnce(&scorestone::Scorebook) -> Result<T> + Send,
+    ) -> Result<T> {
+        let filter = filter::of(filter)?;
+        self.long(py, |book| work(&book.slice(&filter)?))
     }
 }
 
@@ -41,19 +51,56 @@ impl Scorebook {
         self.0.summary().scorecards.iter().map(ToString::to_string).collect()
     }
 
-    /// The leaderboard.
-    fn summary(&self) -> Summary {
-        Summary(self.0.summary().clone())
+    /// The book of only some entries: those of an `attempt`, a `candidate` or an `environment`, `only` those of
+    /// some outcomes, or those `where` conditions hold. All that it gives is as for a board without the others.
+    #[pyo3(signature = (**filter))]
+    fn slice(&self, py: Python<'_>, filter: Option<&Bound<'_, PyDict>>) -> Result<Self> {
+        self.on_slice(py, filter, |slice| Ok(Self(slice.clone())))
+    }
+
+    /// The leaderboard, or with the keywords of `slice` that of a slice.
+    #[pyo3(signature = (**filter))]
+    fn summary(&self, py: Python<'_>, filter: Option<&Bound<'_, PyDict>>) -> Result<Summary> {
+        if filter.is_none() {
+            return Ok(Summary(self.0.summary().clone()));
+        }
+        self.on_slice(py, filter, |book| Ok(Summary(book.summary().clone())))
+    }
+
+    /// A leaderboard for each value of the key `by`. It takes the keywords of `slice`.
+    #[pyo3(signature = (by, **filter))]
+    fn groups(&self, py: Python<'_>, by: &str, filter: Option<&Bound<'_, PyDict>>) -> Result<Groups> {
+        self.on_slice(py, filter, |book| Ok(Groups(book.groups(&by.into())?)))
+    }
+
+    /// The environments, hardest first, or those in which two candidates `disagree`. It takes the keywords of
+    /// `slice`.
+    #[pyo3(signature = (*, disagree = None, **filter))]
+    fn environments(
+        &self,
+        py: Python<'_>,
+        disagree: Option<[String; 2]>,
+        filter: Option<&Bound<'_, PyDict>>,
+    ) -> Result<Environments> {
+        self.on_slice(py, filter, |book| {
+            let matrix = Matrix::read(book)?;
+            Ok(Environments(match &disagree {
+                Some([first, second]) => matrix.disagreements([first, second])?,
+                None => matrix.hardest(),
+            }))
+        })
     }
 
     /// One dict for each entry, ready for `pandas.DataFrame`. The Scorecards are read and verified again.
     ///
-    /// On a reviewed board each also has `decided_by` and `assessment`.
-    fn cells<'py>(&self, py: Python<'py>) -> Result<Bound<'py, PyList>> {
+    /// On a reviewed board each also has `decided_by` and `assessment`. It takes the keywords of `slice`.
+    #[pyo3(signature = (**filter))]
+    fn cells<'py>(&self, py: Python<'py>, filter: Option<&Bound<'py, PyDict>>) -> Result<Bound<'py, PyList>> {
+        let filter = filter::of(filter)?;
         let chunks = self.long(py, |book| {
             let mut chunks: Vec<Vec<u8>> = Vec::new();
             let decisions = Decisions::read(book)?;
-            book.for_each_cell(|cell| -> Result {
+            Selection::new(book, &filter)?.for_each_cell(|cell| -> Result {
                 match chunks.last_mut().filter(|chunk| chunk.len() < CHUNK_BYTES) {
                     Some(chunk) => chunk.push(b','),
                     None => chunks.push(vec![b'[']),
@@ -75,11 +122,17 @@ impl Scorebook {
         Ok(cells)
     }
 
-    /// Compares its candidates in pairs: all of them, or each against the one called `baseline`.
-    #[pyo3(signature = (*, baseline = None))]
-    fn compare(&self, py: Python<'_>, baseline: Option<&str>) -> Result<Comparison> {
+    /// Compares its candidates in pairs: all of them, or each against the one called `baseline`. It takes the
+    /// keywords of `slice`.
+    #[pyo3(signature = (*, baseline = None, **filter))]
+    fn compare(
+        &self,
+        py: Python<'_>,
+        baseline: Option<&str>,
+        filter: Option<&Bound<'_, PyDict>>,
+    ) -> Result<Comparison> {
         let pairs = baseline.map_or(Pairs::All, Pairs::Against);
-        self.long(py, |book| Ok(Comparison(Matrix::read(book)?.compare(pairs)?)))
+        self.on_slice(py, filter, |book| Ok(Comparison(Matrix::read(book)?.compare(pairs)?)))
     }
 
     /// What changed since `old`. With `gate`, `passed` says whether no candidate dropped by more than noise

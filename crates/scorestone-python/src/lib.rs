@@ -40,7 +40,7 @@ mod _native {
         review::Review,
         room::Room,
         run::RunReport,
-        views::{Change, Comparison, Details, History, Power, Summary, Verification},
+        views::{Change, Comparison, Details, Environments, Groups, History, Power, Summary, Verification},
     };
 
     /// The `scorestone` command. It takes over the process's signals, so call it from nowhere else.

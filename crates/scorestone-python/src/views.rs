@@ -1,6 +1,7 @@
 //! Results that print as the command's tables, and turn into its JSON.
 
 use pyo3::prelude::*;
+use pyo3::types::{IntoPyDict, PyDict};
 use scorestone::compare;
 use scorestone_render::{DEFAULT_CHECKS, Medium, Screen};
 
@@ -80,6 +81,28 @@ view! {
 
         fn _repr_html_(&self) -> String {
             scorestone_render::summary_html(&self.0)
+        }
+    }
+}
+
+view! {
+    /// A leaderboard for each value of a key.
+    Groups(scorestone::selection::Groups), scorestone_render::groups {
+        /// Each value with its leaderboard. The entries without a value are under None.
+        #[getter]
+        fn summaries<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyDict>> {
+            self.0.groups.iter().map(|group| (&group.value, Summary(group.summary.clone()))).into_py_dict(py)
+        }
+    }
+}
+
+view! {
+    /// A board by its environments.
+    Environments(compare::EnvironmentTable), scorestone_render::environments {
+        /// One dict for each environment, hardest first.
+        #[getter]
+        fn rows<'py>(&self, py: Python<'py>) -> Json<'py> {
+            to_python(py, &self.0.rows)
         }
     }
 }

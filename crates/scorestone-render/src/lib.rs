@@ -23,6 +23,8 @@ pub use views::checked::checked;
 pub use views::comparison::{comparison, readable_pairs};
 pub use views::correction::{correction, log_entry};
 pub use views::details::{DEFAULT_CHECKS, details};
+pub use views::groups::groups;
+pub use views::hardest::environments;
 pub use views::history::history;
 pub use views::import::import_warnings;
 pub use views::outcome::outcome;

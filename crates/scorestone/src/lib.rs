@@ -17,6 +17,7 @@
 //! ```
 
 mod care;
+mod cell;
 mod codec;
 pub mod compare;
 #[cfg(any(test, feature = "conformance"))]
@@ -43,7 +44,7 @@ pub mod rules;
 pub mod rulings;
 #[doc(hidden)]
 pub mod secrets;
-mod selection;
+pub mod selection;
 pub mod stats;
 pub mod store;
 pub mod summary;
@@ -58,6 +59,7 @@ pub use care::{
 // What signatures are built from.
 #[doc(hidden)]
 pub use care::{Digests, EvidenceCheck, StoredSignature};
+pub use cell::Cell;
 pub use error::{Classify, Error, ErrorClass, ErrorKind, Result};
 pub use error_tags::{Damage, Field, LedgerFault, StorageFault, Unsearchable, Unsupported, Withheld};
 pub use id::{AttemptId, ContentId, Digest, RunId};
@@ -66,7 +68,7 @@ pub use ledger::{Ledger, Room, Watcher};
 pub use limit::Limit;
 pub use limits::{AttemptLimits, Limits, ScorebookLimits, ScorecardLimits};
 pub use name::Name;
-pub use read::{AttemptFilter, Cell, Content, LabelledVersion, Listed, Scorebook, Transcript, Verified};
+pub use read::{AttemptFilter, Content, LabelledVersion, Listed, Scorebook, Transcript, Verified};
 pub use reference::{IdPrefix, Reference};
 pub use scorestone_edn as edn;
 pub use selection::{Absence, Filter, SelectError, Selection, Sought};

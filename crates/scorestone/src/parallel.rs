@@ -1,5 +1,8 @@
 //! Work on all cores.
 
+use std::collections::VecDeque;
+use std::sync::mpsc;
+
 use rayon::prelude::*;
 
 use crate::{Error, Result};
@@ -20,4 +23,36 @@ pub(crate) fn map_many<T: Send, U: Send>(
     work: impl Fn(T) -> Result<U> + Sync,
 ) -> Result<Vec<U>> {
     if items.len() < 64 { items.into_iter().map(work).collect() } else { map(items, work) }
+}
+
+/// Works on `items` on all cores, and visits the results in their order on this thread. Only a few are in hand
+/// at a time, and the first error ends it.
+pub fn in_order<T: Send, U: Send, W: Send, E: From<Error> + From<W>>(
+    items: impl Iterator<Item = Result<T>>,
+    work: impl Fn(T) -> Result<U, W> + Sync,
+    mut visit: impl FnMut(U) -> Result<(), E>,
+) -> Result<(), E> {
+    let mut items = items.peekable();
+    let Some(first) = items.next().transpose()? else { return Ok(()) };
+    if items.peek().is_none() {
+        return visit(work(first)?);
+    }
+    let pool = rayon::ThreadPoolBuilder::new().build().map_err(Error::underlying)?;
+    let most_in_hand = 2 * pool.current_num_threads();
+    let mut items = std::iter::once(Ok(first)).chain(items);
+    let work = &work;
+    pool.in_place_scope_fifo(|scope| {
+        let mut in_hand = VecDeque::new();
+        loop {
+            for item in items.by_ref().take(most_in_hand - in_hand.len()) {
+                let item = item?;
+                let (sender, receiver) = mpsc::sync_channel(1);
+                scope.spawn_fifo(move |_| drop(sender.send(work(item))));
+                in_hand.push_back(receiver);
+            }
+            // A result fails to come only if its work panicked, which the scope then passes on.
+            let Some(Ok(result)) = in_hand.pop_front().map(|receiver| receiver.recv()) else { return Ok(()) };
+            visit(result?)?;
+        }
+    })
 }

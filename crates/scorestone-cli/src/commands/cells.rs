@@ -65,7 +65,7 @@ pub(crate) fn run(args: Args, context: &Context) -> Result {
     })
 }
 
-fn write_table(selection: &Selection<'_>, decisions: &Decisions, out: &mut impl Write) -> Result {
+fn write_table(selection: &Selection, decisions: &Decisions, out: &mut impl Write) -> Result {
     let mut rows = Vec::new();
     let mut total = 0;
     selection.for_each_cell(|cell| -> Result {
@@ -102,7 +102,7 @@ fn write_table(selection: &Selection<'_>, decisions: &Decisions, out: &mut impl 
 }
 
 /// A reviewed board has `decisions`, and two more columns for them.
-fn write_csv(selection: &Selection<'_>, decisions: Option<&Decisions>, out: &mut impl Write) -> Result {
+fn write_csv(selection: &Selection, decisions: Option<&Decisions>, out: &mut impl Write) -> Result {
     // The writer's own conversion would hide the kind of an I/O error, and so a closed pipe.
     let failure = |error: csv::Error| match error.into_kind() {
         csv::ErrorKind::Io(error) => Failure::from(error),

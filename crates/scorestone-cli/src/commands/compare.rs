@@ -7,6 +7,7 @@ use scorestone_render::readable_pairs;
 
 use crate::context::Context;
 use crate::failure::{Exit, Failure, Result};
+use crate::filter::SliceFlags;
 use crate::limits::BookFlags;
 use crate::output;
 use crate::print::{self, Format};
@@ -54,15 +55,19 @@ pub(crate) struct Args {
     #[command(flatten)]
     raw: RawFlag,
     #[command(flatten)]
+    slice: SliceFlags,
+    #[command(flatten)]
     limits: BookFlags,
 }
 
 pub(crate) fn run(args: Args, context: &Context) -> Result {
     let room = args.raw.apply(context.existing_room()?);
-    let book = args.limits.read(&room, &args.reference)?;
+    let filter = args.slice.clone().into();
+    let read = |reference| -> Result<Scorebook> { Ok(args.limits.read(&room, reference)?.slice(&filter)?) };
+    let book = read(&args.reference)?;
     match &args.new {
         None => within(&book, &args, context),
-        Some(new) => between(&book, &args.limits.read(&room, new)?, &args, context),
+        Some(new) => between(&book, &read(new)?, &args, context),
     }
 }
 

@@ -8,6 +8,7 @@ use scorestone_render::{DEFAULT_CHECKS, DEFAULT_ROWS};
 
 use crate::context::Context;
 use crate::failure::Result;
+use crate::filter::FilterFlags;
 use crate::limits::BookFlags;
 use crate::print::{self, Format};
 use crate::progress::Progress;
@@ -33,6 +34,8 @@ pub(crate) struct Args {
     #[command(flatten)]
     raw: RawFlag,
     #[command(flatten)]
+    filter: FilterFlags,
+    #[command(flatten)]
     limits: BookFlags,
 }
 
@@ -40,7 +43,7 @@ pub(crate) fn run(args: Args, context: &Context) -> Result {
     let progress = Progress::start("reading");
     let book =
         args.limits.read(&progress.watch(&args.raw.apply(context.existing_room()?)), &args.reference)?;
-    let details = Matrix::read(&book)?.details(args.limits.attempt_reads())?;
+    let details = Matrix::read(&book.slice(&args.filter.into())?)?.details(args.limits.attempt_reads())?;
     drop(progress);
     if context.json {
         return print::json_unbounded(&details);

@@ -8,6 +8,7 @@ mod compare;
 mod completions;
 mod copy;
 mod details;
+mod environments;
 mod gc;
 mod history;
 mod import;
@@ -62,6 +63,8 @@ pub(crate) enum Command {
     History(history::Args),
     /// Show pass@k, times, other scores, faults, failing checks and the environments worth a look
     Details(details::Args),
+    /// List the environments, hardest first, or those where two candidates disagree
+    Environments(environments::Args),
     /// Work out how many environments and repetitions it takes to detect a difference
     Power(power::Args),
     /// Write one self-contained HTML page
@@ -114,6 +117,7 @@ impl Command {
             Self::Compare(args) => compare::run(args, context),
             Self::History(args) => history::run(args, context),
             Self::Details(args) => details::run(args, context),
+            Self::Environments(args) => environments::run(args, context),
             Self::Power(args) => power::run(args, context),
             Self::Report(args) => report::run(args, context),
             Self::Attempt(args) => attempt::run(args, context),

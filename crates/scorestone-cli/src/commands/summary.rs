@@ -5,6 +5,7 @@ use scorestone_render::DEFAULT_ROWS;
 
 use crate::context::Context;
 use crate::failure::Result;
+use crate::filter::FilterFlags;
 use crate::limits::BookFlags;
 use crate::print::{self, Format};
 use crate::raw::RawFlag;
@@ -20,14 +21,27 @@ pub(crate) struct Args {
     /// How many candidates the table lists
     #[arg(long, value_name = "N", default_value_t = DEFAULT_ROWS, conflicts_with = "json")]
     top: usize,
+    /// Show a column for each value of this key, which is one that --where takes
+    #[arg(long, value_name = "KEY")]
+    by: Option<String>,
     #[command(flatten)]
     raw: RawFlag,
+    #[command(flatten)]
+    filter: FilterFlags,
     #[command(flatten)]
     limits: BookFlags,
 }
 
 pub(crate) fn run(args: Args, context: &Context) -> Result {
     let book = args.limits.read(&args.raw.apply(context.existing_room()?), &args.reference)?;
+    let book = book.slice(&args.filter.into())?;
+    if let Some(key) = args.by {
+        let groups = book.groups(&key.as_str().into())?;
+        if context.json {
+            return print::json_unbounded(&groups);
+        }
+        return print::text(&scorestone_render::groups(&groups, args.format.medium(), Some(args.top)));
+    }
     let summary = book.summary();
     if context.json {
         return if args.limits.unbounded { print::json_unbounded(summary) } else { print::json(summary) };

@@ -26,7 +26,9 @@ __all__ = [
     "Content",
     "Correction",
     "Details",
+    "Environments",
     "Experiment",
+    "Groups",
     "History",
     "ImportReport",
     "Ledger",
@@ -281,6 +283,16 @@ class Experiment:
 
 _Names: TypeAlias = str | int | Iterable[str | int]
 _Only: TypeAlias = Literal["passed", "failed", "faulted"]
+_Value: TypeAlias = str | float | bool | None
+_Where: TypeAlias = str | Iterable[str] | dict[str, _Value | Iterable[_Value]]
+
+@type_check_only
+class _Filter(TypedDict, total=False):
+    attempt: _Id | Iterable[_Id] | None
+    candidate: _Names | None
+    environment: _Names | None
+    only: _Only | Iterable[_Only] | None
+    where: _Where | None
 
 @type_check_only
 class _Assessing(TypedDict, total=False):
@@ -296,6 +308,7 @@ class _OfNames(_Assessing, total=False):
 @type_check_only
 class _OfCells(_OfNames, total=False):
     only: _Only | Iterable[_Only]
+    where: _Where
     cites: Sequence[int]
 
 @type_check_only
@@ -308,6 +321,7 @@ class _Judging(TypedDict, total=False):
     candidate: _Names
     environment: _Names
     only: _Only | Iterable[_Only]
+    where: _Where
     all_faults: bool
     blind: bool
     budget: float | None
@@ -390,9 +404,14 @@ class Scorebook:
     def id(self) -> str: ...
     @property
     def scorecards(self) -> list[str]: ...
-    def summary(self) -> Summary: ...
-    def cells(self) -> list[_Cell]: ...
-    def compare(self, *, baseline: str | None = None) -> Comparison: ...
+    def slice(self, **filter: Unpack[_Filter]) -> Scorebook: ...
+    def summary(self, **filter: Unpack[_Filter]) -> Summary: ...
+    def groups(self, by: str, **filter: Unpack[_Filter]) -> Groups: ...
+    def environments(
+        self, *, disagree: Sequence[str] | None = None, **filter: Unpack[_Filter]
+    ) -> Environments: ...
+    def cells(self, **filter: Unpack[_Filter]) -> list[_Cell]: ...
+    def compare(self, *, baseline: str | None = None, **filter: Unpack[_Filter]) -> Comparison: ...
     def change_from(
         self,
         old: Scorebook,
@@ -498,6 +517,18 @@ class History:
 
 @final
 class Details:
+    def to_dict(self) -> _Json: ...
+
+@final
+class Groups:
+    @property
+    def summaries(self) -> dict[str | None, Summary]: ...
+    def to_dict(self) -> _Json: ...
+
+@final
+class Environments:
+    @property
+    def rows(self) -> list[_Json]: ...
     def to_dict(self) -> _Json: ...
 
 @final

@@ -3,6 +3,7 @@
 use scorestone::compare::Source;
 use scorestone::summary::Reviewed;
 
+use super::sliced;
 use crate::numbers::{count, grouped};
 use crate::page::Page;
 
@@ -58,14 +59,27 @@ fn cautions(Reviewed { effects, .. }: &Reviewed) -> Vec<String> {
     cautions.into_iter().filter(|(number, ..)| *number > 0).map(sentence).collect()
 }
 
-/// Ends the view of one board with what its Review changed, and its id.
+/// Ends the view of one board with which part of it that is, what its Review changed, and its id.
 pub(super) fn finish(mut page: Page, source: &Source) -> String {
+    if let Some(slice) = &source.slice {
+        sliced::notes(slice, source.environments, |words| page.name(words))
+            .iter()
+            .for_each(|note| page.note(note));
+    }
     source.review.iter().flat_map(review_notes).for_each(|note| page.note(&note));
     page.finish(&format!("id {}", source.id))
 }
 
 /// The same notes for two boards.
 pub(super) fn sides(old: &Source, new: &Source, page: &mut Page) {
+    if let Some((before, after)) = old.slice.as_ref().zip(new.slice.as_ref()) {
+        page.note(&format!(
+            "Only {}. Old has {}; new has {}.",
+            sliced::conditions(after, |words| page.name(words)),
+            sliced::extent(before, old.environments),
+            sliced::extent(after, new.environments)
+        ));
+    }
     let [before, after] = [old, new].map(|side| side.review.as_ref().map(effects));
     let said = match (before, after) {
         (None, None) => return,

@@ -4,6 +4,7 @@ use maud::html;
 use scorestone::summary::{Dollars, Row, Summary};
 
 use super::reviewed::review_notes;
+use super::sliced;
 use crate::axis::Axis;
 use crate::cost::{Per, cost, is_priced};
 use crate::numbers::{count, dollars_down, figure, grouped, percent};
@@ -75,13 +76,14 @@ fn markdown(summary: &Summary, rows: usize) -> String {
 
 pub(crate) fn shape(summary: &Summary) -> String {
     format!(
-        "{} × {} × {}{}{}{}",
+        "{} × {} × {}{}{}{}{}",
         count(summary.candidates.len() as u64, "candidate"),
         count(summary.environments, "environment"),
         if is_uneven(summary) { "up to " } else { "" },
         count(summary.repetitions, "repetition"),
         if summary.lower_is_better { "; lower is better" } else { "" },
-        if summary.review.is_some() { "; reviewed" } else { "" }
+        if summary.review.is_some() { "; reviewed" } else { "" },
+        if summary.slice.is_some() { "; a slice" } else { "" }
     )
 }
 
@@ -158,6 +160,7 @@ fn bar(row: &Row, axis: &Axis, marks: usize) -> String {
 /// What a reader must know to read the table rightly. `quote` sets off users' text.
 pub(crate) fn notes(summary: &Summary, quote: fn(&str) -> String) -> Vec<String> {
     let mut notes = Scores::of(summary).notes();
+    notes.extend(summary.slice.iter().flat_map(|slice| sliced::notes(slice, summary.environments, quote)));
     notes.extend(summary.review.iter().flat_map(review_notes));
     if is_uneven(summary) {
         let most = summary.repetitions;

@@ -102,7 +102,8 @@ impl Change {
         let is_same_evidence = old.certified_id() == new.certified_id();
         let mut lineage = None;
         let mut steps = Vec::new();
-        if !old.has_log_of(new) && (kinship == Kinship::Versions || is_same_evidence) {
+        let is_reviewed_anew = !old.has_log_of(new) && (kinship == Kinship::Versions || is_same_evidence);
+        if is_reviewed_anew {
             let [old_log, log] = [old.assessments()?, new.assessments()?];
             lineage = Lineage::new([old, new], [&old_log, &log])?;
             steps = new.steps_since(old, &old_log, &log)?;
@@ -160,7 +161,7 @@ impl Change {
             for index in found {
                 matched.insert(index);
                 let mut step = sides.succession(&old.candidates()[row.index], earlier, &after[index])?;
-                let is_only_reviewed = is_same_evidence && !steps.is_empty() && !selection.chosen;
+                let is_only_reviewed = is_same_evidence && is_reviewed_anew && !selection.chosen;
                 let board_scores = is_only_reviewed.then_some([row.strict_reward_mean, new_scores[index]]);
                 if board_scores.is_some_and(|[old, new]| (old - new).abs() > TIE) {
                     step.kind = ChangeKind::Corrected;

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use foldhash::{HashMap, HashSet};
 
 use crate::record::{Action, Logged, Subject};
-use crate::rulings::{Fate, Rulings};
+use crate::rulings::Rulings;
 use crate::{AttemptId, Result, Scorebook};
 
 /// The way from OLD's names to NEW's. It goes through what was certified, so it also leads back from a rename.
@@ -31,7 +31,9 @@ impl Lineage {
             Action::Exclude => matches!(logged.subject, Subject::Environment { .. }),
             _ => false,
         };
-        if shared == old_log.len() && !log[shared..].iter().any(reshapes) {
+        // Any Assessment may bring into a slice what was outside it.
+        let is_whole = new.summary().slice.is_none();
+        if is_whole && shared == old_log.len() && !log[shared..].iter().any(reshapes) {
             return Ok(None);
         }
         let before = Rulings::new(old_log);
@@ -47,9 +49,13 @@ impl Lineage {
             for entry in &card.entries {
                 let environment = card.environment_of(entry);
                 if seen.insert(environment.clone())
-                    && let Some(name) = label(before.environment(&environment, card.qualified), old)
+                    && let Some(name) =
+                        before.environment(&environment, card.qualified).label(old.is_qualified())
                 {
-                    this.link(name, label(after.environment(&environment, card.qualified), new));
+                    this.link(
+                        name,
+                        after.environment(&environment, card.qualified).label(new.is_qualified()),
+                    );
                 }
             }
             Ok(())
@@ -83,14 +89,5 @@ impl Lineage {
             (Some(_), None) => {}
             (None, new) => drop(self.environments.insert(old, new)),
         }
-    }
-}
-
-/// What `book` calls the environment of this fate, unless it is excluded.
-fn label(fate: Fate, book: &Scorebook) -> Option<Arc<str>> {
-    match fate.benchmark {
-        _ if fate.is_excluded => None,
-        Some(benchmark) if book.is_qualified() => Some(format!("{benchmark}/{}", fate.name).into()),
-        _ => Some(fate.name),
     }
 }

@@ -118,7 +118,7 @@ impl<'a> Matrix<'a> {
 
 /// Visits the cells of a Scorebook that is small enough for a view to keep something of each.
 pub(super) fn each_cell(book: &Scorebook, mut visit: impl FnMut(Cell<'_>)) -> Result<()> {
-    let attempts = book.summary().candidates.iter().map(|row| row.verdicts + row.faults).sum();
+    let attempts = book.summary().attempts();
     if attempts > MAX_ATTEMPTS {
         return Err(CompareError::TooManyAttempts(attempts));
     }

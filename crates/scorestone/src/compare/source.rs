@@ -5,7 +5,7 @@ use std::ops::Range;
 use serde::Serialize;
 
 use super::{CompareError, Result};
-use crate::summary::Reviewed;
+use crate::summary::{Reviewed, Sliced};
 use crate::{ContentId, Name, Scorebook};
 
 /// The Scorebook that a view is of.
@@ -22,6 +22,9 @@ pub struct Source {
     pub lower_is_better: bool,
     /// What its Review changed; `None` for a board as it was certified.
     pub review: Option<Reviewed>,
+    /// Which of its entries the view is of; `None` if it is of all.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub slice: Option<Sliced>,
 }
 
 impl Source {
@@ -33,6 +36,7 @@ impl Source {
             environments: summary.environments,
             lower_is_better: summary.lower_is_better,
             review: summary.review,
+            slice: summary.slice.clone(),
         }
     }
 }

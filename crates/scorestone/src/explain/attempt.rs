@@ -5,12 +5,12 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 
 use super::decisions::Decision;
-use super::tags::owned_tags;
 use crate::error::separate_damage;
 use crate::read::RecordReader;
-use crate::record::{Action, Attempt, Logged, Outcome, Tile};
+use crate::record::{Attempt, Logged, Outcome, Tile};
 use crate::review::{Captions, LogEntry};
 use crate::rulings::Rulings;
+use crate::selection::owned_tags;
 use crate::{ContentId, Damage, Name, Result, Room};
 
 /// How many of the Assessments that bear on an Attempt are quoted, from the latest.
@@ -125,14 +125,6 @@ impl Holder {
         let ruling = rulings.attempt(*id, facts.provenance.origin, [&candidate, &environment]);
         let excluded = ruling.is_excluded || candidate.is_excluded || environment.is_excluded;
 
-        let mut scores = BTreeMap::new();
-        for &place in ruling.places {
-            if let Action::Score(score) = &self.log[place].action
-                && let Some(value) = score.value.or(score.passed.map(f64::from))
-            {
-                scores.insert(score.name.to_string(), value);
-            }
-        }
         let mut places = [ruling.places, &candidate.places, &environment.places].concat();
         places.extend(ruling.decided.map(|(_, place)| place));
         places.sort_unstable();
@@ -148,7 +140,7 @@ impl Holder {
             decided_by: Decision::of(&ruling, &self.log).filter(|_| !excluded).map(|one| one.action),
             revised: ruling.is_revised && !excluded,
             unscored: ruling.is_unscored && !excluded,
-            scores,
+            scores: rulings.scores(ruling.places),
             tags: owned_tags(&rulings, ruling.places.to_vec()),
             assessments: places[earlier_assessments..].iter().map(quote).collect::<Result<_>>()?,
             earlier_assessments,

@@ -5,7 +5,6 @@ mod decisions;
 mod grouping;
 mod replay;
 mod steps;
-mod tags;
 #[cfg(test)]
 mod tests;
 

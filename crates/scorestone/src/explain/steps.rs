@@ -59,8 +59,12 @@ impl Scorebook {
 
     /// The steps from the log of `old` to this board's, all on this board's Attempts.
     pub(crate) fn steps_since(&self, old: &Self, old_log: &[Logged], log: &[Logged]) -> Result<Vec<Step>> {
+        // They tell of the whole board's scores and ranks.
+        if self.summary().slice.is_some() {
+            return Ok(Vec::new());
+        }
         let shared = old_log.iter().zip(log).take_while(|(old, new)| old.id() == new.id()).count();
-        let entries: u64 = self.summary().candidates.iter().map(|row| row.verdicts + row.faults).sum();
+        let entries = self.summary().attempts();
         let most = (ENTRIES_REPLAYED / (entries + log.len() as u64).max(1)).clamp(FEWEST_STEPS, MOST_STEPS);
         let groups = groups(log, shared, most as usize);
 

@@ -14,9 +14,9 @@ const HEADERS_AT_ONCE: usize = 4096;
 impl Scorebook {
     /// For each candidate, the Scorecards that hold its entries.
     pub(crate) fn scorecards_by_candidate(&self) -> Vec<Vec<ContentId>> {
-        let mut all = vec![Vec::new(); self.list.candidates.len()];
-        for tile in &self.list.tiles {
-            all[tile.candidates.clone()].iter_mut().for_each(|own| own.push(tile.scorecard));
+        let mut all = vec![Vec::new(); self.candidates().len()];
+        for (place, tile) in self.list.tiles.iter().enumerate() {
+            all[self.rows_of(place)].iter_mut().for_each(|own| own.push(tile.scorecard));
         }
         all
     }

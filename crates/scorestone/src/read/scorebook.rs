@@ -7,6 +7,7 @@ use foldhash::HashMap;
 
 use super::payload::{ByteCap, check_reference};
 use super::reader::{Access, agree, complete};
+use super::slice::{Chosen, Slice};
 use super::{RecordReader, Verified};
 use crate::record::{Candidate, Logged, Review, Scorecard, Tile, Tiling, called, labels};
 use crate::store::{Class, IdKind, Keyed, MatrixHeader, MatrixKind, Prefix, ScorecardRows};
@@ -26,7 +27,8 @@ pub struct Scorebook {
     pub(super) list: Tiling,
     /// The payloads of its Review's log.
     pages: Vec<ContentId>,
-    labels: Vec<String>,
+    pub(super) labels: Arc<[String]>,
+    pub(super) slice: Option<Arc<Slice>>,
     qualified: bool,
     summary: Summary,
     /// Its Scorecards and perhaps others, if they are kept.
@@ -48,7 +50,7 @@ impl Scorebook {
 
     /// The candidates, by name and then digest.
     pub fn candidates(&self) -> &[Candidate] {
-        &self.list.candidates
+        self.slice.as_ref().map_or(&self.list.candidates, |slice| &slice.candidates)
     }
 
     /// What views call each of the [`candidates`](Self::candidates). Namesakes are told apart by digest.
@@ -58,7 +60,9 @@ impl Scorebook {
 
     /// Where among them is the one that has `text` as its label, or else all that have it as their name.
     pub fn candidates_called(&self, text: &str) -> Range<usize> {
-        called(self.candidates(), text)
+        // A slice keeps the labels of the whole board.
+        let rows = called(&self.list.candidates, text);
+        self.slice.as_ref().map_or(rows.clone(), |slice| slice.rows_within(&rows))
     }
 
     /// Its Review's Assessments in order, retracted ones included. They are read and verified under the same
@@ -86,6 +90,33 @@ impl Scorebook {
     /// The same book, whose Room reports to `watcher`.
     pub fn watched(&self, watcher: Arc<dyn crate::Watcher>) -> Self {
         Self { room: self.room.watched(watcher), ..self.clone() }
+    }
+
+    /// How many Scorecards its list has.
+    pub(crate) fn tile_count(&self) -> usize {
+        self.list.tiles.len()
+    }
+
+    /// The book of only the `chosen` entries, which have these of its candidates and environments.
+    pub(crate) fn narrowed(
+        &self,
+        chosen: Chosen,
+        rows: &[usize],
+        columns: &[usize],
+        summary: Summary,
+    ) -> Self {
+        let on_board = |places: &[usize], own: fn(&Slice) -> &[usize]| match &self.slice {
+            Some(slice) => places.iter().map(|&place| own(slice)[place]).collect(),
+            None => places.to_vec(),
+        };
+        let slice = Slice {
+            chosen,
+            rows: on_board(rows, |slice| &slice.rows),
+            columns: on_board(columns, |slice| &slice.columns),
+            candidates: rows.iter().map(|&row| self.candidates()[row].clone()).collect(),
+        };
+        let labels = rows.iter().map(|&row| self.labels[row].clone()).collect();
+        Self { slice: Some(slice.into()), labels, summary, ..self.clone() }
     }
 
     pub(super) fn read(room: &Room, reference: &Reference, access: Access) -> Result<Option<Self>> {
@@ -117,7 +148,7 @@ impl Scorebook {
             }
             summary.name = name;
             let OpenBook { list, pages, .. } = book;
-            let labels = labels(&list.candidates);
+            let labels = labels(&list.candidates).into();
             Ok(Some(Self {
                 room: room.clone(),
                 access,
@@ -125,6 +156,7 @@ impl Scorebook {
                 list,
                 pages,
                 labels,
+                slice: None,
                 qualified,
                 summary,
                 cards,

@@ -5,6 +5,11 @@ use super::{Facts, Scored};
 use crate::id::is_derived;
 use crate::{AttemptId, ContentId, Field, RunId};
 
+/// The Attachments into which checks, scores and Messages move where a bounded read would refuse them.
+pub(crate) const OVERFLOW_CHECKS: &str = "overflow/checks.json";
+pub(crate) const OVERFLOW_SCORES: &str = "overflow/scores.json";
+pub(crate) const OVERFLOW_TRANSCRIPT: &str = "overflow/transcript.jsonl";
+
 /// Captured bytes of any size, bound by digest and size.
 #[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
 pub struct Attachment {
@@ -38,6 +43,12 @@ pub struct Evidence {
 }
 
 impl Evidence {
+    /// The Attachment of this name.
+    pub fn attachment(&self, name: &str) -> Option<&Attachment> {
+        let place = self.attachments.binary_search_by(|one| one.name.as_str().cmp(name)).ok()?;
+        Some(&self.attachments[place])
+    }
+
     /// How many Messages the transcript has.
     pub fn message_count(&self) -> u64 {
         self.messages.iter().map(|part| u64::from(part.count)).sum()

@@ -28,6 +28,16 @@ impl Usage {
         (0.0..9e9).contains(&dollars).then(|| (dollars * 1e9).round() as u64)
     }
 
+    /// The cost in US dollars.
+    pub fn dollars(self) -> Option<f64> {
+        self.nanodollars.map(|nanodollars| nanodollars as f64 / 1e9)
+    }
+
+    fn plus(self, other: Self) -> Self {
+        let [left, right] = [self, other].map(Self::measures);
+        Self::from_measures(std::array::from_fn(|index| add(left[index], right[index])))
+    }
+
     pub(crate) fn measures(self) -> [Option<u64>; 6] {
         [self.nanodollars, self.input, self.output, self.cache_read, self.cache_write, self.reasoning]
     }
@@ -68,6 +78,11 @@ impl Spend {
         self.0.iter_mut().map(|(model, usage)| (&**model, usage))
     }
 
+    /// All models together. A measure is known if every model's is.
+    pub fn total(&self) -> Usage {
+        self.0.iter().map(|(_, usage)| *usage).reduce(Usage::plus).unwrap_or_default()
+    }
+
     /// The whole cost, if every model's is known.
     pub fn nanodollars(&self) -> Option<u64> {
         self.0.iter().map(|(_, usage)| usage.nanodollars).reduce(add).flatten()
@@ -91,10 +106,9 @@ impl<S: AsRef<str>> FromIterator<(S, Usage)> for Spend {
             parts.into_iter().map(|(model, usage)| (key(model.as_ref()), usage)).collect();
         models.sort_by(|left, right| left.0.cmp(&right.0));
         models.dedup_by(|(model, usage), (kept, sum)| {
-            let (more, before) = (usage.measures(), sum.measures());
             let same = model == kept;
             if same {
-                *sum = Usage::from_measures(std::array::from_fn(|index| add(before[index], more[index])));
+                *sum = sum.plus(*usage);
             }
             same
         });

@@ -1,5 +1,7 @@
 //! What becomes of an Attempt's outcome.
 
+use std::collections::BTreeMap;
+
 use super::{Fate, Rulings};
 use crate::record::{Action, Author, Outcome, Score, Subject};
 use crate::{AttemptId, Digest};
@@ -69,6 +71,22 @@ impl Rulings<'_> {
             Action::Score(score) if *score.name == *name && score.is_given() => Some((score, place)),
             _ => None,
         })
+    }
+
+    /// The latest score of each name among them. A pass or a failure alone is 1 or 0.
+    pub(crate) fn scores(&self, places: &[usize]) -> BTreeMap<String, f64> {
+        let given = |&place: &usize| match &self.log[place].action {
+            Action::Score(score) => {
+                Some((score.name.to_string(), score.value.or(score.passed.map(f64::from))?))
+            }
+            _ => None,
+        };
+        places.iter().filter_map(given).collect()
+    }
+
+    /// The origins of the Attempts that any Assessment is about, each with the places of those.
+    pub(crate) fn origins(&self) -> impl Iterator<Item = (Digest, &[usize])> {
+        self.by_origin.iter().map(|(origin, places)| (*origin, places.as_slice()))
     }
 
     fn overruled(&self, places: &[usize]) -> Option<Claim> {

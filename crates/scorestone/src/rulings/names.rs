@@ -34,6 +34,15 @@ impl Fate {
         itself.into_iter().chain([Candidate::named(&self.name)]).filter(move |_| is_on_board)
     }
 
+    /// What a board calls the environment of this fate, unless it is excluded.
+    pub(crate) fn label(&self, qualified: bool) -> Option<Arc<str>> {
+        match &self.benchmark {
+            _ if self.is_excluded => None,
+            Some(benchmark) if qualified => Some(format!("{benchmark}/{}", self.name).into()),
+            _ => Some(self.name.clone()),
+        }
+    }
+
     /// Which of a board's sorted `candidates` it is.
     pub(crate) fn row_among(&self, certified: &Candidate, candidates: &[Candidate]) -> Option<usize> {
         self.rows(certified).find_map(|row| candidates.binary_search(&row).ok())

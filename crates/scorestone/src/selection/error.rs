@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::{Classify, ContentId, Error, ErrorClass, ErrorKind};
+use crate::{AttemptId, Classify, ContentId, Error, ErrorClass, ErrorKind, Withheld};
 
 /// The kinds of thing that are chosen by a name or an id.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display)]
@@ -76,6 +76,55 @@ pub enum SelectError {
         /// Two that it fits.
         examples: [String; 2],
     },
+    /// A condition makes no sense.
+    #[error("cannot select by \"{text}\": {cause}")]
+    Condition {
+        /// The condition.
+        text: String,
+        /// What is wrong with it.
+        cause: String,
+    },
+    /// No entry of the board has the key.
+    #[error("the board has no key \"{key}\"; it has {}{}", .known.join(", "), if *.has_more { " and more" } else { "" })]
+    UnknownKey {
+        /// What was asked for.
+        key: String,
+        /// The keys of every board, and then the first of this board's own.
+        known: Vec<String>,
+        /// Whether it has others still.
+        has_more: bool,
+    },
+    /// The answer is in evidence that is withheld.
+    #[error("\"{key}\" cannot be told for {attempts} of the Attempts, since their evidence was {how}")]
+    Withheld {
+        /// What was asked for.
+        key: String,
+        /// How the first of them is withheld.
+        how: Withheld,
+        /// How many Attempts that leaves open.
+        attempts: u64,
+    },
+    /// The answer is in an Attachment that cannot be read as values.
+    #[error("{attachment} of the Attempt {attempt} {cause}")]
+    Unreadable {
+        /// The Attempt.
+        attempt: AttemptId,
+        /// The Attachment's name.
+        attachment: String,
+        /// What is wrong with it.
+        cause: &'static str,
+    },
+    /// A board of no entries has no figures.
+    #[error("no entry has {}", .0.join(" and "))]
+    Empty(Vec<String>),
+    /// A key has too many values to group by.
+    #[error("\"{key}\" has over {most} values, which are too many to group by")]
+    TooManyGroups {
+        /// The key.
+        key: String,
+        /// How many there may be.
+        most: usize,
+    },
     /// The board could not be read.
     #[error(transparent)]
     Ledger(#[from] Error),
@@ -89,6 +138,12 @@ impl Classify for SelectError {
                 Error::AmbiguousId.class()
             }
             Self::Ambiguous { .. } => ErrorKind::Usage.tagged("ambiguous_name"),
+            Self::Condition { .. } => ErrorKind::Usage.tagged("invalid_condition"),
+            Self::UnknownKey { .. } => ErrorKind::Usage.tagged("unknown_key"),
+            Self::Withheld { how, .. } => Error::Withheld(*how).class(),
+            Self::Unreadable { .. } => ErrorKind::Refused.tagged("unreadable_metadata"),
+            Self::Empty(_) => ErrorKind::NotFound.tagged("empty_slice"),
+            Self::TooManyGroups { .. } => ErrorKind::Refused.tagged("too_many_groups"),
             Self::Ledger(error) => error.class(),
         }
     }

@@ -1,6 +1,6 @@
 //! What is asked for, before there is a board to look for it.
 
-use super::Sought;
+use super::{Condition, SelectError, Sought};
 use crate::{AttemptId, Cell, IdPrefix};
 
 /// Which entries are wanted. Several of one kind admit any of them, and the default admits every entry.
@@ -19,6 +19,8 @@ pub struct Filter {
     pub failed: bool,
     /// Faults.
     pub faulted: bool,
+    /// All of them must hold, except that several `KEY=VALUE` with one key admit any of their values.
+    pub conditions: Vec<Condition>,
 }
 
 impl Filter {
@@ -40,6 +42,23 @@ impl Filter {
     /// Whether it admits every entry.
     pub fn is_empty(&self) -> bool {
         *self == Self::default()
+    }
+
+    /// The entries that meet one condition, such as `ending=timeout`.
+    pub fn matching(condition: &str) -> Result<Self, SelectError> {
+        Ok(Self { conditions: vec![condition.parse()?], ..Self::default() })
+    }
+
+    /// Each thing that it asks for, as a condition would say it.
+    pub(super) fn in_words(&self) -> Vec<String> {
+        let attempts = self.attempts.iter().map(|id| format!("attempt={id}"));
+        let candidates = self.candidates.iter().map(|name| format!("candidate={name}"));
+        let environments = self.environments.iter().map(|name| format!("environment={name}"));
+        let outcomes = [(self.passed, "passed"), (self.failed, "failed"), (self.faulted, "fault")];
+        let outcomes =
+            outcomes.into_iter().filter(|(is_asked, _)| *is_asked).map(|(_, word)| format!("outcome={word}"));
+        let conditions = self.conditions.iter().map(ToString::to_string);
+        attempts.chain(candidates).chain(environments).chain(outcomes).chain(conditions).collect()
     }
 
     /// The one kind of thing that it names, if it asks for nothing else.

@@ -35,6 +35,26 @@ pub struct Summary {
     pub pending: u64,
     /// What the board's Review changed; `None` for a board as it was certified.
     pub review: Option<Reviewed>,
+    /// Which of the board's entries these figures are of; `None` if they are of all.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub slice: Option<Sliced>,
+}
+
+/// A part of a board. Its figures are those of a board that has only these entries.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Sliced {
+    /// What chose them, each as `--where` would say it.
+    #[serde(rename = "where")]
+    pub conditions: Vec<String>,
+    /// How many Attempts it has.
+    pub attempts: u64,
+    /// How many the whole board has.
+    pub attempts_on_board: u64,
+    /// How many environments the whole board has.
+    pub environments_on_board: u64,
+    /// Pairs of its candidates and environments whose entries are all outside it. They count as missing.
+    pub pairs_outside: u64,
 }
 
 /// What a Review made of a Scorebook.
@@ -49,6 +69,11 @@ pub struct Reviewed {
 }
 
 impl Summary {
+    /// The verdicts and faults of all candidates.
+    pub fn attempts(&self) -> u64 {
+        self.candidates.iter().map(|row| row.verdicts + row.faults).sum()
+    }
+
     /// 1, or -1 where lower is better. A reward times this is higher the better it is.
     pub fn sign(&self) -> f64 {
         if self.lower_is_better { -1.0 } else { 1.0 }

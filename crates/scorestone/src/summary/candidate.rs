@@ -4,7 +4,7 @@ use super::grading::Grading;
 use super::spend::SpendSum;
 use super::{Endings, RetrySummary, Row};
 use crate::Digest;
-use crate::record::{Entry, Tally};
+use crate::record::{Scored, Tally};
 use crate::stats::{Interval, Moments, StrictMeans, pass_interval};
 
 #[derive(Clone, Default)]
@@ -26,11 +26,11 @@ pub(super) struct CandidateSum {
 }
 
 impl CandidateSum {
-    pub(super) fn add(&mut self, pair: &[Entry], grading: &mut Grading) {
+    pub(super) fn add<'a>(&mut self, pair: impl Iterator<Item = Option<&'a Scored>>, grading: &mut Grading) {
         let mut tally = Tally::default();
         for entry in pair {
-            tally.add(entry.scored().map(|scored| scored.outcome));
-            let Some(scored) = entry.scored() else { continue };
+            tally.add(entry.map(|scored| scored.outcome));
+            let Some(scored) = entry else { continue };
             grading.add(scored.outcome);
             self.endings.add(scored.ending);
             self.spend.add(&scored.spend);

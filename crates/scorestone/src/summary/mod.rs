@@ -6,11 +6,13 @@ mod endings;
 mod environments;
 mod grading;
 mod spend;
+mod subset;
 mod summing;
 
-pub use board::{Reviewed, Row, Summary};
+pub use board::{Reviewed, Row, Sliced, Summary};
 pub use endings::Endings;
 pub use environments::Changed;
 pub(crate) use environments::EnvironmentCheck;
 pub use spend::{Dollars, Measure, RetrySummary, SpendSummary, Totals};
+pub(crate) use subset::{Occupancy, SubsetSum};
 pub(crate) use summing::Summing;

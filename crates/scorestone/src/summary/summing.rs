@@ -6,7 +6,7 @@ use super::candidate::CandidateSum;
 use super::grading::Grading;
 use super::{Changed, EnvironmentCheck, Row, Summary};
 use crate::limits::Caps;
-use crate::record::{Candidate, Scorecard, Tiling, labels};
+use crate::record::{Candidate, Entry, Scorecard, Tiling, labels};
 use crate::{ContentId, Digest, Error, Limit, Result};
 
 /// A book may pair its candidates with this many times `max_models` models, which keeps a summary to about
@@ -36,6 +36,17 @@ impl Summing {
         }
     }
 
+    /// Takes over rows that were summed elsewhere, each with its label and digest.
+    pub(super) fn of_rows(
+        rows: impl Iterator<Item = ((String, Digest), CandidateSum)>,
+        grading: Grading,
+        environments: usize,
+        repetitions: u64,
+    ) -> Self {
+        let (names, sums) = rows.unzip();
+        Self { names, sums, grading, repetitions, ..Self::new(&[], environments) }
+    }
+
     /// Adds a Scorecard whose candidates start at `first`. Each must meet its environments in their order.
     pub(crate) fn add(&mut self, card: &Scorecard, first: usize, caps: &Caps) -> Result<()> {
         let most_models = caps.get(Limit::Models);
@@ -43,7 +54,7 @@ impl Summing {
             self.repetitions = self.repetitions.max(pair.len() as u64);
             let sum = &mut self.sums[first + pair[0].candidate as usize];
             let known = sum.spend.models().len();
-            sum.add(pair, &mut self.grading);
+            sum.add(pair.iter().map(Entry::scored), &mut self.grading);
             if most_models <= Limit::Models.ceiling() {
                 for (model, _) in &sum.spend.models()[known..] {
                     self.models.insert(model.clone());
@@ -76,6 +87,7 @@ impl Summing {
             changed_environments: changed,
             pending: 0,
             review: None,
+            slice: None,
         };
         let sign = summary.sign();
         let standing = |row: &Row| (sign * row.strict_reward_mean * 1e12).round() + 0.0;

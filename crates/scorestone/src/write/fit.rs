@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::{Draft, NewAttachment};
 use crate::Limit;
-use crate::record::{Message, Messages};
+use crate::record::{Message, Messages, OVERFLOW_CHECKS, OVERFLOW_SCORES, OVERFLOW_TRANSCRIPT};
 
 /// The most text that the names of the checks, those of the scores, or the inline value may each take. With
 /// every byte escaped, that leaves 1 MiB of an Attempt's payload for the list of its Attachments.
@@ -16,25 +16,26 @@ const SHARE_BYTES: usize = 480 << 10;
 const EXCERPT_BYTES: usize = 64 << 10;
 const EXCERPT_CALLS: usize = 4;
 
-const TRANSCRIPT: &str = "overflow/transcript.jsonl";
-
 impl Draft {
     /// Moves whatever the bounded reader would refuse, whole, into Attachments under `overflow/`: a transcript
     /// with a huge Message or too many of them, too many checks or scores, or a large value. Such a transcript
     /// stays readable, with notes where it is cut. The caller keeps its own Attachments to 4,092.
     pub(crate) fn fit(mut self) -> Self {
         let Self { facts, attachments, messages, .. } = &mut self;
-        attachments.extend(spill("overflow/checks.json", &mut facts.checks));
-        attachments.extend(spill("overflow/scores.json", &mut facts.scores));
+        attachments.extend(spill(OVERFLOW_CHECKS, &mut facts.checks));
+        attachments.extend(spill(OVERFLOW_SCORES, &mut facts.scores));
         let large = facts.value.take_if(|value| value.as_bytes().len() > SHARE_BYTES);
         attachments.extend(large.map(|value| NewAttachment::bytes("overflow/value.edn", value.into_bytes())));
 
         let most = Limit::EvidenceMessages.ceiling() as usize;
         if messages.len() > most || messages.iter().any(is_huge) {
-            attachments.push(NewAttachment::bytes(TRANSCRIPT, json_lines(messages.iter())));
+            attachments.push(NewAttachment::bytes(OVERFLOW_TRANSCRIPT, json_lines(messages.iter())));
             if messages.len() > most {
                 let middle = most / 2..messages.len() - (most / 2 - 1);
-                let note = format!("[{} messages are left out here; all are in {TRANSCRIPT}]", middle.len());
+                let note = format!(
+                    "[{} messages are left out here; all are in {OVERFLOW_TRANSCRIPT}]",
+                    middle.len()
+                );
                 messages.splice(middle, [Message::new("note", note)]);
             }
             messages.iter_mut().filter(|message| is_huge(message)).for_each(shorten);
@@ -66,5 +67,5 @@ fn shorten(message: &mut Message) {
     message.tool_calls.truncate(EXCERPT_CALLS);
     message.tool_results.truncate(EXCERPT_CALLS);
     message.texts_mut().for_each(|text| text.truncate(text.floor_char_boundary(EXCERPT_BYTES)));
-    message.text.push_str(&format!("\n[this message is cut; all of it is in {TRANSCRIPT}]"));
+    message.text.push_str(&format!("\n[this message is cut; all of it is in {OVERFLOW_TRANSCRIPT}]"));
 }
