@@ -1,6 +1,7 @@
 //! A table whose `run` column names the runs of its rows, and what a label means beside that.
 
 use foldhash::{HashMap, HashSet};
+use itertools::Itertools;
 use scorestone::{ImportedTable, RunLabel};
 
 use super::known::Runs;
@@ -40,7 +41,10 @@ impl Runs<'_> {
             return Ok(());
         }
         let held = || self.log_with_parts.iter().filter(|table| table.is_part());
-        let runs: HashSet<_> = held().map(|part| part.run).collect();
+        let mut runs: HashSet<_> = held().map(|part| part.run).collect();
+        // Try 2 under the label 2 has the key of a run called 2, but only the same label proves that it is that.
+        let tries = runs.iter().counts_by(|key| key.series);
+        runs.retain(|key| tries[&key.series] == 1 || key.series == run.key.series);
         let names: HashSet<_> = held().filter_map(|part| Some(part.label.as_ref()?.as_str())).collect();
         let series: HashMap<_, _> = held().map(|part| (part.content, part.run.series)).collect();
         let of_tables: HashSet<_> = self.log.iter().map(|table| table.run.series).collect();
