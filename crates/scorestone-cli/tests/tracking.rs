@@ -224,7 +224,7 @@ fn runs_that_arrive_together_stay_apart() {
     assert_eq!(change(&sandbox, "n~2", "n"), json!(["new_run", 1.0, 0.0, 2, null]));
     sandbox.ok(&["copy", "n", "--to", "other.db"]);
     assert_eq!(labelled_scores(&sandbox.json(&["history", "n", "--ledger", "other.db"])), nights);
-    sandbox.ok(&["rm", "n~1"]);
+    sandbox.ok(&["rm", "n~1", "--yes"]);
     assert_eq!(labelled_scores(&sandbox.json(&["history", "n"])), nights);
 }
 
