@@ -1,5 +1,7 @@
 """A team's ledger in PostgreSQL, whose writers may not create tables."""
 
+import json
+
 import pytest
 from history import attempt_ids
 
@@ -29,10 +31,19 @@ def test_a_writer_goes_on_in_format_1_beside_the_release(main, released, origina
     written = do_a_writers_work(main, ledger, inputs)
     assert ledger.layout() == original.old_layout
     assert released(ledger, "summary", "by-writer")["id"] == written
-    answers.assert_sound(released, ledger)
+    assert released(ledger, "verify", "by-writer")["sound"]
+
+    # The run's new Attempt has an ending. The release refuses what holds it, and harms nothing.
+    for command in [["summary", "interrupted"], ["run", inputs.interrupted], ["gc"]]:
+        code, error = released.failure(ledger, *command)
+        assert (code, error["tag"], error["detail"]) == (4, "unsupported", "format")
+    unread = json.loads(released.attempt(ledger, "verify").stdout)["damaged"]
+    assert sorted(record["kind"] for record in unread) == ["attempt", "scorecard"]
+    assert all(record["error"].startswith("unsupported") for record in unread)
+    answers.assert_sound(main, ledger)
 
 
-def test_a_writer_stores_nothing_in_format_1_that_the_release_cannot_read(main, original, ledger, inputs):
+def test_a_writer_stores_no_result_without_a_pass_mark_in_format_1(main, original, ledger, inputs):
     marks = inputs.write("marks.csv", "model,task,score\na,x,7\na,y,3\n")
     assert main.failure(ledger.used_by("writer"), "import", marks)[0] == 4
     assert ledger.layout() == original.old_layout
