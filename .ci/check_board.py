@@ -6,9 +6,14 @@ import subprocess
 import sys
 import tempfile
 from pathlib import Path
+from typing import Any
 
 PLAIN = "import submissions --name tb2"
 STATED = f"{PLAIN} --candidate-per-folder --benchmark terminal-bench"
+
+
+def verdicts(summary: dict[str, Any]) -> dict[str, int]:
+    return {row["name"]: row["verdicts"] for row in summary["candidates"]}
 
 
 def main(binary: str, boards: Path) -> None:
@@ -30,6 +35,7 @@ def main(binary: str, boards: Path) -> None:
         renamed = run(f"{rename} --author ci")
         assert renamed.returncode == 0, renamed.stderr
         reviewed = json.loads(run("summary tb2 --json").stdout)
+        failures = json.loads(run("summary tb2 --failed --by ending --json").stdout)
 
     [board] = json.loads(imported.stdout)
     counts = {
@@ -41,6 +47,8 @@ def main(binary: str, boards: Path) -> None:
     scores = {row["name"]: row["strict_reward_mean"] for row in reviewed["candidates"]}
     for name, row in published.items():
         assert abs(scores[name] - row["passed"] / row["trials"]) < 1e-9, (name, scores[name], row)
+    [timeouts] = [group for group in failures["groups"] if group["value"] == "timeout"]
+    assert [verdicts(part)["Terminus2__Minimax-m2.5"] for part in (timeouts, failures)] == [158, 250]
     print(f"board: {len(counts)} rows with the published counts, and after one renaming their scores")
 
 

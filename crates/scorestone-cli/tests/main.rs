@@ -23,6 +23,7 @@ mod run;
 mod safeguards;
 mod sandbox;
 mod signing;
+mod slices;
 mod statistics;
 mod submissions;
 mod summary;

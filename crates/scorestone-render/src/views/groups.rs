@@ -63,6 +63,7 @@ struct View<'a> {
     /// Whether the groups divide the board by candidates and environments. Otherwise a score would count as
     /// missing what is only in another group, so counts are shown.
     has_scores: bool,
+    passed: u64,
 }
 
 impl<'a> View<'a> {
@@ -72,7 +73,8 @@ impl<'a> View<'a> {
         let summaries = groups.groups.iter().map(|group| &group.summary).chain([&groups.whole]);
         let has_scores =
             summaries.filter_map(|summary| summary.slice.as_ref()).all(|slice| slice.pairs_outside == 0);
-        Self { groups, rows: groups.groups.iter().map(by_label).collect(), has_scores }
+        let passed = groups.whole.candidates.iter().map(|row| row.passed).sum();
+        Self { groups, passed, rows: groups.groups.iter().map(by_label).collect(), has_scores }
     }
 
     fn with_columns(&self, top: usize) -> Table<'a, Row> {
@@ -95,6 +97,7 @@ impl<'a> View<'a> {
             _ if self.has_scores => {
                 format!("{} ({attempts})", Scores::of(&self.groups.whole).value(row.strict_reward_mean))
             }
+            Some(_) if self.passed == 0 => attempts,
             Some(passes) => format!("{}/{attempts}", grouped(passes)),
             None => format!("{} ({attempts})", or_dash(row.reward_mean, figure)),
         }
@@ -103,6 +106,7 @@ impl<'a> View<'a> {
     fn legend(&self) -> &'static str {
         match (self.has_scores, self.groups.whole.has_pass_mark) {
             (true, _) => "Each figure is the score, with the number of Attempts.",
+            (false, true) if self.passed == 0 => "Each figure is a number of Attempts, none of which passed.",
             (false, true) => "Each figure is the Attempts that passed, of all there.",
             (false, false) => "Each figure is the mean reward, with the number of Attempts.",
         }

@@ -115,6 +115,9 @@ impl Condition {
 
     fn is_equal(&self, value: &Value) -> bool {
         match value {
+            Value::String(name) if self.key.0 == Meaning::Attribute(Attribute::Model) => {
+                models_in(name).any(|model| self.is_equal_to_text(model))
+            }
             Value::Bool(_) => self.is_equal_to_word(&value.to_string()),
             // Two long whole numbers can be one float, so those go by their digits.
             Value::Number(found) if found.is_f64() || self.text.parse::<i128>().is_err() => {
@@ -132,6 +135,14 @@ impl Condition {
     fn is_equal_to_text(&self, text: &str) -> bool {
         text == self.text || self.pattern.as_ref().is_some_and(|pattern| pattern.is_match(text))
     }
+}
+
+/// A candidate's name stands in for a model that no spend names. Importers write such a name as
+/// `agent + model (settings)`, `model (settings)` or `agent (model)`.
+fn models_in(name: &str) -> impl Iterator<Item = &str> {
+    let (subject, within) =
+        name.strip_suffix(')').and_then(|name| name.split_once(" (")).unwrap_or((name, name));
+    [name, within].into_iter().chain(subject.split(" + "))
 }
 
 /// The members of a list, or else the value itself. Null and blank text are no value.

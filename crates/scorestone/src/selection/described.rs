@@ -10,7 +10,7 @@ use super::annotations::Annotations;
 use super::key::{Attribute, Family, Key, Meaning};
 use super::metadata::{Fields, Place};
 use crate::read::{Batch, Members};
-use crate::record::{Attempt, OVERFLOW_CHECKS, OVERFLOW_SCORES, Outcome, Spend, Usage};
+use crate::record::{Attempt, Grader, OVERFLOW_CHECKS, OVERFLOW_SCORES, Outcome, Spend, TABLE_GRADER, Usage};
 use crate::{Cell, Error, Scorebook, Verified};
 
 /// Describes the entries of one board.
@@ -117,7 +117,7 @@ impl Described<'_, '_> {
             Attribute::Candidate => cell.candidate.into(),
             Attribute::Environment => cell.environment.into(),
             Attribute::Benchmark => cell.definition.benchmark.as_deref().into(),
-            Attribute::Model => self.models().iter().map(|model| &**model).collect(),
+            Attribute::Model => self.models()?,
             Attribute::Repetition => cell.repetition.into(),
             Attribute::Outcome => outcome_word(outcome).into(),
             Attribute::Passed => outcome.and_then(Outcome::has_passed).into(),
@@ -149,15 +149,23 @@ impl Described<'_, '_> {
     }
 
     /// An entry that names no model, such as a fault, must not drop out of its candidate's slice.
-    fn models(&self) -> Vec<Arc<str>> {
+    fn models(&mut self) -> Result<Value, SelectError> {
         let Describer { book, models, .. } = self.describer;
         let spent = self.cell.attempt.into_iter().flat_map(|scored| scored.spend.by_model());
         let own = stated(spent.map(|(model, _)| model));
-        match &models[self.cell.candidate_index] {
-            _ if !own.is_empty() => own,
-            of_row if !of_row.is_empty() => of_row.clone(),
-            _ => vec![book.candidates()[self.cell.candidate_index].name.clone()],
+        let named = if own.is_empty() { &models[self.cell.candidate_index] } else { &own };
+        if !named.is_empty() {
+            return Ok(named.iter().map(|model| &**model).collect());
         }
+        // A table without tokens keeps its column of models, unless that is in the candidate's name.
+        let grader = self.attempt()?.map(|attempt| &attempt.facts.grader);
+        if matches!(grader, Some(Grader::Tool { name, .. }) if name == TABLE_GRADER) {
+            let fields = self.fields(Family::Metadata)?;
+            if let Some((_, model)) = fields.iter().find(|(name, _)| name.eq_ignore_ascii_case("model")) {
+                return Ok(model.clone());
+            }
+        }
+        Ok(self.cell.attempt.map(|_| &*book.candidates()[self.cell.candidate_index].name).into())
     }
 
     fn tags(&mut self) -> Result<Fields, Error> {

@@ -94,7 +94,12 @@ impl Key {
     }
 
     /// Whether a missing entry, which has no value of its own, shares the one that its pair's Attempts agree on.
-    pub(super) fn is_of_the_task(&self) -> bool {
-        matches!(self.0, Meaning::Bare(_) | Meaning::Member(Family::Metadata | Family::Tag, _))
+    pub(super) fn is_shared_with_gaps(&self) -> bool {
+        matches!(
+            self.0,
+            Meaning::Bare(_)
+                | Meaning::Member(Family::Metadata | Family::Tag, _)
+                | Meaning::Attribute(Attribute::Model)
+        )
     }
 }

@@ -31,6 +31,8 @@ mod metadata;
 mod names;
 mod sieve;
 mod slice;
+#[cfg(test)]
+mod tests;
 mod values;
 
 pub(crate) use self::absence::{absent_attempt, nearest};

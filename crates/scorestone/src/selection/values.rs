@@ -40,7 +40,7 @@ impl Answer {
 /// Gives each missing entry what its pair's Attempts agree on, so that a slice by the task's metadata does not
 /// hide the gaps in it. An entry that was not asked has no answer.
 pub(super) fn fill_gaps(key: &Key, cells: &[Cell<'_>], answers: &mut [Option<Answer>]) {
-    if !key.is_of_the_task() {
+    if !key.is_shared_with_gaps() {
         return;
     }
     let mut rest = answers;
