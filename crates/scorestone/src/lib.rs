@@ -42,6 +42,7 @@ mod reference;
 pub mod review;
 pub mod rules;
 pub mod rulings;
+pub mod search;
 #[doc(hidden)]
 pub mod secrets;
 pub mod selection;

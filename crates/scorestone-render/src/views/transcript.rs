@@ -3,7 +3,6 @@
 use std::io::{self, Write};
 
 use scorestone::record::Message;
-use serde_json::{Map, Value};
 
 use crate::numbers::count;
 use crate::screen::Screen;
@@ -44,7 +43,7 @@ impl<W: Write> TranscriptWriter<W> {
         self.block("│ ", style::PLAIN, &message.text)?;
         for call in &message.tool_calls {
             self.heading(style::CAUTION, &format!("→ {}{}", call.name, in_brackets(&call.id)))?;
-            self.block("│ ", style::PLAIN, &readable(&call.arguments))?;
+            self.block("│ ", style::PLAIN, &call.readable_arguments("  "))?;
         }
         for result in &message.tool_results {
             let (style, word) =
@@ -74,19 +73,4 @@ impl<W: Write> TranscriptWriter<W> {
 
 fn in_brackets(id: &str) -> String {
     if id.is_empty() { String::new() } else { format!(" ({id})") }
-}
-
-/// A JSON object as one entry a line, with its strings unescaped: they often hold whole programs.
-fn readable(arguments: &str) -> String {
-    let entry = |(key, value): (String, Value)| match value {
-        Value::String(lines) if lines.contains('\n') => {
-            format!("{key}:\n{}", textwrap::indent(&lines, "  ").trim_end())
-        }
-        Value::String(line) => format!("{key}: {line}"),
-        other => format!("{key}: {other}"),
-    };
-    match serde_json::from_str::<Map<String, Value>>(arguments) {
-        Ok(object) => object.into_iter().map(entry).collect::<Vec<_>>().join("\n"),
-        Err(_) => arguments.into(),
-    }
 }

@@ -1,7 +1,7 @@
 //! Reading the Attempts of a board's entries, and their evidence.
 
 use super::{RecordReader, Scorebook, Verified};
-use crate::record::{Attachment, Attempt, Scored};
+use crate::record::{Attachment, Attempt, Message, MessagePart, Scored};
 use crate::store::{AttemptRows, Class};
 use crate::{ContentId, Damage, Error, Result, Withheld};
 
@@ -27,6 +27,11 @@ impl Members<'_> {
         let attempt = self.reader.attempt(scored.id).map_err(Error::without_cause)?;
         let attempt = attempt.ok_or(Damage::RecordMissing)?;
         if attempt.content_id() == scored.content_id { Ok(attempt) } else { Err(Damage::Entry.into()) }
+    }
+
+    /// One payload of an Attempt's Messages.
+    pub(crate) fn messages(&self, part: MessagePart) -> Result<Vec<Message>> {
+        Ok(self.reader.messages(part).map_err(Error::without_cause)?.0)
     }
 
     /// All of an Attachment, whose size the caller has found small enough.

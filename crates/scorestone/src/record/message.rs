@@ -1,12 +1,12 @@
 //! Transcripts.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::validity::{Validity, require};
 use crate::Field;
 
 /// A model's request to use a tool.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct ToolCall {
     /// The source's id for the call; empty if it has none.
     pub id: String,
@@ -17,7 +17,7 @@ pub struct ToolCall {
 }
 
 /// What a tool answered.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct ToolResult {
     /// The id of the call that it answers; empty if that is not known.
     pub call: String,
@@ -28,7 +28,7 @@ pub struct ToolResult {
 }
 
 /// One turn of a transcript.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Message {
     /// Who spoke: usually `system`, `user`, `assistant` or `tool`.
     pub role: String,

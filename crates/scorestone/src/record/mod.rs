@@ -1,9 +1,11 @@
 //! The records, with their validators.
 
 mod annex;
+mod arguments;
 mod assessment;
 mod attempt;
 mod blame;
+pub(crate) mod cut;
 mod ending;
 mod entry;
 mod facts;

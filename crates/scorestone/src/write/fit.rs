@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::{Draft, NewAttachment};
 use crate::Limit;
-use crate::record::{Message, Messages, OVERFLOW_CHECKS, OVERFLOW_SCORES, OVERFLOW_TRANSCRIPT};
+use crate::record::{Message, Messages, OVERFLOW_CHECKS, OVERFLOW_SCORES, OVERFLOW_TRANSCRIPT, cut};
 
 /// The most text that the names of the checks, those of the scores, or the inline value may each take. With
 /// every byte escaped, that leaves 1 MiB of an Attempt's payload for the list of its Attachments.
@@ -32,11 +32,8 @@ impl Draft {
             attachments.push(NewAttachment::bytes(OVERFLOW_TRANSCRIPT, json_lines(messages.iter())));
             if messages.len() > most {
                 let middle = most / 2..messages.len() - (most / 2 - 1);
-                let note = format!(
-                    "[{} messages are left out here; all are in {OVERFLOW_TRANSCRIPT}]",
-                    middle.len()
-                );
-                messages.splice(middle, [Message::new("note", note)]);
+                let note = cut::gap(middle.len());
+                messages.splice(middle, [note]);
             }
             messages.iter_mut().filter(|message| is_huge(message)).for_each(shorten);
         }
@@ -67,5 +64,5 @@ fn shorten(message: &mut Message) {
     message.tool_calls.truncate(EXCERPT_CALLS);
     message.tool_results.truncate(EXCERPT_CALLS);
     message.texts_mut().for_each(|text| text.truncate(text.floor_char_boundary(EXCERPT_BYTES)));
-    message.text.push_str(&format!("\n[this message is cut; all of it is in {OVERFLOW_TRANSCRIPT}]"));
+    cut::mark(message);
 }
