@@ -24,7 +24,10 @@ def test_reads_give_the_same_figures_ids_and_bytes_and_change_nothing(main, ledg
 
 def test_dry_runs_change_nothing(main, released, ledger, inputs):
     before = ledger.contents()
-    assert_includes(main(ledger, "gc", "--dry-run"), released(ledger, "gc", "--dry-run"))
+    former = released(ledger, "gc", "--dry-run")
+    # The release recorded no owner, so its objects stay until a take-over.
+    left = {"objects": 0, "objects_left": former["objects"]}
+    assert_includes(main(ledger, "gc", "--dry-run"), former | left)
     main(ledger, "run", inputs.interrupted, "--dry-run")
     assert ledger.contents() == before
 
