@@ -1,6 +1,7 @@
 //! What the tests of the harnesses' formats share. All their files are made up.
 
 use std::io::Write;
+use std::path::Path;
 
 use scorestone::record::Outcome;
 use scorestone_import::{Imported, Options, Report};
@@ -55,7 +56,38 @@ pub(crate) fn warnings(report: &Report) -> String {
     report.warnings.iter().map(|warning| format!("{}\n", warning.message)).collect()
 }
 
+/// The figure that the only source states, and whether ours is the same.
+pub(crate) fn stated(imported: &Imported) -> (f64, bool) {
+    (imported.headlines[0].theirs, imported.headlines[0].reason.is_none())
+}
+
 impl Bench {
+    /// Copies a file or folder that a real tool wrote. `written/write.py` has made them.
+    pub(crate) fn copy_written(&self, name: &str, to: &str) {
+        let from = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/written").join(name);
+        let Ok(entries) = from.read_dir() else {
+            self.write(to, std::fs::read(from).unwrap());
+            return;
+        };
+        for entry in entries.map(|entry| entry.unwrap().file_name().into_string().unwrap()) {
+            self.copy_written(&format!("{name}/{entry}"), &format!("{to}/{entry}"));
+        }
+    }
+
+    /// Replaces `old` wherever a file has it.
+    #[track_caller]
+    pub(crate) fn edit(&self, name: &str, old: &str, new: &str) {
+        let text = std::fs::read_to_string(self.path(name)).unwrap();
+        assert!(text.contains(old), "{text}");
+        self.write(name, text.replace(old, new));
+    }
+
+    /// Cuts a file's last bytes off.
+    pub(crate) fn cut_short(&self, name: &str) {
+        let bytes = std::fs::read(self.path(name)).unwrap();
+        self.write(name, &bytes[..bytes.len() - 30]);
+    }
+
     #[track_caller]
     pub(crate) fn add(&self, name: &str) -> Imported {
         self.import(name, &into_t()).experiments.remove(0)

@@ -1,6 +1,7 @@
 //! Imports of made-up files into real ledgers.
 #![allow(clippy::unwrap_used, reason = "a test's helpers fail as the test would")]
 
+mod deepeval;
 mod endings;
 mod harbor;
 mod harbor_counting;
@@ -19,10 +20,16 @@ mod promptfoo;
 mod promptfoo_counting;
 mod proofs;
 mod support;
+mod swe_bench;
 mod table_evidence;
 mod table_files;
+mod table_keyed;
+mod table_parquet;
 mod table_readings;
 mod table_repeats;
 mod table_rows;
 mod table_runs;
 mod table_spend;
+mod tau;
+mod terminal_bench;
+mod verifiers;

@@ -33,14 +33,19 @@ pub(crate) fn prompt_messages(prompt: &str) -> Vec<Message> {
     if turns.is_empty() || turns.iter().any(|turn| turn.get("role").string().is_none()) {
         return vec![Message::new("user", prompt)];
     }
-    transcript::gather(turns.into_iter().map(|turn| message(turn, &mut true)), prompt.len())
+    transcript::gather(turns.into_iter().map(chat_message), prompt.len())
+}
+
+/// One message of a conversation whose source is attached anyway.
+pub(crate) fn chat_message(json: Json<'_>) -> Message {
+    message(json, &mut true)
 }
 
 /// A model's output. It can be any JSON, so only calls in OpenAI's form are taken for calls.
 pub(crate) fn reply(output: Json<'_>) -> Message {
     let listed = output.get("tool_calls").or(output).items();
     let tool_calls: Vec<_> =
-        listed.filter(|it| it.get("function").get("name").name().is_some()).map(call).collect();
+        listed.filter(|it| it.get("function").get("name").name().is_some()).map(tool_call).collect();
     let content = if tool_calls.is_empty() { output } else { output.get("content") };
     Message { tool_calls, ..Message::new("assistant", content.text()) }
 }
@@ -80,7 +85,7 @@ fn message(json: Json<'_>, is_whole: &mut bool) -> Message {
     } else {
         message.text = content.text().into();
     }
-    message.tool_calls.extend(fields.get("tool_calls").items().map(call));
+    message.tool_calls.extend(fields.get("tool_calls").items().map(tool_call));
     message.tool_results.extend(fields.get("tool_results").items().map(result));
     *is_whole &= message.tool_calls.iter().all(|call| !call.name.is_empty());
     if let Some(call) = fields.get("tool_call_id").name() {
@@ -101,7 +106,7 @@ fn add_part(part: Json<'_>, message: &mut Message) -> bool {
     match &*part.get("type").text() {
         "text" | "input_text" | "output_text" => append(&mut message.text, &part.get("text").text()),
         "thinking" => append(&mut message.reasoning, &part.get("thinking").text()),
-        "tool_use" | "function_call" => message.tool_calls.push(call(part)),
+        "tool_use" | "function_call" => message.tool_calls.push(tool_call(part)),
         "tool_result" | "function_call_output" => message.tool_results.push(result(part)),
         other => {
             append(&mut message.text, &part_text(part));
@@ -111,7 +116,7 @@ fn add_part(part: Json<'_>, message: &mut Message) -> bool {
     true
 }
 
-fn call(json: Json<'_>) -> ToolCall {
+pub(crate) fn tool_call(json: Json<'_>) -> ToolCall {
     let call = json.object();
     let function = Some(call.get("function")).filter(|inner| inner.is_object()).unwrap_or(json).object();
     ToolCall {

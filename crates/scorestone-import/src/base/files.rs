@@ -11,6 +11,15 @@ pub(crate) fn stem(path: &Path) -> String {
     name.unwrap_or_default().to_string_lossy().into_owned()
 }
 
+/// The folder that `path` is in, even if the path does not name it.
+pub(crate) fn folder_of(path: &Path) -> PathBuf {
+    match path.parent().filter(|parent| parent.file_name().is_some() && path.file_name().is_some()) {
+        Some(parent) => parent.into(),
+        None if path.is_dir() => path.join("..").canonicalize().unwrap_or_default(),
+        None => path.with_file_name(".").canonicalize().unwrap_or_default(),
+    }
+}
+
 /// A file's extension in lower case; empty if it has none.
 pub(crate) fn extension_of(path: &Path) -> String {
     path.extension().unwrap_or_default().to_string_lossy().to_lowercase()

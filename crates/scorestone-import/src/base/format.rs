@@ -11,6 +11,8 @@ pub(crate) struct Format {
     pub(crate) name: &'static str,
     /// Whether a task whose name is a number may have got it from its place in a dataset.
     pub(crate) numbers_are_positions: bool,
+    /// Whether its results can also be read as a plain table, which they are where the user asks for one.
+    pub(crate) is_table_too: bool,
     /// Whether the folder is one source. Nothing inside a claimed folder is searched.
     pub(crate) claims_folder: fn(&Path) -> bool,
     /// What a file is to this format. A damaged file is claimed too, so that reading it says what is wrong.
@@ -40,4 +42,10 @@ pub(crate) enum Claim {
     Source,
     /// An index, or a file that is read along with a source beside it.
     Companion,
+}
+
+impl Claim {
+    pub(crate) fn source_if(is_source: bool) -> Self {
+        if is_source { Self::Source } else { Self::No }
+    }
 }

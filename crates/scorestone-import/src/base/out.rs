@@ -1,6 +1,7 @@
 //! Where a format hands over what it finds. What is settled for the source is applied here, for all formats.
 
 use std::borrow::Cow;
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use scorestone::record::{Candidate, Environment, Facts, Grader, ImportRules, Outcome, Provenance, Slot};
@@ -86,6 +87,11 @@ impl<'a> Out<'a> {
     /// Where the regrade of this id belongs, if that is settled.
     pub(crate) fn lineage(&self, id: Digest) -> Option<&'a Lineage> {
         self.settled.lineages.get(&id)
+    }
+
+    /// The tasks that other results name, where this source leaves some unnamed.
+    pub(crate) fn named_tasks(&self) -> &'a BTreeSet<Arc<str>> {
+        &self.settled.named_tasks
     }
 
     /// The run of a table's rows, if that is settled.

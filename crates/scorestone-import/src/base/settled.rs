@@ -26,6 +26,8 @@ pub(crate) struct Settled {
     pub(crate) scorers: BTreeMap<Label, String>,
     /// For each benchmark, the tasks that go by another name there.
     pub(crate) tasks: BTreeMap<Label, BTreeMap<Arc<str>, Arc<str>>>,
+    /// All named tasks of its benchmark, if it counts tasks that it does not name.
+    pub(crate) named_tasks: BTreeSet<Arc<str>>,
     /// Benchmarks whose rewards leave 0 to 1, so that 1 is no pass.
     pub(crate) without_pass_mark: BTreeSet<Label>,
     /// The pass marks that a table takes over from its experiment.

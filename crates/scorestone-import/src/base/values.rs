@@ -1,6 +1,8 @@
 //! Rewards, times and revisions, as sources state them and as Attempts store them.
 
 use jiff::Timestamp;
+use jiff::civil::DateTime;
+use jiff::tz::TimeZone;
 use scorestone::Digest;
 use scorestone::record::{MAX_REWARD, Outcome};
 
@@ -19,6 +21,14 @@ pub(crate) fn outcome_of(passed: Option<bool>, reward: Option<f64>) -> Outcome {
 /// A time with a zone, in microseconds since 1970.
 pub(crate) fn instant(time: Json<'_>) -> Option<i64> {
     Some(time.string()?.parse::<Timestamp>().ok()?.as_microsecond())
+}
+
+/// A time that can be compared with its source's others, even if that writes local time without a zone.
+pub(crate) fn clock(time: Json<'_>) -> Option<i64> {
+    instant(time).or_else(|| {
+        let local = time.string()?.parse::<DateTime>().ok()?;
+        Some(TimeZone::UTC.to_timestamp(local).ok()?.as_microsecond())
+    })
 }
 
 pub(crate) fn microseconds(seconds: f64) -> Option<u64> {

@@ -10,13 +10,13 @@ use scorestone::Room;
 use super::submission::submission;
 use crate::base::{Claim, Format, Place, Probe, entries, extension_of, read_head};
 use crate::formats::{FORMATS, table};
-use crate::{Error, Options, Problem};
+use crate::{Error, Mode, Options, Problem};
 
 /// The extensions of files that may hold results. Only these are opened in a folder.
-const OF_RESULTS: &[&str] = &["csv", "eval", "json", "jsonl", "ndjson", "tab", "tsv"];
+const OF_RESULTS: &[&str] = &["csv", "eval", "json", "jsonl", "ndjson", "parquet", "tab", "tsv"];
 
 /// Files that may hold results in a form that is not read, and so are worth a mention.
-const OF_OTHER_DATA: &[&str] = &["gz", "ods", "parquet", "xls", "xlsx", "zip", "zst"];
+const OF_OTHER_DATA: &[&str] = &["gz", "ods", "xls", "xlsx", "zip", "zst"];
 
 /// A file or folder, with the format that reads it.
 pub(crate) struct Claimed {
@@ -63,9 +63,9 @@ impl Search {
     fn visit(&mut self, path: &Path, named: bool, options: &Options) -> io::Result<Vec<PathBuf>> {
         let extension = extension_of(path);
         if path.is_dir() {
-            return self.folder(path);
+            return self.folder(path, options);
         }
-        if !named && !OF_RESULTS.contains(&&*extension) {
+        if !named && !OF_RESULTS.contains(&&*extension) && !is_named_by_time(path) {
             if OF_OTHER_DATA.contains(&&*extension) {
                 self.ignored.push(path.display().to_string());
             }
@@ -73,7 +73,7 @@ impl Search {
         }
         let head = read_head(path)?;
         let probe = Probe { path, extension: &extension, head: &head, named, options };
-        let mut claims = FORMATS.iter().map(|format| (format, (format.claims_file)(&probe)));
+        let mut claims = formats(options).map(|format| (format, (format.claims_file)(&probe)));
         match claims.find(|(_, claim)| *claim != Claim::No) {
             // A table in a submission sums up its trials, and would count them twice.
             Some((format, Claim::Source))
@@ -90,16 +90,28 @@ impl Search {
         Ok(Vec::new())
     }
 
-    fn folder(&mut self, path: &Path) -> io::Result<Vec<PathBuf>> {
+    fn folder(&mut self, path: &Path, options: &Options) -> io::Result<Vec<PathBuf>> {
         // Links may lead to a folder twice, or in a circle.
         if !self.seen.insert(path.canonicalize()?) {
             return Ok(Vec::new());
         }
-        if let Some(format) = FORMATS.iter().find(|format| (format.claims_folder)(path)) {
+        if let Some(format) = formats(options).find(|format| (format.claims_folder)(path)) {
             self.sources.push(Claimed { path: path.into(), format });
             return Ok(Vec::new());
         }
         let is_searched = |name: &OsStr| !name.as_encoded_bytes().starts_with(b".") && name != "node_modules";
         Ok(entries(path)?.into_iter().filter(|entry| entry.file_name().is_some_and(is_searched)).collect())
     }
+}
+
+/// Naming columns and appending ask for tables.
+fn formats(options: &Options) -> impl Iterator<Item = &'static Format> {
+    let wants_tables = options.mode == Mode::Append || !options.columns.is_empty();
+    FORMATS.iter().filter(move |format| !(wants_tables && format.is_table_too))
+}
+
+/// Whether a file is called like `20250131_120000`, as DeepEval long saved its runs.
+fn is_named_by_time(path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default().as_encoded_bytes();
+    matches!(name, [b'2', _, _, _, _, _, _, _, b'_', time @ ..] if time.len() == 6 && time.iter().all(u8::is_ascii_digit))
 }

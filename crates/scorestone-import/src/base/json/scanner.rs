@@ -39,7 +39,7 @@ pub(crate) fn read_file(path: &Path) -> Result<Vec<u8>, Unreadable> {
 }
 
 /// The keys of the first three levels of the value that `head` starts, as `a`, `a/b` and `a/b/c`. The items
-/// of an array count as the array itself.
+/// of an array count as the array itself, and an outermost one is called `[]`.
 pub(crate) fn key_paths(head: &[u8]) -> BTreeSet<String> {
     fn visit<R: BufRead>(json: &mut Scanner<R>, path: &str, depth: u8, paths: &mut BTreeSet<String>) -> Step {
         match json.peek()? {
@@ -48,6 +48,7 @@ pub(crate) fn key_paths(head: &[u8]) -> BTreeSet<String> {
                 paths.insert(path.clone());
                 visit(json, &path, depth + 1, paths)
             }),
+            b'[' if depth == 0 => visit(json, "[]", 1, paths),
             b'[' if depth == 1 => json.items(|json| match json.peek()? {
                 b'{' => visit(json, path, depth, paths),
                 _ => json.skip(),

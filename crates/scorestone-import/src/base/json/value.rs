@@ -62,6 +62,13 @@ impl<'a> Object<'a> {
         self.iter().find(|(name, _)| *name == key).map_or(Json::NULL, |(_, value)| value)
     }
 
+    /// The value at a path such as `info.task`.
+    pub(crate) fn at(&self, path: &str) -> Json<'a> {
+        let mut keys = path.split('.');
+        let first = self.get(keys.next().unwrap_or_default());
+        keys.fold(first, Json::get)
+    }
+
     pub(crate) fn iter(&self) -> impl Iterator<Item = (&str, Json<'a>)> {
         self.0.iter().map(|(key, value)| (key.as_str(), *value))
     }

@@ -16,8 +16,14 @@ use std::path::Path;
 use self::layout::{Kind, RESULT, is_bare_job_result, kind_of_folder, kind_of_result};
 use crate::base::{Claim, Format, Probe, Source, Unreadable, head_of};
 
-pub(super) const FORMAT: Format =
-    Format { name: "Harbor", numbers_are_positions: false, claims_folder, claims_file, read };
+pub(super) const FORMAT: Format = Format {
+    name: "Harbor",
+    numbers_are_positions: false,
+    is_table_too: false,
+    claims_folder,
+    claims_file,
+    read,
+};
 
 fn claims_folder(folder: &Path) -> bool {
     kind_of_folder(folder).is_some()

@@ -3,8 +3,6 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use jiff::civil::DateTime;
-use jiff::tz::TimeZone;
 use scorestone::record::{Facts, Grader, Position, Slot, Spend, Timing, Usage};
 use scorestone::{Digest, Draft, NewAttachment};
 
@@ -12,8 +10,8 @@ use super::evidence::Evidence;
 use super::outcome::{ending, exceptions, outcome, rewards};
 use super::subject::{Subject, TOOL};
 use crate::base::{
-    Basis, Descent, ERROR_TEXT, Execution, Json, Object, Out, Place, Profile, Source, Unreadable, instant,
-    is_score, nanodollars, pack_revision, read_file,
+    Basis, Descent, ERROR_TEXT, Execution, Json, Object, Out, Place, Profile, Source, Unreadable, clock,
+    instant, is_score, nanodollars, pack_revision, read_file,
 };
 
 /// Where a trial's result is.
@@ -194,14 +192,6 @@ impl Revision {
     fn packed(self) -> i64 {
         pack_revision(self.ended_ms, &[(self.completeness, 12)])
     }
-}
-
-/// A time that can be compared with the trial's others. Early releases wrote local time without a zone.
-fn clock(time: Json<'_>) -> Option<i64> {
-    instant(time).or_else(|| {
-        let local = time.string()?.parse::<DateTime>().ok()?;
-        Some(TimeZone::UTC.to_timestamp(local).ok()?.as_microsecond())
-    })
 }
 
 fn error_text(exception: Json<'_>) -> String {

@@ -24,8 +24,14 @@ const INDEXES: &[&str] = &["logs.json", "listing.json", "eval-set.json"];
 /// The keys that mark a `.json` log. A long list of sample ids can push the task or the model out of the head.
 const JSON_LOG: &[&[&str]] = &[&["eval/task", "eval/model"], &["eval/created", "eval/dataset"]];
 
-pub(super) const FORMAT: Format =
-    Format { name: "Inspect", numbers_are_positions: true, claims_folder: |_| false, claims_file, read };
+pub(super) const FORMAT: Format = Format {
+    name: "Inspect",
+    numbers_are_positions: true,
+    is_table_too: false,
+    claims_folder: |_| false,
+    claims_file,
+    read,
+};
 
 fn claims_file(file: &Probe<'_>) -> Claim {
     let is_log = match file.extension {

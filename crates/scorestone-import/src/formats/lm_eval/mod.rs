@@ -13,8 +13,14 @@ use std::path::Path;
 
 use crate::base::{Claim, Format, Place, Probe, Source, Unreadable, extension_of};
 
-pub(super) const FORMAT: Format =
-    Format { name: task::TOOL, numbers_are_positions: true, claims_folder: |_| false, claims_file, read };
+pub(super) const FORMAT: Format = Format {
+    name: task::TOOL,
+    numbers_are_positions: true,
+    is_table_too: false,
+    claims_folder: |_| false,
+    claims_file,
+    read,
+};
 
 fn claims_file(file: &Probe<'_>) -> Claim {
     match file.extension {

@@ -27,8 +27,14 @@ const SIGNS: &[&[&str]] = &[
     &["prompts/metrics/testPassCount"],
 ];
 
-pub(super) const FORMAT: Format =
-    Format { name: columns::TOOL, numbers_are_positions: false, claims_folder: |_| false, claims_file, read };
+pub(super) const FORMAT: Format = Format {
+    name: columns::TOOL,
+    numbers_are_positions: false,
+    is_table_too: false,
+    claims_folder: |_| false,
+    claims_file,
+    read,
+};
 
 fn claims_file(file: &Probe<'_>) -> Claim {
     let signs: &[&[&str]] = match file.extension {

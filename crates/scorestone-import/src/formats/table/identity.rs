@@ -91,6 +91,17 @@ impl Subject {
     }
 }
 
+/// The origin of a numbered row in a table without a run or a benchmark.
+pub(crate) fn plain_origin(candidate: &str, environment: &str, repetition: u64) -> Digest {
+    let subject = Subject {
+        candidate: Candidate::named(candidate),
+        environment: Environment::named(environment),
+        label: Some((repetition.to_string(), 0)),
+        run: Run::default().key,
+    };
+    subject.key(None)
+}
+
 impl<'a> Identities<'a> {
     pub(super) fn new(names: Names<'a>, run: Run) -> Self {
         Self {

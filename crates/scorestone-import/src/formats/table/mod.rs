@@ -1,4 +1,4 @@
-//! Tables with one row for each Attempt: CSV, TSV, JSON Lines and JSON arrays.
+//! Tables with one row for each Attempt: CSV, TSV, JSON Lines, JSON and Parquet.
 
 mod assessment_row;
 mod assessments;
@@ -10,10 +10,12 @@ mod delimited;
 mod first_version;
 mod headers;
 mod identity;
+mod keyed;
 mod lacking;
 mod names;
 mod nested;
 mod objects;
+mod parquet;
 mod questions;
 mod quoting;
 mod reading;
@@ -29,6 +31,7 @@ mod wrapped;
 pub use assessments::AssessmentTable;
 pub(crate) use attempt::NAME;
 pub(crate) use first_version::each_first_attempt;
+pub(crate) use identity::plain_origin;
 pub(crate) use scorers::{is_usual_score, reward_marker};
 
 use self::choices::Choices;
@@ -37,6 +40,7 @@ use crate::base::{Claim, Format, Probe};
 pub(super) const FORMAT: Format = Format {
     name: NAME,
     numbers_are_positions: false,
+    is_table_too: false,
     claims_folder: |_| false,
     claims_file,
     read: reading::read,
@@ -44,5 +48,5 @@ pub(super) const FORMAT: Format = Format {
 
 fn claims_file(file: &Probe<'_>) -> Claim {
     let is_table = file.named || shape::is_table(file.path, &Choices::stated(file.options)).unwrap_or(false);
-    if is_table { Claim::Source } else { Claim::No }
+    Claim::source_if(is_table)
 }

@@ -1,18 +1,15 @@
-//! JSON objects as rows: one a line, or the items of an array.
+//! JSON objects as rows: one a line, or the members of an array or an object.
 
-use std::cell::Cell;
 use std::collections::{BTreeSet, HashMap};
-use std::io::{self, BufRead, Read};
+use std::io::BufRead;
 use std::sync::Arc;
 
 use super::choices::Choices;
 use super::columns::Columns;
-use super::nested;
 use super::row::{NOT_UTF8, Row, Syntax, Visit};
+use super::{keyed, nested};
 use crate::Field;
-use crate::base::{
-    Json, MAX_RESULT_BYTES, Object, Scanner, Unreadable, mend_surrogates, push_field, too_large,
-};
+use crate::base::{self, Json, Object, RowText, Scanner, Unreadable, each_member, push_field};
 use crate::field::is_same;
 
 /// How many sets of keys are remembered.
@@ -53,13 +50,17 @@ pub(super) fn columns_of(mut keys: Vec<String>, choices: &Choices) -> Columns {
 }
 
 /// Makes rows of objects. Those with the same keys share their columns.
-struct Layouts<'a> {
+pub(super) struct Layouts<'a> {
     choices: &'a Choices,
     known: HashMap<(Vec<String>, usize), Arc<Columns>>,
 }
 
-impl Layouts<'_> {
-    fn row(&mut self, json: Vec<u8>) -> Result<Row, Unreadable> {
+impl<'a> Layouts<'a> {
+    pub(super) fn new(choices: &'a Choices) -> Self {
+        Self { choices, known: HashMap::new() }
+    }
+
+    pub(super) fn row(&mut self, json: Vec<u8>) -> Result<Row, Unreadable> {
         let text = String::from_utf8(json).map_err(|_| NOT_UTF8)?;
         let object = Object::parse(text.as_bytes())?;
         let cell = |(key, value): (&str, Json<'_>)| (key.trim().to_owned(), nested::range_in(&text, value));
@@ -102,29 +103,9 @@ impl Layouts<'_> {
     }
 }
 
-pub(super) fn each_line(
-    mut text: impl BufRead,
-    choices: &Choices,
-    visit: Visit<'_>,
-) -> Result<(), Unreadable> {
-    let mut layouts = Layouts { choices, known: HashMap::new() };
-    for line in 1.. {
-        let mut json = Vec::new();
-        match text.by_ref().take(MAX_RESULT_BYTES as u64 + 1).read_until(b'\n', &mut json)? {
-            0 => break,
-            length if length > MAX_RESULT_BYTES => return visit(line, Err(too_large())),
-            _ if json.trim_ascii().is_empty() => {}
-            _ if json.trim_ascii() == b"{" => {
-                let cause = "this is not a log of a known tool, and a table in JSON has an array of results or an object a line";
-                return visit(line, Err(cause.into()));
-            }
-            _ => {
-                mend_surrogates(&mut json);
-                visit(line, layouts.row(json))?;
-            }
-        }
-    }
-    Ok(())
+pub(super) fn each_line(text: impl BufRead, choices: &Choices, visit: Visit<'_>) -> Result<(), Unreadable> {
+    let mut layouts = Layouts::new(choices);
+    base::each_line(text, |line, json| visit(line, json.and_then(|json| layouts.row(json))))
 }
 
 pub(super) fn each_item(
@@ -133,18 +114,16 @@ pub(super) fn each_item(
     choices: &Choices,
     visit: Visit<'_>,
 ) -> Result<(), Unreadable> {
-    let mut layouts = Layouts { choices, known: HashMap::new() };
-    let line = Cell::new(1);
-    let mut json = Scanner::new(Counting { text, line: &line });
-    let read = within(&mut json, &array.keys, &mut |json| {
-        json.items(|json| {
-            json.peek()?;
-            let first = line.get();
-            let item = json.take_within_limit().inspect_err(|_| line.set(first))?;
-            visit(first, item.ok_or_else(too_large).and_then(|item| layouts.row(array.completed(item))))
-        })
-    });
-    read.and_then(|()| json.finish()).or_else(|cause| visit(line.get(), Err(cause)))
+    let mut layouts = Layouts::new(choices);
+    each_member(text, &array.keys, |line, key, member| {
+        let mut row = |row: RowText| visit(line, row.and_then(|row| layouts.row(array.completed(row))));
+        match (key.zip(array.key_header), member) {
+            (Some((key, header)), Ok(value)) => {
+                keyed::rows((header, key), &value).into_iter().try_for_each(row)
+            }
+            (_, item) => row(item),
+        }
+    })
 }
 
 /// Where the rows of a JSON file are.
@@ -152,6 +131,8 @@ pub(super) fn each_item(
 pub(super) struct Array {
     /// The keys that lead to it.
     pub(super) keys: Vec<String>,
+    /// If it is an object, the column that its keys become.
+    pub(super) key_header: Option<&'static str>,
     /// The fields that the objects around it state for all rows.
     pub(super) shared: Vec<(String, Vec<u8>)>,
 }
@@ -163,41 +144,5 @@ impl Array {
             item.push(b'}');
         }
         item
-    }
-}
-
-/// Goes through a value, and has `read` take the part that `keys` lead to.
-fn within<R: BufRead>(
-    json: &mut Scanner<R>,
-    keys: &[String],
-    read: &mut impl FnMut(&mut Scanner<R>) -> Result<(), Unreadable>,
-) -> Result<(), Unreadable> {
-    let [first, rest @ ..] = keys else { return read(json) };
-    json.fields(|json, key| if key == first { within(json, rest, read) } else { json.skip() })
-}
-
-/// Text that knows which line it is on.
-struct Counting<'a, R> {
-    text: R,
-    line: &'a Cell<u64>,
-}
-
-impl<R: BufRead> BufRead for Counting<'_, R> {
-    fn fill_buf(&mut self) -> io::Result<&[u8]> {
-        self.text.fill_buf()
-    }
-
-    fn consume(&mut self, length: usize) {
-        let used = self.text.fill_buf().map_or(&[][..], |buffer| &buffer[..length]);
-        self.line.update(|line| line + memchr::memchr_iter(b'\n', used).count() as u64);
-        self.text.consume(length);
-    }
-}
-
-impl<R: BufRead> Read for Counting<'_, R> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let length = self.fill_buf()?.read(buffer)?;
-        self.consume(length);
-        Ok(length)
     }
 }

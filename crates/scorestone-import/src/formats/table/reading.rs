@@ -85,7 +85,7 @@ impl Table<'_> {
             count += 1;
             bytes += size as u64 + 1;
             if count == SAMPLE_ROWS {
-                source.expect(self.path.metadata()?.len() * count / bytes);
+                source.expect(self.shape.estimate(self.path, count, bytes)?);
             }
             let identified = row.and_then(|mut row| {
                 tally.add(&row);

@@ -6,8 +6,9 @@ use std::path::Path;
 use super::choices::Choices;
 use super::delimited::Header;
 use super::objects::{self, Array};
+use super::parquet;
 use super::row::Visit;
-use super::wrapped::Outline;
+use super::wrapped::{Outline, is_of_results};
 use crate::base::{Unreadable, extension_of, open_text};
 
 /// How much of a file's start decides what kind of table it is.
@@ -18,6 +19,7 @@ pub(super) enum Shape {
     Lines,
     Array(Array),
     Delimited(Box<Header>),
+    Parquet,
 }
 
 fn head(path: &Path) -> Result<Vec<u8>, Unreadable> {
@@ -31,9 +33,15 @@ pub(super) fn is_table(path: &Path, choices: &Choices) -> Result<bool, Unreadabl
     let head = head(path)?;
     Ok(match Shape::of_head(path, &head, choices)? {
         Shape::Delimited(header) => header.is_of_results(),
+        // A damaged one is claimed too, so that reading it says what is wrong.
+        Shape::Parquet => parquet::headers(path)
+            .map_or(true, |headers| is_of_results(&objects::columns_of(headers, choices))),
         _ => {
             objects::look_like_results(head.trim_ascii_start(), choices)
                 || Outline::of(&head[..], choices).has_results()
+                || Outline::of(&head[..], choices)
+                    .keyed(|| Ok(&head[..]), choices)?
+                    .is_some_and(|it| it.is_plain)
         }
     })
 }
@@ -42,10 +50,9 @@ impl Shape {
     fn of_head(path: &Path, head: &[u8], choices: &Choices) -> Result<Self, Unreadable> {
         Ok(match head.trim_ascii_start() {
             [] => Self::Empty,
-            [b'P', b'K', 3, 4, ..] | [b'P', b'A', b'R', b'1', ..] | [0x1f, 0x8b, ..] | [0xd0, 0xcf, ..] => {
-                return Err(
-                    "this is a spreadsheet, an archive or Parquet; unpack it, or save it as CSV".into()
-                );
+            _ if head.starts_with(parquet::MAGIC) => Self::Parquet,
+            [b'P', b'K', 3, 4, ..] | [0x1f, 0x8b, ..] | [0xd0, 0xcf, ..] => {
+                return Err("this is a spreadsheet or an archive; unpack it, or save it as CSV".into());
             }
             [b'[', rest @ ..] if matches!(rest.trim_ascii_start(), [b'{' | b']', ..]) => {
                 Self::Array(Array::default())
@@ -68,6 +75,9 @@ impl Shape {
                 // A lone row can have arrays of objects too: its checks, or the results of its steps.
                 let is_of_lines = matches!(&*extension_of(path), "jsonl" | "ndjson");
                 let is_row = outline.is_result(choices);
+                if !is_row && let Some(keyed) = outline.keyed(|| open_text(path), choices)? {
+                    return Ok(Self::Array(keyed.array));
+                }
                 let is_wrapped = if is_of_lines {
                     outline.has_results() && !is_row
                 } else {
@@ -77,6 +87,15 @@ impl Shape {
                 Ok(array.map_or(Self::Lines, Self::Array))
             }
             shape => Ok(shape),
+        }
+    }
+
+    /// About how many rows it has, if the first `count` take `bytes` as text.
+    pub(super) fn estimate(&self, path: &Path, count: u64, bytes: u64) -> Result<u64, Unreadable> {
+        if let Self::Parquet = self {
+            parquet::length(path)
+        } else {
+            Ok(path.metadata()?.len() * count / bytes)
         }
     }
 
@@ -94,6 +113,7 @@ impl Shape {
         let text = open_text(path)?;
         match self {
             Self::Empty => Ok(()),
+            Self::Parquet => parquet::each_row(path, choices, visit),
             Self::Lines => objects::each_line(text, choices, visit),
             Self::Array(array) => objects::each_item(text, array, choices, visit),
             Self::Delimited(header) => header.each_row(text, choices, visit),

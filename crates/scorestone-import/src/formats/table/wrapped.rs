@@ -1,4 +1,4 @@
-//! Rows that are an array inside an object, as in `{"model": "m", "results": [...]}`.
+//! Rows that are inside an object, as in `{"model": "m", "results": [...]}`.
 
 use std::io::BufRead;
 
@@ -7,12 +7,17 @@ use itertools::Itertools;
 use super::cell::quoted;
 use super::choices::Choices;
 use super::columns::Columns;
+use super::keyed::Sample;
 use super::objects::{Array, columns_of};
 use crate::Field;
 use crate::base::{Scanner, Unreadable};
+use crate::field::is_same;
 
 /// How many objects may be around the rows.
 const MOST_AROUND: usize = 3;
+
+/// The keys under which an object of results by task is looked for.
+const OF_RESULTS: [&str; 7] = ["results", "tasks", "instances", "samples", "scores", "rewards", "eval"];
 
 /// How many items of an array show its columns.
 const SAMPLE_ITEMS: usize = 64;
@@ -21,6 +26,8 @@ const SAMPLE_ITEMS: usize = 64;
 #[derive(Default)]
 pub(super) struct Outline {
     own_keys: Vec<String>,
+    /// Those of them whose values are objects.
+    of_objects: Vec<String>,
     arrays: Vec<(Vec<String>, Columns)>,
     /// Each with the keys that lead to its object.
     values: Vec<(Vec<String>, String, Vec<u8>)>,
@@ -44,6 +51,9 @@ impl Outline {
         json.fields(|json, key| {
             if keys.is_empty() {
                 self.own_keys.push(key.into());
+                if json.peek()? == b'{' {
+                    self.of_objects.push(key.into());
+                }
             }
             let inner = || [keys, &[key.to_owned()]].concat();
             match json.peek()? {
@@ -103,7 +113,40 @@ impl Outline {
                 format!("it has several arrays of results ({names}); save each as a table of its own");
             return if has_results { Err(cause.into()) } else { Ok(None) };
         };
+        Ok(Some(Array { keys: keys.clone(), key_header: None, shared: self.shared(keys, columns, choices) }))
+    }
 
+    /// The object of results by task, where there is no array of results: the value itself, or one in it.
+    pub(super) fn keyed<R: BufRead>(
+        &self,
+        text: impl Fn() -> Result<R, Unreadable>,
+        choices: &Choices,
+    ) -> Result<Option<Keyed>, Unreadable> {
+        if self.has_results() || self.own_keys.is_empty() {
+            return Ok(None);
+        }
+        let inner = self.of_objects.iter().filter(|key| OF_RESULTS.iter().any(|usual| is_same(usual, key)));
+        for keys in inner.unique().take(OF_RESULTS.len()).map(|key| vec![key.clone()]).chain([Vec::new()]) {
+            let Some(headers) = Sample::of(text()?, &keys).headers() else { continue };
+            let columns = columns_of(headers, choices);
+            if columns.has_score() {
+                let shared = self.shared(&keys, &columns, choices);
+                let has_candidate = columns.has_candidate()
+                    || shared.iter().any(|(key, _)| columns_of(vec![key.clone()], choices).has_candidate());
+                let is_graded = columns.has(Field::Passed)
+                    || columns.header(Field::Reward).is_some_and(|header| !is_same(header, "score"));
+                let key_header = Some(if columns.has(Field::Environment) { "key" } else { "environment" });
+                return Ok(Some(Keyed {
+                    array: Array { keys, key_header, shared },
+                    is_plain: has_candidate && is_graded,
+                }));
+            }
+        }
+        Ok(None)
+    }
+
+    /// What the objects around the rows at `keys` state for all of them.
+    fn shared(&self, keys: &[String], columns: &Columns, choices: &Choices) -> Vec<(String, Vec<u8>)> {
         let around = self.values.iter().filter(|(outer, ..)| keys.starts_with(outer));
         let around: Vec<_> = around
             .sorted_by_key(|(outer, ..)| keys.len() - outer.len())
@@ -117,11 +160,16 @@ impl Outline {
         let fields =
             [Field::Candidate, Field::Agent, Field::Model, Field::Benchmark].into_iter().filter(is_shared);
         let shared = fields.filter_map(|field| around.get(stated.index(field)?));
-        let shared = shared.map(|(_, key, value)| (key.clone(), value.clone())).unique().collect();
-        Ok(Some(Array { keys: keys.clone(), shared }))
+        shared.map(|(_, key, value)| (key.clone(), value.clone())).unique().collect()
     }
 }
 
-fn is_of_results(columns: &Columns) -> bool {
+pub(super) struct Keyed {
+    pub(super) array: Array,
+    /// Whether it is plainly of results, and no summary by benchmark or by model. Others must be named.
+    pub(super) is_plain: bool,
+}
+
+pub(super) fn is_of_results(columns: &Columns) -> bool {
     columns.has(Field::Environment) && columns.has_score()
 }

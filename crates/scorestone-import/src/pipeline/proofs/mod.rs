@@ -17,6 +17,7 @@ mod rewards;
 mod scales;
 mod scorers;
 mod shards;
+mod unnamed;
 mod variants;
 
 pub(crate) use board::{Findings, Restated};

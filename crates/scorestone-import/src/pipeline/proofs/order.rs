@@ -8,7 +8,7 @@ use scorestone::{Digest, Merging, Name, Offer};
 use super::board::{Board, Findings, Sample};
 use super::{
     candidates, collisions, labels, names, namesakes, positions, regrades, replays, resumed, retries, scales,
-    scorers, shards, variants,
+    scorers, shards, unnamed, variants,
 };
 use crate::pipeline::grouping::Group;
 use crate::pipeline::search::Claimed;
@@ -25,6 +25,7 @@ const PROOFS: &[fn(&Board<'_>, &mut Findings)] = &[
     positions::prove,
     namesakes::prove,
     names::prove,
+    unnamed::prove,
     scorers::prove,
     scales::prove,
     replays::prove,
