@@ -26,6 +26,8 @@ fn metrics_are_scores_and_checks_and_their_errors_faults() {
     assert_eq!(bench.attachment(&attempts[1], "metadata.json"), r#"{"level":1}"#);
     assert_has(&bench.attachment(&attempts[2], "error.txt"), &["Exact: ", "the judge gave no answer"]);
 
+    bench.copy_written("deepeval/latest.json", ".deepeval/.latest_test_run.json");
+    assert_eq!(bench.add(".deepeval").merged.present, 3);
     bench.cut_short("runs/run.json");
     assert_has(&bench.refused("runs", &into_t()), &["run.json", "cut short"]);
 }

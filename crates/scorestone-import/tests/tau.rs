@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use crate::harness::{counts, into_t, names, verdict, with, with_scorer};
 use crate::support::{Bench, assert_has, columns};
 
-const OWN_NAME: &str = "react-m-1.5-0.0_range_0--1_user-u-llm_0101120000.json";
+const OWN_NAME: &str = "react-m-1.5-0.0_range_0--1_user-org/u-llm_0101120000.json";
 
 fn result(domain: &str, task: u32, trial: u32, reward: f64) -> Value {
     let call = json!({"id": "c1", "type": "function", "function": {"name": "book", "arguments": "{}"}});
@@ -30,7 +30,7 @@ fn tau_takes_its_set_up_from_the_files_name_and_counts_a_checkpoint_once() {
     bench.write(OWN_NAME, json!([errors[0], stopped]).to_string());
     bench.add(OWN_NAME);
     bench.write(OWN_NAME, json!([result("Airline", 0, 0, 1.0), stopped, errors[0], errors[1]]).to_string());
-    assert_eq!(names(&bench.add(OWN_NAME)), ["m-1.5 (strategy=react, temperature=0, simulator=u)"]);
+    assert_eq!(names(&bench.add(OWN_NAME)), ["m-1.5 (strategy=react, temperature=0, simulator=org/u)"]);
     assert_eq!(
         bench.outcomes(),
         [verdict(1.0), Outcome::Fault(Fault::RateLimit), verdict(0.0), verdict(0.0)]

@@ -7,7 +7,7 @@ use scorestone::record::Ending;
 
 use super::described::{Description, Header, Listing, Paths, Plan, Rows, Subject, Trial};
 use super::table::plain_origin;
-use crate::base::{Claim, Format, Object, Out, Probe, Setup, Unreadable, compact, has_keys, stem};
+use crate::base::{Claim, Format, Object, Out, Probe, Setup, Unreadable, compact, file_name, has_keys, stem};
 
 const TOOL: &str = "tau-bench";
 const STRATEGIES: [&str; 4] = ["tool-calling", "act", "react", "few-shot"];
@@ -41,7 +41,7 @@ fn claims_file(file: &Probe<'_>) -> Claim {
 
 fn open(path: &Path) -> Result<(Header, Listing), Unreadable> {
     let rows = Rows::Array(path.into(), Vec::new());
-    let name = stem(path);
+    let name = name_of(path);
     let domain = domain(&rows)?;
     // The tool's own name has the time in it, and stays while the file grows.
     let (subject, key) = match subject(&name) {
@@ -56,6 +56,19 @@ fn open(path: &Path) -> Result<(Header, Listing), Unreadable> {
         Header { benchmark, ..Header::new(TOOL, "reward", key, subject) },
         Listing::of([rows], Plan::default()),
     ))
+}
+
+/// A slash in the simulated user's model puts the start of the tool's own name into a folder's.
+fn name_of(path: &Path) -> String {
+    let folders = path.ancestors().skip(1).take(2).map(file_name);
+    let mut name = stem(path);
+    for folder in folders.filter(|_| subject(&stem(path)).is_none()) {
+        name = format!("{folder}/{name}");
+        if subject(&name).is_some() {
+            return name;
+        }
+    }
+    stem(path)
 }
 
 /// From `STRATEGY-MODEL-TEMPERATURE_range_FROM-TO_user-MODEL-STRATEGY_TIME`.

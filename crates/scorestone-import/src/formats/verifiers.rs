@@ -10,7 +10,8 @@ use super::described::{
     Description, Figure, Header, Listing, Paths, Plan, Rows, Subject, Trial, read_beside,
 };
 use crate::base::{
-    Claim, Format, Object, Out, Probe, Setup, Unreadable, folder_of, has_keys, head_of, microseconds, stem,
+    Claim, Format, Object, Out, Probe, Setup, Unreadable, folder_of, for_origin, has_keys, head_of,
+    microseconds, stem,
 };
 
 const TOOL: &str = "verifiers";
@@ -21,6 +22,9 @@ const METADATA: &str = "metadata.json";
 const OF_METADATA: &[&[&str]] = &[&["model", "rollouts_per_example"]];
 const OF_ROLLOUT: &[&[&str]] =
     &[&["example_id", "prompt", "completion", "reward"], &["id", "prompt", "completion", "task", "reward"]];
+
+/// What stays the same while a run grows. Only early runs have a date; later ones differ in their rollouts' timing.
+const OF_RUN: [&str; 7] = ["env_id", "env", "env_args", "model", "sampling_args", "date", "time"];
 
 /// The errors that the model itself causes. The reward stands after them.
 const OWN_ERRORS: [&str; 3] = ["ToolError", "ToolParseError", "ToolCallError"];
@@ -90,8 +94,7 @@ fn open(path: &Path) -> Result<(Header, Listing), Unreadable> {
         None => Subject::unknown(TOOL, &stem(&folder_of(path))),
     };
     let environment = metadata.get("env_id").or(metadata.get("env")).text();
-    // Only runs that are saved once have a date. The rollouts of the others tell them apart by their timing.
-    let key = Digest::of(["env_id", "env", "model", "date", "time"].map(|key| metadata.get(key).bytes()));
+    let key = Digest::of(OF_RUN.map(|key| for_origin(metadata.get(key))));
     let averages = metadata.get("avg_metrics");
     let listed = metadata.keys().filter_map(|key| key.strip_prefix("avg_")).filter(|name| *name != "reward");
     let header = Header {

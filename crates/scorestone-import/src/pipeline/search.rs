@@ -99,7 +99,6 @@ impl Search {
             self.sources.push(Claimed { path: path.into(), format });
             return Ok(Vec::new());
         }
-        let is_searched = |name: &OsStr| !name.as_encoded_bytes().starts_with(b".") && name != "node_modules";
         Ok(entries(path)?.into_iter().filter(|entry| entry.file_name().is_some_and(is_searched)).collect())
     }
 }
@@ -114,4 +113,12 @@ fn formats(options: &Options) -> impl Iterator<Item = &'static Format> {
 fn is_named_by_time(path: &Path) -> bool {
     let name = path.file_name().unwrap_or_default().as_encoded_bytes();
     matches!(name, [b'2', _, _, _, _, _, _, _, b'_', time @ ..] if time.len() == 6 && time.iter().all(u8::is_ascii_digit))
+}
+
+/// DeepEval hides its latest run, but in a hidden folder, which only the user can have named.
+fn is_searched(name: &OsStr) -> bool {
+    let is_hidden = name.as_encoded_bytes().starts_with(b".");
+    (!is_hidden && name != "node_modules")
+        || name == ".latest_test_run.json"
+        || name == ".latest_run_full.json"
 }

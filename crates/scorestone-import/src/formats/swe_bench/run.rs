@@ -72,7 +72,10 @@ impl Run {
         }
         let is_submitted = is_submission(&files.name);
         let above = stem(&folder_of(&files.folder));
-        let split = SPLITS.into_iter().find(|(folder, ..)| is_submitted && *folder == above);
+        // Other benchmarks borrow these folders' names.
+        let fits = |size: &Option<u64>| size.zip(summary.size).is_none_or(|(usual, stated)| usual == stated);
+        let split =
+            SPLITS.into_iter().find(|(folder, _, size)| is_submitted && *folder == above && fits(size));
         summary.size = summary.size.or(split.and_then(|(.., size)| size));
 
         let trajectories = || files.instances.values().filter_map(|instance| instance.trajectory.as_deref());
