@@ -136,9 +136,8 @@ def test_an_experiment_travels_to_a_pool(room, book, method, monkeypatch):
     ],
     ids=["record", "record_many", "import", "copy", "gc"],
 )
-def test_ctrl_c_stops_a_call_that_would_never_end(room, other_writer, call):
+def test_ctrl_c_stops_a_call_that_would_never_end(room, other_writer, call, interruptible):
     Path("results.csv").write_text("model,task,passed\na,t,yes\n")
-    previous = signal.signal(signal.SIGINT, signal.default_int_handler)
     timer = threading.Timer(0.2, os.kill, (os.getpid(), signal.SIGINT))
     try:
         with pytest.raises(KeyboardInterrupt):
@@ -146,7 +145,6 @@ def test_ctrl_c_stops_a_call_that_would_never_end(room, other_writer, call):
             call(room)
     finally:
         timer.cancel()
-        signal.signal(signal.SIGINT, previous)
     other_writer.stdin.close()
     assert [listed["name"] for listed in room.experiments()] == ["demo"]
     assert room.experiment("x").record(candidate="a", environment="t", reward=1)

@@ -79,7 +79,7 @@ def test_a_function_is_known_by_its_code_and_constants(review):
         review.judge("s", is_careful, timeout=1)
 
 
-def test_ctrl_c_keeps_the_answer_that_is_under_way(review):
+def test_ctrl_c_keeps_the_answer_that_is_under_way(review, interruptible):
     calls = []
 
     def judge(case):
