@@ -14,6 +14,8 @@ enum Allowance {
     Environments,
     /// More results for a candidate that the board has
     Repetitions,
+    /// Rewards outside the board's 0 to 1, or without its pass mark
+    Scale,
 }
 
 #[derive(clap::Args)]
@@ -38,6 +40,7 @@ impl TermFlags {
         let mut terms = Terms::default();
         terms.allow_environments = self.allow.contains(&Allowance::Environments);
         terms.allow_repetitions = self.allow.contains(&Allowance::Repetitions);
+        terms.allow_scale = self.allow.contains(&Allowance::Scale);
         terms.candidate = self.candidate.clone();
         terms.author = self.author.clone();
         terms.rules = self.rules.as_deref().map(load_rules).transpose()?;
@@ -59,6 +62,10 @@ pub(crate) fn explain(refusal: &SubmitError) -> Failure {
             if !overreach.candidates.is_empty() {
                 failure =
                     failure.hint("--candidate NAME puts a submission of one candidate in a row of its own");
+            }
+            if overreach.scale.is_some() {
+                failure = failure
+                    .hint("to keep the board's scale, import them again with its --scorer and --pass-at");
             }
             if let Some(benchmark) = &overreach.benchmark {
                 let benchmark = shell_word(benchmark);

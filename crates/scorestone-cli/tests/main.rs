@@ -17,6 +17,7 @@ mod reference;
 mod report;
 mod review;
 mod review_tables;
+mod review_versions;
 mod reviewed_views;
 mod run;
 #[cfg(target_os = "linux")]

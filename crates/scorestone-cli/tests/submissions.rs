@@ -60,3 +60,22 @@ fn rules_refuse_a_submission_and_flag_a_row() {
         "rules.toml: line 2: unknown field",
     );
 }
+
+#[test]
+fn a_submission_on_another_scale_needs_leave() {
+    let sandbox = submitted("agent,a,1,-100,1\nagent,b,1,1,1\n");
+    let said = sandbox.fails(1, &merge(&["--allow", "repetitions,environments"]));
+    for part in ["rewards outside 0 to 1", "--allow scale"] {
+        assert_has(&said, part);
+    }
+    sandbox.ok(&merge(&["--allow", "scale"]));
+    assert_eq!(sandbox.json(&["summary", "n"])["worst_reward"], -100.0);
+
+    let sandbox = submitted("agent,a,1,9,1\nagent,b,1,2,1\n");
+    sandbox.write("board.csv", "candidate,environment,reward\nleader,a,8\nleader,b,3\n");
+    sandbox.ok(&["import", "board.csv", "--name", "n", "--fresh", "--pass-at", "5"]);
+    assert_has(&sandbox.fails(1, &MERGE), "without a pass mark");
+    sandbox.ok(&["import", "theirs.csv", "--name", "n", "--ledger", "theirs.db", "--pass-at", "5"]);
+    sandbox.ok(&MERGE);
+    assert_eq!(sandbox.json(&["summary", "n"])["candidates"][0]["passed"], 1);
+}

@@ -141,6 +141,9 @@ fn warnings(report: &JudgeReport) -> Vec<String> {
         let kept = attempts(report.outdated);
         warnings.push(format!("the score of an earlier judge or revision still stands for {kept}"));
     }
+    if report.plan.adopted && report.progress.scored > 0 {
+        warnings.push("where this score is adopted, the new ones are the rewards now".into());
+    }
     if report.over_budget {
         warnings.push(format!("the budget is reached, with {left} left"));
     }

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use pyo3::prelude::*;
-use pyo3::types::{PyDict, PyString};
+use pyo3::types::{PyDict, PyFloat, PyString};
 use scorestone::record::{Fault, Scale};
 use scorestone::review::{Act, Grade, Proposal, Request, ReviewError};
 use scorestone::{Error, Filter, IdPrefix, Name};
@@ -49,6 +49,18 @@ impl Options {
         }
         Ok(options)
     }
+}
+
+/// A row with None in each cell that pandas has left empty, which it does with NaN, also among texts.
+fn without_nan(row: Bound<'_, PyAny>) -> PyResult<Bound<'_, PyAny>> {
+    let Ok(cells) = row.cast::<PyDict>() else { return Ok(row) };
+    let copy = cells.copy()?;
+    for (column, value) in cells {
+        if value.cast::<PyFloat>().is_ok_and(|float| float.value().is_nan()) {
+            copy.set_item(column, row.py().None())?;
+        }
+    }
+    Ok(copy.into_any())
 }
 
 impl Review {
@@ -218,7 +230,7 @@ impl Review {
         } else {
             let mut lines = Vec::new();
             for row in table.try_iter()? {
-                lines.extend(json::from_python(&row?)?);
+                lines.extend(json::from_python(&without_nan(row?)?)?);
                 lines.push(b'\n');
             }
             calls::short(py, || AssessmentTable::from_json_lines("table", &lines))

@@ -31,9 +31,10 @@ pub(crate) fn terms(
         match word.as_str() {
             "environments" => terms.allow_environments = true,
             "repetitions" => terms.allow_repetitions = true,
+            "scale" => terms.allow_scale = true,
             _ => {
                 return Err(Failure::usage(
-                    "allow takes \"environments\", \"repetitions\" or a list of both",
+                    "allow takes \"environments\", \"repetitions\", \"scale\" or a list of them",
                 ));
             }
         }

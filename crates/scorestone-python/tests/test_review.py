@@ -78,3 +78,17 @@ def test_views_read_the_reviewed_board_unless_they_are_raw(room, experiment):
     assert (step["assessments"][0]["reason"], step["moved"][0]["before"]["score"]) == ("cheated", 1)
     attempt = room.attempt_bounded(first)
     assert attempt.passed and not attempt.reviews()[0]["outcome"]["passed"]
+
+
+def test_the_empty_cells_of_a_data_frame_are_empty(room, experiment):
+    rows = [
+        {"action": "rename", "candidate": "bot", "to": "Bot", "reason": "its name", "author": "kim"},
+        {"action": "exclude", "environment": "2"},
+    ]
+    table = pd.DataFrame(rows).to_dict("records")
+    with pytest.raises(scorestone.Error, match="line 2: it needs a reason"):
+        experiment.review.apply(table)
+    experiment.review.apply(table, reason="broken", author="ada")
+    assert passes(room) == {"ace": 2, "Bot": 2}
+    said = [(one["author"], one["reason"]) for one in experiment.review.log()]
+    assert said == [("kim", "its name"), ("ada", "broken")]

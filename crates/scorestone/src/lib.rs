@@ -54,8 +54,8 @@ mod tests;
 mod write;
 
 pub use care::{
-    Collected, Copied, CopyOptions, Damaged, EvidenceCover, FullHash, Overreach, PurgeReach, PurgeTarget,
-    Purged, RecordKind, Restored, Shared, SubmissionPreview, SubmitError, Terms, Verification,
+    Collected, Copied, CopyOptions, Damaged, EvidenceCover, FullHash, OtherScale, Overreach, PurgeReach,
+    PurgeTarget, Purged, RecordKind, Restored, Shared, SubmissionPreview, SubmitError, Terms, Verification,
 };
 // What signatures are built from.
 #[doc(hidden)]

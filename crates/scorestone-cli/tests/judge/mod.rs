@@ -244,3 +244,15 @@ fn the_example_finds_a_look_at_the_solution() {
     let certified = &report(&sandbox, "python3 honest.py", &[])["agreement"]["certified"];
     assert_eq!([&certified["both_passed"], &certified["only_judge_failed"]], [1, 1]);
 }
+
+#[test]
+fn a_judge_of_an_adopted_score_says_that_it_changes_the_board() {
+    let (sandbox, _) = board(2);
+    assert_has(&judge(&sandbox, "echo 1", &[]).exits(0).stderr, "no verdict has changed");
+    sandbox.ok(&["review", "adopt", "demo", "s", "-m", "better"]);
+    assert_eq!(report(&sandbox, "echo 0", &["--dry-run"])["adopted"], true);
+    let said = judge(&sandbox, "echo 0", &[]).exits(0).stderr;
+    assert_has(&said, "these are the rewards now");
+    assert!(!said.contains("no verdict has changed"));
+    assert_eq!(sandbox.json(&["summary", "demo"])["candidates"][0]["passed"], 0);
+}

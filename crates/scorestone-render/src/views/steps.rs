@@ -74,6 +74,7 @@ pub(crate) fn headline(step: &Step) -> String {
         Some("exclude") => ("Excluded", subjects),
         Some("rename") => ("Renamed", subjects),
         Some("retract") => ("Retracted", subjects),
+        Some("carry") => ("Carried Assessments over to", subjects),
         Some("tag") => ("Set", "tag"),
         Some("score") => ("Gave", "score"),
         Some("adopt") if step.kind == Some("board") => ("Adopted", "score"),

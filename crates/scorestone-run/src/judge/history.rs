@@ -14,6 +14,8 @@ pub(super) struct History {
     standing: HashMap<Digest, Standing>,
     counted: HashSet<ContentId>,
     nanodollars: u64,
+    /// Whether the score is adopted for any subject.
+    pub(super) is_adopted: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -38,7 +40,11 @@ impl History {
     /// `pending` may repeat the end of the `log`, if a version was made between their reads.
     pub(super) fn new(name: &str, log: &[Logged], pending: &[Logged]) -> Self {
         let rulings = Rulings::new(log);
-        let mut history = Self::default();
+        let adopts = |logged: &Logged| {
+            matches!(&logged.action, Action::Adopt { score, .. } if **score == *name)
+                && !rulings.is_retracted(logged.id())
+        };
+        let mut history = Self { is_adopted: log.iter().any(adopts), ..Self::default() };
         for (place, logged) in log.iter().chain(pending).enumerate() {
             if let Some((score, judge)) = by_judge(name, &logged.action, &logged.author)
                 && history.counted.insert(logged.id())

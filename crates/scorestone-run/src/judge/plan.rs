@@ -96,7 +96,8 @@ impl Brief<'_> {
         })?;
         let selected: Vec<AttemptId> = entries.iter().map(|entry| entry.0).collect();
         let subjects = room.attempt_subjects(&selected)?;
-        let mut plan = JudgePlan::empty(judge.digest(), judge.files(), history.spent_usd());
+        let mut plan =
+            JudgePlan::empty(judge.digest(), judge.files(), history.spent_usd(), history.is_adopted);
         let mut wanted = Vec::new();
         let mut outdated = 0;
         for ((attempt, repetition, fault), subject) in entries.into_iter().zip(subjects) {

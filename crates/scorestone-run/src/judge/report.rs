@@ -30,10 +30,12 @@ pub struct JudgePlan {
     pub without_transcript: u64,
     /// The dollars that this score's judges are known to have cost so far, on any Attempt.
     pub spent_usd: f64,
+    /// Whether the score is adopted, so that new ones become rewards without another step.
+    pub adopted: bool,
 }
 
 impl JudgePlan {
-    pub(super) fn empty(judge: Digest, files: Vec<String>, spent_usd: f64) -> Self {
+    pub(super) fn empty(judge: Digest, files: Vec<String>, spent_usd: f64, adopted: bool) -> Self {
         Self {
             judge,
             files,
@@ -46,6 +48,7 @@ impl JudgePlan {
             withheld: 0,
             without_transcript: 0,
             spent_usd,
+            adopted,
         }
     }
 

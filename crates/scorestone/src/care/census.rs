@@ -5,14 +5,11 @@ use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
 
-use super::terms::Overreach;
+use super::terms::{OtherScale, Overreach};
 use crate::Offer;
-use crate::record::{Candidate, Environment};
-use crate::rulings::{Fate, Rulings};
-use crate::write::layout::is_qualified;
-
-/// An environment's benchmark and name.
-type Key = (Option<Arc<str>>, Arc<str>);
+use crate::record::{Candidate, Environment, Outcome};
+use crate::rulings::Rulings;
+use crate::write::fates::{EnvironmentKey as Key, Fates, key_of};
 
 /// The entries of one certified pair that have one name on the reviewed board.
 #[derive(Clone, Copy, Default)]
@@ -32,34 +29,29 @@ pub(super) struct Census {
     columns: HashMap<Key, Key>,
     /// The certified environments with an entry that is not excluded.
     shown: HashSet<Key>,
-}
-
-fn key_of(environment: &Environment) -> Key {
-    (environment.benchmark.clone(), environment.name.clone())
+    has_verdict: bool,
+    /// Those of them with a verdict that neither passes nor fails, and those with a reward outside 0 to 1.
+    without_pass_mark: HashSet<Key>,
+    beyond_unit_range: HashSet<Key>,
 }
 
 impl Census {
     /// Counts the entries of the rows that have the `wanted` names, and finds the environments of all.
     pub(super) fn of(offers: &[Offer], rulings: &Rulings<'_>, wanted: &HashSet<Arc<str>>) -> Self {
-        let qualified = is_qualified(offers.iter().filter(|offer| offer.is_entry()));
-        let mut rows: HashMap<&Candidate, Fate> = HashMap::default();
-        let mut columns: HashMap<Key, Fate> = HashMap::default();
+        let fates = Fates::new(rulings, offers);
         let mut census = Self::default();
         for offer in offers.iter().filter(|offer| offer.is_entry()) {
             let Offer { candidate, environment, .. } = offer;
             let key = key_of(environment);
-            let moved = offer.provenance().and_then(|provenance| rulings.moved(provenance.origin));
-            let row = match &moved {
-                Some(fate) => fate,
-                None => rows.entry(candidate).or_insert_with(|| rulings.candidate(candidate)),
-            };
-            let column =
-                columns.entry(key.clone()).or_insert_with(|| rulings.environment(environment, qualified));
-            let is_excluded = offer.scored().zip(offer.origin()).is_some_and(|(scored, origin)| {
-                rulings.attempt(scored.id, origin, [row, column]).is_excluded
-            });
-            if !(is_excluded || row.is_excluded || column.is_excluded) {
+            let [row, column] = fates.of(offer);
+            let attempt = offer.scored().zip(offer.origin());
+            let ruling = attempt.map(|(scored, origin)| rulings.attempt(scored.id, origin, [row, column]));
+            let ruling = ruling.unwrap_or_default();
+            if !(ruling.is_excluded || row.is_excluded || column.is_excluded) {
                 census.shown.insert(key.clone());
+                if let Some(scored) = offer.scored() {
+                    census.note_scale(&key, ruling.decided.map_or(scored.outcome, |(outcome, _)| outcome));
+                }
             }
             if !wanted.contains(&row.name) {
                 continue;
@@ -68,8 +60,22 @@ impl Census {
             entries.slotted += u32::from(offer.slot().is_some());
             entries.at_least = entries.at_least.max(offer.at_least_of_pair());
         }
-        census.columns = columns.into_iter().map(|(key, fate)| (key, (fate.benchmark, fate.name))).collect();
+        let columns = fates.environments.into_iter();
+        census.columns = columns.map(|(key, fate)| (key, (fate.benchmark, fate.name))).collect();
         census
+    }
+
+    fn note_scale(&mut self, environment: &Key, outcome: Outcome) {
+        if outcome.reward().is_none() {
+            return;
+        }
+        self.has_verdict = true;
+        if outcome.has_passed().is_none() {
+            self.without_pass_mark.insert(environment.clone());
+        }
+        if outcome.leaves_unit_range() {
+            self.beyond_unit_range.insert(environment.clone());
+        }
     }
 
     /// What `self` has beyond `before`. `successors` maps each environment that later revisions have left without
@@ -94,13 +100,26 @@ impl Census {
         let known: HashSet<String> = before.shown.iter().map(label_before).collect();
         let new: BTreeSet<String> =
             self.shown.iter().map(label_now).filter(|label| !known.contains(label)).collect();
+        let has = self.by_row(label_now);
+
+        // A shard fills cells that the board plans, and may be the first to show how wide its scale is.
+        let size = |rows: &BTreeMap<&str, HashMap<String, u32>>| -> u64 {
+            rows.values().flat_map(HashMap::values).copied().map(u64::from).sum()
+        };
+        let may_rescale = before.has_verdict && size(&has) > size(&had);
+        let is_first = |then: &HashSet<Key>, now: &HashSet<Key>| {
+            may_rescale && then.is_empty() && now.iter().any(|key| known.contains(&label_now(key)))
+        };
+        let scale = if is_first(&before.beyond_unit_range, &self.beyond_unit_range) {
+            Some(OtherScale::BeyondUnitRange)
+        } else if is_first(&before.without_pass_mark, &self.without_pass_mark) {
+            Some(OtherScale::WithoutPassMark)
+        } else {
+            None
+        };
         Overreach {
-            candidates: self
-                .by_row(label_now)
-                .into_iter()
-                .filter(has_grown)
-                .map(|(row, _)| row.into())
-                .collect(),
+            candidates: has.into_iter().filter(has_grown).map(|(row, _)| row.into()).collect(),
+            scale,
             environments: new.into_iter().collect(),
             benchmark: match Vec::from_iter(before.benchmarks())[..] {
                 [only] if qualified => Some(only.into()),

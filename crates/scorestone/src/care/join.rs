@@ -138,7 +138,8 @@ impl<'a> Join<'a> {
         let rulings = Rulings::new(&log);
         let mut names = RowNames::new(&rulings);
         let rows = offers.iter().map(|offer| names.of(offer)).collect();
-        let allows_all = self.terms.allow_repetitions && self.terms.allow_environments;
+        let allows_all =
+            self.terms.allow_repetitions && self.terms.allow_environments && self.terms.allow_scale;
         let is_guarded = !allows_all && !merging.held().is_empty();
         let before = is_guarded.then(|| Census::of(merging.held(), &rulings, &rows));
 

@@ -44,6 +44,6 @@ pub use purge::{PurgeReach, Purged};
 pub use restore::Restored;
 pub use sharing::{PurgeTarget, Shared};
 pub use signatures::StoredSignature;
-pub use terms::{Overreach, SubmitError, Terms};
+pub use terms::{OtherScale, Overreach, SubmitError, Terms};
 pub use verification::Verification;
 pub use vetting::SubmissionPreview;

@@ -4,7 +4,9 @@ use crate::read::RecordReader;
 use crate::record::{Candidate, called};
 use crate::rulings::Rulings;
 use crate::store::{Hold, Snapshot, Uuid};
-use crate::{ContentId, Damage, Error, Experiment, MergeOptions, OnConflict, Result, Room};
+use crate::write::Guests;
+use crate::write::fates::Fates;
+use crate::{ContentId, Damage, Error, Experiment, MergeOptions, Offer, OnConflict, Result, Room};
 
 impl Room {
     /// Removes every old version that is this Scorebook, or else a record that was stored outside any
@@ -79,37 +81,44 @@ impl Experiment {
         self.room.within_ceilings().changing(|batch| {
             batch.publish(&self.name, OnConflict::Refuse)?;
             let current = batch.rows().version(&self.name, 0)?.ok_or(Error::NotFound)?.id;
-            let removed = self.certified_as(&batch.reader(), current, label)?;
-            let mut kept = Vec::new();
-            batch.reader().each_offer(current, |offer| {
-                kept.extend((!removed.contains(&offer.candidate)).then_some(offer));
-                Ok(())
-            })?;
+            let kept = self.entries_without(&batch.reader(), current, label)?;
             let options = MergeOptions { fresh: true, on_conflict: OnConflict::Refuse };
             batch.merge(&self.name, kept, options).map(|merged| merged.id)
         })
     }
 
-    /// The certified candidates that make up the row of this label. Where the reviewed board has no such row, it
-    /// is the one that was certified under that label.
-    fn certified_as(
+    /// The certified entries but for those in the row of this label. Where the reviewed board has no such row,
+    /// it is one that is excluded under that name, or was certified under that label.
+    fn entries_without(
         &self,
         reader: &RecordReader<'_, impl Snapshot + ?Sized>,
         version: ContentId,
         label: &str,
-    ) -> Result<Vec<Candidate>> {
-        let only = |candidates: &[Candidate]| match &candidates[called(candidates, label)] {
-            [] => Ok(None),
-            [only] => Ok(Some(only.clone())),
-            _ => Err(Error::AmbiguousCandidate),
+    ) -> Result<Vec<Offer>> {
+        let only = |candidates: &[Candidate]| {
+            let found = called(candidates, label);
+            if found.len() > 1 { Err(Error::AmbiguousCandidate) } else { Ok(found.min()) }
         };
-        let mut certified = reader.open_book(version)?.ok_or(Damage::RecordMissing)?.list.candidates;
+        let certified = reader.open_book(version)?.ok_or(Damage::RecordMissing)?.list.candidates;
         let rows = reader.open_board(version)?.ok_or(Damage::RecordMissing)?.list.candidates;
-        let Some(row) = only(&rows)? else { return Ok(vec![only(&certified)?.ok_or(Error::NotFound)?]) };
+        let row = only(&rows)?;
+        let submitted = if row.is_none() { only(&certified)?.map(|place| &certified[place]) } else { None };
+
+        let mut entries = reader.offers(version)?;
         let log = reader.current_log(&self.name)?;
-        let rulings = Rulings::new(&log);
-        let is_on_board = |row: &Candidate| rows.binary_search(row).is_ok();
-        certified.retain(|one| rulings.candidate(one).rows(one).find(is_on_board).as_ref() == Some(&row));
-        Ok(certified)
+        Guests::of(&entries, &log).leave(&mut entries);
+        entries.retain(Offer::is_entry);
+        let fates = Fates::new(&Rulings::new(&log), &entries);
+        let is_meant = |entry: &Offer| {
+            let [fate, _] = fates.of(entry);
+            if row.is_some() {
+                return fate.row_among(&entry.candidate, &rows) == row;
+            }
+            let is_submitted = submitted == Some(&entry.candidate) && fates.moved(entry).is_none();
+            is_submitted || (fate.is_renamed && *fate.name == *label)
+        };
+        let count = entries.len();
+        entries.retain(|entry| !is_meant(entry));
+        if entries.len() < count { Ok(entries) } else { Err(Error::NotFound) }
     }
 }

@@ -8,8 +8,9 @@ use serde::Serialize;
 use super::assessed::Logs;
 use super::walk::evidence;
 use crate::read::RecordReader;
-use crate::record::{Attempt, Logged, Subject};
-use crate::store::{Class, Relation, Snapshot};
+use crate::record::{Action, Attempt, Logged, Subject};
+use crate::rulings::Executions;
+use crate::store::{Class, Snapshot};
 use crate::{AttemptId, ContentId, Error, Result, Withheld};
 
 pub(super) type Piece = (Class, ContentId);
@@ -65,11 +66,18 @@ impl Holdings {
             PurgeTarget::Attempt(id) => Some(reader.attempt(id)?.ok_or(Error::NotFound)?.into_record()),
             PurgeTarget::Assessment(_) => None,
         };
+        let logs = Logs::of_room(reader)?;
+        let mut carried = Vec::new();
+        logs.each(reader, |logged| {
+            if matches!(logged.action, Action::Carry { .. }) {
+                carried.push(logged.clone());
+            }
+        })?;
+        let executions = Executions::new(&carried);
         let is_own = |logged: &Logged| match &attempt {
-            Some(attempt) => is_about(logged, attempt),
+            Some(attempt) => is_about(logged, attempt, &executions),
             None => target == PurgeTarget::Assessment(logged.id()),
         };
-        let logs = Logs::of_room(reader)?;
         let mut is_found = attempt.is_some();
         let mut reasons = HashSet::default();
         logs.each(reader, |logged| {
@@ -89,7 +97,7 @@ impl Holdings {
         let mut assessments = BTreeSet::new();
         if !unpurged.is_empty() {
             reader.rows.each_evidence(&mut |other, relation, id| {
-                let class = if relation == Relation::Messages { Class::Messages } else { Class::Attachment };
+                let class = relation.evidence_class();
                 if unpurged.contains(&(class, id)) && target != PurgeTarget::Attempt(other) {
                     shared_pieces.insert((class, id));
                     attempts.insert(other);
@@ -119,10 +127,12 @@ fn reason_of(logged: &Logged) -> Option<Piece> {
     logged.reason.map(|reason| (Class::Attachment, reason.id))
 }
 
-/// An Assessment of another revision counts where there is evidence that it may quote.
-fn is_about(logged: &Logged, attempt: &Attempt) -> bool {
+/// An Assessment of another revision or reading counts where there is evidence that it may quote.
+fn is_about(logged: &Logged, attempt: &Attempt, executions: &Executions) -> bool {
     let Subject::Attempt { id, origin } = logged.subject else { return false };
-    id == attempt.id || (origin == attempt.facts.provenance.origin && evidence(attempt).next().is_some())
+    let is_of_execution = executions.of(origin) == executions.of(attempt.facts.provenance.origin);
+    let may_quote = !matches!(logged.action, Action::Carry { .. });
+    may_quote && (id == attempt.id || (is_of_execution && evidence(attempt).next().is_some()))
 }
 
 fn unpurged<R: Snapshot + ?Sized>(

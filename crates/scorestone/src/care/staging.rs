@@ -1,12 +1,12 @@
 //! A new ledger file that gets its name only once it is whole.
 
-use std::ffi::OsString;
 use std::fs::{self, File};
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
 use tempfile::TempDir;
 
+use crate::store::log_of;
 use crate::{Error, Result, StorageFault};
 
 const PREFIX: &str = ".scorestone-copy-";
@@ -61,12 +61,6 @@ impl Staging {
         }
         Ok(true)
     }
-}
-
-fn log_of(ledger: &Path) -> PathBuf {
-    let mut log = OsString::from(ledger);
-    log.push("-wal");
-    log.into()
 }
 
 fn unusable(error: io::Error) -> Error {

@@ -14,6 +14,8 @@ pub struct Terms {
     pub allow_repetitions: bool,
     /// Whether it may bring environments that the board lacks.
     pub allow_environments: bool,
+    /// Whether its verdicts on the board's environments may be on another scale than the board's.
+    pub allow_scale: bool,
     /// The name that its one candidate has on the board, or the one of its candidates that is taken.
     pub candidate: Option<String>,
     /// Who gives the candidate that name, if not the user.
@@ -31,6 +33,9 @@ impl Terms {
             overreach.environments.clear();
             overreach.benchmark = None;
         }
+        if self.allow_scale {
+            overreach.scale = None;
+        }
         if overreach.needs().is_empty() { Ok(()) } else { Err(SubmitError::NotAllowed(overreach)) }
     }
 }
@@ -45,13 +50,29 @@ pub struct Overreach {
     pub environments: Vec<String>,
     /// The board's one benchmark, if the submission brings another.
     pub benchmark: Option<String>,
+    /// How its verdicts differ from all that the board has.
+    pub scale: Option<OtherScale>,
+}
+
+/// A kind of verdict whose arrival changes the figures of every row.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum OtherScale {
+    /// A reward outside 0 to 1. Faults and missing cells count as the worst reward of anyone.
+    BeyondUnitRange,
+    /// One that neither passes nor fails. The board then has no pass rate.
+    WithoutPassMark,
 }
 
 impl Overreach {
-    /// What would have to be allowed: `repetitions`, `environments` or both.
+    /// What would have to be allowed, of `repetitions`, `environments` and `scale`.
     pub fn needs(&self) -> Vec<&'static str> {
-        let kinds = [("repetitions", &self.candidates), ("environments", &self.environments)];
-        kinds.into_iter().filter(|(_, names)| !names.is_empty()).map(|(kind, _)| kind).collect()
+        let kinds = [
+            ("repetitions", !self.candidates.is_empty()),
+            ("environments", !self.environments.is_empty()),
+            ("scale", self.scale.is_some()),
+        ];
+        kinds.into_iter().filter(|(_, is_needed)| *is_needed).map(|(kind, _)| kind).collect()
     }
 }
 
@@ -64,6 +85,12 @@ impl Display for Overreach {
         if !self.environments.is_empty() {
             parts.push(format!("bring environments that the board lacks: {}", some_of(&self.environments)));
         }
+        parts.extend(self.scale.map(|scale| match scale {
+            OtherScale::BeyondUnitRange => "bring rewards outside 0 to 1, where the board has none".into(),
+            OtherScale::WithoutPassMark => {
+                "bring verdicts without a pass mark, which ends every pass rate".into()
+            }
+        }));
         write!(out, "the submission would {}", parts.join(", and "))?;
         match &self.benchmark {
             Some(benchmark) => write!(out, "; the board's benchmark is {benchmark:?}"),

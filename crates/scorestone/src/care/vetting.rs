@@ -9,7 +9,7 @@ use crate::read::Access;
 use crate::record::labels;
 use crate::rules::{Checking, Holder};
 use crate::summary::Summary;
-use crate::write::ReviewedBoard;
+use crate::write::{Guests, ReviewedBoard};
 use crate::{ContentId, Damage, Error, Merged, Name, Result, Room};
 
 /// What a submission would do.
@@ -67,7 +67,8 @@ impl Join<'_> {
     /// Checks the submission's rows as the board would have them. Its evidence is read where it is now.
     fn check_rules(&self, admitted: &Admitted<'_>) -> Result<(), SubmitError> {
         let Some(rules) = &self.terms.rules else { return Ok(()) };
-        let entries = admitted.merging.held().iter().filter(|offer| offer.is_entry()).cloned().collect();
+        let mut entries = admitted.merging.held().to_vec();
+        Guests::of(&entries, &admitted.log).enter(&mut entries);
         let layout = ReviewedBoard::new(entries, &admitted.log)?.layout;
         let rows = layout.candidates().iter().zip(labels(layout.candidates()));
         let rows = rows.map(|(candidate, label)| admitted.rows.contains(&candidate.name).then_some(label));

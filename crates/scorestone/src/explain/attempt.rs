@@ -45,7 +45,7 @@ pub struct Treatment {
     pub excluded: bool,
     /// `overrule` or `adopt`, if one of them gave it that outcome.
     pub decided_by: Option<&'static str>,
-    /// Whether that was said of an earlier revision of it, and wants another look.
+    /// Whether that, or its own exclusion, was said of an earlier revision of it, and wants another look.
     pub revised: bool,
     /// Whether it keeps its verdict because it lacks the score that was adopted.
     pub unscored: bool,
@@ -123,7 +123,8 @@ impl Holder {
         let candidate = rulings.row(&facts.candidate, Some(facts.provenance.origin));
         let environment = rulings.environment(&facts.environment, self.qualified);
         let ruling = rulings.attempt(*id, facts.provenance.origin, [&candidate, &environment]);
-        let excluded = ruling.is_excluded || candidate.is_excluded || environment.is_excluded;
+        let is_excluded_by_name = candidate.is_excluded || environment.is_excluded;
+        let excluded = ruling.is_excluded || is_excluded_by_name;
 
         let mut places = [ruling.places, &candidate.places, &environment.places].concat();
         places.extend(ruling.decided.map(|(_, place)| place));
@@ -138,7 +139,7 @@ impl Holder {
             outcome: (!excluded).then(|| ruling.decided.map_or(facts.outcome, |(outcome, _)| outcome)),
             excluded,
             decided_by: Decision::of(&ruling, &self.log).filter(|_| !excluded).map(|one| one.action),
-            revised: ruling.is_revised && !excluded,
+            revised: ruling.is_revised && !is_excluded_by_name,
             unscored: ruling.is_unscored && !excluded,
             scores: rulings.scores(ruling.places),
             tags: owned_tags(&rulings, ruling.places.to_vec()),

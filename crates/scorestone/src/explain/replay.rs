@@ -26,17 +26,17 @@ impl<'a> Replay<'a> {
     /// Starts on the Attempts of `book`, under the log of `old`.
     pub(super) fn new(
         [old, book]: [&'a Scorebook; 2],
-        [old_log, book_log]: [&'a [Logged]; 2],
+        old_log: Vec<Logged>,
+        book_log: &'a [Logged],
     ) -> Result<Self> {
         let certified = book.entrants(old_log.iter().chain(book_log))?;
-        let mut this =
-            Self { book, book_log, certified, offers: Vec::new(), summary: None, log: old_log.into() };
+        let mut this = Self { book, book_log, certified, offers: Vec::new(), summary: None, log: Vec::new() };
         this.summary = if old.certified_id() == book.certified_id() {
             Some(old.summary().clone())
         } else {
-            this.work_out(old_log)?
+            this.work_out(&old_log)?
         };
-        Ok(this)
+        Ok(Self { log: old_log, ..this })
     }
 
     /// Goes on to `part` of the book's log. If that leaves nothing to rank, it stays and returns `None`.

@@ -68,17 +68,28 @@ impl Scorebook {
         let most = (ENTRIES_REPLAYED / (entries + log.len() as u64).max(1)).clamp(FEWEST_STEPS, MOST_STEPS);
         let groups = groups(log, shared, most as usize);
 
-        let mut replay = Replay::new([old, self], [old_log, log])?;
+        // These come with the Attempts that they are about. No version had those Attempts without them.
+        let has_arrivals = old.certified_id() != self.certified_id();
+        let is_of_arrival = |place: &usize| match (&log[*place].subject, &log[*place].action) {
+            (Subject::Attempt { .. }, Action::Rename { .. }) => has_arrivals,
+            (_, action) => matches!(action, Action::Carry { .. }),
+        };
+        let arrivals: Vec<usize> = (shared..log.len()).filter(is_of_arrival).collect();
+        let with_arrivals = |start: &[Logged]| -> Vec<Logged> {
+            start.iter().chain(arrivals.iter().map(|&place| &log[place])).cloned().collect()
+        };
+
+        let mut replay = Replay::new([old, self], with_arrivals(old_log), log)?;
         let mut steps = Vec::new();
         if shared < old_log.len() {
             let undone = [Vec::from_iter(shared..old_log.len())];
-            let moved = replay.advance(log[..shared].into())?.unwrap_or_default();
+            let moved = replay.advance(with_arrivals(&log[..shared]))?.unwrap_or_default();
             steps
                 .push(Step { undone: true, ..Quoting::new(old, old_log, &undone)?.step(&undone[0], moved)? });
         }
 
         let quoting = Quoting::new(self, log, &groups)?;
-        let mut applied: BTreeSet<usize> = (0..shared).collect();
+        let mut applied: BTreeSet<usize> = (0..shared).chain(arrivals).collect();
         let mut places = Vec::new();
         for group in groups {
             applied.extend(&group);

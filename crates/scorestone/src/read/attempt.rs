@@ -87,11 +87,9 @@ impl<R: AttemptRows + ?Sized> RecordReader<'_, R> {
         if found.contains(&None) {
             return Err(Damage::ForeignChild(Field::Runs).into());
         }
-        for (class, relation) in
-            [(Class::Messages, Relation::Messages), (Class::Attachment, Relation::Attachments)]
-        {
+        for relation in [Relation::Messages, Relation::Attachments] {
             let ids: Vec<ContentId> = targets(relation).map(ContentId).collect();
-            if !ids.is_empty() && self.rows.payloads(class, 0, &ids)?.contains(&None) {
+            if !ids.is_empty() && self.rows.payloads(relation.evidence_class(), 0, &ids)?.contains(&None) {
                 return Err(Damage::ForeignChild(FIELDS[relation as usize]).into());
             }
         }

@@ -6,6 +6,7 @@ use super::reader::Access;
 use super::scorebook::OpenBook;
 use super::{Scorebook, member_headers};
 use crate::record::{Action, Candidate, Logged, Scorecard, Subject};
+use crate::rulings::Executions;
 use crate::store::AttemptRows;
 use crate::{ContentId, Damage, Digest, Result, Room};
 
@@ -26,8 +27,10 @@ impl Scorebook {
 
     /// All that `log` may put in a row. It reads no Scorecard unless the log renames an Attempt.
     pub(crate) fn entrants<'a>(&self, log: impl IntoIterator<Item = &'a Logged>) -> Result<Vec<Entrant>> {
-        let renamed = log.into_iter().filter_map(|logged| match (&logged.subject, &logged.action) {
-            (Subject::Attempt { origin, .. }, Action::Rename { .. }) => Some(*origin),
+        let log = Vec::from_iter(log);
+        let executions = Executions::new(log.iter().copied());
+        let renamed = log.iter().filter_map(|logged| match (&logged.subject, &logged.action) {
+            (Subject::Attempt { origin, .. }, Action::Rename { .. }) => Some(executions.of(*origin)),
             _ => None,
         });
         let renamed: HashSet<Digest> = renamed.collect();
@@ -42,7 +45,8 @@ impl Scorebook {
                 let header = entry.scored().and_then(|_| headers.next()).transpose()?;
                 let origin = header.map(|header| header.row.provenance.origin);
                 let candidate = card.candidates[entry.candidate as usize].clone();
-                entrants.insert((candidate, origin.filter(|origin| renamed.contains(origin))));
+                entrants
+                    .insert((candidate, origin.filter(|origin| renamed.contains(&executions.of(*origin)))));
             }
             Ok(())
         })?;

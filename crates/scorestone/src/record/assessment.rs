@@ -93,6 +93,11 @@ pub enum Action {
     },
     /// The earlier Assessment no longer counts.
     Retract,
+    /// The Attempt is another reading of an earlier one, so what is said of either holds for both.
+    Carry {
+        /// The earlier one's origin.
+        origin: Digest,
+    },
 }
 
 /// A named score. With neither a value nor `passed` it only says what a judge cost that failed.
@@ -216,6 +221,7 @@ impl Action {
             Self::Score(_) => "score",
             Self::Adopt { .. } => "adopt",
             Self::Retract => "retract",
+            Self::Carry { .. } => "carry",
         }
     }
 
@@ -224,7 +230,7 @@ impl Action {
         let is_candidate = matches!(subject, Subject::Candidate { .. });
         let is_environment = matches!(subject, Subject::Environment { .. });
         match self {
-            Self::Overrule(_) | Self::Score(_) => is_attempt,
+            Self::Overrule(_) | Self::Score(_) | Self::Carry { .. } => is_attempt,
             Self::Exclude | Self::Tag { .. } => is_attempt || is_candidate || is_environment,
             Self::Rename { benchmark, .. } => {
                 is_environment || (is_candidate || is_attempt) && benchmark.is_none()
@@ -238,7 +244,7 @@ impl Action {
         let is_figure = |figure: f64| figure.abs() <= MAX_REWARD;
         let is_sound = match self {
             Self::Overrule(outcome) => return outcome.validate(),
-            Self::Exclude | Self::Retract => true,
+            Self::Exclude | Self::Retract | Self::Carry { .. } => true,
             Self::Rename { benchmark, name } => is_name(name) && benchmark.as_deref().is_none_or(is_name),
             Self::Tag { key, value } => is_name(key) && value.len() <= MAX_NAME_BYTES,
             Self::Score(Score { name, value, nanodollars, .. }) => {

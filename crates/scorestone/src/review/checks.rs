@@ -7,11 +7,12 @@ use foldhash::{HashMap, HashSet};
 use serde::Serialize;
 
 use super::roster::Roster;
-use crate::record::{Action, Candidate, Environment, Logged, Subject};
-use crate::rulings::{Fate, Rulings};
+use crate::record::{Action, Candidate, Logged, Subject};
+use crate::rulings::Rulings;
 use crate::write::ReviewedBoard;
+use crate::write::fates::Fates;
 use crate::write::layout::is_qualified;
-use crate::{Absence, AttemptId, Digest, Offer, Result, SelectError, Sought};
+use crate::{Absence, AttemptId, Offer, Result, SelectError, Sought};
 
 /// A candidate that has no entry left on an environment, which counts against it as a missing one.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -27,46 +28,22 @@ pub struct AbsentPair {
 pub(super) struct Extended<'a> {
     roster: &'a Roster,
     rulings: Rulings<'a>,
-    candidates: HashMap<&'a Candidate, Fate>,
-    /// By origin, the rows of the Attempts that were renamed on their own.
-    moved: HashMap<Digest, Fate>,
-    environments: HashMap<&'a Environment, Fate>,
+    fates: Fates,
 }
 
 impl<'a> Extended<'a> {
     pub(super) fn new(roster: &'a Roster, log: &'a [Logged]) -> Self {
         let rulings = Rulings::new(log);
-        let mut candidates = HashMap::default();
-        let mut environments = HashMap::default();
-        let mut moved = HashMap::default();
-        for offer @ Offer { candidate, environment, .. } in &roster.offers {
-            if let Some(provenance) = offer.provenance()
-                && let Some(fate) = rulings.moved(provenance.origin)
-            {
-                moved.insert(provenance.origin, fate);
-            } else {
-                candidates.entry(candidate).or_insert_with(|| rulings.candidate(candidate));
-            }
-            environments
-                .entry(environment)
-                .or_insert_with(|| rulings.environment(environment, roster.qualified));
-        }
-        Self { roster, rulings, candidates, moved, environments }
+        Self { roster, fates: Fates::new(&rulings, &roster.offers), rulings }
     }
 
     fn new_places(&self) -> impl Iterator<Item = (usize, &'a Logged)> + use<'a> {
         self.rulings.log().iter().enumerate().skip(self.roster.log.len())
     }
 
-    fn fates(&self, offer: &Offer) -> [&Fate; 2] {
-        let moved = offer.provenance().and_then(|provenance| self.moved.get(&provenance.origin));
-        [moved.unwrap_or_else(|| &self.candidates[&offer.candidate]), &self.environments[&offer.environment]]
-    }
-
     /// The new Assessments whose subject is gone by their turn, each with its place among them.
     pub(super) fn absent(&self) -> Result<Vec<(usize, SelectError)>> {
-        let fates = self.candidates.values().chain(self.moved.values()).chain(self.environments.values());
-        let met: HashSet<usize> = fates.flat_map(|fate| fate.places.iter().copied()).collect();
+        let met: HashSet<usize> = self.fates.places().collect();
         let mut absent = Vec::new();
         for (place, logged) in self.new_places() {
             let (sought, absence) = match logged.subject {
@@ -91,7 +68,7 @@ impl<'a> Extended<'a> {
     /// The place of the first Assessment that takes an Attempt off the board.
     fn exclusion(&self, id: AttemptId) -> Result<Option<usize>> {
         let offer = self.roster.offer(id)?;
-        let fates = self.fates(offer);
+        let fates = self.fates.of(offer);
         let own = offer.origin().map_or(&[][..], |origin| self.rulings.attempt(id, origin, fates).places);
         let places = fates.into_iter().filter_map(|fate| fate.places.last()).chain(own).copied();
         Ok(places.filter(|&place| self.rulings.log()[place].action == Action::Exclude).min())
@@ -121,7 +98,7 @@ impl<'a> Extended<'a> {
 
         let mut pairs = BTreeSet::new();
         for offer in excluded {
-            let [candidate, environment] = self.fates(offer);
+            let [candidate, environment] = self.fates.of(offer);
             let row = candidate.rows(&offer.candidate).find_map(|row| rows.get(&row));
             let own = column(&environment.benchmark, &environment.name);
             if !environment.is_excluded

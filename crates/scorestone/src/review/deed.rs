@@ -120,7 +120,7 @@ impl Captions {
             Subject::Assessment(_) => "assessment",
         };
         let details = match action.clone() {
-            Action::Exclude | Action::Retract => None,
+            Action::Exclude | Action::Retract | Action::Carry { .. } => None,
             Action::Overrule(outcome) => Some(Details::Outcome(outcome)),
             Action::Rename { benchmark, name } => {
                 Some(Details::Rename { to: Subject::Environment { benchmark, name }.label(qualified) })

@@ -10,7 +10,7 @@ use super::request::{person, user_name};
 use super::roster::{Chosen, Roster};
 use super::{Act, Request, ReviewError};
 use crate::record::{Action, Logged, MAX_CITES, MAX_NAME_BYTES, MAX_REASON_BYTES, Scale, Score, Subject};
-use crate::rulings::Rulings;
+use crate::rulings::{Executions, Rulings};
 use crate::selection::{find_id, nearest};
 use crate::{
     Absence, AttemptLimits, ContentId, Damage, Digest, Error, Filter, IdPrefix, NewAssessment, SelectError,
@@ -29,7 +29,8 @@ pub(super) struct Drafting {
     pub(super) drafts: Vec<NewAssessment>,
     user: String,
     scale: Option<ShownScale>,
-    /// The origins of the Attempts that have each score.
+    executions: Executions,
+    /// The executions that have each score.
     scores: BTreeMap<Arc<str>, HashSet<Digest>>,
     /// The place of each Assessment in the log, by id.
     assessments: Vec<(ContentId, usize)>,
@@ -43,11 +44,14 @@ impl Drafting {
             roster.log.iter().map(Logged::id).filter(|id| rulings.is_retracted(*id)).collect();
         let mut assessments: Vec<_> = roster.log.iter().map(Logged::id).zip(0..).collect();
         assessments.sort_unstable_by_key(|(id, _)| id.0);
+        let in_force = || roster.log.iter().chain(pending).filter(|logged| !retracted.contains(&logged.id()));
+        let executions = Executions::new(in_force());
         let mut scores = BTreeMap::new();
-        for logged in roster.log.iter().chain(pending).filter(|logged| !retracted.contains(&logged.id())) {
-            note_score(&mut scores, &logged.subject, &logged.action);
+        for logged in in_force() {
+            note_score(&mut scores, &executions, &logged.subject, &logged.action);
         }
-        Self { roster, drafts: Vec::new(), user: user_name(), scale: None, scores, assessments, retracted }
+        let user = user_name();
+        Self { roster, drafts: Vec::new(), user, scale: None, executions, scores, assessments, retracted }
     }
 
     pub(super) fn add(&mut self, request: Request, naming: Naming) -> Result<(), ReviewError> {
@@ -62,7 +66,7 @@ impl Drafting {
         let deeds = self.deeds(act, &filter, naming)?;
         let cites = self.cites(&deeds, &cites)?;
         for (subject, action) in deeds {
-            note_score(&mut self.scores, &subject, &action);
+            note_score(&mut self.scores, &self.executions, &subject, &action);
             let (author, reason, cites) = (author.clone(), reason.clone(), cites.clone());
             self.drafts.push(NewAssessment { subject, action, author, reason, cites });
         }
@@ -163,7 +167,10 @@ impl Drafting {
             let absence = nearest(score, self.scores.keys().map(|name| &**name));
             return Err(SelectError::Absent { sought: Sought::Score, text: score.into(), absence }.into());
         };
-        let has_it = |subject: &Subject| matches!(subject, Subject::Attempt { origin, .. } if origins.contains(origin));
+        let has_it = |subject: &Subject| match subject {
+            Subject::Attempt { origin, .. } => origins.contains(&self.executions.of(*origin)),
+            _ => false,
+        };
         let is_used = match (&subjects[..], naming) {
             // Later rows of a table may bring the scores.
             (_, Naming::Row { .. }) => true,
@@ -223,11 +230,16 @@ impl Drafting {
     }
 }
 
-fn note_score(scores: &mut BTreeMap<Arc<str>, HashSet<Digest>>, subject: &Subject, action: &Action) {
+fn note_score(
+    scores: &mut BTreeMap<Arc<str>, HashSet<Digest>>,
+    executions: &Executions,
+    subject: &Subject,
+    action: &Action,
+) {
     if let (Subject::Attempt { origin, .. }, Action::Score(score)) = (subject, action)
         && score.is_given()
     {
-        scores.entry(score.name.clone()).or_default().insert(*origin);
+        scores.entry(score.name.clone()).or_default().insert(executions.of(*origin));
     }
 }
 

@@ -66,7 +66,7 @@ impl Proposal {
         })
     }
 
-    /// `refusal` gets the first drafts whose subject is gone by their turn, if there are any.
+    /// `refusal` gets the first drafts whose subject is gone by their turn or whose reason is purged, if there are any.
     fn checked(
         experiment: &Experiment,
         Drafting { roster, drafts, .. }: Drafting,
@@ -75,8 +75,14 @@ impl Proposal {
         let stand_ins = drafts.iter().map(stand_in);
         let log: Vec<Logged> = roster.log.iter().cloned().map(Ok).chain(stand_ins).collect::<Result<_>>()?;
         let extended = Extended::new(&roster, &log);
-        let absent = extended.absent()?.into_iter().take(MOST_REFUSED);
-        let refused: Vec<_> = absent.map(|(draft, error)| (draft, error.into())).collect();
+        let absent = extended.absent()?.into_iter().map(|(draft, error)| (draft, error.into()));
+        let purged = experiment.room.purged_reasons(&drafts)?.into_iter().map(|draft| {
+            (
+                draft,
+                ReviewError::invalid("this very reason was purged, and would not be kept; word it otherwise"),
+            )
+        });
+        let refused: Vec<_> = absent.chain(purged).take(MOST_REFUSED).collect();
         if !refused.is_empty() {
             return Err(refusal(refused));
         }

@@ -18,7 +18,7 @@ pub struct Ruling<'r> {
     pub decided: Option<(Outcome, usize)>,
     /// Whether a score was adopted that it lacks, and it keeps its verdict.
     pub is_unscored: bool,
-    /// Whether what decided it was said of an earlier revision of it.
+    /// Whether what excluded or else decided it was said of an earlier revision of it.
     pub is_revised: bool,
 }
 
@@ -40,7 +40,7 @@ impl Claim {
 impl Rulings<'_> {
     /// The ruling on the Attempt of this id and origin, given the fates of its candidate and its environment.
     pub fn attempt(&self, id: AttemptId, origin: Digest, fates: [&Fate; 2]) -> Ruling<'_> {
-        let places = self.by_origin.get(&origin).map_or(&[][..], Vec::as_slice);
+        let places = self.about(origin);
         let is_adoption = |place: &usize| matches!(self.log[*place].action, Action::Adopt { .. });
         let around = fates.into_iter().flat_map(|fate| &fate.places).chain(&self.of_board).chain(places);
         let mut adoptions = around.copied().filter(is_adoption).peekable();
@@ -54,13 +54,13 @@ impl Rulings<'_> {
             }
             (overrule, adopted) => overrule.or(adopted),
         };
-        let is_of_another =
-            |claim: &Claim| self.log[claim.judgment].subject != Subject::Attempt { id, origin };
+        let is_of_another = |place: usize| self.log[place].subject != Subject::Attempt { id, origin };
+        let exclusion = places.iter().copied().rfind(|&place| self.log[place].action == Action::Exclude);
         Ruling {
             places,
-            is_excluded: places.iter().any(|&place| self.log[place].action == Action::Exclude),
+            is_excluded: exclusion.is_some(),
             is_unscored: is_adopted && claim.is_none(),
-            is_revised: claim.as_ref().is_some_and(is_of_another),
+            is_revised: exclusion.or(claim.as_ref().map(|claim| claim.judgment)).is_some_and(is_of_another),
             decided: claim.map(|claim| (claim.outcome, claim.decision)),
         }
     }
@@ -86,7 +86,9 @@ impl Rulings<'_> {
 
     /// The origins of the Attempts that any Assessment is about, each with the places of those.
     pub(crate) fn origins(&self) -> impl Iterator<Item = (Digest, &[usize])> {
-        self.by_origin.iter().map(|(origin, places)| (*origin, places.as_slice()))
+        self.by_execution.iter().flat_map(|(execution, places)| {
+            self.executions.origins(execution).iter().map(|origin| (*origin, places.as_slice()))
+        })
     }
 
     fn overruled(&self, places: &[usize]) -> Option<Claim> {

@@ -3,12 +3,14 @@
 
 mod agreement;
 mod attempts;
+mod executions;
 mod names;
 
 use foldhash::{HashMap, HashSet};
 
 pub use self::agreement::{Agreement, Agreements};
 pub use self::attempts::Ruling;
+pub(crate) use self::executions::Executions;
 pub use self::names::Fate;
 use crate::record::{Action, Logged, Subject};
 use crate::{ContentId, Digest};
@@ -21,7 +23,8 @@ pub(crate) const VERSION: u32 = 1;
 pub struct Rulings<'a> {
     log: &'a [Logged],
     retracted: HashSet<ContentId>,
-    by_origin: HashMap<Digest, Vec<usize>>,
+    executions: Executions,
+    by_execution: HashMap<Digest, Vec<usize>>,
     by_candidate: HashMap<&'a str, Vec<usize>>,
     by_environment: HashMap<&'a str, Vec<usize>>,
     of_board: Vec<usize>,
@@ -41,8 +44,9 @@ impl<'a> Rulings<'a> {
         }
         let mut rulings = Self {
             log,
+            executions: Executions::new(log.iter().filter(|logged| !retracted.contains(&logged.id()))),
             retracted,
-            by_origin: HashMap::default(),
+            by_execution: HashMap::default(),
             by_candidate: HashMap::default(),
             by_environment: HashMap::default(),
             of_board: Vec::new(),
@@ -50,7 +54,9 @@ impl<'a> Rulings<'a> {
         for (place, logged) in log.iter().enumerate() {
             let places = match &logged.subject {
                 _ if rulings.retracted.contains(&logged.id()) => continue,
-                Subject::Attempt { origin, .. } => rulings.by_origin.entry(*origin).or_default(),
+                Subject::Attempt { origin, .. } => {
+                    rulings.by_execution.entry(rulings.executions.of(*origin)).or_default()
+                }
                 Subject::Candidate { name, .. } => rulings.by_candidate.entry(name).or_default(),
                 Subject::Environment { name, .. } => rulings.by_environment.entry(name).or_default(),
                 Subject::Board => &mut rulings.of_board,
@@ -69,6 +75,11 @@ impl<'a> Rulings<'a> {
     /// Whether the Assessment of this id no longer counts.
     pub fn is_retracted(&self, id: ContentId) -> bool {
         self.retracted.contains(&id)
+    }
+
+    /// The places of the Assessments about the Attempt of this origin, in any of its revisions and readings.
+    pub(crate) fn about(&self, origin: Digest) -> &[usize] {
+        self.by_execution.get(&self.executions.of(origin)).map_or(&[], Vec::as_slice)
     }
 
     /// The tags that the Assessments at these places leave, by key. The later one wins.

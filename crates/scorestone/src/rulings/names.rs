@@ -58,7 +58,7 @@ impl Rulings<'_> {
     /// The fate of the row that the Attempt of this origin was renamed into, if it was. It takes the place of its
     /// certified candidate's.
     pub fn moved(&self, origin: Digest) -> Option<Fate> {
-        self.by_origin.get(&origin)?.iter().rev().find_map(|&place| match &self.log[place].action {
+        self.about(origin).iter().rev().find_map(|&place| match &self.log[place].action {
             Action::Rename { name, .. } => {
                 Some(Fate { is_renamed: true, ..self.candidate_from(place + 1, &Candidate::named(name)) })
             }

@@ -18,6 +18,7 @@ pub use contract::{BoundedAttempts, BoundedScorecards, Store};
 pub use lending::{Borrower, Handle, StreamRequest};
 pub use rows::{RowKey, Version};
 pub use sqlite::Sqlite;
+pub(crate) use sqlite::log_of;
 #[doc(no_inline)]
 pub use uuid::Uuid;
 // Rows follow the stored format, which a `Database` or a wrapping store need not know.

@@ -131,6 +131,13 @@ pub enum Relation {
     Attachments = 4,
 }
 
+impl Relation {
+    /// The class of the payloads that a relation of evidence names.
+    pub(crate) fn evidence_class(self) -> Class {
+        if self == Self::Messages { Class::Messages } else { Class::Attachment }
+    }
+}
+
 /// One member of a [`Relation`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Link {

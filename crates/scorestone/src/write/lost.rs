@@ -4,7 +4,7 @@ use std::sync::{Arc, OnceLock};
 
 use foldhash::HashSet;
 
-use crate::store::{Class, Relation, Snapshot};
+use crate::store::{Class, Snapshot};
 use crate::{ContentId, Result};
 
 /// The evidence that the Room's Attempts bound when this was first asked. No index leads from evidence to
@@ -29,8 +29,7 @@ impl BoundEvidence {
         let mut lost = HashSet::default();
         if !suspects.is_empty() {
             rows.each_evidence(&mut |_, relation, id| {
-                let class = if relation == Relation::Messages { Class::Messages } else { Class::Attachment };
-                lost.extend(suspects.take(&(class, id)));
+                lost.extend(suspects.take(&(relation.evidence_class(), id)));
             })?;
         }
         Ok(lost)

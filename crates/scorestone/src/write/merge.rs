@@ -8,6 +8,7 @@ use super::Offer;
 use super::layout::Layout;
 use super::offer::Kind;
 use super::renames::Renames;
+use super::successions::Successions;
 use crate::record::{Environment, ImportRules, Scored, Usage};
 use crate::store::Snapshot;
 use crate::{AttemptId, Digest, Error, Result};
@@ -57,6 +58,7 @@ pub(crate) struct Merge {
     by_origin: HashMap<Digest, usize>,
     by_former_origin: HashMap<Digest, usize>,
     renames: Renames,
+    pub(super) successions: Successions,
     /// By the offered Attempt and the held one.
     pub(super) rulings: HashMap<(AttemptId, AttemptId), Ruling>,
 }
@@ -98,18 +100,22 @@ impl Merge {
         let task = |offer: &Offer| (offer.environment.benchmark.clone(), offer.environment.name.clone());
         let mut candidates = HashSet::default();
         let mut tasks = HashSet::default();
-        let mut count = 0;
-        for place in 0..self.offers.len() {
-            let held = &self.offers[place];
-            if held.scored().is_some() && is_outdated(held) {
-                candidates.insert(held.candidate.clone());
-                tasks.insert(task(held));
-                self.vacate(place);
-                count += 1;
-            }
-        }
-        if count == 0 {
+        let is_leaving =
+            |place: &usize| self.offers[*place].scored().is_some() && is_outdated(&self.offers[*place]);
+        let leaving: Vec<usize> = (0..self.offers.len()).filter(is_leaving).collect();
+        if leaving.is_empty() {
             return 0;
+        }
+        let is_arriving = |offer: &&Offer| {
+            let held = offer.origin().and_then(|origin| self.by_origin.get(&origin));
+            offer.scored().is_some() && held.is_none_or(|place| leaving.binary_search(place).is_ok())
+        };
+        let arriving = offers.iter().filter(is_arriving);
+        self.successions.pair(leaving.iter().map(|&place| &self.offers[place]), arriving);
+        for &place in &leaving {
+            candidates.insert(self.offers[place].candidate.clone());
+            tasks.insert(task(&self.offers[place]));
+            self.vacate(place);
         }
         for staying in self.offers.iter().chain(offers).filter(|offer| offer.scored().is_some()) {
             candidates.remove(&staying.candidate);
@@ -122,7 +128,7 @@ impl Merge {
                 self.vacate(place);
             }
         }
-        count
+        leaving.len() as u64
     }
 
     pub(super) fn load_all_rules(&mut self, rows: &dyn Snapshot) -> Result<()> {
@@ -144,6 +150,9 @@ impl Merge {
                 }
             }
             self.renames.note(&self.offers[rival], &offer);
+            if let Some((old, new)) = self.offers[rival].provenance().zip(offer.provenance()) {
+                self.successions.note(old.origin, new.origin);
+            }
             self.vacate(rival);
             place = rival;
         }

@@ -9,7 +9,7 @@ use super::offer::Kind;
 use super::prepared::Prepared;
 use super::reviews::unstored_summary;
 use super::run_cells::not_of_run;
-use super::{Batch, Offer, OnConflict, Sealed};
+use super::{Batch, Guests, Offer, OnConflict, Sealed};
 
 use crate::read::RecordReader;
 use crate::record::{Candidate, Environment, Facts, Grader, ImportRules, Logged, Provenance};
@@ -199,6 +199,7 @@ impl<'a> Merging<'a> {
         rules: Arc<ImportRules>,
     ) -> Result<()> {
         let held = self.read(|_, reader| reader.attempt(attempt))?.ok_or(Error::NotFound)?.into_record();
+        self.merge.successions.note(held.facts.provenance.origin, provenance.origin);
         let facts = Facts { candidate, provenance, ..held.facts };
         let sealed = Sealed::of_stored_evidence(facts, held.evidence)?.imported_by(rules);
         let offer = sealed.offer().clone();
@@ -253,23 +254,28 @@ impl<'a> Merging<'a> {
 
     /// Makes the version, with these `assessments` at the end of its log.
     pub(crate) fn conclude(self, taken: &Taken, assessments: Prepared) -> Result<(Merged, Option<Summary>)> {
-        let Self { room, batch, experiment, previous, pending, tables, merge, .. } = self;
+        let Self { room, batch, experiment, previous, pending, tables, mut merge, .. } = self;
         let Taken { added, further_repetitions, present, replaced, outdated, .. } = *taken;
-        let Prepared { assessments, reasons } = assessments;
+        let Prepared { assessments, mut reasons } = assessments;
         let merged =
             |id| Merged { id, previous, added, further_repetitions, present, replaced, outdated, pending };
 
+        let mut log = match batch {
+            Some(batch) => batch.reader().current_log(&experiment)?,
+            None => room.with_snapshot(|rows| room.ordinary(rows).current_log(&experiment))?,
+        };
+        let carried = Prepared::new(merge.successions.assessments(&log, &merge.offers))?;
+        log.extend(carried.assessments.into_iter().chain(assessments));
+        reasons.extend(carried.reasons);
+        merge.follow_renames();
+        Guests::of(&merge.offers, &log).enter(&mut merge.offers);
         let layout = merge.finish()?;
         let Some(batch) = batch else {
-            let mut log = room.with_snapshot(|rows| room.ordinary(rows).current_log(&experiment))?;
-            log.extend(assessments);
             let summary = unstored_summary(&layout, &log)?;
             return Ok((merged(summary.id), Some(summary)));
         };
         let scorebook = batch.put_scorebook(&layout)?;
         drop(layout);
-        let mut log = batch.reader().current_log(&experiment)?;
-        log.extend(assessments);
         let id = batch.put_review_of(scorebook, &log)?.id;
         if !reasons.is_empty() {
             batch.put_reasons(&reasons)?;
@@ -314,6 +320,7 @@ fn gather(reader: &Reader<'_>, experiment: &Name, merge: &mut Merge) -> Result<u
         planned = Some(merge.offers.iter().map(Offer::origin).collect());
     }
     if let Some(current) = reader.rows.version(experiment, 0)? {
+        let first = merge.offers.len();
         let mut unplanned = Vec::new();
         reader.each_offer(current.id, |offer| match &planned {
             Some(planned) if !planned.contains(&offer.origin()) => {
@@ -323,6 +330,9 @@ fn gather(reader: &Reader<'_>, experiment: &Name, merge: &mut Merge) -> Result<u
             _ => merge.add(offer, None).map(drop),
         })?;
         not_of_run(unplanned).into_iter().try_for_each(|offer| merge.add(offer, None).map(drop))?;
+        if merge.offers[first..].iter().any(|offer| offer.at_least_of_pair() > 0) {
+            Guests::of(&merge.offers, &reader.current_log(experiment)?).leave(&mut merge.offers[first..]);
+        }
     }
     let pending: Vec<_> =
         reader.rows.held(&Hold::Pending(experiment.clone()))?.into_iter().map(AttemptId).collect();

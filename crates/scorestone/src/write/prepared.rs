@@ -1,5 +1,7 @@
 //! Assessments on their way into a log.
 
+use std::borrow::Cow;
+
 use foldhash::HashSet;
 
 use super::Batch;
@@ -7,7 +9,7 @@ use super::payload::Payload;
 use crate::record::{Action, Assessment, Author, Logged, Reason, Score, Subject};
 use crate::secrets::Redactor;
 use crate::store::Class;
-use crate::{ContentId, Result};
+use crate::{ContentId, Result, Room, Withheld};
 
 /// An Assessment before it is recorded.
 #[derive(Clone, Debug, PartialEq)]
@@ -41,7 +43,7 @@ impl Prepared {
             texts(&mut action, &mut author).for_each(|text| *text = redactor.text(text).into());
             cites.sort_unstable();
             cites.dedup();
-            let text = redactor.text(reason.trim());
+            let text = stored_text(&redactor, &reason);
             let reason = Reason { id: ContentId::of(text.as_bytes()), size: text.len() as u64 };
             let reason = (!text.is_empty()).then_some(reason);
             prepared.assessments.push(Logged::new(Assessment {
@@ -60,6 +62,24 @@ impl Prepared {
     }
 }
 
+fn stored_text<'a>(redactor: &Redactor, reason: &'a str) -> Cow<'a, str> {
+    redactor.text(reason.trim())
+}
+
+impl Room {
+    /// The places of the `drafts` whose reason is a text that was purged, and so would not be stored.
+    pub(crate) fn purged_reasons(&self, drafts: &[NewAssessment]) -> Result<Vec<usize>> {
+        let redactor = Redactor::default();
+        let id = |draft: &NewAssessment| ContentId::of(stored_text(&redactor, &draft.reason).as_bytes());
+        let ids: Vec<ContentId> = drafts.iter().map(id).collect();
+        let rows = self.with_snapshot(|rows| rows.payloads(Class::Attachment, 0, &ids))?;
+        let withheld = rows.into_iter().map(|found| found?.row.withheld());
+        let is_lost =
+            |place: usize, how| how == Some(Withheld::Purged) && !drafts[place].reason.trim().is_empty();
+        Ok(withheld.enumerate().filter_map(|(place, how)| is_lost(place, how).then_some(place)).collect())
+    }
+}
+
 /// The texts of an Assessment that do not come from the ledger.
 fn texts<'a>(
     action: &'a mut Action,
@@ -70,7 +90,7 @@ fn texts<'a>(
         Action::Rename { benchmark, name } => [Some(name), benchmark.as_mut()],
         Action::Tag { key, value } => [Some(key), Some(value)],
         Action::Score(Score { name, .. }) | Action::Adopt { score: name, .. } => [Some(name), None],
-        Action::Overrule(_) | Action::Exclude | Action::Retract => [None, None],
+        Action::Overrule(_) | Action::Exclude | Action::Retract | Action::Carry { .. } => [None, None],
     };
     own.into_iter().flatten().chain([author])
 }

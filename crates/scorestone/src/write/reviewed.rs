@@ -4,15 +4,14 @@ use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
 
-use super::Offer;
-use super::layout::{Layout, is_qualified};
+use super::fates::{EnvironmentKey, Fates};
+use super::layout::Layout;
 use super::offer::Kind;
+use super::{Guests, Offer};
 use crate::codec::Encoded;
-use crate::record::{Action, Candidate, Effects, Environment, Logged, Review, ReviewedTile, Scorecard};
+use crate::record::{Action, Candidate, Effects, Logged, Review, ReviewedTile, Scorecard};
 use crate::rulings::{self, Fate, Rulings};
-use crate::{ContentId, Digest, Error, Result};
-
-type EnvironmentKey = (Option<Arc<str>>, Arc<str>);
+use crate::{ContentId, Error, Result};
 
 /// A board after its Assessments.
 pub(crate) struct ReviewedBoard {
@@ -40,6 +39,8 @@ impl BoardTile {
 
 impl ReviewedBoard {
     pub(crate) fn new(mut offers: Vec<Offer>, log: &[Logged]) -> Result<Self> {
+        Guests::of(&offers, log).leave(&mut offers);
+        offers.retain(Offer::is_entry);
         let mut reviewing = Reviewing::new(&offers, log);
         offers.retain_mut(|offer| reviewing.rule_on(offer));
         offers.iter_mut().for_each(|offer| reviewing.rename(offer));
@@ -76,57 +77,26 @@ impl ReviewedBoard {
 
 struct Reviewing<'a> {
     rulings: Rulings<'a>,
-    qualified: bool,
-    candidates: HashMap<Candidate, Fate>,
-    /// By origin, the rows of the Attempts that were renamed on their own.
-    moved: HashMap<Digest, Fate>,
-    environments: HashMap<EnvironmentKey, Fate>,
+    fates: Fates,
     /// The names that a candidate was renamed to. All candidates of such a name are one.
     joined: HashMap<Arc<str>, Candidate>,
-    /// How many Attempts each pair has lost to exclusion. Its plan shrinks by as many, so that none is missing.
+    /// How many Attempts each pair of the reviewed board has lost to exclusion. Its plans shrink by as many, so
+    /// that none is missing.
     excluded: HashMap<(Candidate, EnvironmentKey), u32>,
     effects: Effects,
     is_met: Vec<bool>,
 }
 
-fn key_of(environment: &Environment) -> EnvironmentKey {
-    (environment.benchmark.clone(), environment.name.clone())
-}
-
-fn moved<'a>(moved: &'a HashMap<Digest, Fate>, offer: &Offer) -> Option<&'a Fate> {
-    moved.get(&offer.provenance()?.origin)
-}
-
 impl<'a> Reviewing<'a> {
     fn new(offers: &[Offer], log: &'a [Logged]) -> Self {
         let rulings = Rulings::new(log);
-        let qualified = is_qualified(offers);
-        let mut candidates = HashMap::default();
-        let mut environments = HashMap::default();
-        let mut moved = HashMap::default();
-        for offer @ Offer { candidate, environment, .. } in offers {
-            if let Some(provenance) = offer.provenance()
-                && let Some(fate) = rulings.moved(provenance.origin)
-            {
-                moved.insert(provenance.origin, fate);
-            } else {
-                candidates.entry(candidate.clone()).or_insert_with(|| rulings.candidate(candidate));
-            }
-            environments
-                .entry(key_of(environment))
-                .or_insert_with(|| rulings.environment(environment, qualified));
-        }
-        let renamed = candidates
-            .values()
-            .chain(moved.values())
-            .filter(|fate: &&Fate| fate.is_renamed && !fate.is_excluded);
+        let fates = Fates::new(&rulings, offers);
+        let rows = fates.candidates.values().chain(fates.moved.values());
+        let renamed = rows.filter(|fate| fate.is_renamed && !fate.is_excluded);
         let joined = renamed.map(|fate| (fate.name.clone(), Candidate::named(&fate.name))).collect();
         Self {
             rulings,
-            qualified,
-            candidates,
-            moved,
-            environments,
+            fates,
             joined,
             excluded: HashMap::default(),
             effects: Effects { assessments: log.len() as u64, ..Effects::default() },
@@ -134,18 +104,16 @@ impl<'a> Reviewing<'a> {
         }
     }
 
-    /// The environment as the certified board tells it from others.
-    fn column(&self, (benchmark, name): EnvironmentKey) -> EnvironmentKey {
-        (benchmark.filter(|_| self.qualified), name)
+    /// An entry's candidate and environment on the reviewed board.
+    fn names(&self, offer: &Offer) -> (Candidate, EnvironmentKey) {
+        let [row, column] = self.fates.of(offer);
+        let candidate = self.joined.get(&row.name).unwrap_or(&offer.candidate);
+        (candidate.clone(), (column.benchmark.clone(), column.name.clone()))
     }
 
     /// Gives an entry its outcome, and returns whether it stays on the board.
     fn rule_on(&mut self, offer: &mut Offer) -> bool {
-        let moved = moved(&self.moved, offer);
-        let fates = [
-            moved.unwrap_or_else(|| &self.candidates[&offer.candidate]),
-            &self.environments[&key_of(&offer.environment)],
-        ];
+        let fates = self.fates.of(offer);
         let is_on_board = !fates.iter().any(|fate| fate.is_excluded);
         let Kind::Attempt { scored, provenance, .. } = &mut offer.kind else { return is_on_board };
         let ruling = self.rulings.attempt(scored.id, provenance.origin, fates);
@@ -153,14 +121,14 @@ impl<'a> Reviewing<'a> {
         if !is_on_board {
             return false;
         }
+        self.effects.revised += u64::from(ruling.is_revised);
         if ruling.is_excluded {
             self.effects.excluded_attempts += 1;
-            let pair = (offer.candidate.clone(), self.column(key_of(&offer.environment)));
-            *self.excluded.entry(pair).or_default() += u32::from(moved.is_none());
+            let (candidate, environment) = self.names(offer);
+            *self.excluded.entry((candidate, self.fates.column(environment))).or_default() += 1;
             return false;
         }
         self.effects.unscored += u64::from(ruling.is_unscored);
-        self.effects.revised += u64::from(ruling.is_revised);
         if let Some((outcome, place)) = ruling.decided {
             scored.outcome = outcome;
             match self.rulings.log()[place].action {
@@ -172,32 +140,26 @@ impl<'a> Reviewing<'a> {
     }
 
     fn rename(&self, offer: &mut Offer) {
-        let key = key_of(&offer.environment);
-        if let Kind::AtLeast(planned) = &mut offer.kind
-            && let Some(excluded) = self.excluded.get(&(offer.candidate.clone(), self.column(key.clone())))
-        {
-            *planned = planned.saturating_sub(*excluded);
+        let (candidate, environment) = self.names(offer);
+        if let Kind::AtLeast(planned) = &mut offer.kind {
+            let pair = (candidate.clone(), self.fates.column(environment.clone()));
+            *planned = planned.saturating_sub(self.excluded.get(&pair).copied().unwrap_or(0));
         }
-        let row = moved(&self.moved, offer).unwrap_or_else(|| &self.candidates[&offer.candidate]);
-        if let Some(joined) = self.joined.get(&row.name) {
-            offer.candidate = joined.clone();
-        }
-        let fate = &self.environments[&key];
-        offer.environment.benchmark = fate.benchmark.clone();
-        offer.environment.name = fate.name.clone();
+        offer.candidate = candidate;
+        (offer.environment.benchmark, offer.environment.name) = environment;
     }
 
     fn finish(mut self) -> (Effects, Vec<bool>) {
         let is_excluded = |fate: &Fate| fate.is_excluded;
         let is_renamed = |fate: &Fate| fate.is_renamed && !fate.is_excluded;
         let candidates = |test: fn(&Fate) -> bool| {
-            let moved = self.moved.values().filter(|fate| test(fate)).map(|fate| &fate.name);
-            (self.candidates.values().filter(|fate| test(fate)).count() + HashSet::from_iter(moved).len())
-                as u64
+            let moved = self.fates.moved.values().filter(|fate| test(fate)).map(|fate| &fate.name);
+            let whole = self.fates.candidates.values().filter(|fate| test(fate));
+            (whole.count() + HashSet::from_iter(moved).len()) as u64
         };
         let environments = |test: fn(&Fate) -> bool| {
-            let keys = self.environments.iter().filter(|(_, fate)| test(fate));
-            keys.map(|(key, _)| self.column(key.clone())).collect::<HashSet<_>>().len() as u64
+            let keys = self.fates.environments.iter().filter(|(_, fate)| test(fate));
+            keys.map(|(key, _)| self.fates.column(key.clone())).collect::<HashSet<_>>().len() as u64
         };
         let mut effects = Effects {
             excluded_candidates: candidates(is_excluded),
@@ -206,9 +168,7 @@ impl<'a> Reviewing<'a> {
             renamed_environments: environments(is_renamed),
             ..self.effects
         };
-        for fate in self.candidates.values().chain(self.moved.values()).chain(self.environments.values()) {
-            fate.places.iter().for_each(|&place| self.is_met[place] = true);
-        }
+        self.fates.places().for_each(|place| self.is_met[place] = true);
         let is_idle = |(logged, is_met): &(&Logged, &bool)| {
             let would_change =
                 matches!(logged.action, Action::Overrule(_) | Action::Exclude | Action::Rename { .. });

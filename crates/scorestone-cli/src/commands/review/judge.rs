@@ -103,7 +103,7 @@ pub(crate) fn run(args: Args, context: &Context) -> Result {
     if args.dry_run {
         let plan = judge.plan(&room, args.name.as_str(), &options)?;
         drop(progress);
-        warn_of_empty_transcripts(&plan);
+        warn_of(&plan);
         return if context.json { print::json(&plan) } else { print::text(&forecast(&plan)) };
     }
     let stoppable = room.watched(run::Signals::catch(watched.clone())?);
@@ -122,7 +122,7 @@ fn show(event: JudgeEvent<'_>, progress: &Progress, watcher: &dyn Watcher) {
         JudgeEvent::Planned(plan) => {
             progress.bar().suspend(|| {
                 output::note(outline(plan));
-                warn_of_empty_transcripts(plan);
+                warn_of(plan);
             });
             watcher.expect(plan.to_judge());
         }
@@ -135,10 +135,15 @@ fn show(event: JudgeEvent<'_>, progress: &Progress, watcher: &dyn Watcher) {
     }
 }
 
-fn warn_of_empty_transcripts(plan: &JudgePlan) {
+fn warn_of(plan: &JudgePlan) {
     if plan.without_transcript > 0 {
         let attempts = count(plan.without_transcript, "Attempt");
         output::warn(format!("the judge gets an empty transcript for {attempts} without Messages"));
+    }
+    if plan.adopted && plan.to_judge() > 0 {
+        output::warn(
+            "this score is adopted, so new ones change the board; another name for --as leaves it as it is",
+        );
     }
 }
 
@@ -234,7 +239,13 @@ fn conclude(report: &JudgeReport, name: &Name, score: &str) -> Result {
     } else if progress.failed > 0 {
         output::note("the same command tries again where the judge failed");
     }
-    if progress.scored > 0 {
+    if progress.scored > 0 && plan.adopted {
+        let [before, now] = [format!("{name}~1"), name.to_string()];
+        let compare = format!("scorestone compare {} {}", shell_word(&before), shell_word(&now));
+        output::note(format!(
+            "where this score is adopted, these are the rewards now; `{compare}` shows what moved"
+        ));
+    } else if progress.scored > 0 {
         let adopt =
             format!("scorestone review adopt {} {} -m WHY", shell_word(name.as_str()), shell_word(score));
         output::note(format!("no verdict has changed; `{adopt}` makes these scores the rewards"));

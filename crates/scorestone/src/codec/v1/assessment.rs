@@ -62,6 +62,7 @@ impl Action {
             match self {
                 Self::Overrule(outcome) => outcome.write_v1(writer),
                 Self::Exclude | Self::Retract => {}
+                Self::Carry { origin } => write_digest(writer, *origin),
                 Self::Rename { benchmark, name } => write_names(writer, benchmark, name),
                 Self::Tag { key, value } => {
                     writer.string(key);
@@ -88,6 +89,7 @@ impl Action {
                 "overrule" => Self::Overrule(Outcome::read_v1(reader)?),
                 "exclude" => Self::Exclude,
                 "retract" => Self::Retract,
+                "carry" => Self::Carry { origin: read_digest(reader)? },
                 "rename" => Self::Rename { benchmark: reader.optional(read_name)?, name: read_name(reader)? },
                 "tag" => Self::Tag { key: read_name(reader)?, value: read_name(reader)? },
                 "score" => Self::Score(Score {

@@ -19,7 +19,7 @@ impl Files {
     pub(super) fn of(path: &Path) -> Self {
         // SQLite follows links before it names the others.
         let ledger = fs::canonicalize(path).unwrap_or_else(|_| path.into());
-        Self { log: with_suffix(&ledger, "-wal"), index: with_suffix(&ledger, "-shm"), ledger }
+        Self { log: log_of(&ledger), index: with_suffix(&ledger, "-shm"), ledger }
     }
 
     /// Whether the ledger is in SQLite's older mode, as some backups are, and a write to it is unfinished.
@@ -120,6 +120,11 @@ pub(super) fn is_write_protected(path: &Path) -> bool {
 /// A ledger's name may leave no room for a suffix.
 pub(super) fn is_absent(error: &io::Error) -> bool {
     matches!(error.kind(), ErrorKind::NotFound | ErrorKind::InvalidFilename)
+}
+
+/// Where SQLite keeps the write-ahead log of a ledger whose path is no link.
+pub(crate) fn log_of(ledger: &Path) -> PathBuf {
+    with_suffix(ledger, "-wal")
 }
 
 fn with_suffix(path: &Path, suffix: &str) -> PathBuf {

@@ -16,6 +16,7 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+pub(crate) use files::log_of;
 pub use pool::{ForkGuard, prepare_fork};
 use rusqlite::{ErrorCode, ffi};
 
