@@ -23,6 +23,7 @@ mod run;
 #[cfg(target_os = "linux")]
 mod safeguards;
 mod sandbox;
+mod search;
 mod signing;
 mod slices;
 mod statistics;

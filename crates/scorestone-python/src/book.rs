@@ -7,6 +7,7 @@ use scorestone::explain::Decisions;
 use scorestone::{Selection, Verified, record};
 
 use crate::failure::{Failure, Result};
+use crate::search::{self, SearchResult};
 use crate::views::{Change, Comparison, Details, Environments, Groups, Power, Summary};
 use crate::{arguments, calls, filter, json};
 
@@ -120,6 +121,20 @@ impl Scorebook {
             py.check_signals()?;
         }
         Ok(cells)
+    }
+
+    /// Finds the lines of its transcripts that match a regular expression, or with `fixed` plain text.
+    ///
+    /// It takes `ignore_case`; `context`, `before` and `after`, in lines; a `role` and a `part`, or several;
+    /// `attachments`; `limit`, or `count` for no matches at all; and the keywords of `slice`.
+    #[pyo3(signature = (pattern, **options))]
+    fn search(
+        &self,
+        py: Python<'_>,
+        pattern: &str,
+        options: Option<&Bound<'_, PyDict>>,
+    ) -> Result<SearchResult> {
+        search::run(py, &self.0, pattern, options)
     }
 
     /// Compares its candidates in pairs: all of them, or each against the one called `baseline`. It takes the

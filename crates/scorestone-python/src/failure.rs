@@ -98,6 +98,7 @@ in_their_own_words!(
     CompareError,
     scorestone::SelectError,
     scorestone::review::ReviewError,
+    scorestone::search::SearchError,
     scorestone_run::Error,
     scorestone_sign::Error,
     scorestone_remote::OpenError

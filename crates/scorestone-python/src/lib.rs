@@ -17,6 +17,7 @@ mod record;
 mod review;
 mod room;
 mod run;
+mod search;
 mod signing;
 mod terms;
 mod views;
@@ -40,6 +41,7 @@ mod _native {
         review::Review,
         room::Room,
         run::RunReport,
+        search::SearchResult,
         views::{Change, Comparison, Details, Environments, Groups, History, Power, Summary, Verification},
     };
 

@@ -30,6 +30,7 @@ pub use views::import::import_warnings;
 pub use views::outcome::outcome;
 pub use views::power::power;
 pub use views::reviewed::review_notes;
+pub use views::search::{HitLayout, HitWriter, coverage};
 pub use views::shared::{shared_evidence, sharers};
 pub use views::summary::{summary, summary_html};
 pub use views::transcript::TranscriptWriter;

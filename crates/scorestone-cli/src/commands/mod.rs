@@ -23,6 +23,7 @@ mod review;
 mod rm;
 mod run;
 mod run_check;
+mod search;
 mod sign;
 mod signatures;
 mod summary;
@@ -75,6 +76,8 @@ pub(crate) enum Command {
     Cells(cells::Args),
     /// Show an Attempt's Messages
     Transcript(transcript::Args),
+    /// Find a pattern in every transcript, and see how the Attempts that match fared
+    Search(search::Args),
     /// Write the exact bytes of a record or an Attachment
     Cat(cat::Args),
     /// Correct a board without touching its evidence
@@ -123,6 +126,7 @@ impl Command {
             Self::Attempt(args) => attempt::run(args, context),
             Self::Cells(args) => cells::run(args, context),
             Self::Transcript(args) => transcript::run(args, context),
+            Self::Search(args) => search::run(args, context),
             Self::Cat(args) => cat::run(args, context),
             Self::Review(verb) => verb.run(context),
             Self::Verify(args) => verify::run(args, context),

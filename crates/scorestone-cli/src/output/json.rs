@@ -41,6 +41,36 @@ impl<W: Write> JsonArray<W> {
     }
 }
 
+/// An object that starts with such an array, and whose other fields are known only after it.
+pub(crate) struct JsonListing<W> {
+    array: JsonArray<W>,
+    key: &'static str,
+}
+
+impl<W: Write> JsonListing<W> {
+    pub(crate) fn new(out: W, key: &'static str) -> Self {
+        Self { array: JsonArray::new(out), key }
+    }
+
+    pub(crate) fn push(&mut self, item: &impl Serialize) -> io::Result<()> {
+        self.open()?;
+        self.array.push(item)
+    }
+
+    /// `rest` is an object of at least one field.
+    pub(crate) fn finish(mut self, rest: &impl Serialize) -> io::Result<()> {
+        self.open()?;
+        let mut fields = Vec::new();
+        json_line(&mut fields, rest)?;
+        self.array.out.write_all(if self.array.is_empty { b"[]," } else { b"\n]," })?;
+        self.array.out.write_all(&fields[1..])
+    }
+
+    fn open(&mut self) -> io::Result<()> {
+        if self.array.is_empty { write!(self.array.out, "{{\"{}\":", self.key) } else { Ok(()) }
+    }
+}
+
 /// Also escapes the hidden characters that JSON would allow as they are. Serde writes whole characters.
 struct Escaping<W>(W);
 

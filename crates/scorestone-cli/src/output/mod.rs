@@ -5,7 +5,7 @@ mod json;
 use std::fmt::Display;
 use std::io::Write;
 
-pub(crate) use json::{JsonArray, json_fits, json_line, json_pretty};
+pub(crate) use json::{JsonArray, JsonListing, json_fits, json_line, json_pretty};
 pub(crate) use scorestone_render::style;
 use scorestone_render::text;
 

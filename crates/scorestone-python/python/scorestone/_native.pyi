@@ -38,6 +38,7 @@ __all__ = [
     "RunReport",
     "Scorebook",
     "Scorecard",
+    "SearchResult",
     "Summary",
     "Transcript",
     "Verification",
@@ -411,6 +412,7 @@ class Scorebook:
         self, *, disagree: Sequence[str] | None = None, **filter: Unpack[_Filter]
     ) -> Environments: ...
     def cells(self, **filter: Unpack[_Filter]) -> list[_Cell]: ...
+    def search(self, pattern: str, **options: Unpack[_SearchOptions]) -> SearchResult: ...
     def compare(self, *, baseline: str | None = None, **filter: Unpack[_Filter]) -> Comparison: ...
     def change_from(
         self,
@@ -425,6 +427,33 @@ class Scorebook:
     def details(self, **limits: Unpack[_AttemptLimits]) -> Details: ...
     def check(self, rules: _Path) -> _Json: ...
     def report(self) -> str: ...
+
+_Part: TypeAlias = Literal["text", "reasoning", "tool_call", "tool_result"]
+
+@type_check_only
+class _SearchOptions(_Filter, total=False):
+    fixed: bool
+    ignore_case: bool
+    context: int
+    before: int | None
+    after: int | None
+    role: str | Iterable[str] | None
+    part: _Part | Iterable[_Part] | None
+    attachments: bool
+    limit: int | None
+    count: bool
+
+@final
+class SearchResult:
+    @property
+    def searched(self) -> int: ...
+    @property
+    def matching(self) -> int: ...
+    @property
+    def withheld(self) -> int: ...
+    @property
+    def matches(self) -> list[_Json]: ...
+    def to_dict(self) -> _Json: ...
 
 @final
 class Scorecard:

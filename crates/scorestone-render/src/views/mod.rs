@@ -16,6 +16,7 @@ pub(crate) mod outcome;
 pub(crate) mod pass_k;
 pub(crate) mod power;
 pub(crate) mod reviewed;
+pub(crate) mod search;
 pub(crate) mod shared;
 pub(crate) mod sliced;
 pub(crate) mod steps;

@@ -35,6 +35,8 @@ mod pattern;
 mod query;
 mod run;
 mod stream;
+#[cfg(test)]
+mod tests;
 
 pub use self::coverage::{Coverage, Outcomes};
 pub use self::error::SearchError;

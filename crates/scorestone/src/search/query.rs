@@ -39,6 +39,8 @@ pub struct Query {
     pub parts: Vec<Part>,
     /// Whether Attachments are searched too.
     pub attachments: bool,
+    /// The most hits to visit. The search still counts to the end.
+    pub limit: Option<u64>,
 }
 
 impl Query {

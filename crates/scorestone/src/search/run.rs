@@ -48,7 +48,8 @@ impl Search {
         selection: &Selection,
         visit: impl FnMut(Hit<'_>) -> Result<Wanted, E>,
     ) -> Result<Coverage, E> {
-        Running::new(self, selection.book(), Wanted::Hits).over(selection, visit)
+        let wanted = if self.query.limit == Some(0) { Wanted::Counts } else { Wanted::Hits };
+        Running::new(self, selection.book(), wanted).over(selection, visit)
     }
 
     /// The coverage alone.
@@ -94,6 +95,7 @@ impl<'a> Running<'a> {
         mut visit: impl FnMut(Hit<'_>) -> Result<Wanted, E>,
     ) -> Result<Coverage, E> {
         let mut coverage = Coverage::default();
+        let mut hits = 0;
         let work = |batch: Batch| self.batch(&batch).map(|searched| (batch, searched));
         selection.map_batches(ATTEMPTS_AT_ONCE, work, |(batch, searched)| -> Result<(), E> {
             self.book.room().check_interrupt()?;
@@ -103,7 +105,9 @@ impl<'a> Running<'a> {
                 let mut failure = None;
                 self.hand_over(scored, searched.hits, &mut |place, passage| {
                     let visited = visit(Hit { attempt: scored.id, cell, place: &place, passage: &passage });
-                    self.wants_hits.store(matches!(visited, Ok(Wanted::Hits)), Ordering::Relaxed);
+                    hits += 1;
+                    let wants_more = matches!(visited, Ok(Wanted::Hits)) && self.query.limit != Some(hits);
+                    self.wants_hits.store(wants_more, Ordering::Relaxed);
                     failure = visited.err();
                     self.wanted()
                 })?;
