@@ -26,6 +26,8 @@ pub(crate) struct Basis {
     /// Whether the source itself says that it passed or failed.
     pub(crate) has_verdict: bool,
     pub(crate) better: Better,
+    /// Whether the source says that no reward passes or fails.
+    pub(crate) lacks_pass_mark: bool,
     /// What the source calls the reward, if that is not the grader's scorer.
     pub(crate) metric: Option<Arc<str>>,
     /// Whether its set-up names no model, so that an equal one may be another agent's.

@@ -77,7 +77,9 @@ pub(super) fn apply(facts: &mut Facts, basis: &Basis, settled: &Settled, options
         *scorer = Some(format!("{}{MARKED}{mark}{side})", scorer.as_deref().unwrap_or(UNNAMED)));
     }
     let verdict = facts.outcome.has_passed().filter(|_| basis.has_verdict);
-    facts.outcome = if verdict.is_none() && settled.without_pass_mark.contains(benchmark) {
+    let lacks_mark =
+        settled.without_pass_mark.contains(benchmark) || (basis.lacks_pass_mark && pass_at.is_none());
+    facts.outcome = if verdict.is_none() && lacks_mark {
         Outcome::graded(reward, None, lower_is_better)
     } else {
         // The user's pass mark overrides the source's verdict.

@@ -63,12 +63,15 @@ pub(crate) struct Proved {
     pub(crate) columns: BTreeMap<Field, String>,
     /// The models whose input leaves cached tokens out.
     pub(crate) cache_is_apart: BTreeSet<String>,
+    /// Whether environments are called `benchmark/name`, as on a board with several benchmarks.
+    pub(crate) is_qualified: bool,
 }
 
 impl Proved {
     pub(crate) fn add(&mut self, more: &Self) {
         self.columns.extend(more.columns.clone());
         self.cache_is_apart.extend(more.cache_is_apart.clone());
+        self.is_qualified |= more.is_qualified;
     }
 }
 

@@ -24,14 +24,22 @@ pub(super) fn read(
     choices: &Choices,
     out: &mut Out<'_>,
 ) -> Result<(), Unreadable> {
+    let passed = row.value(Field::Passed, Mark::truth)?;
+    let reward = row.value(Field::Reward, Mark::reward)?;
+    let said =
+        row.columns.listed.map(|listed| listed.read(row.mark(), |index| row.text_at(index))).transpose()?;
+    let has_outcome = passed.is_some() || reward.is_some();
+    if said.as_ref().is_some_and(|said| !said.has_attempt && said.fault.is_none() && !has_outcome) {
+        out.planned_formerly(execution, former_origins);
+        return Ok(());
+    }
     let grader = Grader::Tool { name: NAME.into(), version: None, scorer: row.columns.scorer.clone() };
     let mut draft = Draft::new(execution.facts(Outcome::Fault(Fault::Unscored), grader, 0));
     draft.facts.spend = spend(row, choices, out)?;
     draft.facts.timing.duration_us = duration(row, out)?;
     draft.facts.ending = ending(row, out)?;
     add_evidence(row, choices, &mut draft, out);
-    let passed = row.value(Field::Passed, Mark::truth)?;
-    draft.facts.outcome = Outcome::from_scores(passed, row.value(Field::Reward, Mark::reward)?);
+    draft.facts.outcome = Outcome::from_scores(passed, reward);
     let error = row.any_text(Field::Error)?;
     if !is_blank(&error) && Mark::Point.truth(&error) != Ok(false) && !["{}", "[]"].contains(&&*error) {
         match draft.facts.outcome {
@@ -42,7 +50,19 @@ pub(super) fn read(
         draft.attachments.push(NewAttachment::bytes(ERROR_TEXT, text));
     }
     let metric = row.columns.metric.clone();
-    out.attempt(draft, Basis { has_verdict: passed.is_some(), metric, former_origins, ..Basis::default() })
+    let mut basis = Basis { has_verdict: passed.is_some(), metric, former_origins, ..Basis::default() };
+    if let Some(said) = said {
+        if let Some(fault) = said.fault.filter(|_| !has_outcome) {
+            draft.facts.outcome = Outcome::Fault(fault);
+        }
+        draft.facts.retries = said.retries;
+        // Another column as the reward has a scale of its own.
+        if basis.metric.as_deref() == Some("reward") && row.columns.has(Field::Passed) {
+            basis.better = said.better;
+            basis.lacks_pass_mark = passed.is_none() && reward.is_some();
+        }
+    }
+    out.attempt(draft, basis)
 }
 
 /// A column that is only named `ending` may hold anything, such as a story's. It is then left unread in all rows.
@@ -66,7 +86,12 @@ fn add_evidence(row: &Row, choices: &Choices, draft: &mut Draft, out: &Out<'_>) 
         let is_stated = match row.columns.field_at(index) {
             _ if matches!((row.syntax, raw), (_, "") | (Syntax::Json, "null" | "\"\"")) => true,
             Some(Field::Checks) => {
-                Json::parse(raw.as_bytes()).is_ok_and(|json| checks(json, &mut draft.facts.checks))
+                let text = if let Syntax::Text(_) = row.syntax {
+                    row.text_at(index).unwrap_or_default()
+                } else {
+                    raw.into()
+                };
+                Json::parse(text.as_bytes()).is_ok_and(|json| checks(json, &mut draft.facts.checks))
             }
             Some(Field::Messages) => {
                 let (messages, is_whole) = read_messages(raw.as_bytes());

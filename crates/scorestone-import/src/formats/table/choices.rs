@@ -20,6 +20,8 @@ pub(super) struct Choices {
     pub(super) benchmark: Label,
     /// The models whose input leaves cached tokens out.
     pub(super) cache_is_apart: BTreeSet<String>,
+    /// Whether environments are called `benchmark/name`.
+    pub(super) is_qualified: bool,
     /// Whether the file is known to be a table, so that less usual headers may name what it would otherwise lack.
     pub(super) is_claimed: bool,
     /// Whether to read as the first version of the rules did, in order to recognise what that stored.
@@ -45,6 +47,7 @@ impl Choices {
             renames: out.options.candidate_per_folder,
             benchmark,
             cache_is_apart: proved.cache_is_apart.clone(),
+            is_qualified: proved.is_qualified,
             is_claimed: true,
             is_first_version: false,
             other_columns: &[],

@@ -6,6 +6,7 @@ use itertools::Itertools;
 use strum::{EnumCount, VariantArray};
 
 use super::choices::Choices;
+use super::listed::Listed;
 use crate::Field;
 use crate::field::{is_same, letters};
 
@@ -32,6 +33,8 @@ pub(super) struct Columns {
     pub(super) scorer: Option<String>,
     /// Whether the user says that repeated rows are repetitions, whatever tells them apart.
     pub(super) are_repetitions: bool,
+    /// Set if the table lists a board's cells.
+    pub(super) listed: Option<Listed>,
     /// The reward's header.
     pub(super) metric: Option<Arc<str>>,
     /// Why the columns have no one meaning.
@@ -84,7 +87,9 @@ impl Columns {
         }
         let totals = prefixes.iter().find_map(|prefix| columns.called(prefix, &["total_tokens"]).next());
         columns.total_tokens = totals;
-        columns.are_repetitions = choices.declines(Field::Repetition) || choices.is_first_version;
+        columns.listed = Listed::among(&columns.headers).filter(|_| !choices.is_first_version);
+        columns.are_repetitions =
+            choices.declines(Field::Repetition) || choices.is_first_version || columns.listed.is_some();
         columns.metric = columns.header(Field::Reward).map(Arc::from);
         if choices.candidate.is_some() && columns.has_candidate() && !choices.renames && !choices.pools() {
             columns.notes.push("--candidate is not used for rows that name their own".into());

@@ -197,7 +197,9 @@ impl<'a> Identities<'a> {
         let rivals = rivals.into_iter().filter(|(_, value)| !value.is_empty());
         let mut rivals = rivals.map(|(header, value)| (header, Digest::of([&*value])));
         let Some(first) = self.environments.get(environment) else {
-            let is_totals = !self.environments.is_empty() && TOTALS.contains(&&*look(&environment.name));
+            let is_totals = !self.environments.is_empty()
+                && row.columns.listed.is_none()
+                && TOTALS.contains(&&*look(&environment.name));
             self.line_of_totals = is_totals.then_some(line);
             let rivals = rivals.map(|(header, value)| (header.clone(), value)).collect();
             self.environments.insert(environment.clone(), FirstRow { line, rivals });

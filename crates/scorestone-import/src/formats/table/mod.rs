@@ -12,6 +12,7 @@ mod headers;
 mod identity;
 mod keyed;
 mod lacking;
+mod listed;
 mod names;
 mod nested;
 mod objects;

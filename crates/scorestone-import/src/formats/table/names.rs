@@ -85,11 +85,16 @@ impl<'a> Names<'a> {
             return Err(absent(&row.columns, Field::Environment));
         }
         let benchmark = self.benchmark(row)?;
-        let written = row.text(Field::Environment)?;
+        let mut written = row.text(Field::Environment)?;
+        let own = benchmark.as_deref().filter(|_| self.choices.is_qualified);
+        if let Some(bare) = own.and_then(|benchmark| written.strip_prefix(benchmark)?.strip_prefix('/')) {
+            written = bare.to_owned().into();
+        }
         if let Some(name) = self.tasks.get(&*written) {
             return Ok(Environment { benchmark, name: name.clone(), digest: None });
         }
-        let number = if self.choices.is_first_version { Ok(None) } else { before_float(&written) };
+        let is_exact = self.choices.is_first_version || row.columns.listed.is_some();
+        let number = if is_exact { Ok(None) } else { before_float(&written) };
         let number = number.map_err(|why| format!("the environment {} {why}", quoted(&written)))?;
         let name = self.name(number.as_deref().unwrap_or(&written), Field::Environment)?;
         self.tasks.insert(written.into(), name.clone());

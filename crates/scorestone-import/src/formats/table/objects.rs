@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use super::choices::Choices;
 use super::columns::Columns;
+use super::listed::are_of_messages;
 use super::row::{NOT_UTF8, Row, Syntax, Visit};
 use super::{keyed, nested};
 use crate::Field;
@@ -34,7 +35,9 @@ pub(super) fn look_like_results(head: &[u8], choices: &Choices) -> bool {
     while object(&mut json).is_ok() {}
     let columns = columns_of(keys.into_iter().collect(), choices);
     // The score may come after a long transcript.
-    let may_follow = is_within && (columns.has_candidate() || columns.has(Field::Messages));
+    let may_follow = is_within
+        && !are_of_messages(&columns.headers)
+        && (columns.has_candidate() || columns.has(Field::Messages));
     columns.has(Field::Environment) && (columns.has_score() || may_follow)
 }
 

@@ -77,6 +77,7 @@ impl Table<'_> {
         let mut scorers = Scorers::default();
         let mut trials = Trials::default();
         let markers = reward_markers(&self.choices);
+        let mut is_listed = false;
         let mut count = 0;
         let mut bytes = 0;
         self.shape.each_row(self.path, &self.choices, &mut |line, row| {
@@ -89,6 +90,7 @@ impl Table<'_> {
             }
             let identified = row.and_then(|mut row| {
                 tally.add(&row);
+                is_listed |= row.columns.listed.is_some();
                 scorers.apply(&mut row, &self.choices, source)?;
                 let is_new = seen.add(&row.columns, source);
                 if is_new {
@@ -127,6 +129,8 @@ impl Table<'_> {
             let cause = "the last row seems to sum up the others; remove it, or move it up if it is a result";
             return source.work(Place::Line(line), 0, move |_| Err(cause.into()));
         }
+        source.found.told.proved.is_qualified =
+            is_listed && identities.benchmarks().iter().flatten().count() > 1;
         seen.check(&self.choices, source)?;
         scorers.check(&self.choices)?;
         scorers.report(identities.benchmarks(), &self.choices, source);

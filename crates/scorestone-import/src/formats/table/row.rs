@@ -9,6 +9,7 @@ use scorestone::Digest;
 use super::cell::{Mark, Parsed, is_blank, quoted};
 use super::choices::NONE;
 use super::columns::Columns;
+use super::listed::restored;
 use crate::Field;
 use crate::base::{Json, Unreadable};
 
@@ -70,6 +71,7 @@ impl Row {
                 Cow::Borrowed(text) => text.trim().into(),
                 Cow::Owned(text) => text.trim().to_owned().into(),
             },
+            Syntax::Text(_) if self.columns.listed.is_some() => restored(raw),
             _ => raw.into(),
         })
     }
