@@ -1,15 +1,9 @@
-"""Imports of each described format, beside a JSON Lines table with as many results in as many bytes.
+"""Imports of each described format, beside a JSON Lines table with as many results in as many bytes."""
 
-After `cargo build --release`: python bench/formats.py [RESULTS]. Parquet is timed if pyarrow is installed.
-"""
-
-import importlib
-import importlib.util
 import json
 import random
 import resource
 import subprocess
-import sys
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
@@ -21,6 +15,7 @@ Json = dict[str, Any]
 
 DICE = random.Random(0)
 WORDS = ["".join(DICE.choices("etaoinshrdlu", k=DICE.randint(2, 9))) for _ in range(2000)]
+RESULTS = 10_000
 TURNS = 8
 TURN_BYTES = 500
 
@@ -133,9 +128,11 @@ def keyed(folder: Path, count: int) -> None:
 
 
 def parquet(folder: Path, count: int) -> None:
-    table = importlib.import_module("pyarrow").Table.from_pylist(table_rows(count, TURN_BYTES))
+    import polars
+
+    table = polars.DataFrame(table_rows(count, TURN_BYTES))
     # Uncompressed, so that its bytes are those of its results.
-    importlib.import_module("pyarrow.parquet").write_table(table, folder / "t.parquet", compression="none")
+    table.write_parquet(folder / "t.parquet", compression="uncompressed")
 
 
 def cpu_ms(source: Path) -> float:
@@ -151,8 +148,7 @@ def cpu_ms(source: Path) -> float:
     return 1e3 * min(times)
 
 
-def main() -> None:
-    results = int(sys.argv[1]) if sys.argv[1:] else 10_000
+def run() -> None:
     writers: list[Callable[[Path, int], None]] = [
         swe_bench,
         terminal_bench,
@@ -161,12 +157,11 @@ def main() -> None:
         verifiers,
         deepeval,
         keyed,
+        parquet,
     ]
-    if importlib.util.find_spec("pyarrow"):
-        writers.append(parquet)
     print_header("Format", "Results", "MB", "CPU time", "As JSON Lines", "Ratio")
     for writer in writers:
-        count = results // 10 if writer is swe_bench else results
+        count = RESULTS // 10 if writer is swe_bench else RESULTS
         with tempfile.TemporaryDirectory() as scratch:
             folder, table = Path(scratch, "results"), Path(scratch, "table.jsonl")
             folder.mkdir()
@@ -185,7 +180,3 @@ def main() -> None:
                 f"{own / plain:.2f}",
             ]
         )
-
-
-if __name__ == "__main__":
-    main()

@@ -8,6 +8,8 @@ from pathlib import Path
 # The peers read these as they are imported.
 os.environ.update(DO_NOT_TRACK="1", MLFLOW_DISABLE_TELEMETRY="true", MLFLOW_MODEL_CATALOG_URI="")
 
+import formats
+import search
 import versus
 import wide
 from timing import ROOT
@@ -15,7 +17,9 @@ from timing import ROOT
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="*", help="any of: peers, wide, postgres (default: peers and wide)")
+    parser.add_argument(
+        "parts", nargs="*", help="any of: peers, search, formats, wide, postgres (default: peers and wide)"
+    )
     parser.add_argument(
         "--data", type=Path, default=ROOT / "target/bench-data", help="where workloads are kept"
     )
@@ -23,6 +27,8 @@ def main() -> None:
     options = parser.parse_args()
     parts = {
         "peers": lambda scratch: versus.run(options.data, scratch, options.only),
+        "search": lambda scratch: search.run(options.data, scratch),
+        "formats": lambda scratch: formats.run(),
         "wide": lambda scratch: wide.run(scratch, None, options.only),
         "postgres": lambda scratch: wide.run(scratch, os.environ["SCORESTONE_TEST_POSTGRES"], options.only),
     }

@@ -25,6 +25,7 @@ class Shape:
 SHAPES = {
     "board": Shape(4, 128, 8, 6000),
     "long": Shape(1, 10_000, 1, 6000),
+    "talkative": Shape(4, 250, 5, 50_000),
     "huge": Shape(1, 1, 1, 3_500_000),
 }
 

@@ -1,5 +1,6 @@
 //! `search`
 
+use rusqlite::Connection;
 use scorestone::record::{Fault, Message, Outcome, ToolCall};
 use scorestone::{Draft, NewAttachment};
 use serde_json::json;
@@ -88,19 +89,27 @@ fn a_bad_or_costly_pattern_has_its_own_exit_code() {
     board(&sandbox);
     assert_has(&sandbox.fails(2, &["search", "demo", "main("]), "-F takes the pattern as plain text");
     assert_has(&sandbox.fails(4, &["search", "demo", "(a{999}){999}", "--json"]), "costly_pattern");
-    assert_has(&sandbox.fails(2, &["search", "demo", "a", "--role", "usr", "--json"]), "unknown_role");
+    assert_has(
+        &sandbox.fails(2, &["search", "demo", "a", "--role", "usr", "--failed", "--json"]),
+        "unknown_role",
+    );
 }
 
 #[test]
 fn damaged_evidence_is_an_error_whether_or_not_it_would_match() {
     let sandbox = Sandbox::new();
-    let messages = vec![Message::new("user", "needle")];
-    sandbox.publish("demo", [Draft { messages, ..draft("agent", "task", Outcome::passed(true)) }]);
-    let path = sandbox.path("scorestone.db");
-    let mut bytes = std::fs::read(&path).unwrap();
-    let at = bytes.windows(6).position(|window| window == b"needle").unwrap();
-    bytes[at] = b'w';
-    std::fs::write(path, bytes).unwrap();
+    let saying = |word| Draft {
+        messages: vec![Message::new("user", word)],
+        ..draft("agent", word, Outcome::passed(true))
+    };
+    let ids = sandbox.publish("demo", ["needle", "weedle"].map(saying));
+    let [damaged, other] = [ids[0], ids[1]]
+        .map(|id| sandbox.room().attempt(id).unwrap().unwrap().evidence.messages[0].id.0.simple());
+    // Sound bytes under another id, so that only the hash can tell.
+    let swap = format!(
+        "UPDATE payloads SET bytes = (SELECT bytes FROM payloads WHERE id = x'{other}') WHERE id = x'{damaged}'"
+    );
+    assert_eq!(Connection::open(sandbox.path("scorestone.db")).unwrap().execute(&swap, []), Ok(1));
     for pattern in ["weedle", "needle", "absent"] {
         sandbox.fails(5, &["search", "demo", pattern]);
     }

@@ -27,7 +27,9 @@ def test_its_keywords_narrow_and_widen_it(book):
     assert "and 12 more in .matches" in repr(book.search("ok"))
 
 
-@pytest.mark.parametrize("options", [{"context": -1}, {"part": "calls"}, {"role": "usr"}, {"fixed": "yes"}, {"typo": 1}])
+@pytest.mark.parametrize(
+    "options", [{"context": -1}, {"part": "calls"}, {"role": "usr"}, {"fixed": "yes"}, {"typo": 1}]
+)
 def test_bad_keywords_are_refused(book, options):
     with pytest.raises(scorestone.UsageError):
         book.search("ok", **options)

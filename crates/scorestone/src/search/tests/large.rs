@@ -122,7 +122,9 @@ fn a_cut_transcript_without_its_whole_counts_as_withheld() {
     board.room.purge(board.ids[0]).unwrap();
     let (_, found) = board.search(&Query::new("one$")).unwrap();
     assert_eq!([found.searched, found.matching, found.withheld], [1, 0, 1]);
-    assert_eq!(board.matches("^start|two$|is cut").len(), 3);
+    // Only the Attempt without its whole shows the note of the cut.
+    let found: Vec<_> = board.matches("^start|two$|is cut").into_iter().map(|(_, text)| text).collect();
+    assert_eq!(found, ["start", "is cut", "start", "two"]);
 }
 
 #[test]

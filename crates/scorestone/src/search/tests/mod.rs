@@ -9,7 +9,7 @@ use crate::record::{Candidate, Environment, Facts, Message, Outcome};
 use crate::{AttemptId, Draft, Ledger, NewAttachment, OnConflict, Room, Selection};
 
 fn draft(task: usize, messages: Vec<Message>) -> Draft {
-    let environment = Environment::named(format!("task-{task:03}"));
+    let environment = Environment::named(&format!("task-{task:03}"));
     let facts = Facts::new(Candidate::named("agent"), environment, Outcome::passed(task.is_multiple_of(3)));
     Draft { messages, ..Draft::new(facts) }
 }
