@@ -11,6 +11,7 @@ os.environ.update(DO_NOT_TRACK="1", MLFLOW_DISABLE_TELEMETRY="true", MLFLOW_MODE
 import formats
 import search
 import versus
+import viewer
 import wide
 from timing import ROOT
 
@@ -18,7 +19,9 @@ from timing import ROOT
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument(
-        "parts", nargs="*", help="any of: peers, search, formats, wide, postgres (default: peers and wide)"
+        "parts",
+        nargs="*",
+        help="any of: peers, search, formats, wide, viewer, postgres (default: peers and wide)",
     )
     parser.add_argument(
         "--data", type=Path, default=ROOT / "target/bench-data", help="where workloads are kept"
@@ -30,6 +33,7 @@ def main() -> None:
         "search": lambda scratch: search.run(options.data, scratch),
         "formats": lambda scratch: formats.run(),
         "wide": lambda scratch: wide.run(scratch, None, options.only),
+        "viewer": lambda scratch: viewer.run(scratch, options.only),
         "postgres": lambda scratch: wide.run(scratch, os.environ["SCORESTONE_TEST_POSTGRES"], options.only),
     }
     if unknown := set(options.parts) - set(parts):

@@ -33,3 +33,5 @@ mod take_over;
 #[cfg(target_os = "linux")]
 mod terminal;
 mod tracking;
+#[cfg(unix)]
+mod view;

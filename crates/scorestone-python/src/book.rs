@@ -209,6 +209,13 @@ impl Scorebook {
         self.long(py, |book| Ok(scorestone_render::report(book, None, reads)?))
     }
 
+    /// Writes the viewer's pages of this board to `folder`, as `scorestone report --site` does.
+    #[pyo3(signature = (folder, *, with_evidence = false))]
+    fn write_site(&self, py: Python<'_>, folder: std::path::PathBuf, with_evidence: bool) -> Result {
+        let options = scorestone_render::viewer::SiteOptions { with_evidence, baseline: None };
+        self.long(py, |book| Ok(scorestone_web::write_site(book, options, &folder).map(drop)?))
+    }
+
     fn __repr__(&self) -> String {
         format!("<scorestone.Scorebook {}>", self.0.id())
     }

@@ -99,6 +99,7 @@ in_their_own_words!(
     scorestone::SelectError,
     scorestone::review::ReviewError,
     scorestone::search::SearchError,
+    scorestone_render::viewer::Problem,
     scorestone_run::Error,
     scorestone_sign::Error,
     scorestone_remote::OpenError

@@ -20,6 +20,7 @@ mod run;
 mod search;
 mod signing;
 mod terms;
+mod view;
 mod views;
 
 /// The compiled part of the package. Import its names from `scorestone`.
@@ -42,6 +43,7 @@ mod _native {
         room::Room,
         run::RunReport,
         search::SearchResult,
+        view::Viewer,
         views::{Change, Comparison, Details, Environments, Groups, History, Power, Summary, Verification},
     };
 

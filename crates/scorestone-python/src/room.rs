@@ -19,6 +19,7 @@ use crate::import::{self, ImportReport, Paths};
 use crate::json::to_python;
 use crate::record::{Experiment, Loops};
 use crate::terms::{self, Allow};
+use crate::view::Viewer;
 use crate::views::{History, Verification};
 use crate::{run, signing};
 
@@ -63,6 +64,21 @@ impl Room {
         let wanted: Reference = arguments::id(reference)?;
         let limits = arguments::limits(limits)?;
         Ok(short(reference.py(), || self.shown(raw).scorebook_bounded(wanted, &limits))?.map(Scorebook))
+    }
+
+    /// Starts the viewer on 127.0.0.1 and opens a browser, as `scorestone view` does. It returns at once.
+    #[pyo3(signature = (reference = None, *, port = 0, open = true, read_only = false, author = None))]
+    fn view(
+        &self,
+        py: Python<'_>,
+        reference: Option<&Any<'_>>,
+        port: u16,
+        open: bool,
+        read_only: bool,
+        author: Option<String>,
+    ) -> Result<Viewer> {
+        let board = reference.map(arguments::id).transpose()?;
+        Viewer::start(py, &self.room, scorestone_web::Options { board, port, read_only, author }, open)
     }
 
     /// Reads one Scorecard, verified and within the limits. Returns None if this Room does not own it.

@@ -10,6 +10,7 @@ mod screen;
 pub mod style;
 mod table;
 pub mod text;
+pub mod viewer;
 mod views;
 
 pub use page::{DEFAULT_ROWS, Medium};

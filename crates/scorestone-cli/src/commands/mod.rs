@@ -30,6 +30,7 @@ mod summary;
 mod take_over;
 mod transcript;
 mod verify;
+mod view;
 
 use clap::CommandFactory;
 
@@ -68,7 +69,9 @@ pub(crate) enum Command {
     Environments(environments::Args),
     /// Work out how many environments and repetitions it takes to detect a difference
     Power(power::Args),
-    /// Write one self-contained HTML page
+    /// Browse boards, transcripts and Assessments in a web browser
+    View(view::Args),
+    /// Write one self-contained HTML page, or the pages of the viewer as a site
     Report(report::Args),
     /// Show one Attempt, read and verified within the limits
     Attempt(attempt::Args),
@@ -122,6 +125,7 @@ impl Command {
             Self::Details(args) => details::run(args, context),
             Self::Environments(args) => environments::run(args, context),
             Self::Power(args) => power::run(args, context),
+            Self::View(args) => view::run(args, context),
             Self::Report(args) => report::run(args, context),
             Self::Attempt(args) => attempt::run(args, context),
             Self::Cells(args) => cells::run(args, context),

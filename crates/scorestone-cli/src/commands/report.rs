@@ -2,8 +2,10 @@ use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
-use scorestone::Reference;
+use scorestone::{Reference, Scorebook};
+use scorestone_render::numbers::{bytes, count};
 use scorestone_render::text::visible;
+use scorestone_render::viewer::SiteOptions;
 
 use crate::context::Context;
 use crate::failure::{Exit, Failure, Result};
@@ -22,6 +24,12 @@ pub(crate) struct Args {
     /// Where to write the page; - is stdout
     #[arg(short, long, value_name = "FILE", default_value = "report.html")]
     output: PathBuf,
+    /// Write the viewer's pages of this board to a folder instead, to publish them
+    #[arg(long, value_name = "DIR", conflicts_with = "output")]
+    site: Option<PathBuf>,
+    /// With --site: include the transcripts and Attachments
+    #[arg(long, requires = "site")]
+    with_evidence: bool,
     /// Compare each candidate with this one
     #[arg(long, value_name = "NAME")]
     baseline: Option<String>,
@@ -33,6 +41,10 @@ pub(crate) struct Args {
 
 pub(crate) fn run(args: Args, context: &Context) -> Result {
     let book = args.limits.read(&args.raw.apply(context.existing_room()?), &args.reference)?;
+    if let Some(folder) = &args.site {
+        let options = SiteOptions { with_evidence: args.with_evidence, baseline: args.baseline.as_deref() };
+        return site(&book, options, folder, context);
+    }
     let page = scorestone_render::report(&book, args.baseline.as_deref(), args.limits.attempt_reads())?;
     if args.output == Path::new("-") {
         return print::text(&page);
@@ -43,6 +55,25 @@ pub(crate) fn run(args: Args, context: &Context) -> Result {
         return print::json(&serde_json::json!({ "id": book.id(), "path": path, "bytes": page.len() }));
     }
     print::text(&format!("Wrote {}\n", visible(&path)))
+}
+
+fn site(book: &Scorebook, options: SiteOptions<'_>, folder: &Path, context: &Context) -> Result {
+    files::survive_size_limit()?;
+    let path = folder.display().to_string();
+    let written = scorestone_web::write_site(book, options, folder);
+    let written = written.map_err(|problem| Failure::bare(&problem).about(&path))?;
+    if context.json {
+        let (files, bytes) = (written.files, written.bytes);
+        return print::json(
+            &serde_json::json!({ "id": book.id(), "path": path, "files": files, "bytes": bytes }),
+        );
+    }
+    let evidence = if options.with_evidence { "with" } else { "without" };
+    print::sentences(&[format!(
+        "Wrote {} ({}) to {path}, {evidence} transcripts and Attachments. It starts at index.html.",
+        count(written.files, "file"),
+        bytes(written.bytes)
+    )])
 }
 
 fn save(path: &Path, page: &str) -> Result {

@@ -37,6 +37,7 @@ from ._native import (
     Summary,
     Transcript,
     Verification,
+    Viewer,
     __version__,
     open,
 )
@@ -86,6 +87,7 @@ __all__ = [
     "Transcript",
     "UsageError",
     "Verification",
+    "Viewer",
     "__version__",
     "open",
 ]

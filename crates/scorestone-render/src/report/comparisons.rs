@@ -3,13 +3,14 @@
 use maud::{Markup, html};
 use scorestone::compare::{Comparison, Pair, SIGNIFICANCE};
 
+use super::links::Links;
 use super::parts;
 use super::table::HtmlTable;
 use crate::numbers::{grouped, or_dash, signed, signed_interval};
 use crate::text;
 use crate::views::comparison::{different_content, notes, p_value, verdict, won_lost};
 
-pub(super) fn section(comparison: &Comparison) -> Markup {
+pub(crate) fn section(comparison: &Comparison, links: &dyn Links) -> Markup {
     let pairs: Vec<&Pair> = parts::listed(&comparison.pairs).iter().collect();
     if pairs.is_empty() {
         return html! {};
@@ -22,11 +23,12 @@ pub(super) fn section(comparison: &Comparison) -> Markup {
     // A name that every row would repeat is said once, above the table.
     let constant =
         Some(&pairs[0].a).filter(|&first| pairs.len() > 1 && pairs.iter().all(|pair| pair.a == *first));
+    let name = |name: &str| parts::link(links.candidate(name), parts::name(name));
     let mut table = HtmlTable::new(&pairs);
     if constant.is_some() {
-        table.name("B", |pair| parts::name(&pair.b));
+        table.name("B", |pair| name(&pair.b));
     } else {
-        let side = |letter: &str, name: &str| html! { span.side { b { (letter) } (parts::name(name)) } };
+        let side = |letter: &str, label: &str| html! { span.side { b { (letter) } (name(label)) } };
         table.name("A against B", |pair| html! { (side("A", &pair.a)) (side("B", &pair.b)) });
     }
     table.main("A − B", |pair| or_dash(pair.difference, signed));
@@ -36,7 +38,10 @@ pub(super) fn section(comparison: &Comparison) -> Markup {
         html! { div.track.signed style=(zero) { (whisker.unwrap_or_default()) } }
     });
     table.figure("95% interval", |pair| or_dash(pair.interval, signed_interval));
-    table.figure("Won-lost", |pair| won_lost(pair));
+    table.column(html! { th.figure { "Won-lost" } }, |pair| {
+        let disagreements = links.disagreements(&pair.a, &pair.b);
+        html! { td.figure data-column="Won-lost" { (parts::link(disagreements, html! { (won_lost(pair)) })) } }
+    });
     if pairs.iter().any(|pair| pair.left_out > 0) {
         table.figure("Left out", |pair| grouped(pair.left_out));
     }

@@ -4,6 +4,7 @@ use maud::{Markup, html};
 use scorestone::summary::{Row, Summary};
 use unicode_width::UnicodeWidthStr;
 
+use super::links::Links;
 use super::parts::{self, label, place};
 use crate::axis::Axis;
 use crate::cost::{cost, is_priced};
@@ -30,7 +31,7 @@ struct Point<'a> {
     on_frontier: bool,
 }
 
-pub(super) fn section(summary: &Summary) -> Markup {
+pub(crate) fn section(summary: &Summary, links: &dyn Links) -> Markup {
     let rows = parts::listed(&summary.candidates);
     if !rows.iter().any(is_priced) {
         let lead =
@@ -44,17 +45,17 @@ pub(super) fn section(summary: &Summary) -> Markup {
     let body = html! {
         @if !points.is_empty() {
             div.beside {
-                (plot(&points, &scores, summary.sign()))
+                (plot(&points, &scores, summary.sign(), links))
                 div.key {
-                    (key("On the frontier", "mark frontier", points.iter().rev().filter(|point| point.on_frontier).map(|point| point.entry(&scores))))
+                    (key(links, "On the frontier", "mark frontier", points.iter().rev().filter(|point| point.on_frontier).map(|point| point.entry(&scores))))
                     @if points.len() <= FEW {
-                        (key("Behind it", "mark", points.iter().filter(|point| !point.on_frontier).map(|point| point.entry(&scores))))
+                        (key(links, "Behind it", "mark", points.iter().filter(|point| !point.on_frontier).map(|point| point.entry(&scores))))
                     }
                 }
             }
         }
         div.key.undrawn {
-            (key("Not drawn", "mark absent", undrawn.iter().map(|&(row, rank)| (rank, row, why_undrawn(row)))))
+            (key(links, "Not drawn", "mark absent", undrawn.iter().map(|&(row, rank)| (rank, row, why_undrawn(row)))))
         }
         (parts::left_out(summary.candidates.len(), rows.len(), "candidate", "summary --json"))
     };
@@ -102,21 +103,26 @@ fn why_undrawn(row: &Row) -> String {
     }
 }
 
-fn key<'a>(title: &str, mark: &str, entries: impl Iterator<Item = (usize, &'a Row, String)>) -> Markup {
+fn key<'a>(
+    links: &dyn Links,
+    title: &str,
+    mark: &str,
+    entries: impl Iterator<Item = (usize, &'a Row, String)>,
+) -> Markup {
     let mut entries = entries.peekable();
     html! {
         @if entries.peek().is_some() {
             h3 { (title) }
             ul {
                 @for (rank, row, remark) in entries {
-                    li { span class=(mark) { (rank) } span { (parts::name(&row.name)) " " small { (remark) } } }
+                    li { span class=(mark) { (rank) } span { (parts::link(links.candidate(&row.name), parts::name(&row.name))) " " small { (remark) } } }
                 }
             }
         }
     }
 }
 
-fn plot(points: &[Point<'_>], scores: &Scores<'_>, sign: f64) -> Markup {
+fn plot(points: &[Point<'_>], scores: &Scores<'_>, sign: f64, links: &dyn Links) -> Markup {
     let few = points.len() <= FEW;
     let reach =
         |point: &Point<'_>| if few { reach(point.row).map(|end| sign * end) } else { [point.merit; 2] };
@@ -162,7 +168,7 @@ fn plot(points: &[Point<'_>], scores: &Scores<'_>, sign: f64) -> Markup {
                     @let x = x(point.usd);
                     @let y = y(point.merit);
                     @let large = few || point.on_frontier;
-                    g.point.frontier[point.on_frontier] {
+                    g.point.frontier[point.on_frontier] data-href=[links.candidate(&point.row.name)] {
                         title { "#" (point.rank) " " (label(&point.row.name, 80)) ": " (point.entry(scores).2) }
                         circle cx=(x) cy=(y) r=(if large { 11 } else { 4 }) {}
                         @if large { text.number x=(x) y=(y) dy="4" { (point.rank) } }

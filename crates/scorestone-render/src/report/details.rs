@@ -6,17 +6,18 @@ use std::collections::BTreeMap;
 use maud::{Markup, html};
 use scorestone::compare::{CandidateDetails, Check, Details};
 
+use super::links::Links;
 use super::parts::{self, place};
 use super::table::HtmlTable;
 use crate::numbers::{grouped, percent};
 use crate::views::pass_k::{Figure, STRICT_TITLE, notes};
 
 /// Times and checks cost a read of every Attempt, so they are included up to this many verdicts.
-pub(super) const MOST_ATTEMPTS_READ: u64 = 20_000;
+pub(crate) const MOST_ATTEMPTS_READ: u64 = 20_000;
 
 const MOST_CHECKS: usize = 50;
 
-pub(super) fn repetitions(details: &Details, has_read_attempts: bool) -> Markup {
+pub(crate) fn repetitions(details: &Details, has_read_attempts: bool) -> Markup {
     let rows = parts::listed(&details.candidates);
     let figures = Figure::all(rows, details.has_pass_mark, &[]);
     let adds_to_summary = !matches!(figures[..], [] | [Figure::AnyPasses(1, _)]);
@@ -67,7 +68,7 @@ struct Total<'a> {
     worst: (&'a str, &'a Check),
 }
 
-pub(super) fn checks(candidates: &[CandidateDetails]) -> Markup {
+pub(crate) fn checks(candidates: &[CandidateDetails], links: &dyn Links) -> Markup {
     let share = |check: &Check| check.failed as f64 / check.ran as f64;
     let mut totals = BTreeMap::<&str, Total<'_>>::new();
     for candidate in candidates {
@@ -88,7 +89,7 @@ pub(super) fn checks(candidates: &[CandidateDetails]) -> Markup {
     failing.sort_by_key(|(_, total)| Reverse(total.failed));
     let overall = |total: &Total<'_>| total.failed as f64 / total.ran as f64;
     let mut table = HtmlTable::new(&failing[..failing.len().min(MOST_CHECKS)]);
-    table.name("Check", |(name, _)| parts::name(name));
+    table.name("Check", |(name, _)| parts::link(links.failed_check(name), parts::name(name)));
     table.main("Failed", |(_, total)| percent(overall(total)));
     table.plot(parts::axis(["0%", "50%", "100%"]), |(_, total)| {
         html! { div.track { i.bar style={ "width:" (place(overall(total))) } {} } }

@@ -9,6 +9,7 @@ use scorestone::compare::{Matrix, Square};
 use scorestone::summary::Row;
 
 use super::fill::Fill;
+use super::links::Links;
 use super::parts::{self, label};
 use crate::numbers::{count, counts, figure, grouped};
 
@@ -30,11 +31,12 @@ struct Map<'a> {
     side: usize,
     fill: Fill,
     has_pass_mark: bool,
+    links: &'a dyn Links,
 }
 
-pub(super) fn section(matrix: &Matrix<'_>) -> Markup {
+pub(crate) fn section(matrix: &Matrix<'_>, links: &dyn Links) -> Markup {
     let summary = matrix.book().summary();
-    let map = Map::new(matrix);
+    let map = Map::new(matrix, links);
     let shown = map.columns.len();
     let all = summary.environments;
     let body = html! {
@@ -64,13 +66,14 @@ pub(super) fn section(matrix: &Matrix<'_>) -> Markup {
 }
 
 impl<'a> Map<'a> {
-    fn new(matrix: &'a Matrix<'_>) -> Self {
+    fn new(matrix: &'a Matrix<'_>, links: &'a dyn Links) -> Self {
         let summary = matrix.book().summary();
         let rows = parts::listed(&summary.candidates);
         let all = || rows.iter().flat_map(|row| matrix.squares(row.index));
         let fill = Fill::of(summary, all());
         let has_pass_mark = summary.has_pass_mark;
-        let mut map = Self { rows, columns: Vec::new(), squares: Vec::new(), side: 0, fill, has_pass_mark };
+        let mut map =
+            Self { rows, columns: Vec::new(), squares: Vec::new(), side: 0, fill, has_pass_mark, links };
 
         let mut totals = vec![(0.0, 0.0_f64); summary.environments as usize];
         for (square, level) in all().filter_map(|square| Some((square, map.fill.level(square)?))) {
@@ -127,7 +130,15 @@ impl<'a> Map<'a> {
     }
 
     fn names(&self) -> Markup {
-        html! { ol style={ "--side:" (self.side) "px" } { @for row in self.rows { li title=(label(&row.name, 120)) { bdi { (label(&row.name, 70)) } } } } }
+        html! {
+            ol style={ "--side:" (self.side) "px" } {
+                @for Row { name, .. } in self.rows {
+                    li title=(label(name, 120)) {
+                        (parts::link(self.links.candidate(name), html! { bdi { (label(name, 70)) } }))
+                    }
+                }
+            }
+        }
     }
 
     fn full_size(&self) -> Markup {
@@ -147,10 +158,12 @@ impl<'a> Map<'a> {
                 svg role="img" aria-label="Heat map of candidates by environments" width=(width + head * 2 / 3) height=(height + head) {
                     g transform={ "translate(0 " (head) ")" } {
                         @for (column, name) in self.columns.iter().enumerate() {
-                            text transform={ "translate(" (column * self.side + self.side / 2 + 3) " -5)rotate(-55)" } {
-                                title { (label(name, 100)) }
-                                (label(name, NAME_WIDTH))
-                            }
+                            (parts::link(self.links.environment(name), html! {
+                                text transform={ "translate(" (column * self.side + self.side / 2 + 3) " -5)rotate(-55)" } {
+                                    title { (label(name, 100)) }
+                                    (label(name, NAME_WIDTH))
+                                }
+                            }))
                         }
                         g #squares {
                             path.none d=(self.outline(0, graded)) {}

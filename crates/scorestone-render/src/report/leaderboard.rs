@@ -6,6 +6,7 @@ use maud::{Markup, html};
 use scorestone::compare::Rank;
 use scorestone::summary::{Row, Summary};
 
+use super::links::{Links, Unlinked};
 use super::parts;
 use super::table::HtmlTable;
 use crate::cost::{Per, is_priced};
@@ -18,15 +19,33 @@ use crate::views::summary::notes;
 const MOST_TAGS: usize = 8;
 
 /// `tags` has those of each candidate, by its index.
-pub(super) fn section(summary: &Summary, ranks: &[Rank], tags: &[BTreeMap<String, String>]) -> Markup {
+pub(crate) fn section(summary: &Summary, ranks: &[Rank], tags: &[BTreeMap<String, String>]) -> Markup {
     let rows: Vec<(&Row, usize)> = parts::listed(&summary.candidates).iter().zip(1..).collect();
+    let left_out = parts::left_out(summary.candidates.len(), rows.len(), "candidate", "summary --json");
+    section_of(&Ranking { summary, ranks, tags }, &rows, left_out, &Unlinked)
+}
+
+/// All that a leaderboard is drawn from.
+pub(crate) struct Ranking<'a> {
+    pub(crate) summary: &'a Summary,
+    pub(crate) ranks: &'a [Rank],
+    pub(crate) tags: &'a [BTreeMap<String, String>],
+}
+
+/// The section for some `rows`, each with its rank. `rest` says where the others are.
+pub(crate) fn section_of(
+    &Ranking { summary, ranks, tags }: &Ranking<'_>,
+    rows: &[(&Row, usize)],
+    rest: Markup,
+    links: &dyn Links,
+) -> Markup {
     let any = |test: fn(&Row) -> bool| summary.candidates.iter().any(test);
-    let mut table = HtmlTable::new(&rows);
+    let mut table = HtmlTable::new(rows).sortable(links);
     table.rank(|&(_, rank)| rank);
-    table.name("Candidate", |(row, _)| html! { (parts::name(&row.name)) (tag_list(&tags[row.index])) });
+    table.name("Candidate", |(row, _)| html! { (parts::link(links.candidate(&row.name), parts::name(&row.name))) (tag_list(&tags[row.index])) });
     let scores = Scores::of(summary);
     table.main("Score", |(row, _)| scores.value(row.strict_reward_mean));
-    let axis = scores.axis(parts::listed(&summary.candidates));
+    let axis = scores.axis(&summary.candidates);
     let [first, last] = axis.ends();
     table.plot(
         parts::axis([first, first.midpoint(last), last].map(|score| scores.tick(score))),
@@ -67,7 +86,7 @@ pub(super) fn section(summary: &Summary, ranks: &[Rank], tags: &[BTreeMap<String
     }
     let body = html! {
         (table.finish("board stacks", |_| None))
-        (parts::left_out(summary.candidates.len(), rows.len(), "candidate", "summary --json"))
+        (rest)
         (parts::notes(notes(summary, parts::quoted)))
         @if has_rivals { (parts::notes(rank_notes(parts::listed(ranks)))) }
     };
@@ -75,7 +94,7 @@ pub(super) fn section(summary: &Summary, ranks: &[Rank], tags: &[BTreeMap<String
     parts::section("leaderboard", "Leaderboard", lead, body)
 }
 
-fn tag_list(tags: &BTreeMap<String, String>) -> Markup {
+pub(crate) fn tag_list(tags: &BTreeMap<String, String>) -> Markup {
     html! {
         @if !tags.is_empty() {
             ul.tags {

@@ -1,15 +1,16 @@
 //! The report: one page without scripts or outside requests. Users' text reaches it only through `maud`,
 //! which escapes it, and every section has a cap that keeps the page small.
 
-mod comparisons;
-mod cost;
-mod details;
+pub(crate) mod comparisons;
+pub(crate) mod cost;
+pub(crate) mod details;
 mod fill;
-mod heat_map;
-mod leaderboard;
-mod parts;
-mod review;
-mod table;
+pub(crate) mod heat_map;
+pub(crate) mod leaderboard;
+pub(crate) mod links;
+pub(crate) mod parts;
+pub(crate) mod review;
+pub(crate) mod table;
 
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 use scorestone::Scorebook;
@@ -17,6 +18,7 @@ use scorestone::compare::{AttemptReads, CompareError, Comparison, Matrix, Verdic
 use scorestone::summary::Summary;
 
 use self::details::MOST_ATTEMPTS_READ;
+use self::links::Unlinked;
 use self::parts::{label, section};
 use crate::numbers::count;
 use crate::score::Scores;
@@ -24,6 +26,8 @@ use crate::text;
 use crate::views::comparison::readable_pairs;
 use crate::views::reviewed::effects;
 use crate::views::summary::shape;
+
+pub(crate) const STYLE: &str = include_str!("report.css");
 
 const MOST_SCORECARDS_LISTED: usize = 256;
 
@@ -54,7 +58,7 @@ pub fn report(book: &Scorebook, baseline: Option<&str>, reads: AttemptReads) -> 
                 meta name="color-scheme" content="light dark";
                 link rel="icon" href="data:,";
                 title { (title) " · Scorestone" }
-                style { (PreEscaped(include_str!("report.css"))) }
+                style { (PreEscaped(STYLE)) }
             }
             body {
                 header {
@@ -67,11 +71,11 @@ pub fn report(book: &Scorebook, baseline: Option<&str>, reads: AttemptReads) -> 
                 main {
                     (leaderboard::section(summary, &comparison.ranks, &tags))
                     (review::section(summary, &steps))
-                    (cost::section(summary))
-                    (comparisons::section(&comparison))
-                    (heat_map::section(&matrix))
+                    (cost::section(summary, &Unlinked))
+                    (comparisons::section(&comparison, &Unlinked))
+                    (heat_map::section(&matrix, &Unlinked))
                     (details::repetitions(&details, reads_attempts))
-                    (details::checks(&details.candidates))
+                    (details::checks(&details.candidates, &Unlinked))
                     (verification(book))
                 }
             }
@@ -81,7 +85,7 @@ pub fn report(book: &Scorebook, baseline: Option<&str>, reads: AttemptReads) -> 
 }
 
 /// Who leads, and how much of the lead the evidence bears out.
-fn finding(summary: &Summary, comparison: &Comparison) -> Markup {
+pub(crate) fn finding(summary: &Summary, comparison: &Comparison) -> Markup {
     let leader = &summary.candidates[0];
     if leader.verdicts == 0 {
         return html! { strong { (parts::name(&leader.name)) } " has no verdict: its Attempts faulted or are missing." };
@@ -106,7 +110,7 @@ fn finding(summary: &Summary, comparison: &Comparison) -> Markup {
     }
 }
 
-fn verification(book: &Scorebook) -> Markup {
+pub(crate) fn verification(book: &Scorebook) -> Markup {
     let Summary { id, scorecards, .. } = book.summary();
     let room = book.room().name().as_str();
     let room = if room == "default" { String::new() } else { format!(" --room={}", text::shell_word(room)) };

@@ -14,7 +14,7 @@ use crate::views::steps::{both, grounds, headline, members, name};
 const OPEN_MOVES: usize = 5;
 const MOST_MOVES: usize = 1000;
 
-pub(super) fn section(summary: &Summary, steps: &[Step]) -> Markup {
+pub(crate) fn section(summary: &Summary, steps: &[Step]) -> Markup {
     let Some(review) = &summary.review else { return html! {} };
     let scores = Scores::of(summary);
     let literal = |words: &str| parts::label(words, 400);

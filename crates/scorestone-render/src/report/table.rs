@@ -2,51 +2,73 @@
 
 use maud::{Markup, html};
 
+use super::links::{Links, Unlinked};
+
 /// A longer table opens folded to this many rows. The style sheet has the same number.
 const UNFOLDED_ROWS: usize = 15;
 
-pub(super) struct HtmlTable<'a, R> {
+pub(crate) struct HtmlTable<'a, R> {
     rows: &'a [R],
+    links: &'a dyn Links,
     head: Vec<Markup>,
     /// By column and then row.
     body: Vec<Vec<Markup>>,
 }
 
 impl<'a, R> HtmlTable<'a, R> {
-    pub(super) fn new(rows: &'a [R]) -> Self {
-        Self { rows, head: Vec::new(), body: Vec::new() }
+    pub(crate) fn new(rows: &'a [R]) -> Self {
+        Self { rows, links: &Unlinked, head: Vec::new(), body: Vec::new() }
     }
 
-    pub(super) fn column(&mut self, head: Markup, of: impl Fn(&R) -> Markup) {
+    /// The same table, whose heads lead to the orders that `links` has.
+    pub(crate) fn sortable(self, links: &'a dyn Links) -> Self {
+        Self { links, ..self }
+    }
+
+    fn head(&self, class: &str, title: &str) -> Markup {
+        match self.links.sorting(title) {
+            Some(sorting) => {
+                html! { th class=(class) aria-sort=[sorting.now] { a href=(sorting.href) { (title) } } }
+            }
+            None => html! { th class=(class) { (title) } },
+        }
+    }
+
+    /// Words, which name their column as a [`figure`](Self::figure) does.
+    pub(crate) fn words(&mut self, title: &str, of: impl Fn(&R) -> Markup) {
+        self.column(self.head("words", title), |row| html! { td.words data-column=(title) { (of(row)) } });
+    }
+
+    pub(crate) fn column(&mut self, head: Markup, of: impl Fn(&R) -> Markup) {
         self.head.push(head);
         self.body.push(self.rows.iter().map(of).collect());
     }
 
-    pub(super) fn rank(&mut self, of: impl Fn(&R) -> usize) {
+    pub(crate) fn rank(&mut self, of: impl Fn(&R) -> usize) {
         self.column(html! { th.rank { "#" } }, |row| html! { td.rank { (of(row)) } });
     }
 
-    pub(super) fn name(&mut self, title: &str, of: impl Fn(&R) -> Markup) {
-        self.column(html! { th.name { (title) } }, |row| html! { th.name scope="row" { (of(row)) } });
+    pub(crate) fn name(&mut self, title: &str, of: impl Fn(&R) -> Markup) {
+        self.column(self.head("name", title), |row| html! { th.name scope="row" { (of(row)) } });
     }
 
     /// The figure that the table is about.
-    pub(super) fn main(&mut self, title: &str, of: impl Fn(&R) -> String) {
-        self.column(html! { th.figure { (title) } }, |row| html! { td.figure.main { (of(row)) } });
+    pub(crate) fn main(&mut self, title: &str, of: impl Fn(&R) -> String) {
+        self.column(self.head("figure", title), |row| html! { td.figure.main { (of(row)) } });
     }
 
-    pub(super) fn plot(&mut self, axis: Markup, of: impl Fn(&R) -> Markup) {
+    pub(crate) fn plot(&mut self, axis: Markup, of: impl Fn(&R) -> Markup) {
         self.column(html! { th.plot { (axis) } }, |row| html! { td.plot { (of(row)) } });
     }
 
     /// A figure that names its column where a narrow screen has no room for the head.
-    pub(super) fn figure(&mut self, title: &str, of: impl Fn(&R) -> String) {
-        let head = html! { th.figure { (title) } };
+    pub(crate) fn figure(&mut self, title: &str, of: impl Fn(&R) -> String) {
+        let head = self.head("figure", title);
         self.column(head, |row| html! { td.figure data-column=(title) { (of(row)) } });
     }
 
-    pub(super) fn finish(self, class: &str, row_class: impl Fn(&R) -> Option<&str>) -> Markup {
-        let folds = self.rows.len() > UNFOLDED_ROWS + 5;
+    pub(crate) fn finish(self, class: &str, row_class: impl Fn(&R) -> Option<&str>) -> Markup {
+        let folds = self.rows.len() > UNFOLDED_ROWS + 5 && !self.links.has_pages();
         html! {
             div.fold[folds] {
                 div.scroll {

@@ -199,7 +199,7 @@ fn part<R>(table: &Table<'_, R>, screen: Screen) -> String {
     if table.rows().is_empty() { String::new() } else { format!("\n{}", table.text(screen)) }
 }
 
-fn grader_words(grader: &Grader) -> String {
+pub(crate) fn grader_words(grader: &Grader) -> String {
     match grader {
         Grader::Verifier { confined: true } => "its verifier, confined".into(),
         Grader::Verifier { confined: false } => "its verifier, not confined".into(),

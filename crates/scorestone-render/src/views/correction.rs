@@ -163,7 +163,7 @@ pub fn log_entry(entry: &LogEntry, screen: Screen) -> String {
     lines
 }
 
-pub(super) fn subject(deed: &Deed) -> String {
+pub(crate) fn subject(deed: &Deed) -> String {
     match deed.kind {
         "attempt" => {
             let pair = deed.candidate.as_ref().zip(deed.environment.as_ref());
@@ -176,7 +176,7 @@ pub(super) fn subject(deed: &Deed) -> String {
     }
 }
 
-pub(super) fn details(deed: &Deed) -> String {
+pub(crate) fn details(deed: &Deed) -> String {
     match &deed.details {
         Some(Details::Outcome(overruled)) => format!("to {}", outcome(*overruled).text),
         Some(Details::Rename { to }) => format!("to {}", text::quoted(to)),

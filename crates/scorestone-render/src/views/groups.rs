@@ -56,7 +56,7 @@ pub fn groups(groups: &Groups, medium: Medium, top: Option<usize>) -> String {
     page.finish(&format!("id {}", whole.id))
 }
 
-struct View<'a> {
+pub(crate) struct View<'a> {
     groups: &'a Groups,
     /// Each group's rows, by label.
     rows: Vec<HashMap<&'a str, &'a Row>>,
@@ -67,7 +67,7 @@ struct View<'a> {
 }
 
 impl<'a> View<'a> {
-    fn new(groups: &'a Groups) -> Self {
+    pub(crate) fn new(groups: &'a Groups) -> Self {
         let by_label =
             |group: &'a Group| group.summary.candidates.iter().map(|row| (&*row.name, row)).collect();
         let summaries = groups.groups.iter().map(|group| &group.summary).chain([&groups.whole]);
@@ -91,7 +91,7 @@ impl<'a> View<'a> {
         table
     }
 
-    fn figure(&self, row: &Row) -> String {
+    pub(crate) fn figure(&self, row: &Row) -> String {
         let attempts = grouped(row.verdicts + row.faults);
         match row.passes.filter(|_| self.groups.whole.has_pass_mark) {
             _ if self.has_scores => {
@@ -103,7 +103,7 @@ impl<'a> View<'a> {
         }
     }
 
-    fn legend(&self) -> &'static str {
+    pub(crate) fn legend(&self) -> &'static str {
         match (self.has_scores, self.groups.whole.has_pass_mark) {
             (true, _) => "Each figure is the score, with the number of Attempts.",
             (false, true) if self.passed == 0 => "Each figure is a number of Attempts, none of which passed.",
@@ -150,6 +150,6 @@ impl<'a> View<'a> {
     }
 }
 
-fn title(group: &Group) -> &str {
+pub(crate) fn title(group: &Group) -> &str {
     group.value.as_deref().unwrap_or("(none)")
 }

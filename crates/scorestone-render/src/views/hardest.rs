@@ -33,7 +33,7 @@ pub fn environments(environments: &EnvironmentTable, medium: Medium, top: Option
 fn table(environments: &EnvironmentTable, top: usize) -> Table<'_, EnvironmentRow> {
     let EnvironmentTable { candidates, rows, .. } = environments;
     let showings = || rows.iter().flat_map(|row| &row.results).map(|result| &result.showing);
-    let are_shares = environments.has_pass_mark && showings().all(is_share_of_passes);
+    let are_shares = are_shares(environments);
     let mean = |showing: &Showing| or_dash(showing.reward_mean, if are_shares { percent } else { figure });
     let passes = |showing: &Showing| format!("{}/{}", showing.passed.unwrap_or(0), showing.verdicts);
 
@@ -53,8 +53,6 @@ fn table(environments: &EnvironmentTable, top: usize) -> Table<'_, EnvironmentRo
     } else if environments.has_pass_mark {
         table.right("passed", |row| passes(&row.all));
         if candidates.len() > 1 {
-            let solvers =
-                |row: &EnvironmentRow| row.results.iter().filter(|one| one.showing.passed > Some(0)).count();
             table.right("solved by", |row| format!("{} of {}", solvers(row), row.results.len())).optional(2);
         }
     }
@@ -65,6 +63,17 @@ fn table(environments: &EnvironmentTable, top: usize) -> Table<'_, EnvironmentRo
         table.right("missing", |row| grouped(row.all.missing)).optional(1);
     }
     table
+}
+
+/// Whether the mean rewards are shares of passes, and so percentages.
+pub(crate) fn are_shares(environments: &EnvironmentTable) -> bool {
+    let mut results = environments.rows.iter().flat_map(|row| &row.results);
+    environments.has_pass_mark && results.all(|result| is_share_of_passes(&result.showing))
+}
+
+/// How many candidates passed at least once.
+pub(crate) fn solvers(row: &EnvironmentRow) -> usize {
+    row.results.iter().filter(|one| one.showing.passed > Some(0)).count()
 }
 
 fn is_share_of_passes(showing: &Showing) -> bool {

@@ -22,4 +22,4 @@ pub(crate) mod sliced;
 pub(crate) mod steps;
 pub(crate) mod summary;
 pub(crate) mod transcript;
-mod treatment;
+pub(crate) mod treatment;

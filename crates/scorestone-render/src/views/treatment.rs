@@ -29,7 +29,7 @@ pub(super) fn headline(review: &AttemptReview) -> Styled {
 }
 
 /// The labelled lines below it. Names are given where they are not the `certified` ones.
-pub(super) fn fields(treatment: &Treatment, certified: [&str; 2]) -> Vec<(&'static str, String)> {
+pub(crate) fn fields(treatment: &Treatment, certified: [&str; 2]) -> Vec<(&'static str, String)> {
     let mut fields = Vec::new();
     if treatment.candidate != certified[0] {
         fields.push(("candidate", treatment.candidate.clone()));

@@ -11,7 +11,7 @@ use crate::record::{Attempt, Logged, Outcome, Tile};
 use crate::review::{Captions, LogEntry};
 use crate::rulings::Rulings;
 use crate::selection::owned_tags;
-use crate::{ContentId, Damage, Name, Result, Room};
+use crate::{ContentId, Damage, Name, Reference, Result, Room, Scorebook};
 
 /// How many of the Assessments that bear on an Attempt are quoted, from the latest.
 const MOST_QUOTED: usize = 50;
@@ -87,6 +87,62 @@ impl Room {
         }
         Ok(reviews)
     }
+
+    /// What one version made of `attempt`. `None` unless that version is reviewed and has the Attempt.
+    pub fn treatment(&self, version: &Reference, attempt: &Attempt) -> Result<Option<Treatment>> {
+        let room = self.within_ceilings();
+        let found = room.with_snapshot(|rows| {
+            let reader = room.ordinary(rows);
+            reader.resolve(version)?.map_or(Ok(None), |(id, _)| holder(&reader, id, attempt))
+        })?;
+        found.map(|found| found.treatment(&room, attempt)).transpose()
+    }
+}
+
+/// What a reviewed board made of its Attempts, for a caller that asks about many of them.
+pub struct Treatments<'a> {
+    room: &'a Room,
+    rulings: Rulings<'a>,
+    qualified: bool,
+}
+
+impl<'a> Treatments<'a> {
+    /// `log` has the [`assessments`](Scorebook::assessments) of `book`.
+    pub fn new(book: &'a Scorebook, log: &'a [Logged]) -> Self {
+        Self { room: book.room(), rulings: Rulings::new(log), qualified: book.is_qualified() }
+    }
+
+    /// What it made of an Attempt that it has, or has excluded.
+    pub fn of(&self, Attempt { id, facts, .. }: &Attempt) -> Result<Treatment> {
+        let Self { room, rulings, .. } = self;
+        let log = rulings.log();
+        let candidate = rulings.row(&facts.candidate, Some(facts.provenance.origin));
+        let environment = rulings.environment(&facts.environment, self.qualified);
+        let ruling = rulings.attempt(*id, facts.provenance.origin, [&candidate, &environment]);
+        let is_excluded_by_name = candidate.is_excluded || environment.is_excluded;
+        let excluded = ruling.is_excluded || is_excluded_by_name;
+
+        let mut places = [ruling.places, &candidate.places, &environment.places].concat();
+        places.extend(ruling.decided.map(|(_, place)| place));
+        places.sort_unstable();
+        places.dedup();
+        let earlier_assessments = places.len().saturating_sub(MOST_QUOTED);
+        let captions = Captions::of_names(self.qualified);
+        let quote = |&place: &usize| LogEntry::read(room, &log[place], &captions, rulings);
+        Ok(Treatment {
+            candidate: candidate.name.to_string(),
+            environment: environment.name.to_string(),
+            outcome: (!excluded).then(|| ruling.decided.map_or(facts.outcome, |(outcome, _)| outcome)),
+            excluded,
+            decided_by: Decision::of(&ruling, log).filter(|_| !excluded).map(|one| one.action),
+            revised: ruling.is_revised && !is_excluded_by_name,
+            unscored: ruling.is_unscored && !excluded,
+            scores: rulings.scores(ruling.places),
+            tags: owned_tags(rulings, ruling.places.to_vec()),
+            assessments: places[earlier_assessments..].iter().map(quote).collect::<Result<_>>()?,
+            earlier_assessments,
+        })
+    }
 }
 
 fn holder(reader: &RecordReader<'_>, version: ContentId, attempt: &Attempt) -> Result<Option<Holder>> {
@@ -118,33 +174,7 @@ fn holder(reader: &RecordReader<'_>, version: ContentId, attempt: &Attempt) -> R
 }
 
 impl Holder {
-    fn treatment(&self, room: &Room, Attempt { id, facts, .. }: &Attempt) -> Result<Treatment> {
-        let rulings = Rulings::new(&self.log);
-        let candidate = rulings.row(&facts.candidate, Some(facts.provenance.origin));
-        let environment = rulings.environment(&facts.environment, self.qualified);
-        let ruling = rulings.attempt(*id, facts.provenance.origin, [&candidate, &environment]);
-        let is_excluded_by_name = candidate.is_excluded || environment.is_excluded;
-        let excluded = ruling.is_excluded || is_excluded_by_name;
-
-        let mut places = [ruling.places, &candidate.places, &environment.places].concat();
-        places.extend(ruling.decided.map(|(_, place)| place));
-        places.sort_unstable();
-        places.dedup();
-        let earlier_assessments = places.len().saturating_sub(MOST_QUOTED);
-        let captions = Captions::of_names(self.qualified);
-        let quote = |&place: &usize| LogEntry::read(room, &self.log[place], &captions, &rulings);
-        Ok(Treatment {
-            candidate: candidate.name.to_string(),
-            environment: environment.name.to_string(),
-            outcome: (!excluded).then(|| ruling.decided.map_or(facts.outcome, |(outcome, _)| outcome)),
-            excluded,
-            decided_by: Decision::of(&ruling, &self.log).filter(|_| !excluded).map(|one| one.action),
-            revised: ruling.is_revised && !is_excluded_by_name,
-            unscored: ruling.is_unscored && !excluded,
-            scores: rulings.scores(ruling.places),
-            tags: owned_tags(&rulings, ruling.places.to_vec()),
-            assessments: places[earlier_assessments..].iter().map(quote).collect::<Result<_>>()?,
-            earlier_assessments,
-        })
+    fn treatment(&self, room: &Room, attempt: &Attempt) -> Result<Treatment> {
+        Treatments { room, rulings: Rulings::new(&self.log), qualified: self.qualified }.of(attempt)
     }
 }

@@ -8,6 +8,6 @@ mod steps;
 #[cfg(test)]
 mod tests;
 
-pub use attempt::{AttemptReview, Treatment};
+pub use attempt::{AttemptReview, Treatment, Treatments};
 pub use decisions::{Decision, Decisions, MarkedCell};
 pub use steps::Step;

@@ -8,7 +8,8 @@ use crate::{AttemptId, ContentId, Field, RunId};
 /// The Attachments into which checks, scores and Messages move where a bounded read would refuse them.
 pub(crate) const OVERFLOW_CHECKS: &str = "overflow/checks.json";
 pub(crate) const OVERFLOW_SCORES: &str = "overflow/scores.json";
-pub(crate) const OVERFLOW_TRANSCRIPT: &str = "overflow/transcript.jsonl";
+/// The Attachment that has all of a transcript that was cut to fit: one Message a line, as JSON.
+pub const OVERFLOW_TRANSCRIPT: &str = "overflow/transcript.jsonl";
 
 /// Captured bytes of any size, bound by digest and size.
 #[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]

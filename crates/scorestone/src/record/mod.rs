@@ -25,8 +25,9 @@ mod validity;
 
 pub use annex::Annex;
 pub use assessment::{Action, Assessment, Author, MAX_CITES, MAX_REASON_BYTES, Reason, Score, Subject};
+pub use attempt::OVERFLOW_TRANSCRIPT;
 pub use attempt::{Attachment, Attempt, Evidence, MessagePart};
-pub(crate) use attempt::{OVERFLOW_CHECKS, OVERFLOW_SCORES, OVERFLOW_TRANSCRIPT};
+pub(crate) use attempt::{OVERFLOW_CHECKS, OVERFLOW_SCORES};
 #[doc(hidden)]
 pub use blame::{AgentError, Blame, Work};
 pub use ending::Ending;

@@ -1,0 +1,85 @@
+//! The conditions that narrow a page to some of a board's entries.
+
+use std::borrow::Cow;
+
+use maud::{Markup, html};
+use scorestone::{Filter, Scorebook};
+
+use super::address::{Address, Key, Screen};
+use super::forms;
+use super::problem::Result;
+use super::visit::Visit;
+use crate::report::parts;
+use crate::views::sliced;
+
+/// What the fields suggest. Any key of a tag, a score or the source's metadata works too.
+const CONDITIONS: [&str; 9] = [
+    "outcome=failed",
+    "ending=timeout",
+    "fault=rate-limit",
+    "environment=*",
+    "candidate=*",
+    "failed_check=*",
+    "cost_usd>1",
+    "tag.KEY=VALUE",
+    "metadata.KEY=VALUE",
+];
+const KEYS: [&str; 5] = ["ending", "outcome", "benchmark", "model", "fault"];
+
+/// The entries that an address asks for.
+pub(super) fn filter(address: &Address) -> Result<Filter> {
+    let mut filter = Filter::default();
+    filter.candidates.extend(address.get(Key::Candidate).map(String::from));
+    filter.environments.extend(address.get(Key::Environment).map(String::from));
+    for condition in address.all(Key::Where) {
+        filter.conditions.push(condition.parse()?);
+    }
+    Ok(filter)
+}
+
+/// The board, or the slice of it that the address asks for.
+pub(super) fn book<'a>(visit: &Visit<'a>) -> Result<Cow<'a, Scorebook>> {
+    let filter = filter(visit.address)?;
+    let book = visit.book()?;
+    Ok(if filter.is_empty() { book } else { Cow::Owned(book.slice(&filter)?) })
+}
+
+pub(super) fn notes(book: &Scorebook) -> Markup {
+    let summary = book.summary();
+    parts::notes(
+        summary.slice.iter().flat_map(|slice| sliced::notes(slice, summary.environments, parts::quoted)),
+    )
+}
+
+/// The conditions in force, each of which can be taken away, and the fields that add one or group by a key.
+pub(super) fn bar(visit: &Visit<'_>) -> Markup {
+    let here = visit.address;
+    let without = |dropped: &str| {
+        let kept = here.all(Key::Where).filter(|condition| *condition != dropped);
+        kept.fold(here.on(here.screen).without(Key::Where), |address, kept| address.adding(Key::Where, kept))
+    };
+    let condition = html! {
+        input name=(Key::Where) list="conditions" data-key=[(here.screen != Screen::Search).then_some("/")] required
+            aria-label="Only the entries where" placeholder="Such as ending=timeout";
+        button { "Filter" }
+        datalist #conditions { @for condition in CONDITIONS { option value=(condition) {} } }
+    };
+    let key = html! {
+        input name=(Key::By) list="keys" value=[here.get(Key::By)] required aria-label="Group by" placeholder="Group by";
+        button { "Group" }
+        datalist #keys { @for key in KEYS { option value=(key) {} } }
+    };
+    html! {
+        @if visit.site().is_none() {
+            div.filters {
+                @for condition in here.all(Key::Where) {
+                    a.chip.active href=(without(condition)) title="Remove this condition" { (parts::name(condition)) " ×" }
+                }
+                (forms::choosing(here, "condition", condition))
+                @if matches!(here.screen, Screen::Board | Screen::Groups) {
+                    (forms::choosing(&here.sliced(Screen::Groups), "grouping", key))
+                }
+            }
+        }
+    }
+}
