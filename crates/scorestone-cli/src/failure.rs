@@ -6,6 +6,7 @@ use std::io;
 use scorestone::{
     Absence, Classify, Error, ErrorClass, ErrorKind, LedgerFault, SelectError, Sought, StorageFault, Withheld,
 };
+use scorestone_frame::FrameError;
 use serde::Serialize;
 
 use crate::output::{self, style};
@@ -115,6 +116,16 @@ impl From<SelectError> for Failure {
             _ => "`scorestone cells REF` lists the entries",
         };
         Self::bare(&error).hint(hint)
+    }
+}
+
+impl From<FrameError> for Failure {
+    fn from(error: FrameError) -> Self {
+        match error {
+            FrameError::Select(error) => error.into(),
+            FrameError::Write(error) => error.into(),
+            other => Self::bare(&other),
+        }
     }
 }
 

@@ -6,6 +6,8 @@ use std::os::unix::fs::{FileExt, PermissionsExt};
 use std::path::Path;
 use std::sync::Arc;
 
+use tempfile::NamedTempFile;
+
 /// Makes a write past `ulimit -f` fail as on a full disk. By default it kills the process before it can clean up.
 pub(crate) fn survive_size_limit() -> io::Result<()> {
     signal_hook::flag::register(signal_hook::consts::SIGXFSZ, Arc::default()).map(drop)
@@ -40,17 +42,23 @@ fn is_fixed_in_place(error: &io::Error) -> bool {
 }
 
 fn rename_over(path: &Path, bytes: &[u8], permissions: Option<fs::Permissions>) -> io::Result<()> {
+    let mut new = beside(path, permissions)?;
+    new.as_file_mut().write_all(bytes)?;
+    new.as_file().sync_all()?;
+    Ok(new.persist(path).map(drop)?)
+}
+
+/// An empty file that can be renamed to `path`, and is removed otherwise.
+pub(crate) fn beside(path: &Path, permissions: Option<fs::Permissions>) -> io::Result<NamedTempFile> {
     let folder = path.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new("."));
     let mut builder = tempfile::Builder::new();
     builder.prefix(".scorestone-").permissions(fs::Permissions::from_mode(0o666));
     // The errors of `tempfile` name its own file, which the user has never heard of.
-    let mut new = builder.tempfile_in(folder).map_err(|error| io::Error::from(error.kind()))?;
+    let new = builder.tempfile_in(folder).map_err(|error| io::Error::from(error.kind()))?;
     if let Some(permissions) = permissions {
         new.as_file().set_permissions(permissions)?;
     }
-    new.as_file_mut().write_all(bytes)?;
-    new.as_file().sync_all()?;
-    Ok(new.persist(path).map(drop)?)
+    Ok(new)
 }
 
 /// Takes the further space first, so that a full disk is met before any earlier byte has changed.

@@ -13,7 +13,9 @@ mod output;
 mod print;
 mod progress;
 mod raw;
+mod rows;
 mod signing;
+mod staged;
 mod terms;
 
 use std::ffi::OsString;

@@ -5,6 +5,8 @@
 mod access;
 mod care;
 mod compare;
+#[cfg(unix)]
+mod frames;
 mod import;
 #[cfg(unix)]
 mod judge;

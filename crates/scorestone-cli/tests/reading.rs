@@ -144,8 +144,9 @@ fn cells_are_filtered() {
         ],
     );
     let csv = format!(
-        "candidate,environment,repetition,attempt,passed,reward,fault\n\
-         a,x,0,{},true,1.0,\na,y,0,{},false,-0.25,\nb,x,0,{},,,rate-limit\n",
+        "candidate,environment,repetition,attempt,passed,reward,fault,cost_usd,input_tokens,output_tokens,\
+         cache_read_tokens,cache_write_tokens,reasoning_tokens\n\
+         a,x,0,{},true,1.0,,,,,,,\na,y,0,{},false,-0.25,,,,,,,\nb,x,0,{},,,rate-limit,,,,,,\n",
         ids[0], ids[1], ids[2]
     );
     assert_eq!(sandbox.ok(&["cells", "demo"]), csv);

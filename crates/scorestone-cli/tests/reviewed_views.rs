@@ -56,12 +56,8 @@ fn every_view_says_that_it_is_reviewed_unless_it_is_raw() {
 fn cells_marks_what_was_decided_after_its_fixed_fields() {
     let (sandbox, id) = reviewed();
     let csv = sandbox.ok(&["cells", "board"]);
-    assert!(
-        csv.starts_with(
-            "candidate,environment,repetition,attempt,passed,reward,fault,decided_by,assessment\n"
-        )
-    );
-    assert_has(&csv, &format!("a,x,0,{id},false,0.0,,overrule,"));
+    assert!(csv.lines().next().unwrap().ends_with(",reasoning_tokens,decided_by,assessment"));
+    assert_has(&csv, &format!("a,x,0,{id},false,0.0,,,,,,,,overrule,"));
     assert_has(&csv, "\n'=1+1");
     let cells = sandbox.json(&["cells", "board"]);
     assert!(cells[0]["decided_by"].is_null() && cells[2]["decided_by"] == "overrule");

@@ -1,15 +1,19 @@
 //! Scorebooks and Scorecards that have been read.
 
+use std::num::NonZeroUsize;
+
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyList};
 use scorestone::compare::{self, AttemptReads, Matching, Matrix, Pairs};
-use scorestone::explain::Decisions;
 use scorestone::{Selection, Verified, record};
+use scorestone_frame::{AttemptBatches, Frame};
 
+use crate::entries::Entries;
 use crate::failure::{Failure, Result};
 use crate::search::{self, SearchResult};
+use crate::table::{self, Table};
 use crate::views::{Change, Comparison, Details, Environments, Groups, Power, Summary};
-use crate::{arguments, calls, filter, json};
+use crate::{arguments, calls, filter, import, json};
 
 /// How much JSON is turned into cells at once. Signals are handled in between.
 const CHUNK_BYTES: usize = 1 << 20;
@@ -35,6 +39,24 @@ impl Scorebook {
     ) -> Result<T> {
         let filter = filter::of(filter)?;
         self.long(py, |book| work(&book.slice(&filter)?))
+    }
+
+    /// Works on the table that these keywords ask for, and warns of what it cannot show.
+    fn on_frame<T: Send>(
+        &self,
+        py: Python<'_>,
+        columns: Option<&Bound<'_, PyAny>>,
+        filter: Option<&Bound<'_, PyDict>>,
+        work: impl FnOnce(Frame) -> Result<T> + Send,
+    ) -> Result<T> {
+        let columns = table::columns(columns)?;
+        let filter = filter::of(filter)?;
+        let (warning, result) = self.long(py, |book| {
+            let frame = Frame::new(Selection::new(book, &filter)?, &columns)?;
+            Ok((frame.warning(), work(frame)?))
+        })?;
+        import::warn(py, warning)?;
+        Ok(result)
     }
 }
 
@@ -92,25 +114,51 @@ impl Scorebook {
         })
     }
 
-    /// One dict for each entry, ready for `pandas.DataFrame`. The Scorecards are read and verified again.
+    /// The entries as Arrow data, for pandas, Polars and DuckDB. The Scorecards are read and verified again.
     ///
-    /// On a reviewed board each also has `decided_by` and `assessment`. It takes the keywords of `slice`.
-    #[pyo3(signature = (**filter))]
-    fn cells<'py>(&self, py: Python<'py>, filter: Option<&Bound<'py, PyDict>>) -> Result<Bound<'py, PyList>> {
-        let filter = filter::of(filter)?;
-        let chunks = self.long(py, |book| {
+    /// `columns` names further ones, as `scorestone cells --columns` does. It takes the keywords of `slice`.
+    #[pyo3(signature = (columns = None, **filter))]
+    fn table(
+        &self,
+        py: Python<'_>,
+        columns: Option<&Bound<'_, PyAny>>,
+        filter: Option<&Bound<'_, PyDict>>,
+    ) -> Result<Table> {
+        self.on_frame(py, columns, filter, Table::read)
+    }
+
+    /// The Attempts with their whole transcripts, as lists of `batch_size` entries, or of fewer where the
+    /// transcripts are long. It takes the keywords of `table`.
+    #[pyo3(signature = (*, batch_size = 256, columns = None, **filter))]
+    fn attempts(
+        &self,
+        py: Python<'_>,
+        batch_size: i64,
+        columns: Option<&Bound<'_, PyAny>>,
+        filter: Option<&Bound<'_, PyDict>>,
+    ) -> Result<Entries> {
+        let size = usize::try_from(batch_size).ok().and_then(NonZeroUsize::new);
+        let size = size.ok_or_else(|| Failure::usage("batch_size is at least 1"))?;
+        let batches = self.on_frame(py, columns, filter, |frame| Ok(AttemptBatches::new(frame, size)?))?;
+        Ok(Entries { batches, room: self.0.room().clone() })
+    }
+
+    /// The rows of `table`, whose keywords it takes, as one dict each.
+    #[pyo3(signature = (columns = None, **filter))]
+    fn cells<'py>(
+        &self,
+        py: Python<'py>,
+        columns: Option<&Bound<'py, PyAny>>,
+        filter: Option<&Bound<'py, PyDict>>,
+    ) -> Result<Bound<'py, PyList>> {
+        let chunks = self.on_frame(py, columns, filter, |frame| {
             let mut chunks: Vec<Vec<u8>> = Vec::new();
-            let decisions = Decisions::read(book)?;
-            Selection::new(book, &filter)?.for_each_cell(|cell| -> Result {
+            frame.for_each_row(|row| {
                 match chunks.last_mut().filter(|chunk| chunk.len() < CHUNK_BYTES) {
                     Some(chunk) => chunk.push(b','),
                     None => chunks.push(vec![b'[']),
                 }
-                chunks
-                    .last_mut()
-                    .into_iter()
-                    .try_for_each(|chunk| json::write(chunk, &decisions.mark(cell)))?;
-                Ok(book.room().check_interrupt()?)
+                chunks.last_mut().into_iter().try_for_each(|chunk| json::write(chunk, &row))
             })?;
             Ok(chunks)
         })?;

@@ -100,6 +100,7 @@ in_their_own_words!(
     scorestone::review::ReviewError,
     scorestone::search::SearchError,
     scorestone_render::viewer::Problem,
+    scorestone_frame::FrameError,
     scorestone_run::Error,
     scorestone_sign::Error,
     scorestone_remote::OpenError

@@ -1,10 +1,12 @@
 //! The extension module `scorestone._native`. It converts arguments and results, and decides nothing itself.
 
 mod arguments;
+mod arrow;
 mod attempt;
 mod book;
 mod calls;
 mod correction;
+mod entries;
 mod evidence;
 mod failure;
 mod filter;
@@ -19,6 +21,7 @@ mod room;
 mod run;
 mod search;
 mod signing;
+mod table;
 mod terms;
 mod view;
 mod views;
@@ -35,6 +38,7 @@ mod _native {
         attempt::Attempt,
         book::{Scorebook, Scorecard},
         correction::Correction,
+        entries::{Entries, Entry},
         evidence::{Content, Transcript},
         import::ImportReport,
         ledger::{Ledger, open},
@@ -43,6 +47,7 @@ mod _native {
         room::Room,
         run::RunReport,
         search::SearchResult,
+        table::Table,
         view::Viewer,
         views::{Change, Comparison, Details, Environments, Groups, History, Power, Summary, Verification},
     };

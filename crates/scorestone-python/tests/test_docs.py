@@ -3,6 +3,8 @@ import re
 import shutil
 from pathlib import Path
 
+import duckdb
+
 import scorestone
 
 
@@ -15,6 +17,20 @@ def test_the_manuals_examples_run_in_order(repository, capsys):
     exec("\n".join(examples), {"__name__": "__main__"})  # noqa: S102
     assert "large-planner" in capsys.readouterr().out
     assert "large-planner" in Path("report.html").read_text("utf-8")
+
+
+def test_the_examples_of_frames_run(repository, command, capsys):
+    shutil.copytree(repository / "examples", "examples")
+    page = (repository / "docs/frames.md").read_text("utf-8")
+    exec("\n".join(re.findall(r"```python\n(.*?)```", page, re.DOTALL)), {})  # noqa: S102
+    assert "large-planner" in capsys.readouterr().out
+
+    call = {"role": "assistant", "content": [{"type": "tool_use", "id": "1", "name": "sh", "input": {}}]}
+    with scorestone.open().room().experiment("tools") as experiment:
+        experiment.record(candidate="a", environment="t", passed=False, messages=[call, call])
+    command("export", "tools")
+    (query,) = re.findall(r"```sql\n(.*?)```", page, re.DOTALL)
+    assert duckdb.sql(query).fetchall() == [("a", "sh", 2)]
 
 
 def test_everything_public_has_a_docstring():

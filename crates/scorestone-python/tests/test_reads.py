@@ -74,7 +74,7 @@ def test_names_stay_text(room):
 
 def test_cells_make_a_data_frame(book):
     frame = pandas.DataFrame(book.cells())
-    assert frame.shape == (32, 7)
+    assert frame.shape == (32, 13)
     assert frame.groupby("candidate")["reward"].mean().to_dict() == {"careful": 1, "hasty": 1 / 8}
 
 

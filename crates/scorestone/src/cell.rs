@@ -3,7 +3,7 @@
 use serde::{Serialize, Serializer};
 
 use crate::AttemptId;
-use crate::record::{Definition, OutcomeFields, Scored};
+use crate::record::{Definition, OutcomeFields, Scored, Usage};
 
 /// One entry of a Scorebook, with its names.
 #[derive(Clone, Copy, Debug)]
@@ -37,15 +37,38 @@ impl Serialize for Cell<'_> {
             attempt: Option<AttemptId>,
             #[serde(flatten)]
             outcome: OutcomeFields,
+            cost_usd: Option<f64>,
+            input_tokens: Option<u64>,
+            output_tokens: Option<u64>,
+            cache_read_tokens: Option<u64>,
+            cache_write_tokens: Option<u64>,
+            reasoning_tokens: Option<u64>,
         }
         let Self { candidate, environment, repetition, attempt, .. } = *self;
-        let outcome = attempt.map(|scored| scored.outcome.into()).unwrap_or_default();
-        Fields { candidate, environment, repetition, attempt: attempt.map(|scored| scored.id), outcome }
-            .serialize(serializer)
+        let usage = self.usage();
+        let fields = Fields {
+            candidate,
+            environment,
+            repetition,
+            attempt: attempt.map(|scored| scored.id),
+            outcome: attempt.map(|scored| scored.outcome.into()).unwrap_or_default(),
+            cost_usd: usage.dollars(),
+            input_tokens: usage.input,
+            output_tokens: usage.output,
+            cache_read_tokens: usage.cache_read,
+            cache_write_tokens: usage.cache_write,
+            reasoning_tokens: usage.reasoning,
+        };
+        fields.serialize(serializer)
     }
 }
 
 impl Cell<'_> {
+    /// What its Attempt spent, on all models together. For a missing entry all of it is unknown.
+    pub fn usage(&self) -> Usage {
+        self.attempt.map(|scored| scored.spend.total()).unwrap_or_default()
+    }
+
     /// Whether `other` is of the same candidate and environment.
     pub(crate) fn is_of_pair(&self, other: &Cell<'_>) -> bool {
         (self.candidate_index, self.environment_index) == (other.candidate_index, other.environment_index)

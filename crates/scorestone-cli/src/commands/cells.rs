@@ -1,30 +1,48 @@
 //! `cells`
 
-use std::borrow::Cow;
-use std::io::{self, IsTerminal, Write};
+use std::io::{self, BufWriter, IsTerminal, Write};
+use std::path::{Path, PathBuf};
 
-use scorestone::explain::Decisions;
-use scorestone::{Reference, Selection};
+use clap::ValueEnum;
+use scorestone::record::Outcome;
+use scorestone::{Reference, Room, Selection};
+use scorestone_frame::{Columns, Frame, Kind, Row, Value};
 use scorestone_render::Table;
 use scorestone_render::style::{FAINT, Styled};
-use scorestone_render::text::{short_id, visible};
+use scorestone_render::text::short_id;
 
 use crate::context::Context;
 use crate::failure::{Exit, Failure, Result};
 use crate::filter::FilterFlags;
 use crate::limits::BookFlags;
-use crate::output::{self, JsonArray};
-use crate::print;
+use crate::progress::Progress;
 use crate::raw::RawFlag;
-use scorestone::record::OutcomeFields;
+use crate::rows::{self, COLUMNS_HELP};
+use crate::staged::Staged;
+use crate::{output, print};
 
 const TABLE_ROWS: usize = 500;
 
-#[derive(Clone, Copy, clap::ValueEnum)]
+/// The columns that a terminal shows in words of its own.
+const WORDED: [&str; 9] = [
+    "candidate",
+    "environment",
+    "repetition",
+    "attempt",
+    "passed",
+    "reward",
+    "fault",
+    "decided_by",
+    "assessment",
+];
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
 enum Format {
     Table,
     Csv,
+    Json,
     Jsonl,
+    Parquet,
 }
 
 #[derive(clap::Args)]
@@ -32,9 +50,14 @@ pub(crate) struct Args {
     /// An experiment (NAME~1 is the version before), or the id of a Scorebook or Scorecard
     #[arg(value_name = "REF")]
     reference: Reference,
-    /// How to write the rows [default: table on a terminal, csv elsewhere]
+    #[arg(long, value_name = "NAMES", value_delimiter = ',', help = format!("More columns: {COLUMNS_HELP}"))]
+    columns: Vec<String>,
+    /// How to write the rows [default: as the file's extension says, table on a terminal, csv elsewhere]
     #[arg(long, value_enum)]
     format: Option<Format>,
+    /// Write to this file, which is replaced only by a whole table
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
     #[command(flatten)]
     filter: FilterFlags,
     #[command(flatten)]
@@ -43,102 +66,125 @@ pub(crate) struct Args {
     limits: BookFlags,
 }
 
-pub(crate) fn run(args: Args, context: &Context) -> Result {
-    let book = args.limits.read(&args.raw.apply(context.existing_room()?), &args.reference)?;
-    let filter = args.filter.into();
-    let selection = Selection::new(&book, &filter)?;
-    let decisions = Decisions::read(&book)?;
-    let review = book.summary().review;
-    review.iter().flat_map(scorestone_render::review_notes).for_each(output::note);
-    print::stream(|out| match args.format {
-        Some(Format::Jsonl) => {
-            selection.for_each_cell(|cell| Ok(output::json_line(out, &decisions.mark(cell))?))
+pub(crate) fn run(mut args: Args, context: &Context) -> Result {
+    let path = args.output.take().filter(|path| path != Path::new("-"));
+    let is_terminal = path.is_none() && io::stdout().is_terminal();
+    let named = path.as_ref().and_then(|path| Format::from_str(path.extension()?.to_str()?, true).ok());
+    let format = match args.format.or(named) {
+        Some(Format::Parquet) if is_terminal => {
+            return Err(
+                Failure::new(Exit::Usage, "Parquet is not for a terminal").hint("name a file with -o")
+            );
         }
-        _ if context.json => {
-            let mut array = JsonArray::new(out);
-            selection.for_each_cell(|cell| array.push(&decisions.mark(cell)).map_err(Failure::from))?;
-            Ok(array.finish()?)
-        }
-        Some(Format::Table) => write_table(&selection, &decisions, out),
-        None if io::stdout().is_terminal() => write_table(&selection, &decisions, out),
-        Some(Format::Csv) | None => write_csv(&selection, review.map(|_| &decisions), out),
-    })
+        Some(format @ (Format::Jsonl | Format::Parquet)) => format,
+        Some(format) if path.is_some() => format,
+        _ if context.json => Format::Json,
+        Some(format) => format,
+        None if is_terminal => Format::Table,
+        None => Format::Csv,
+    };
+    let room = context.existing_room()?;
+    let Some(path) = path else {
+        let frame = read(args, room)?;
+        // Parquet's writer takes no locked stdout.
+        return print::stream(|_| {
+            write(&frame, format, &mut BufWriter::with_capacity(64 << 10, io::stdout()))
+        });
+    };
+    let [room] = Progress::start("writing").watch_until_signalled([&room])?;
+    let frame = read(args, room)?;
+    let mut file = Staged::new(&path)?;
+    write(&frame, format, file.out())?;
+    Staged::commit([file])?;
+    if context.json {
+        let id = frame.selection().book().id();
+        print::json(&serde_json::json!({ "id": id, "path": path.display().to_string() }))?;
+    }
+    Ok(())
 }
 
-fn write_table(selection: &Selection, decisions: &Decisions, out: &mut impl Write) -> Result {
-    let mut rows = Vec::new();
+fn read(args: Args, room: Room) -> Result<Frame> {
+    let book = args.limits.read(&args.raw.apply(room), &args.reference)?;
+    let frame = Frame::new(Selection::new(&book, &args.filter.into())?, &Columns::named(&args.columns))?;
+    book.summary().review.iter().flat_map(scorestone_render::review_notes).for_each(output::note);
+    frame.warning().into_iter().for_each(output::warn);
+    Ok(frame)
+}
+
+fn write(frame: &Frame, format: Format, out: &mut (impl Write + Send)) -> Result {
+    match format {
+        Format::Table => out.write_all(table(frame)?.as_bytes())?,
+        Format::Csv => rows::csv(frame, &mut *out)?,
+        Format::Json => rows::json_array(frame, &mut *out)?,
+        Format::Jsonl => drop(rows::json_lines(frame, &mut *out)?),
+        Format::Parquet => drop(frame.write_parquet(&mut *out)?),
+    }
+    Ok(out.flush()?)
+}
+
+/// A row as a terminal shows it.
+struct Line {
+    candidate: String,
+    environment: String,
+    repetition: u32,
+    outcome: Option<Outcome>,
+    attempt: String,
+    decision: String,
+    values: Vec<String>,
+}
+
+impl Line {
+    fn of(row: &Row<'_>) -> Self {
+        let cell = row.cell();
+        let decision = row.decision().map(|one| format!("{} {}", one.action, short_id(one.assessment)));
+        let shown = |value| match value {
+            Value::Id(id) => short_id(id),
+            other => format!("{other:.200}"),
+        };
+        Self {
+            candidate: cell.candidate.into(),
+            environment: cell.environment.into(),
+            repetition: cell.repetition,
+            outcome: cell.attempt.map(|scored| scored.outcome),
+            attempt: cell.attempt.map(|scored| short_id(scored.id)).unwrap_or_default(),
+            decision: decision.unwrap_or_default(),
+            values: row.values().map(shown).collect(),
+        }
+    }
+}
+
+fn table(frame: &Frame) -> Result<String> {
+    let mut lines = Vec::new();
     let mut total = 0;
-    selection.for_each_cell(|cell| -> Result {
+    frame.for_each_row(|row| -> Result {
         total += 1;
-        if rows.len() < TABLE_ROWS {
-            let attempt = cell.attempt.cloned();
-            rows.push((
-                cell.candidate.to_owned(),
-                cell.environment.to_owned(),
-                cell.repetition,
-                attempt,
-                decisions.of(&cell),
-            ));
+        if lines.len() < TABLE_ROWS {
+            lines.push(Line::of(&row));
         }
         Ok(())
     })?;
-    let mut table = Table::part(&rows, total);
-    table.name("candidate", |(candidate, ..)| candidate);
-    table.name("environment", |(_, environment, ..)| environment);
-    table.right("rep", |(_, _, repetition, ..)| repetition.to_string());
-    table.left("outcome", |(.., attempt, _)| match attempt {
-        Some(scored) => scorestone_render::outcome(scored.outcome),
-        None => Styled::new(FAINT, "missing"),
+    let mut table = Table::part(&lines, total);
+    table.name("candidate", |line| &line.candidate);
+    table.name("environment", |line| &line.environment);
+    table.right("rep", |line| line.repetition.to_string());
+    table.left("outcome", |line| {
+        line.outcome.map_or_else(|| Styled::new(FAINT, "missing"), scorestone_render::outcome)
     });
-    table.left("attempt", |(.., attempt, _)| {
-        attempt.as_ref().map_or_else(String::new, |one| short_id(one.id))
-    });
-    if rows.iter().any(|(.., decision)| decision.is_some()) {
-        table.left("decided by", |(.., decision)| {
-            decision.map_or_else(String::new, |one| format!("{} {}", one.action, short_id(one.assessment)))
-        });
+    table.left("attempt", |line| &line.attempt);
+    if lines.iter().any(|line| !line.decision.is_empty()) {
+        table.left("decided by", |line| &line.decision);
     }
-    Ok(out.write_all(table.text(print::screen()).as_bytes())?)
-}
-
-/// A reviewed board has `decisions`, and two more columns for them.
-fn write_csv(selection: &Selection, decisions: Option<&Decisions>, out: &mut impl Write) -> Result {
-    // The writer's own conversion would hide the kind of an I/O error, and so a closed pipe.
-    let failure = |error: csv::Error| match error.into_kind() {
-        csv::ErrorKind::Io(error) => Failure::from(error),
-        other => Failure::new(Exit::Failed, format!("{other:?}")),
-    };
-    let mut csv = csv::WriterBuilder::new().has_headers(false).from_writer(out);
-    let header = ["candidate", "environment", "repetition", "attempt", "passed", "reward", "fault"];
-    let marks = decisions.into_iter().flat_map(|_| ["decided_by", "assessment"]);
-    csv.write_record(header.into_iter().chain(marks)).map_err(failure)?;
-    selection.for_each_cell(|cell| {
-        let candidate = inert(cell.candidate);
-        let environment = inert(cell.environment);
-        let attempt = cell.attempt.map(|scored| scored.id);
-        let outcome = cell.attempt.map(|scored| OutcomeFields::from(scored.outcome)).unwrap_or_default();
-        let fields = (candidate, environment, cell.repetition, attempt, outcome);
-        let written = match decisions {
-            Some(decisions) => {
-                csv.serialize((fields, decisions.of(&cell).map(|one| (one.action, one.assessment)).unzip()))
-            }
-            None => csv.serialize(fields),
+    for (index, column) in frame.columns().iter().enumerate() {
+        let is_empty = lines.iter().all(|line| line.values[index].is_empty());
+        if WORDED.contains(&column.name()) || (is_empty && !column.is_asked_for()) {
+            continue;
+        }
+        match column.kind() {
+            Kind::Integer | Kind::Float => table.right(column.name(), |line| &line.values[index]),
+            Kind::Text | Kind::Json => table.name(column.name(), |line| &line.values[index]),
+            Kind::Flag | Kind::Id | Kind::Time => table.left(column.name(), |line| &line.values[index]),
         };
-        written.map_err(failure)
-    })?;
-    Ok(csv.flush()?)
-}
-
-/// A name that no spreadsheet takes for a formula, even one that splits the line at semicolons.
-fn inert(name: &str) -> Cow<'_, str> {
-    let is_formula = |part: &str| {
-        let start = part.trim_start_matches(|character: char| character.is_whitespace() || character == '"');
-        start.starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠'])
-    };
-    let name = visible(name);
-    if !name.split(';').any(is_formula) {
-        return name;
+        table.optional(u8::from(column.is_asked_for()));
     }
-    let parts = name.split(';').map(|part| format!("{}{part}", if is_formula(part) { "'" } else { "" }));
-    parts.collect::<Vec<_>>().join(";").into()
+    Ok(table.text(print::screen()))
 }

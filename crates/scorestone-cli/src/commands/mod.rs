@@ -9,6 +9,7 @@ mod completions;
 mod copy;
 mod details;
 mod environments;
+mod export;
 mod gc;
 mod history;
 mod import;
@@ -77,6 +78,8 @@ pub(crate) enum Command {
     Attempt(attempt::Args),
     /// List an experiment's entries, one row each
     Cells(cells::Args),
+    /// Write the cells and all Messages as Parquet or JSON Lines, for DuckDB and other tools
+    Export(export::Args),
     /// Show an Attempt's Messages
     Transcript(transcript::Args),
     /// Find a pattern in every transcript, and see how the Attempts that match fared
@@ -129,6 +132,7 @@ impl Command {
             Self::Report(args) => report::run(args, context),
             Self::Attempt(args) => attempt::run(args, context),
             Self::Cells(args) => cells::run(args, context),
+            Self::Export(args) => export::run(args, context),
             Self::Transcript(args) => transcript::run(args, context),
             Self::Search(args) => search::run(args, context),
             Self::Cat(args) => cat::run(args, context),

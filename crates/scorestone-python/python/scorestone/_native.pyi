@@ -26,6 +26,8 @@ __all__ = [
     "Content",
     "Correction",
     "Details",
+    "Entries",
+    "Entry",
     "Environments",
     "Experiment",
     "Groups",
@@ -40,6 +42,7 @@ __all__ = [
     "Scorecard",
     "SearchResult",
     "Summary",
+    "Table",
     "Transcript",
     "Verification",
     "Viewer",
@@ -52,6 +55,7 @@ __version__: str
 
 _Id: TypeAlias = str | UUID
 _Path: TypeAlias = str | PathLike[str]
+_Columns: TypeAlias = str | Iterable[str] | None
 _Json: TypeAlias = dict[str, Any]
 
 @type_check_only
@@ -81,6 +85,7 @@ class _ScorebookLimits(_ScorecardLimits, total=False):
 class _Marks(TypedDict, total=False):
     decided_by: str | None
     assessment: str | None
+    lower_is_better: bool
 
 @type_check_only
 class _Cell(_Marks):
@@ -91,6 +96,12 @@ class _Cell(_Marks):
     passed: bool | None
     reward: float | None
     fault: str | None
+    cost_usd: float | None
+    input_tokens: int | None
+    output_tokens: int | None
+    cache_read_tokens: int | None
+    cache_write_tokens: int | None
+    reasoning_tokens: int | None
 
 @type_check_only
 class _ToolCall(TypedDict):
@@ -421,8 +432,15 @@ class Scorebook:
     def environments(
         self, *, disagree: Sequence[str] | None = None, **filter: Unpack[_Filter]
     ) -> Environments: ...
-    def cells(self, **filter: Unpack[_Filter]) -> list[_Cell]: ...
     def search(self, pattern: str, **options: Unpack[_SearchOptions]) -> SearchResult: ...
+    def table(self, columns: _Columns = None, **filter: Unpack[_Filter]) -> Table: ...
+    def attempts(
+        self, *, batch_size: int = 256, columns: _Columns = None, **filter: Unpack[_Filter]
+    ) -> Entries: ...
+    @overload
+    def cells(self, columns: None = None, **filter: Unpack[_Filter]) -> list[_Cell]: ...
+    @overload
+    def cells(self, columns: str | Iterable[str], **filter: Unpack[_Filter]) -> list[_Json]: ...
     def compare(self, *, baseline: str | None = None, **filter: Unpack[_Filter]) -> Comparison: ...
     def change_from(
         self,
@@ -465,6 +483,32 @@ class SearchResult:
     @property
     def matches(self) -> list[_Json]: ...
     def to_dict(self) -> _Json: ...
+
+@final
+class Table:
+    @property
+    def columns(self) -> list[str]: ...
+    @property
+    def withheld(self) -> int: ...
+    def to_pandas(self) -> Any: ...
+    def __arrow_c_stream__(self, requested_schema: object | None = None) -> object: ...
+    def __len__(self) -> int: ...
+
+@final
+class Entries:
+    def __iter__(self) -> Self: ...
+    def __next__(self) -> list[Entry]: ...
+
+@final
+class Entry:
+    @property
+    def cell(self) -> _Json: ...
+    @property
+    def attempt(self) -> Attempt: ...
+    @property
+    def messages(self) -> list[_Message]: ...
+    @property
+    def withheld(self) -> Literal["omitted", "purged"] | None: ...
 
 @final
 class Scorecard:

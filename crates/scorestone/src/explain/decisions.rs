@@ -1,7 +1,6 @@
 //! Which entries of a board an Assessment decided.
 
 use foldhash::{HashMap, HashSet};
-use serde::{Serialize, Serializer};
 
 use crate::read::member_headers;
 use crate::record::{Action, Logged, Subject};
@@ -28,41 +27,14 @@ impl Decision {
 /// The decided entries of one board.
 #[derive(Clone, Debug)]
 pub struct Decisions {
-    is_reviewed: bool,
     by_attempt: HashMap<AttemptId, Decision>,
-}
-
-/// An entry, and what decided it. Serialised, it is a [`Cell`], followed on a reviewed board by `decided_by` and
-/// `assessment`.
-#[derive(Clone, Copy, Debug)]
-pub struct MarkedCell<'a> {
-    cell: Cell<'a>,
-    decisions: &'a Decisions,
-}
-
-impl Serialize for MarkedCell<'_> {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        #[derive(Serialize)]
-        struct Fields<'a> {
-            #[serde(flatten)]
-            cell: Cell<'a>,
-            decided_by: Option<&'static str>,
-            assessment: Option<ContentId>,
-        }
-        let Self { cell, decisions } = *self;
-        if !decisions.is_reviewed {
-            return cell.serialize(serializer);
-        }
-        let (decided_by, assessment) = decisions.of(&cell).map(|one| (one.action, one.assessment)).unzip();
-        Fields { cell, decided_by, assessment }.serialize(serializer)
-    }
 }
 
 impl Decisions {
     /// Works them out from the board's log. The certified entries are read only where the log alone cannot tell.
     pub fn read(book: &Scorebook) -> Result<Self> {
         let review = book.summary().review;
-        let mut this = Self { is_reviewed: review.is_some(), by_attempt: HashMap::default() };
+        let mut this = Self { by_attempt: HashMap::default() };
         let effects = review.map(|review| review.effects).unwrap_or_default();
         if effects.overruled + effects.adopted == 0 {
             return Ok(this);
@@ -84,11 +56,6 @@ impl Decisions {
     /// What decided this entry; `None` if its outcome is the certified one.
     pub fn of(&self, cell: &Cell<'_>) -> Option<Decision> {
         self.by_attempt.get(&cell.attempt?.id).copied()
-    }
-
-    /// The entry as the command line's JSON has it.
-    pub fn mark<'a>(&'a self, cell: Cell<'a>) -> MarkedCell<'a> {
-        MarkedCell { cell, decisions: self }
     }
 
     fn add_subjects(&mut self, rulings: &Rulings<'_>) {

@@ -9,5 +9,5 @@ mod steps;
 mod tests;
 
 pub use attempt::{AttemptReview, Treatment, Treatments};
-pub use decisions::{Decision, Decisions, MarkedCell};
+pub use decisions::{Decision, Decisions};
 pub use steps::Step;

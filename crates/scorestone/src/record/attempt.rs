@@ -50,6 +50,11 @@ impl Evidence {
         Some(&self.attachments[place])
     }
 
+    /// The Attachment with every Message in full, one JSON object a line, if the transcript had to be cut.
+    pub fn uncut_transcript(&self) -> Option<&Attachment> {
+        self.attachment(OVERFLOW_TRANSCRIPT)
+    }
+
     /// How many Messages the transcript has.
     pub fn message_count(&self) -> u64 {
         self.messages.iter().map(|part| u64::from(part.count)).sum()

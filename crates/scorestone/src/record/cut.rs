@@ -24,3 +24,11 @@ pub(crate) fn stands_for(message: &Message) -> Option<u64> {
     let count = message.text.strip_prefix('[')?.strip_suffix(GAP_END)?;
     count.parse().ok().filter(|_| message.role == GAP_ROLE)
 }
+
+impl Message {
+    /// How many Messages of the [uncut transcript](super::Evidence::uncut_transcript) it stands for, if it is the
+    /// note of a gap or only the start of one.
+    pub fn stands_for(&self) -> Option<u64> {
+        stands_for(self)
+    }
+}

@@ -88,7 +88,15 @@ impl Selection {
         &self,
         mut visit: impl FnMut(Cell<'_>) -> Result<(), E>,
     ) -> Result<(), E> {
-        self.book.each_batch(self.tiles(), |batch| self.narrow(batch).cells().try_for_each(&mut visit))
+        self.for_each_scorecard(|batch| batch.cells().try_for_each(&mut visit))
+    }
+
+    /// The same with one batch for each Scorecard. All come from one snapshot, however slow the visitor is.
+    pub fn for_each_scorecard<E: From<Error>>(
+        &self,
+        mut visit: impl FnMut(Batch) -> Result<(), E>,
+    ) -> Result<(), E> {
+        self.book.each_batch(self.tiles(), |batch| visit(self.narrow(batch)))
     }
 
     /// The entries in the same order, in batches of about `size`. Each Scorecard is read as its turn comes.
