@@ -9,6 +9,7 @@ from pathlib import Path
 os.environ.update(DO_NOT_TRACK="1", MLFLOW_DISABLE_TELEMETRY="true", MLFLOW_MODEL_CATALOG_URI="")
 
 import formats
+import frames
 import search
 import versus
 import viewer
@@ -21,7 +22,7 @@ def main() -> None:
     parser.add_argument(
         "parts",
         nargs="*",
-        help="any of: peers, search, formats, wide, viewer, postgres (default: peers and wide)",
+        help="any of: peers, search, frames, formats, wide, viewer, postgres (default: peers and wide)",
     )
     parser.add_argument(
         "--data", type=Path, default=ROOT / "target/bench-data", help="where workloads are kept"
@@ -31,6 +32,7 @@ def main() -> None:
     parts = {
         "peers": lambda scratch: versus.run(options.data, scratch, options.only),
         "search": lambda scratch: search.run(options.data, scratch),
+        "frames": lambda scratch: frames.run(options.data, scratch),
         "formats": lambda scratch: formats.run(),
         "wide": lambda scratch: wide.run(scratch, None, options.only),
         "viewer": lambda scratch: viewer.run(scratch, options.only),
