@@ -35,7 +35,7 @@ class Viewer:
         return html.unescape(str(first))
 
     def time(self, address: str) -> str:
-        return duration(median_ms(partial(self.get, address), runs=5, seconds=0.3))
+        return duration(median_ms(partial(self.get, address), runs=3, seconds=0.3))
 
     def peak(self) -> str:
         [kib] = re.findall(r"VmHWM:\s*(\d+)", Path(f"/proc/{self.pid}/status").read_text())
@@ -103,9 +103,9 @@ def board_pages(ledger: Path) -> dict[str, str]:
             "History": "history?of=board",
             "What changed": "change?of=board&old=board~1",
             "What the Assessments moved": "moves?of=board",
-            "Search": "search?of=board&pattern=give+up",
         }
         costs |= {name: viewer.time(address) for name, address in beyond.items()}
+        costs["A search, which reads every Attempt"] = viewer.time("search?of=board&pattern=give+up")
         return costs | {"Peak memory with those": viewer.peak()}
 
 

@@ -16,6 +16,7 @@ mod guard;
 mod response;
 mod routes;
 mod server;
+mod work;
 
 pub use folder::{Written, write_site};
 pub use server::{Options, Server};

@@ -4,14 +4,16 @@ use std::convert::Infallible;
 use std::sync::Arc;
 
 use http_body_util::{BodyExt, Limited};
-use hyper::body::Incoming;
+use hyper::body::{Bytes, Incoming};
 use hyper::header::{ALLOW, SET_COOKIE};
 use hyper::{Method, Request, StatusCode};
 use scorestone::{Classify, ErrorKind};
 use scorestone_render::viewer::{ASSESS, Address, Problem, Reply, Viewer};
+use tokio::runtime::Handle;
 
 use crate::guard::{Admission, Guard};
 use crate::response::{self, HTML, Response};
+use crate::work;
 
 /// Room for the longest reason, with each byte of it percent-encoded.
 const MOST_FORM_BYTES: usize = 4 << 20;
@@ -21,6 +23,8 @@ pub(crate) struct Routes {
     pub(crate) viewer: Viewer,
     /// Where the token leads.
     pub(crate) first_page: Address,
+    /// The thread for work that holds a whole board.
+    pub(crate) boards: Handle,
 }
 
 impl Routes {
@@ -36,13 +40,16 @@ impl Routes {
         };
         Ok(match (request.method, page == ASSESS) {
             (Method::GET | Method::HEAD, false) => {
-                off_thread(move || self.show(&page, request.uri.query().unwrap_or_default())).await
+                match Address::parse(&page, request.uri.query().unwrap_or_default()) {
+                    Ok(address) => self.show(address).await,
+                    Err(problem) => self.refuse(&problem, None),
+                }
             }
             (Method::POST, true) if self.viewer.is_read_only() => {
                 response::plain(StatusCode::FORBIDDEN, "This viewer is read-only.")
             }
             (Method::POST, true) => match Limited::new(body, MOST_FORM_BYTES).collect().await {
-                Ok(form) => off_thread(move || self.assess(&form.to_bytes())).await,
+                Ok(form) => self.assess(form.to_bytes()).await,
                 Err(_) => {
                     response::plain(StatusCode::PAYLOAD_TOO_LARGE, "The form is over 4 MiB, or broke off.")
                 }
@@ -55,23 +62,25 @@ impl Routes {
         })
     }
 
-    fn show(&self, page: &str, query: &str) -> Response {
-        let address = match Address::parse(page, query) {
-            Ok(address) => address,
-            Err(problem) => return self.refuse(&problem, None),
-        };
-        match self.viewer.show(&address) {
+    async fn show(self: Arc<Self>, address: Address) -> Response {
+        let threads = if address.holds_board() { self.boards.clone() } else { Handle::current() };
+        let made = work::on(&threads, move |watcher| match self.viewer.watched(watcher).show(&address) {
             Ok(Reply::Page(page)) => response::whole(StatusCode::OK, HTML, page),
             Ok(Reply::Asset { media_type, text }) => response::whole(StatusCode::OK, media_type, text),
             Ok(Reply::Download { name, content }) => response::download(&name, content),
             Err(problem) => self.refuse(&problem, Some(&address)),
-        }
+        });
+        made.await.unwrap_or_else(failure)
     }
 
-    fn assess(&self, form: &[u8]) -> Response {
-        self.viewer
-            .assess(form)
-            .map_or_else(|problem| self.refuse(&problem, None), |next| self.redirect(&next))
+    /// An Assessment that has been begun is made, even if the browser does not wait for it.
+    async fn assess(self: Arc<Self>, form: Bytes) -> Response {
+        let threads = Handle::current();
+        let made = work::on(&threads, move |_| match self.viewer.assess(&form) {
+            Ok(next) => self.redirect(&next),
+            Err(problem) => self.refuse(&problem, None),
+        });
+        made.await.unwrap_or_else(failure)
     }
 
     fn redirect(&self, address: &Address) -> Response {
@@ -91,10 +100,6 @@ impl Routes {
     }
 }
 
-/// The readers are synchronous.
-async fn off_thread(work: impl FnOnce() -> Response + Send + 'static) -> Response {
-    let done = tokio::task::spawn_blocking(work).await;
-    done.unwrap_or_else(|_| {
-        response::plain(StatusCode::INTERNAL_SERVER_ERROR, "The viewer failed on this page.")
-    })
+fn failure() -> Response {
+    response::plain(StatusCode::INTERNAL_SERVER_ERROR, "The viewer failed on this page.")
 }

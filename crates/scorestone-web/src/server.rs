@@ -2,7 +2,6 @@
 
 use std::io::{self, Write};
 use std::net::{Ipv4Addr, TcpListener};
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
@@ -10,16 +9,14 @@ use std::time::Duration;
 use hyper::server::conn::http1;
 use hyper::service::service_fn;
 use hyper_util::rt::{TokioIo, TokioTimer};
-use scorestone::{Reference, Room, Watcher};
+use scorestone::{Reference, Room};
 use scorestone_render::viewer::{Address, Viewer, forwarding_page};
 use tempfile::NamedTempFile;
 use tokio::sync::Notify;
 
 use crate::guard::Guard;
 use crate::routes::Routes;
-
-/// How many pages are made at once. Each may hold a whole board.
-const WORKERS: usize = 4;
+use crate::work;
 
 /// The wait after a connection could not be taken, as when the process is out of descriptors.
 const PAUSE: Duration = Duration::from_millis(50);
@@ -46,16 +43,9 @@ pub struct Server {
 
 #[derive(Default)]
 struct Shared {
-    is_stopping: AtomicBool,
     stop: Notify,
     /// The file that a browser was sent to, which lasts as long as the server.
     forwarding: Mutex<Option<NamedTempFile>>,
-}
-
-impl Watcher for Shared {
-    fn interrupted(&self) -> bool {
-        self.is_stopping.load(Relaxed)
-    }
 }
 
 impl Server {
@@ -68,14 +58,12 @@ impl Server {
         let guard = Guard::new(listener.local_addr()?.port());
         let url = guard.url();
         let shared = Arc::new(Shared::default());
-        let viewer = Viewer::new(&room.watched(shared.clone()));
+        let viewer = Viewer::new(room);
         let viewer = if options.read_only { viewer } else { viewer.reviewing(options.author) };
-        let routes = Arc::new(Routes { guard, viewer, first_page });
+        let runtime = work::main_runtime()?;
+        let boards = work::board_runtime()?;
+        let routes = Arc::new(Routes { guard, viewer, first_page, boards: boards.handle().clone() });
 
-        let runtime = tokio::runtime::Builder::new_current_thread()
-            .max_blocking_threads(WORKERS)
-            .enable_all()
-            .build()?;
         let listener = runtime.block_on(async { tokio::net::TcpListener::from_std(listener) })?;
         let signals = shared.clone();
         let thread = thread::Builder::new().name("scorestone-view".into()).spawn(move || {
@@ -83,6 +71,7 @@ impl Server {
             runtime.block_on(signals.stop.notified());
             // A PostgreSQL ledger has a runtime of its own, which cannot be dropped inside this one.
             drop(runtime);
+            drop(boards);
             drop(routes);
         })?;
         Ok(Self { url, shared, thread })
@@ -102,9 +91,8 @@ impl Server {
         opened
     }
 
-    /// Closes the port, and waits for the work in progress to end.
+    /// Closes the port, interrupts the pages in progress, and waits for them to end.
     pub fn stop(self) {
-        self.shared.is_stopping.store(true, Relaxed);
         self.shared.stop.notify_one();
         self.shared.forwarding.lock().unwrap_or_else(PoisonError::into_inner).take();
         if let Err(panic) = self.thread.join() {

@@ -108,6 +108,26 @@ impl Address {
         Ok(address)
     }
 
+    /// Whether all of a board's cells are in memory while this page is made.
+    pub fn holds_board(&self) -> bool {
+        use Screen::{
+            Attempts, Board, Change, Disagreements, Environments, Groups, History, Leaders, Moves, Step,
+        };
+        matches!(
+            self.screen,
+            Attempts
+                | Board
+                | Change
+                | Disagreements
+                | Environments
+                | Groups
+                | History
+                | Leaders
+                | Moves
+                | Step
+        )
+    }
+
     pub(super) fn new(screen: Screen) -> Self {
         Self { screen, fields: Vec::new() }
     }

@@ -17,7 +17,8 @@ use crate::views::comparison::{notes, p_value, verdict};
 use crate::views::reviewed::effects;
 
 pub(super) fn read(visit: &Visit<'_>) -> Result<Change> {
-    Ok(Change::between(&visit.book_at(Key::Old)?, &visit.book_at(Key::Of)?, Matching::ByName)?)
+    let new = visit.book()?;
+    Ok(Change::between(&visit.old_book(&new)?, &new, Matching::ByName)?)
 }
 
 pub(super) fn page(visit: &Visit<'_>) -> Result<Page> {

@@ -34,7 +34,9 @@ mod typeset;
 mod visit;
 mod whole;
 
-use scorestone::Room;
+use std::sync::Arc;
+
+use scorestone::{Room, Watcher};
 
 pub use self::address::Address;
 pub use self::forms::ASSESS;
@@ -61,6 +63,11 @@ impl Viewer {
     /// The same, with forms that make Assessments in the name of `author`, or else of this process's user.
     pub fn reviewing(self, author: Option<String>) -> Self {
         Self { is_read_only: false, author, ..self }
+    }
+
+    /// The same, with reads that `watcher` can interrupt.
+    pub fn watched(&self, watcher: Arc<dyn Watcher>) -> Self {
+        Self { room: self.room.watched(watcher), ..self.clone() }
     }
 
     /// Whether it refuses Assessments.

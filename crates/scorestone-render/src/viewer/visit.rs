@@ -145,17 +145,28 @@ impl<'a> Visit<'a> {
     }
 
     pub(super) fn book(&self) -> Result<Cow<'a, Scorebook>> {
-        match self.site() {
-            Some(site) => Ok(Cow::Borrowed(site.book)),
-            None => self.book_at(Key::Of).map(Cow::Owned),
+        if let Some(site) = self.site() {
+            return Ok(Cow::Borrowed(site.book));
         }
+        let room = self.room_as_shown();
+        let reference: Reference = self.address.required(Key::Of)?;
+        let limits = ScorebookLimits::default();
+        let book = if self.address.holds_board() {
+            room.scorebook_kept(&reference, &limits)?
+        } else {
+            room.scorebook_bounded(reference, &limits)?
+        };
+        book.map(Cow::Owned).ok_or_else(|| self.no_board(Key::Of))
     }
 
-    pub(super) fn book_at(&self, key: Key) -> Result<Scorebook> {
-        let reference = self.address.required(key)?;
-        let book = self.room_as_shown().scorebook_kept(&reference, &ScorebookLimits::default())?;
+    /// The earlier board of two. Versions have most of their Scorecards in common, and those are read once.
+    pub(super) fn old_book(&self, new: &Scorebook) -> Result<Scorebook> {
+        new.other_board(&self.address.required(Key::Old)?)?.ok_or_else(|| self.no_board(Key::Old))
+    }
+
+    fn no_board(&self, key: Key) -> Problem {
         let name = self.address.get(key).unwrap_or_default();
-        book.ok_or_else(|| Problem::absent(format!("the Room has no published board \"{name}\"")))
+        Problem::absent(format!("the Room has no published board \"{name}\""))
     }
 
     pub(super) fn attempt(&self, prefix: IdPrefix) -> Result<Verified<Attempt>> {

@@ -21,7 +21,7 @@ impl Scorebook {
 
     /// That board, read under the same limits.
     pub(crate) fn certified(&self) -> Result<Self> {
-        let book = Self::read(&self.room, &self.certified_id().into(), self.access)?;
+        let book = self.other_board(&self.certified_id().into())?;
         book.ok_or(Damage::RecordMissing.into())
     }
 

@@ -3,9 +3,10 @@
 use super::Scorebook;
 use super::reader::Access;
 use super::scorebook::Cards;
+use crate::store::MatrixKind;
 use crate::{Damage, Reference, Result, Room, ScorebookLimits};
 
-/// A kept cell takes about 250 bytes.
+/// A kept cell takes about 300 bytes.
 const MOST_KEPT_CELLS: u64 = 400_000;
 
 impl Room {
@@ -17,7 +18,7 @@ impl Room {
         limits: &ScorebookLimits,
     ) -> Result<Option<Scorebook>> {
         let access = Access::Bounded(limits.0);
-        let cards = self.is_small(reference, &access)?.then(Cards::default);
+        let cards = self.may_keep(reference, &access)?.then(Cards::default);
         Scorebook::read_keeping(self, reference, access, cards)
     }
 
@@ -30,14 +31,17 @@ impl Room {
     }
 
     /// Goes by headers that are not verified yet. The read refuses one that understates its Scorecard.
-    fn is_small(&self, reference: &Reference, access: &Access) -> Result<bool> {
+    fn may_keep(&self, reference: &Reference, access: &Access) -> Result<bool> {
         let cells = self.with_scorecards(access, |reader| {
             let Some((version, _)) = reader.resolve(reference)? else { return Ok(None) };
             let Some(book) = reader.open_as_shown(self, version)? else { return Ok(None) };
             let mut cells = 0_u64;
             for tile in &book.list.tiles {
                 let header = reader.rows.matrix_header(tile.scorecard)?;
-                cells = cells.saturating_add(header.map_or(0, |header| header.row.parts));
+                // A Scorebook that lists a reviewed tile must meet the read that refuses it, and not a kept one.
+                let fits = |kind| kind == MatrixKind::Scorecard || book.reviewed.is_some();
+                let Some(header) = header.filter(|header| fits(header.row.kind)) else { return Ok(None) };
+                cells = cells.saturating_add(header.row.parts);
             }
             Ok(Some(cells))
         })?;
@@ -46,6 +50,14 @@ impl Room {
 }
 
 impl Scorebook {
+    /// Reads another board of the Room under the same limits. If this book keeps its Scorecards, the other shares
+    /// those that both have.
+    pub fn other_board(&self, reference: &Reference) -> Result<Option<Self>> {
+        let is_kept = self.cards.is_some() && self.room.may_keep(reference, &self.access)?;
+        let cards = self.cards.clone().filter(|_| is_kept);
+        Self::read_keeping(&self.room, reference, self.access, cards)
+    }
+
     /// The same book with all its Scorecards in memory, however many they are.
     pub fn kept(&self) -> Result<Self> {
         let cards = self.room.with_scorecards(&self.access, |reader| {
