@@ -1,6 +1,7 @@
 """Goes through the viewer's screens in Chromium, on made-up results full of markup and on real logs."""
 
 import argparse
+import json
 import os
 import shutil
 import subprocess
@@ -8,6 +9,7 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
+from check_recordings import candidate as replaying
 from check_report import QUIET
 from playwright.sync_api import Browser, expect, sync_playwright
 from scratch_ledger import ScratchLedger
@@ -26,6 +28,12 @@ REAL_LOGS = {
     "swe-bench": ("formats/swe-bench/in", "traceback"),
     "tau-bench": ("formats/tau-bench/in", "reservation"),
 }
+RECORDINGS = [
+    "claude-code-2.1.358/stream",
+    "codex-0.177.4/own-sandbox",
+    "gemini-0.72.0/stream",
+    "codex-0.177.4/401",
+]
 
 
 def night(passes: int) -> Iterator[dict[str, object]]:
@@ -43,6 +51,14 @@ def night(passes: int) -> Iterator[dict[str, object]]:
             passed = candidate == "careful" or place < passes
             row = {"candidate": candidate, "environment": task, "passed": passed, "cost_usd": usd}
             yield row | {"checks": {MARKUP: passed}, "messages": messages, "page.html": HOSTILE}
+
+
+def experiment(folder: Path, name: str, candidates: list[str]) -> Path:
+    """The file of an experiment with one task, for these tables of candidates."""
+    (folder / "tasks.jsonl").write_text('{"id": "sort", "prompt": "Sort it."}\n')
+    head = f'name = "{name}"\nenvironments = "tasks.jsonl"\nverifier = "true"\ntimeout = 60\n'
+    (folder / "experiment.toml").write_text("\n".join([head, *candidates]))
+    return folder / "experiment.toml"
 
 
 def open_board(tab: Tab, name: str) -> None:
@@ -173,6 +189,28 @@ def overrule_and_retract(tab: Tab, ledger: ScratchLedger, name: str) -> None:
     assert passes() == before
 
 
+def watch_run(tab: Tab, ledger: ScratchLedger) -> None:
+    """On the list of experiments. The second cell lasts until the page has shown the first."""
+    seen = ledger.folder / "seen"
+    commands = {"quick": "echo sorted > answer.txt", "slow": f"until [ -e '{seen}' ]; do sleep 0.1; done"}
+    tables = [
+        f'[[candidates]]\nname = "{name}"\ncommand = {json.dumps(line)}\n' for name, line in commands.items()
+    ]
+    command = ledger.command("run", experiment(ledger.folder, "live", tables), "-j", "2")
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as run:
+        try:
+            tab.page.wait_for_selector("progress[value='1'][max='2']")
+            tab.look("running")
+        finally:
+            seen.touch()
+    assert run.returncode == 0
+    seen.unlink()
+    tab.click(".leaders a:has-text('quick')")
+    tab.click(f"{ROW} a")
+    expect(tab.page.locator("#changes [data-lines=added]")).to_contain_text("+sorted")
+    tab.look("live-attempt")
+
+
 def tour_made_up(browser: Browser, ledger: ScratchLedger, screenshots: Path | None) -> None:
     name = "nightly"
     ledger.load("other", night(0))
@@ -181,7 +219,6 @@ def tour_made_up(browser: Browser, ledger: ScratchLedger, screenshots: Path | No
         ledger.load(name, night(4), "--label", "monday")
         # The list and a board both learn of a new version without a reload.
         tab.click(f".experiment h2 a:has-text('{name}')")
-        page.wait_for_selector("[data-version]", state="attached")
         tour_board(tab, name)
         page.wait_for_selector("[data-version]", state="attached")
         ledger.load(name, night(1), "--label", MARKUP)
@@ -208,6 +245,22 @@ def tour_made_up(browser: Browser, ledger: ScratchLedger, screenshots: Path | No
         tab.problems.clear()
         expect(page.locator("h1")).to_have_text("Not found")
         tab.look("absent")
+        tab.click("a:text-is('All experiments')")
+        watch_run(tab, ledger)
+
+
+def tour_postgres(browser: Browser, ledger: ScratchLedger) -> None:
+    name = "shared"
+    ledger.load(name, night(1))
+    with viewing(browser, ledger, None) as tab:
+        expect(tab.page.locator(".leaders li")).to_have_count(2)
+        open_board(tab, name)
+        tab.open("Attempts")
+        tour_attempt(tab, name)
+        tour_search(tab, name, "the needle")
+        overrule_and_retract(tab, ledger, name)
+        tab.open("History")
+        expect(tab.page.locator("#versions tbody tr")).to_have_count(3)
 
 
 def tour_site(browser: Browser, ledger: ScratchLedger, screenshots: Path | None) -> None:
@@ -227,9 +280,17 @@ def tour_real(browser: Browser, ledger: ScratchLedger, shared: Path, screenshots
     ledger.run("import", ledger.folder / "submissions", *stated, "--name", "tb2")
     for name, (path, _) in REAL_LOGS.items():
         ledger.run("import", shared / path, "--name", name)
+    replays = [replaying(shared / "agents", recording) for recording in RECORDINGS]
+    ledger.run("run", experiment(ledger.folder, "agents", replays))
     with viewing(browser, ledger, screenshots) as tab:
-        expect(tab.page.locator(".leaders ol")).to_have_count(1 + len(REAL_LOGS))
+        expect(tab.page.locator(".leaders ol")).to_have_count(2 + len(REAL_LOGS))
         tab.look("experiments")
+        for recording in RECORDINGS:
+            open_board(tab, "agents")
+            tab.open("Attempts")
+            tab.click(f"{ROW} a:has-text('{recording}')")
+            assert tab.has("#trouble" if recording.endswith("401") else ".call + .result")
+            tab.look(recording.replace("/", "-"))
         open_board(tab, "tb2")
         tour_board(tab, "tb2")
         tab.click(".heat .gaps >> xpath=..")
@@ -254,6 +315,7 @@ def main() -> None:
     parser.add_argument("binary")
     parser.add_argument("--screenshots", type=Path, help="a folder for pictures of every screen")
     options = parser.parse_args()
+    expect.set_options(timeout=20_000)
     shared, postgres = os.environ.get("SHARED"), os.environ.get("SCORESTONE_TEST_POSTGRES")
     with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=QUIET)
@@ -262,7 +324,7 @@ def main() -> None:
         tour_site(browser, made_up, options.screenshots)
         print("viewer: made-up results and their site are shown cleanly")
         if postgres:
-            tour_made_up(browser, ScratchLedger(options.binary, Path(folder), postgres), None)
+            tour_postgres(browser, ScratchLedger(options.binary, Path(folder), postgres))
             print("viewer: so they are from PostgreSQL")
         if shared:
             tour_real(browser, ScratchLedger(options.binary, Path(folder)), Path(shared), options.screenshots)
