@@ -124,8 +124,10 @@ fn plain_scan(regex: &Regex, query: &Query, text: &str) -> Shown {
     let lines: Vec<&str> = text.lines().collect();
     let mut shown = Shown::new();
     for (at, line) in lines.iter().enumerate().filter(|(_, line)| regex.is_match(**line)) {
-        for near in at.saturating_sub(query.before)..lines.len().min(at + query.after + 1) {
-            shown.entry(near as u64 + 1).or_insert((lines[near].into(), None));
+        for (number, &near) in
+            (1..).zip(&lines).take(at + query.after + 1).skip(at.saturating_sub(query.before))
+        {
+            shown.entry(number).or_insert((near.into(), None));
         }
         let ranges = regex.find_iter(*line).map(|found| found.range()).filter(|range| !range.is_empty());
         shown.insert(at as u64 + 1, ((*line).into(), Some(ranges.collect())));
