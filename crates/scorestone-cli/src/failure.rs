@@ -167,6 +167,9 @@ fn usual_hint(error: Error) -> Option<&'static str> {
             "give the ledger's own folder or bucket with --artifacts or SCORESTONE_ARTIFACTS, or for a copy's \
              target with --to-artifacts"
         }
+        Error::Storage(StorageFault::OtherMachine) => {
+            "delete that file once nothing there uses the ledger; for several machines at once, use PostgreSQL"
+        }
         Error::Storage(StorageFault::ForeignLog) => {
             "have their owner or root give them to you with chown, or copy the ledger with its -wal file to a \
              folder of your own; do not delete a -wal file that is not empty"

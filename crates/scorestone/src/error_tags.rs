@@ -200,6 +200,10 @@ pub enum StorageFault {
     Busy,
     #[error("the -wal and -shm files beside the ledger belong to another user, and cannot be replaced")]
     ForeignLog,
+    #[error(
+        "the ledger is on a network file system, and the -writer-host file beside it names another machine"
+    )]
+    OtherMachine,
     #[error("another program rewrote the ledger's file during this read; try again")]
     Changed,
     #[error("reading or writing failed")]

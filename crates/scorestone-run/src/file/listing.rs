@@ -82,7 +82,7 @@ pub(super) fn is_ledger(path: &Path) -> bool {
         read.is_ok() && Sqlite::is_ledger_header(&header)
     };
     name.starts_with("scorestone.db")
-        || ["-wal", "-shm", "-journal"].iter().any(|ending| name.ends_with(ending))
+        || ["-wal", "-shm", "-journal", "-writer-host"].iter().any(|ending| name.ends_with(ending))
         // A new ledger's header may still be in its log.
         || path.is_file() && (path.with_file_name(format!("{name}-wal")).exists() || starts_like_one())
 }

@@ -81,7 +81,13 @@ impl Files {
         made.is_err_and(|error| Error::from(error) == Error::Storage(StorageFault::Full))
     }
 
-    fn folder(&self) -> &Path {
+    /// The file that names the one machine that may write a ledger on a network file system.
+    #[cfg(target_os = "linux")]
+    pub(super) fn writer_host(&self) -> PathBuf {
+        with_suffix(&self.ledger, "-writer-host")
+    }
+
+    pub(super) fn folder(&self) -> &Path {
         self.ledger.parent().unwrap_or(&self.ledger)
     }
 

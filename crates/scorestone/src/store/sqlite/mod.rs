@@ -3,6 +3,8 @@
 mod connection;
 mod files;
 mod locks;
+#[cfg(target_os = "linux")]
+mod network;
 mod open;
 mod pool;
 mod read_only;

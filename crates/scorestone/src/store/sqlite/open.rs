@@ -80,11 +80,15 @@ impl Opened {
     }
 
     fn writable_file(files: &Files, found: Option<&Metadata>, intent: Intent) -> Result<Option<Self>> {
+        // SQLite would go on read-only, and still make a log that the owner cannot write.
+        if found.is_some() && is_write_protected(&files.ledger) {
+            return Err(Error::Storage(StorageFault::Denied));
+        }
+        #[cfg(target_os = "linux")]
+        if !super::network::is_ours(files, intent == Intent::Write)? {
+            return Err(Error::Storage(StorageFault::OtherMachine));
+        }
         if found.is_some() {
-            // SQLite would go on read-only, and still make a log that the owner cannot write.
-            if is_write_protected(&files.ledger) {
-                return Err(Error::Storage(StorageFault::Denied));
-            }
             files.reclaim()?;
         }
         let has_log = files.log.exists();
