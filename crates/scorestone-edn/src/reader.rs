@@ -212,7 +212,8 @@ impl<'a> Reader<'a> {
         mut key: impl FnMut(&mut Self) -> Result<K, E>,
         mut value: impl FnMut(&mut Self, K) -> Result<(), E>,
     ) -> Result<(), E> {
-        let mut previous = "";
+        // Not `""`: that points nowhere, and comparing with it costs `memcmp` a suppressed page fault.
+        let mut previous = &self.text[..0];
         while !self.close(collection) {
             let start = self.at;
             let taken = key(self)?;
