@@ -111,9 +111,11 @@ impl Change {
         let lineage = lineage.as_ref();
         let selection = matching.select(old, new, lineage)?;
         let mut environments = Environments::new(lineage);
-        let before = read(old, &selection.old, |cell| environments.of_old(cell))?;
+        let before = read(old, &selection.old, |cell| environments.of_old(cell), |_| None)?;
         let of_old = environments.names.len();
-        let after = read(new, &selection.new, |cell| Some(environments.of_new(cell)))?;
+        let earlier =
+            |index: usize| Some(&before[old.candidates().binary_search(&new.candidates()[index]).ok()?]);
+        let after = read(new, &selection.new, |cell| Some(environments.of_new(cell)), earlier)?;
 
         let sides = Sides::new(old, new, kinship, lineage)?;
         let heirs: Vec<_> =
@@ -243,14 +245,23 @@ impl Change {
     }
 }
 
-/// The results of each candidate of `book`, of which only the sorted `wanted` are filled in.
-fn read(
+/// The results of each candidate of `book`, of which only the sorted `wanted` are filled in. Those that equal
+/// the candidate's `earlier` ones share their memory.
+fn read<'a>(
     book: &Scorebook,
     wanted: &[usize],
     mut number: impl FnMut(&Cell<'_>) -> Option<u32>,
+    earlier: impl Fn(usize) -> Option<&'a Results>,
 ) -> Result<Vec<Results>> {
     let mut all = vec![Results::default(); book.candidates().len()];
+    let mut in_hand = 0;
     each_cell(book, |cell| {
+        let left = std::mem::replace(&mut in_hand, cell.candidate_index);
+        if left != in_hand
+            && let Some(same) = earlier(left).filter(|earlier| **earlier == all[left])
+        {
+            all[left] = same.clone();
+        }
         if let Some(number) = number(&cell)
             && wanted.binary_search(&cell.candidate_index).is_ok()
         {

@@ -1,12 +1,16 @@
 //! One candidate's Attempts in a Scorebook, by environments that are numbered alike across Scorebooks.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
 
 use super::Square;
 use crate::record::Outcome;
 use crate::{AttemptId, Cell};
+
+/// The most room that a pair is given before its entries have come.
+const MOST_EXPECTED: usize = 8;
 
 /// An Attempt and how it ended.
 #[derive(Clone, Copy, Debug, PartialEq, serde::Serialize)]
@@ -20,20 +24,27 @@ pub struct Trial {
 }
 
 /// One candidate's entries in one environment.
-#[derive(Clone, Default)]
+#[derive(Clone, Default, PartialEq)]
 pub(super) struct Entries {
     pub(super) trials: Vec<Trial>,
     pub(super) missing: u32,
 }
 
-/// One candidate's entries, by the number of the environment.
-#[derive(Clone, Default)]
-pub(super) struct Results(pub(super) BTreeMap<u32, Entries>);
+/// One candidate's entries, by the number of the environment. Clones share them until one is changed.
+#[derive(Clone, Default, PartialEq)]
+pub(super) struct Results(pub(super) Arc<BTreeMap<u32, Entries>>);
 
 impl Results {
+    pub(super) fn edit(&mut self) -> &mut BTreeMap<u32, Entries> {
+        Arc::make_mut(&mut self.0)
+    }
+
     pub(super) fn add(&mut self, environment: u32, cell: &Cell<'_>) {
-        let entries = self.0.entry(environment);
-        let entries = entries.or_insert_with(|| Entries { trials: Vec::with_capacity(1), missing: 0 });
+        // Most pairs have as many repetitions as their neighbours.
+        let before = (cell.repetition == 0).then(|| self.0.range(..environment).next_back());
+        let expected = before.flatten().map_or(1, |(_, entries)| entries.trials.len().min(MOST_EXPECTED));
+        let entries = self.edit().entry(environment);
+        let entries = entries.or_insert_with(|| Entries { trials: Vec::with_capacity(expected), missing: 0 });
         match cell.attempt {
             Some(scored) => entries.trials.push(Trial { attempt: scored.id, outcome: scored.outcome }),
             None => entries.missing += 1,
@@ -57,20 +68,26 @@ impl Results {
             let missing = entries.missing.saturating_sub(inherited);
             (number, Entries { trials: trials.copied().collect(), missing })
         });
-        Self(own.filter(|(_, entries)| entries.len() > 0).collect())
+        Self(Arc::new(own.filter(|(_, entries)| entries.len() > 0).collect()))
     }
 
     /// Moves each Attempt to the environment where it is now `found`, and all else as the `fates` of the
     /// environments say.
     pub(super) fn regroup(&mut self, fates: &HashMap<u32, Option<u32>>, found: &HashMap<AttemptId, u32>) {
-        for (number, entries) in std::mem::take(&mut self.0) {
+        let stays = |number: u32| fates.get(&number).is_none_or(|fate| *fate == Some(number));
+        let is_in_place =
+            |(number, trial): (u32, &Trial)| found.get(&trial.attempt).is_none_or(|now| *now == number);
+        if self.0.keys().all(|&number| stays(number)) && self.placed().all(is_in_place) {
+            return;
+        }
+        for (number, entries) in std::mem::take(self.edit()) {
             let fate = fates.get(&number).copied().unwrap_or(Some(number));
             if let Some(heir) = fate.filter(|_| entries.missing > 0) {
-                self.0.entry(heir).or_default().missing += entries.missing;
+                self.edit().entry(heir).or_default().missing += entries.missing;
             }
             for trial in entries.trials {
                 let heir = found.get(&trial.attempt).copied().or(fate).unwrap_or(number);
-                self.0.entry(heir).or_default().trials.push(trial);
+                self.edit().entry(heir).or_default().trials.push(trial);
             }
         }
     }

@@ -86,13 +86,13 @@ pub(super) fn in_order(book: &Scorebook, results: &Results, label: Option<&RunLa
     };
     let found: HashMap<_, _> = parallel::map(results.attempts().collect(), read)?.into_iter().collect();
     let mut runs = BTreeMap::new();
-    for (&number, entries) in &results.0 {
+    for (&number, entries) in results.0.iter() {
         for trial in &entries.trials {
             let (series, recorded_ns) = found[&trial.attempt];
             let new = || Run { series, label: None, results: Results::default(), place: None, recorded_ns };
             let run = runs.entry(series).or_insert_with(new);
             run.recorded_ns = run.recorded_ns.max(recorded_ns);
-            run.results.0.entry(number).or_default().trials.push(*trial);
+            run.results.edit().entry(number).or_default().trials.push(*trial);
         }
     }
 
@@ -125,11 +125,11 @@ pub(super) fn in_order(book: &Scorebook, results: &Results, label: Option<&RunLa
 
 /// A missing entry names no run. It goes to the latest of those with the fewest entries in its environment.
 fn add_missing(runs: &mut [Run], results: &Results) {
-    for (number, entries) in &results.0 {
+    for (number, entries) in results.0.iter() {
         for _ in 0..entries.missing {
             let count = |run: &&mut Run| run.results.0.get(number).map_or(0, |entries| entries.len());
             if let Some(run) = runs.iter_mut().rev().min_by_key(count) {
-                run.results.0.entry(*number).or_default().missing += 1;
+                run.results.edit().entry(*number).or_default().missing += 1;
             }
         }
     }

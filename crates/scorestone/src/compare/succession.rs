@@ -175,7 +175,7 @@ impl<'a> Sides<'a> {
             entries.trials.iter().map(|trial| trial.attempt).filter(|id| !shared.contains(id)).collect()
         };
         let mut corrections = HashMap::default();
-        for (number, old) in &before.0 {
+        for (number, old) in before.0.iter() {
             let gone = unshared(old);
             let arrived = after.0.get(number).filter(|_| !gone.is_empty()).map(unshared).unwrap_or_default();
             if arrived.is_empty() {

@@ -40,7 +40,7 @@ fn in_last_run(book: &Scorebook, results: &[Results], versions: &[usize]) -> Res
         let Some(fullest) = results[index].0.values().max_by_key(|entries| entries.trials.len()) else {
             return Ok(None);
         };
-        samples.0.entry(number).or_default().trials.extend(&fullest.trials);
+        samples.edit().entry(number).or_default().trials.extend(&fullest.trials);
     }
     let label = book.log()?.into_iter().next().and_then(|entry| entry.label);
     let runs = runs::in_order(book, &samples, label.as_ref())?;

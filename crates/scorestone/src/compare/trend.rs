@@ -170,7 +170,7 @@ impl Line {
             let mut expected: BTreeSet<u32> = before.placed().map(|(number, _)| number).collect();
             for (label, mut results) in runs::split(moment.book, step.own, moment.label)? {
                 for &number in &expected {
-                    results.0.entry(number).or_insert(Entries { trials: Vec::new(), missing: 1 });
+                    results.edit().entry(number).or_insert(Entries { trials: Vec::new(), missing: 1 });
                 }
                 expected.extend(results.0.keys());
                 self.add_run(results, label, moment);
@@ -194,7 +194,7 @@ impl Line {
             if gone.is_empty() || !run.results.attempts().any(|id| gone.contains(&id)) {
                 return true;
             }
-            run.results.0.retain(|_, entries| {
+            run.results.edit().retain(|_, entries| {
                 for trial in entries.trials.extract_if(.., |trial| gone.contains(&trial.attempt)) {
                     self.withdrawn.insert(trial.attempt, run.start.clone());
                 }
@@ -239,7 +239,7 @@ impl Line {
                     self.runs.len() - 1
                 }
             };
-            self.runs[place].results.0.entry(number).or_default().trials.push(*trial);
+            self.runs[place].results.edit().entry(number).or_default().trials.push(*trial);
         }
     }
 
@@ -252,7 +252,7 @@ impl Line {
         let mut latest = None;
         for run in self.runs.iter_mut().filter(|_| !successors.is_empty()) {
             let mut is_touched = false;
-            for trial in run.results.0.values_mut().flat_map(|entries| &mut entries.trials) {
+            for trial in run.results.edit().values_mut().flat_map(|entries| &mut entries.trials) {
                 if let Some(successor) = successors.get(&trial.attempt) {
                     *trial = *successor;
                     is_touched = true;
@@ -298,12 +298,12 @@ impl Line {
 /// The `latest` run without the Attempts that are no longer `held`, and with the `own` ones of `after`.
 fn amended(latest: &Results, own: &Results, after: &Results, held: &HashSet<AttemptId>) -> Results {
     let mut results = latest.clone();
-    for (number, entries) in &own.0 {
-        let amended = results.0.entry(*number).or_default();
+    for (number, entries) in own.0.iter() {
+        let amended = results.edit().entry(*number).or_default();
         amended.trials.extend(&entries.trials);
         amended.missing = after.0[number].missing;
     }
-    results.0.retain(|number, entries| {
+    results.edit().retain(|number, entries| {
         entries.trials.retain(|trial| held.contains(&trial.attempt));
         entries.len() > 0 && after.0.contains_key(number)
     });

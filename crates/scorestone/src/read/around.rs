@@ -7,9 +7,9 @@ use super::{LabelledVersion, Scorebook};
 use crate::limits::Caps;
 use crate::notes::Notes;
 use crate::record::Facts;
-use crate::{AttemptId, ContentId, Damage, Name, Result};
+use crate::{AttemptId, ContentId, Damage, Name, Result, parallel};
 
-const HEADERS_AT_ONCE: usize = 4096;
+const HEADERS_AT_ONCE: usize = 256;
 
 impl Scorebook {
     /// For each candidate, the Scorecards that hold its entries.
@@ -30,15 +30,14 @@ impl Scorebook {
 
     /// The series of some of its Attempts, by their headers. These are not verified, so they only say where to look.
     pub(crate) fn stated_series(&self, ids: &[AttemptId]) -> Result<Vec<i64>> {
-        let mut series = Vec::with_capacity(ids.len());
-        for ids in ids.chunks(HEADERS_AT_ONCE) {
+        let series = parallel::map(ids.chunks(HEADERS_AT_ONCE).collect(), |ids| {
             let headers = self
                 .room
                 .with_attempts(&self.at_ceilings(), |reader| reader.rows.attempt_headers(ids).map(Some))?;
             let stated = headers.into_iter().flatten().flatten();
-            series.extend(stated.map(|header| header.row.provenance.position.series));
-        }
-        Ok(series)
+            Ok(stated.map(|header| header.row.provenance.position.series).collect::<Vec<_>>())
+        })?;
+        Ok(series.concat())
     }
 
     /// The versions of its experiment up to itself, newest first. There are none if no experiment has it.

@@ -314,10 +314,10 @@ impl OpenBook {
             self.environments.fit(&self.list, &tile, card)?;
             return Ok(Some((tile, card.clone())));
         }
-        let read = self.next(reader)?.map(|(tile, card)| (tile, Arc::new(card)));
-        if let (Some(kept), Some((tile, card))) = (kept, &read) {
-            kept.insert(tile.scorecard, card.clone());
-        }
-        Ok(read)
+        let Some((tile, mut card)) = self.next(reader)? else { return Ok(None) };
+        let Some(kept) = kept else { return Ok(Some((tile, card.into()))) };
+        card.record.shrink_to_fit();
+        let card = kept.entry(tile.scorecard).or_insert(card.into()).clone();
+        Ok(Some((tile, card)))
     }
 }

@@ -50,6 +50,13 @@ impl Scorecard {
         self.entries.iter().filter_map(Entry::scored)
     }
 
+    /// Gives back the room that its lists took while they grew.
+    pub(crate) fn shrink_to_fit(&mut self) {
+        self.entries.shrink_to_fit();
+        self.environments.shrink_to_fit();
+        self.environments.iter_mut().for_each(|column| column.definitions.shrink_to_fit());
+    }
+
     /// The environment of a valid entry, as its Attempt names it.
     pub(crate) fn environment_of(&self, entry: &Entry) -> Environment {
         let column = &self.environments[entry.environment as usize];
