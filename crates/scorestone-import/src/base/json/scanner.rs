@@ -29,10 +29,11 @@ pub(crate) fn open_text(path: &Path) -> Result<Box<dyn BufRead>, Unreadable> {
 
 /// A JSON file that is one result, or a part of one, in compact form. It is not yet known to be well formed.
 pub(crate) fn read_file(path: &Path) -> Result<Vec<u8>, Unreadable> {
-    if path.metadata()?.len() > MAX_RESULT_BYTES as u64 {
+    let size = path.metadata()?.len();
+    if size > MAX_RESULT_BYTES as u64 {
         return Err(too_large());
     }
-    let mut bytes = Vec::new();
+    let mut bytes = Vec::with_capacity(size as usize);
     open_text(path)?.take(MAX_RESULT_BYTES as u64).read_to_end(&mut bytes)?;
     mend_surrogates(&mut bytes);
     Ok(compact(&bytes))

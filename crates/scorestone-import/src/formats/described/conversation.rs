@@ -42,7 +42,7 @@ fn message(turn: Json<'_>) -> Message {
 /// The sum of the `usage` objects of a model's calls, in OpenAI's shapes or Anthropic's.
 pub(crate) fn tokens<'j>(usages: impl IntoIterator<Item = Json<'j>>) -> Usage {
     let mut sum = Usage::default();
-    for usage in usages.into_iter().map(of_call) {
+    for usage in usages.into_iter().filter(|usage| !usage.is_null()).map(of_call) {
         let add = |sum: &mut Option<u64>, more: Option<u64>| {
             *sum = more.map(|more| more.saturating_add(sum.unwrap_or(0))).or(*sum);
         };

@@ -41,8 +41,9 @@ impl Entry {
 
     /// The size of its files.
     pub(super) fn bytes(&self) -> usize {
-        let logs =
-            ["report.json", "patch.diff", "test_output.txt"].into_iter().filter_map(|name| self.log(name));
+        let logs = self.files.logs.iter();
+        let logs = logs
+            .flat_map(|logs| ["report.json", "patch.diff", "test_output.txt"].map(|name| logs.join(name)));
         let files = logs.chain(self.files.trajectory.clone()).filter_map(|file| file.metadata().ok());
         files.map(|file| file.len() as usize).sum::<usize>() + self.patch.as_ref().map_or(0, String::len)
     }
