@@ -1,5 +1,6 @@
 """Imports of each described format, beside a JSON Lines table with as many results in as many bytes."""
 
+import itertools
 import json
 import random
 import resource
@@ -9,7 +10,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from timing import SCORESTONE, duration, print_header, print_row
+from timing import ROOT, SCORESTONE, duration, print_header, print_row
 
 Json = dict[str, Any]
 
@@ -18,6 +19,7 @@ WORDS = ["".join(DICE.choices("etaoinshrdlu", k=DICE.randint(2, 9))) for _ in ra
 RESULTS = 10_000
 TURNS = 8
 TURN_BYTES = 500
+REAL_SUBMISSION = ROOT.parent / "shared/formats/swe-bench/in"
 
 
 def text(size: int) -> str:
@@ -54,6 +56,17 @@ def swe_bench(folder: Path, count: int) -> None:
         # Real trajectories are longer than any other format's results.
         messages = [message for _ in range(10) for message in talk()]
         write(folder / "trajs" / name / f"{name}.traj.json", {"info": info, "messages": messages})
+
+
+def swe_bench_real(folder: Path, count: int) -> None:
+    """Copies of real instances. Each copy's messages are numbered, so that none is stored only once."""
+    names = sorted(entry.name for entry in (REAL_SUBMISSION / "trajs").iterdir())
+    for n, name in zip(range(count), itertools.cycle(names)):
+        for file in REAL_SUBMISSION.glob(f"*/{name}/*"):
+            copy = folder / str(file.relative_to(REAL_SUBMISSION)).replace(name, f"{name}{n:04}")
+            copy.parent.mkdir(parents=True, exist_ok=True)
+            content = file.read_text().replace(name, f"{name}{n:04}")
+            copy.write_text(content.replace('"content": "', f'"content": "{n} '))
 
 
 def terminal_bench(folder: Path, count: int) -> None:
@@ -150,6 +163,7 @@ def cpu_ms(source: Path) -> float:
 
 def run() -> None:
     writers: list[Callable[[Path, int], None]] = [
+        *([swe_bench_real] if REAL_SUBMISSION.exists() else []),
         swe_bench,
         terminal_bench,
         tau,
@@ -161,7 +175,7 @@ def run() -> None:
     ]
     print_header("Format", "Results", "MB", "CPU time", "As JSON Lines", "Ratio")
     for writer in writers:
-        count = RESULTS // 10 if writer is swe_bench else RESULTS
+        count = RESULTS // 10 if writer in (swe_bench, swe_bench_real) else RESULTS
         with tempfile.TemporaryDirectory() as scratch:
             folder, table = Path(scratch, "results"), Path(scratch, "table.jsonl")
             folder.mkdir()
