@@ -77,17 +77,19 @@ impl Results {
         let stays = |number: u32| fates.get(&number).is_none_or(|fate| *fate == Some(number));
         let is_in_place =
             |(number, trial): (u32, &Trial)| found.get(&trial.attempt).is_none_or(|now| *now == number);
+        // Editing would copy results that are shared.
         if self.0.keys().all(|&number| stays(number)) && self.placed().all(is_in_place) {
             return;
         }
-        for (number, entries) in std::mem::take(self.edit()) {
+        let regrouped = self.edit();
+        for (number, entries) in std::mem::take(regrouped) {
             let fate = fates.get(&number).copied().unwrap_or(Some(number));
             if let Some(heir) = fate.filter(|_| entries.missing > 0) {
-                self.edit().entry(heir).or_default().missing += entries.missing;
+                regrouped.entry(heir).or_default().missing += entries.missing;
             }
             for trial in entries.trials {
                 let heir = found.get(&trial.attempt).copied().or(fate).unwrap_or(number);
-                self.edit().entry(heir).or_default().trials.push(trial);
+                regrouped.entry(heir).or_default().trials.push(trial);
             }
         }
     }
