@@ -84,3 +84,18 @@ fn damaged_json_is_read_or_refused_as_another_parser_would() {
         crate::conformance::assert_json_is_read_alike(&text);
     }
 }
+
+#[test]
+fn a_string_keeps_its_byte_order_mark_and_replaces_what_is_not_utf8() {
+    let cases: [(&[u8], &str); 5] = [
+        (b"\"\xef\xbb\xbfcaf\xc3\xa9\"", "\u{feff}café"),
+        (b"\"caf\xe9 noir\"", "caf\u{fffd} noir"),
+        (b"\"cut \xf0\x9f\x98\"", "cut \u{fffd}"),
+        (b"\"\xff\xfea\"", "\u{fffd}\u{fffd}a"),
+        (b"\"\xed\xa0\x80\"", "\u{fffd}\u{fffd}\u{fffd}"),
+    ];
+    for (json, text) in cases {
+        assert_eq!(Json::parse(json).unwrap().text(), text);
+        assert_eq!(String::from_utf8_lossy(&json[1..json.len() - 1]), text);
+    }
+}

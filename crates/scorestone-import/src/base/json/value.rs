@@ -153,8 +153,8 @@ impl<'a> Json<'a> {
     pub(crate) fn string(self) -> Option<Cow<'a, str>> {
         let inner = self.0.strip_prefix(b"\"")?.strip_suffix(b"\"")?;
         if memchr::memchr(b'\\', inner).is_none() {
-            // The strict check is several times faster than the lossy one.
-            return Some(str::from_utf8(inner).map_or_else(|_| String::from_utf8_lossy(inner), Cow::from));
+            // `String::from_utf8_lossy` gives the same text, but is slow on text that is valid.
+            return Some(encoding_rs::UTF_8.decode_without_bom_handling(inner).0);
         }
         let decode = |bytes: &[u8]| parser(bytes).next_str().ok().map(|text| text.to_owned().into());
         decode(self.0).or_else(|| decode(String::from_utf8_lossy(self.0).as_bytes()))
