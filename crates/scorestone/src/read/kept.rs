@@ -58,6 +58,20 @@ impl Scorebook {
         Self::read_keeping(&self.room, reference, self.access, cards)
     }
 
+    /// Reads its Scorecards again and keeps them, if [`Room::scorebook_kept`] would.
+    pub(crate) fn keep(&mut self) -> Result<()> {
+        let again = Reference::from(self.version);
+        if self.room.may_keep(&again, &self.access)? {
+            let book = Self::read_keeping(&self.room, &again, self.access, Some(Default::default()))?;
+            self.cards = book.ok_or(Damage::RecordMissing)?.cards;
+        }
+        Ok(())
+    }
+
+    pub(crate) fn let_go(&mut self) {
+        self.cards = None;
+    }
+
     /// The same book with all its Scorecards in memory, however many they are.
     pub fn kept(&self) -> Result<Self> {
         let cards = self.room.with_scorecards(&self.access, |reader| {

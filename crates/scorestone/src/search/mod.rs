@@ -42,4 +42,4 @@ pub use self::coverage::{Coverage, Outcomes};
 pub use self::error::SearchError;
 pub use self::hit::{Hit, Line, Passage, Place, Wanted};
 pub use self::query::{MAX_CONTEXT, Part, Query};
-pub use self::run::Search;
+pub use self::run::{Search, Searching};

@@ -1,5 +1,6 @@
 //! Searching a selection on all cores, and handing over the hits in the board's order.
 
+use std::ops::ControlFlow;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
@@ -15,6 +16,7 @@ use super::pattern::Pattern;
 use super::query::{MAX_CONTEXT, Query};
 use crate::read::Batch;
 use crate::record::{Attempt, Scored};
+use crate::selection::{self, Stretch, Sweep};
 use crate::{Error, Scorebook, Selection};
 
 const ATTEMPTS_AT_ONCE: usize = 64;
@@ -48,13 +50,107 @@ impl Search {
         selection: &Selection,
         visit: impl FnMut(Hit<'_>) -> Result<Wanted, E>,
     ) -> Result<Coverage, E> {
-        let wanted = if self.query.limit == Some(0) { Wanted::Counts } else { Wanted::Hits };
-        Running::new(self, selection.book(), wanted).over(selection, visit)
+        self.start(selection).finish(visit)
     }
 
     /// The coverage alone.
     pub fn count(&self, selection: &Selection) -> Result<Coverage, SearchError> {
-        Running::new(self, selection.book(), Wanted::Counts).over(selection, |_| Ok(Wanted::Counts))
+        Searching { wants_hits: false.into(), ..self.start(selection) }.finish(|_| Ok(Wanted::Counts))
+    }
+
+    /// The same search as [`run`](Self::run), to be done a stretch at a time. It reads nothing yet.
+    pub fn start(&self, selection: &Selection) -> Searching {
+        Searching {
+            search: self.clone(),
+            selection: selection.clone(),
+            sweep: Sweep::new(selection),
+            roles_seen: self.query.roles.iter().map(|_| false.into()).collect(),
+            wants_hits: (self.query.limit != Some(0)).into(),
+            hits: 0,
+            coverage: Coverage::default(),
+        }
+    }
+}
+
+/// A search that is not finished. While it waits for its next stretch, it keeps one Scorecard at most.
+#[derive(Debug)]
+pub struct Searching {
+    search: Search,
+    selection: Selection,
+    sweep: Sweep,
+    roles_seen: Vec<AtomicBool>,
+    wants_hits: AtomicBool,
+    /// How many have been visited.
+    hits: u64,
+    coverage: Coverage,
+}
+
+impl Searching {
+    /// Searches the next stretch, and visits its hits. After the last, it gives the coverage of the whole.
+    pub fn advance<E: From<Error> + From<SearchError>>(
+        mut self,
+        stretch: &mut Stretch,
+        mut visit: impl FnMut(Hit<'_>) -> Result<Wanted, E>,
+    ) -> Result<ControlFlow<Coverage, Self>, E> {
+        let Self { search, selection, sweep, roles_seen, wants_hits, hits, coverage } = &mut self;
+        let pattern = search.pattern.clone();
+        let running = Running {
+            query: &search.query,
+            book: selection.book(),
+            matchers: Pool::new(Box::new(move || Matcher::new(pattern.clone()))),
+            roles_seen,
+            wants_hits,
+        };
+        let work = |batch: Batch| running.batch(&batch).map(|searched| (batch, searched));
+        sweep.advance(
+            (selection, ATTEMPTS_AT_ONCE),
+            stretch,
+            work,
+            |(batch, searched)| -> Result<(), E> {
+                running.book.room().check_interrupt()?;
+                let cells = batch.cells().filter_map(|cell| Some((cell, cell.attempt?)));
+                for ((cell, scored), searched) in cells.zip(searched) {
+                    coverage.add(searched.finding, scored.outcome);
+                    let mut failure = None;
+                    running.hand_over(scored, searched.hits, &mut |place, passage| {
+                        let visited =
+                            visit(Hit { attempt: scored.id, cell, place: &place, passage: &passage });
+                        *hits += 1;
+                        let wants_more =
+                            matches!(visited, Ok(Wanted::Hits)) && running.query.limit != Some(*hits);
+                        running.wants_hits.store(wants_more, Ordering::Relaxed);
+                        failure = visited.err();
+                        running.wanted()
+                    })?;
+                    failure.map_or(Ok(()), Err)?;
+                }
+                Ok(())
+            },
+        )?;
+        if sweep.is_done() {
+            running.check_roles(coverage)?;
+            return Ok(ControlFlow::Break(self.coverage));
+        }
+        self.selection.let_go();
+        Ok(ControlFlow::Continue(self))
+    }
+
+    /// How far it has got.
+    pub fn progress(&self) -> selection::Progress {
+        self.sweep.progress()
+    }
+
+    /// The coverage of only the Attempts that it has read so far.
+    pub fn so_far(&self) -> &Coverage {
+        &self.coverage
+    }
+
+    fn finish<E: From<Error> + From<SearchError>>(
+        self,
+        visit: impl FnMut(Hit<'_>) -> Result<Wanted, E>,
+    ) -> Result<Coverage, E> {
+        let whole = self.advance(&mut Stretch::endless(), visit)?;
+        Ok(whole.break_value().expect("an endless stretch has no pause"))
     }
 }
 
@@ -62,8 +158,8 @@ struct Running<'a> {
     query: &'a Query,
     book: &'a Scorebook,
     matchers: Pool<Matcher, Box<dyn Fn() -> Matcher + Send + Sync>>,
-    roles_seen: Vec<AtomicBool>,
-    wants_hits: AtomicBool,
+    roles_seen: &'a [AtomicBool],
+    wants_hits: &'a AtomicBool,
 }
 
 /// What a worker found in one Attempt.
@@ -73,50 +169,9 @@ struct Searched {
     hits: Option<Vec<(Place, Passage)>>,
 }
 
-impl<'a> Running<'a> {
-    fn new(search: &'a Search, book: &'a Scorebook, wanted: Wanted) -> Self {
-        let pattern = search.pattern.clone();
-        Self {
-            query: &search.query,
-            book,
-            matchers: Pool::new(Box::new(move || Matcher::new(pattern.clone()))),
-            roles_seen: search.query.roles.iter().map(|_| false.into()).collect(),
-            wants_hits: (wanted == Wanted::Hits).into(),
-        }
-    }
-
+impl Running<'_> {
     fn wanted(&self) -> Wanted {
         if self.wants_hits.load(Ordering::Relaxed) { Wanted::Hits } else { Wanted::Counts }
-    }
-
-    fn over<E: From<Error> + From<SearchError>>(
-        &self,
-        selection: &Selection,
-        mut visit: impl FnMut(Hit<'_>) -> Result<Wanted, E>,
-    ) -> Result<Coverage, E> {
-        let mut coverage = Coverage::default();
-        let mut hits = 0;
-        let work = |batch: Batch| self.batch(&batch).map(|searched| (batch, searched));
-        selection.map_batches(ATTEMPTS_AT_ONCE, work, |(batch, searched)| -> Result<(), E> {
-            self.book.room().check_interrupt()?;
-            let cells = batch.cells().filter_map(|cell| Some((cell, cell.attempt?)));
-            for ((cell, scored), searched) in cells.zip(searched) {
-                coverage.add(searched.finding, scored.outcome);
-                let mut failure = None;
-                self.hand_over(scored, searched.hits, &mut |place, passage| {
-                    let visited = visit(Hit { attempt: scored.id, cell, place: &place, passage: &passage });
-                    hits += 1;
-                    let wants_more = matches!(visited, Ok(Wanted::Hits)) && self.query.limit != Some(hits);
-                    self.wants_hits.store(wants_more, Ordering::Relaxed);
-                    failure = visited.err();
-                    self.wanted()
-                })?;
-                failure.map_or(Ok(()), Err)?;
-            }
-            Ok(())
-        })?;
-        self.check_roles(&coverage)?;
-        Ok(coverage)
     }
 
     fn batch(&self, batch: &Batch) -> Result<Vec<Searched>, SearchError> {
@@ -191,7 +246,7 @@ impl<'a> Running<'a> {
             room: self.book.room(),
             query: self.query,
             matcher,
-            roles_seen: &self.roles_seen,
+            roles_seen: self.roles_seen,
             emit,
             progress: Progress { wanted: self.wanted(), has_match: false },
             finding: Finding::default(),
@@ -201,7 +256,7 @@ impl<'a> Running<'a> {
 
     /// A misspelt role would look like a search that found nothing.
     fn check_roles(&self, coverage: &Coverage) -> Result<(), SearchError> {
-        for (role, is_seen) in self.query.roles.iter().zip(&self.roles_seen) {
+        for (role, is_seen) in self.query.roles.iter().zip(self.roles_seen) {
             if !is_seen.load(Ordering::Relaxed)
                 && !USUAL_ROLES.contains(&role.as_str())
                 && coverage.withheld == 0

@@ -29,7 +29,15 @@ impl Describer {
         for row in &book.summary().candidates {
             models[row.index] = stated(row.spend.by_model.iter().map(|(model, _)| model));
         }
-        Ok(Self { book: book.clone(), annotations: Annotations::read(book)?, models })
+        let annotations = Annotations::read(book)?;
+        let mut book = book.clone();
+        book.let_go();
+        Ok(Self { book, annotations, models })
+    }
+
+    /// The board, which keeps no Scorecard.
+    pub(super) fn book(&self) -> &Scorebook {
+        &self.book
     }
 
     /// Visits the entries of a batch of that board, on one snapshot and with one Attempt in memory at a time.

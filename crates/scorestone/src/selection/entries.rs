@@ -7,9 +7,7 @@ use itertools::Itertools;
 
 use super::ids::sorted_attempts;
 use super::key::Attribute;
-use super::sieve::{Sieve, Sifted};
-use super::values::{ATTEMPTS_AT_ONCE, Unanswered, check_known};
-use super::{Condition, Describer, Filter, Key, Names, SelectError, Sought, absent_attempt, find_id};
+use super::{Filter, Names, SelectError, Sought, absent_attempt, find_id};
 use crate::read::{Batch, Chosen};
 use crate::{AttemptId, Cell, Error, IdPrefix, Scorebook, parallel};
 
@@ -27,9 +25,8 @@ pub struct Selection {
 }
 
 impl Selection {
-    /// Refuses a name, an id or a key that the board lacks, since no entries would look like an answer. It also
-    /// refuses where withheld evidence leaves open whether an entry belongs.
-    pub fn new(book: &Scorebook, filter: &Filter) -> Result<Self, SelectError> {
+    /// The entries that the filter's names, ids and outcomes admit, whatever its other conditions.
+    pub(super) fn named(book: &Scorebook, filter: &Filter) -> Result<Self, SelectError> {
         let named = |listed: &[String], attribute| -> Vec<String> {
             let stated = filter.conditions.iter().filter_map(|condition| condition.name_of(attribute));
             listed.iter().cloned().chain(stated.map(String::from)).collect()
@@ -56,14 +53,12 @@ impl Selection {
             };
             selection.attempts = Some(filter.attempts.iter().map(find).collect::<Result<_, _>>()?);
         }
-        let is_a_name = |condition: &Condition| {
-            condition.name_of(Attribute::Candidate).or(condition.name_of(Attribute::Environment)).is_some()
-        };
-        let sieve = Sieve::new(filter.conditions.iter().filter(|condition| !is_a_name(condition)));
-        if sieve.keys().len() > 0 {
-            selection.chosen = Some(selection.sift(&sieve)?.into());
-        }
         Ok(selection)
+    }
+
+    /// Those of them that also meet the conditions.
+    pub(super) fn only(self, chosen: Chosen) -> Self {
+        Self { chosen: Some(chosen.into()), ..self }
     }
 
     /// Every entry of the board.
@@ -81,6 +76,23 @@ impl Selection {
     /// The board.
     pub fn book(&self) -> &Scorebook {
         &self.book
+    }
+
+    /// The same entries of a board that keeps its Scorecards, as [`Room::scorebook_kept`] does. It reads them.
+    ///
+    /// [`Room::scorebook_kept`]: crate::Room::scorebook_kept
+    pub fn kept(mut self) -> Result<Self, Error> {
+        self.book.keep()?;
+        Ok(self)
+    }
+
+    /// Frees the Scorecards that its board keeps. They are then read again as they are needed.
+    pub(crate) fn let_go(&mut self) {
+        self.book.let_go();
+    }
+
+    pub(super) fn filter(&self) -> &Filter {
+        &self.filter
     }
 
     /// Visits the entries, as [`Scorebook::for_each_cell`] does.
@@ -102,7 +114,7 @@ impl Selection {
     /// The entries in the same order, in batches of about `size`. Each Scorecard is read as its turn comes.
     pub fn batches(&self, size: usize) -> impl Iterator<Item = Result<Batch, Error>> + Send + Sync + use<> {
         let this = self.clone();
-        let whole = self.tiles().into_iter().map(move |tile| Ok(this.narrow(this.book.batch(tile)?)));
+        let whole = self.tiles().into_iter().map(move |tile| this.batch(tile));
         whole.map_ok(move |batch: Batch| batch.split(size)).flatten_ok()
     }
 
@@ -122,11 +134,7 @@ impl Selection {
         work: impl Fn(Batch) -> Result<T, W> + Sync,
         visit: impl FnMut(T) -> Result<(), E>,
     ) -> Result<(), E> {
-        parallel::in_order(
-            self.tiles().into_iter().map(Ok),
-            |tile| work(self.narrow(self.book.batch(tile)?)),
-            visit,
-        )
+        parallel::in_order(self.tiles().into_iter().map(Ok), |tile| work(self.batch(tile)?), visit)
     }
 
     /// The Attempts among them, in the board's order.
@@ -141,7 +149,12 @@ impl Selection {
         Ok(ids)
     }
 
-    fn tiles(&self) -> Vec<usize> {
+    /// Reads the entries that one Scorecard has of it.
+    pub(super) fn batch(&self, tile: usize) -> Result<Batch, Error> {
+        Ok(self.narrow(self.book.batch(tile)?))
+    }
+
+    pub(super) fn tiles(&self) -> Vec<usize> {
         let mut tiles =
             self.book.tiles_of(|row| self.candidates.as_ref().is_none_or(|rows| rows.contains(&row)));
         tiles.retain(|&tile| self.chosen.as_ref().is_none_or(|chosen| !chosen[tile].is_empty()));
@@ -167,38 +180,5 @@ impl Selection {
             && self.environments.as_ref().is_none_or(|places| places.contains(&cell.environment_index))
             && self.attempts.as_ref().is_none_or(is_named)
             && self.filter.admits_outcome(cell)
-    }
-
-    /// Works on batches in the way that suits these keys.
-    pub(super) fn map_for<'k, T: Send>(
-        &self,
-        mut keys: impl Iterator<Item = &'k Key>,
-        work: impl Fn(Batch) -> Result<T, SelectError> + Sync,
-        visit: impl FnMut(T) -> Result<(), SelectError>,
-    ) -> Result<(), SelectError> {
-        if keys.all(Key::is_in_scorecards) {
-            self.map_scorecards(work, visit)
-        } else {
-            self.map_batches(ATTEMPTS_AT_ONCE, work, visit)
-        }
-    }
-
-    fn sift(&self, sieve: &Sieve<'_>) -> Result<Chosen, SelectError> {
-        let describer = Describer::new(&self.book)?;
-        let mut chosen = vec![Vec::new(); self.book.tile_count()];
-        let mut is_seen = vec![false; sieve.keys().len()];
-        let mut unanswered = Unanswered::default();
-        let add = |sifted: Sifted| {
-            chosen[sifted.tile].extend(sifted.places);
-            is_seen.iter_mut().zip(sifted.is_seen).for_each(|(all, here)| *all |= here);
-            unanswered.merge(sifted.unanswered);
-            Ok(())
-        };
-        self.map_for(sieve.keys(), |batch| sieve.sift(&batch, &describer), add)?;
-        unanswered.check()?;
-        for (key, _) in sieve.keys().zip(is_seen).filter(|(_, is_seen)| !is_seen) {
-            check_known(&self.book, &describer, key)?;
-        }
-        Ok(chosen)
     }
 }

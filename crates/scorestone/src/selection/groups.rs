@@ -1,12 +1,15 @@
 //! A leaderboard for each value of a key.
 
 use std::collections::BTreeMap;
+use std::ops::ControlFlow;
 
 use itertools::Itertools;
 use serde::Serialize;
 
+use super::census::KeyCheck;
 use super::condition::{members, number, text_of};
-use super::values::{Answer, Unanswered, check_known, fill_gaps};
+use super::sweep::{Progress, Stretch, Sweep};
+use super::values::{Answer, Unanswered, fill_gaps};
 use super::{Describer, Key, SelectError, Selection};
 use crate::read::Batch;
 use crate::summary::{Occupancy, SubsetSum, Summary};
@@ -44,28 +47,66 @@ pub struct Group {
 impl Scorebook {
     /// The leaderboard of each value that the entries have under `key`.
     pub fn groups(&self, key: &Key) -> Result<Groups, SelectError> {
-        let describer = Describer::new(self)?;
-        let mut grouping = Grouping::new(self.summary());
-        let ask = |batch: Batch| Ok((answers(&batch, &describer, key)?, batch));
-        let add = |(answers, batch): (Vec<_>, Batch)| grouping.add(key, &batch, &answers);
-        Selection::all(self).map_for([key].into_iter(), ask, add)?;
+        let whole = Grouping::start(self, key, &mut Stretch::endless())?;
+        Ok(whole.break_value().expect("an endless stretch has no pause"))
+    }
+}
 
-        let Grouping { sums, occupancy, unanswered, overlap } = grouping;
-        unanswered.check()?;
-        if sums.keys().all(Option::is_none) {
-            check_known(self, &describer, key)?;
-        }
-        let group = |(value, sum): (Option<String>, SubsetSum)| {
-            let condition = format!("{key}={}", value.as_deref().unwrap_or_default());
-            Group { summary: sum.finish(self.summary(), &occupancy, vec![condition]), value }
+/// [`Groups`] in the making. While it waits for its next stretch, it keeps one Scorecard at most.
+pub struct Grouping {
+    board: Selection,
+    key: Key,
+    describer: Describer,
+    sweep: Sweep,
+    sums: Sums,
+    check: Option<KeyCheck>,
+}
+
+impl Grouping {
+    /// Does the first stretch of what [`Scorebook::groups`] does.
+    pub fn start(
+        book: &Scorebook,
+        key: &Key,
+        stretch: &mut Stretch,
+    ) -> Result<ControlFlow<Groups, Self>, SelectError> {
+        let board = Selection::all(book);
+        let this = Self {
+            key: key.clone(),
+            describer: Describer::new(book)?,
+            sweep: Sweep::new(&board),
+            board,
+            sums: Sums::new(book.summary()),
+            check: None,
         };
-        let mut groups: Vec<Group> = sums.into_iter().map(group).collect();
-        let as_number = |group: &Group| group.value.as_deref().and_then(number).unwrap_or(f64::INFINITY);
-        groups.sort_by(|left, right| {
-            (left.value.is_none().cmp(&right.value.is_none()))
-                .then(as_number(left).total_cmp(&as_number(right)))
-        });
-        Ok(Groups { whole: self.summary().clone(), by: key.to_string(), overlap, groups })
+        this.advance(stretch)
+    }
+
+    /// Does the next one.
+    pub fn advance(mut self, stretch: &mut Stretch) -> Result<ControlFlow<Groups, Self>, SelectError> {
+        if self.sum(stretch)? {
+            return Ok(ControlFlow::Break(self.sums.finish(self.board.book().summary(), &self.key)));
+        }
+        self.board.let_go();
+        Ok(ControlFlow::Continue(self))
+    }
+
+    /// How far it has got.
+    pub fn progress(&self) -> Progress {
+        self.check.as_ref().map_or_else(|| self.sweep.progress(), KeyCheck::progress)
+    }
+
+    /// Says whether it has finished.
+    fn sum(&mut self, stretch: &mut Stretch) -> Result<bool, SelectError> {
+        let Self { board, key, describer, sweep, sums, check } = self;
+        let ask = |batch: Batch| Ok((answers(&batch, describer, key)?, batch));
+        let add = |(answers, batch): (Vec<_>, Batch)| sums.add(key, &batch, &answers);
+        sweep.advance_for((board, [&*key].into_iter()), stretch, ask, add)?;
+        if !sweep.is_done() {
+            return Ok(false);
+        }
+        sums.unanswered.check()?;
+        let unseen = sums.by_value.keys().all(Option::is_none).then_some(&*key);
+        check.get_or_insert_with(|| KeyCheck::new(describer, unseen.into_iter())).advance(describer, stretch)
     }
 }
 
@@ -76,17 +117,17 @@ fn answers(batch: &Batch, describer: &Describer, key: &Key) -> Result<Vec<Option
     Ok(answers)
 }
 
-struct Grouping {
-    sums: BTreeMap<Option<String>, SubsetSum>,
+struct Sums {
+    by_value: BTreeMap<Option<String>, SubsetSum>,
     occupancy: Occupancy,
     unanswered: Unanswered,
     overlap: bool,
 }
 
-impl Grouping {
+impl Sums {
     fn new(board: &Summary) -> Self {
         let occupancy = Occupancy::new(board);
-        Self { sums: BTreeMap::new(), occupancy, unanswered: Unanswered::default(), overlap: false }
+        Self { by_value: BTreeMap::new(), occupancy, unanswered: Unanswered::default(), overlap: false }
     }
 
     fn add(&mut self, key: &Key, batch: &Batch, answers: &[Option<Answer>]) -> Result<(), SelectError> {
@@ -110,11 +151,28 @@ impl Grouping {
                 }
                 values.into_iter().for_each(|value| by_value.entry(Some(value)).or_default().push(*cell));
             }
-            by_value.into_iter().for_each(|(value, cells)| self.sums.entry(value).or_default().add(&cells));
-            if self.sums.len() > MAX_GROUPS {
+            by_value
+                .into_iter()
+                .for_each(|(value, cells)| self.by_value.entry(value).or_default().add(&cells));
+            if self.by_value.len() > MAX_GROUPS {
                 return Err(SelectError::TooManyGroups { key: key.to_string(), most: MAX_GROUPS });
             }
         }
         Ok(())
+    }
+
+    fn finish(self, board: &Summary, key: &Key) -> Groups {
+        let Self { by_value, occupancy, overlap, .. } = self;
+        let group = |(value, sum): (Option<String>, SubsetSum)| {
+            let condition = format!("{key}={}", value.as_deref().unwrap_or_default());
+            Group { summary: sum.finish(board, &occupancy, vec![condition]), value }
+        };
+        let mut groups: Vec<Group> = by_value.into_iter().map(group).collect();
+        let as_number = |group: &Group| group.value.as_deref().and_then(number).unwrap_or(f64::INFINITY);
+        groups.sort_by(|left, right| {
+            (left.value.is_none().cmp(&right.value.is_none()))
+                .then(as_number(left).total_cmp(&as_number(right)))
+        });
+        Groups { whole: board.clone(), by: key.to_string(), overlap, groups }
     }
 }

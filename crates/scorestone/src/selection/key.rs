@@ -4,6 +4,9 @@ use std::fmt;
 
 use strum::{Display, EnumString, VariantArray};
 
+use crate::record::Spend;
+use crate::summary::Summary;
+
 /// What every entry can be asked for, in the order of what that costs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Display, EnumString, VariantArray)]
 #[strum(serialize_all = "snake_case")]
@@ -89,8 +92,15 @@ impl Key {
     }
 
     /// Whether it takes no Attempt to answer.
-    pub(super) fn is_in_scorecards(&self) -> bool {
-        matches!(self.0, Meaning::Attribute(attribute) if attribute <= Attribute::ReasoningTokens)
+    pub(super) fn is_in_scorecards(&self, board: &Summary) -> bool {
+        match self.0 {
+            Meaning::Attribute(Attribute::Model) => board
+                .candidates
+                .iter()
+                .all(|row| row.spend.by_model.iter().any(|(model, _)| **model != *Spend::UNSTATED)),
+            Meaning::Attribute(attribute) => attribute <= Attribute::ReasoningTokens,
+            _ => false,
+        }
     }
 
     /// Whether a missing entry, which has no value of its own, shares the one that its pair's Attempts agree on.

@@ -19,6 +19,7 @@
 
 mod absence;
 mod annotations;
+mod census;
 mod condition;
 mod described;
 mod entries;
@@ -30,7 +31,9 @@ mod key;
 mod metadata;
 mod names;
 mod sieve;
+mod sifting;
 mod slice;
+mod sweep;
 #[cfg(test)]
 mod tests;
 mod values;
@@ -42,9 +45,12 @@ pub use self::described::{Described, Describer};
 pub use self::entries::Selection;
 pub use self::error::{Absence, SelectError, Sought};
 pub use self::filter::Filter;
-pub use self::groups::{Group, Groups, MAX_GROUPS};
+pub use self::groups::{Group, Grouping, Groups, MAX_GROUPS};
 pub(crate) use self::ids::find_id;
 pub use self::key::{Family, Key};
 pub use self::metadata::Fields;
 pub(crate) use self::names::{Named, Names};
+pub use self::sifting::Sifting;
+pub(crate) use self::sweep::Sweep;
+pub use self::sweep::{Progress, Stretch};
 pub use crate::read::Batch;

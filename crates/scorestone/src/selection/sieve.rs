@@ -4,8 +4,9 @@ use std::collections::BTreeMap;
 
 use serde_json::Value;
 
+use super::key::Attribute;
 use super::values::{Answer, Unanswered, fill_gaps};
-use super::{Condition, Describer, Key, SelectError};
+use super::{Condition, Describer, Filter, Key, SelectError};
 use crate::Cell;
 use crate::read::Batch;
 
@@ -23,9 +24,13 @@ pub(super) struct Sifted {
 }
 
 impl<'a> Sieve<'a> {
-    pub(super) fn new(conditions: impl IntoIterator<Item = &'a Condition>) -> Self {
+    /// Of the conditions that do more than name a candidate or an environment.
+    pub(super) fn new(filter: &'a Filter) -> Self {
+        let is_a_name = |condition: &Condition| {
+            condition.name_of(Attribute::Candidate).or(condition.name_of(Attribute::Environment)).is_some()
+        };
         let mut by_key: BTreeMap<_, Vec<_>> = BTreeMap::new();
-        for condition in conditions {
+        for condition in filter.conditions.iter().filter(|condition| !is_a_name(condition)) {
             by_key.entry(&condition.key).or_default().push(condition);
         }
         Self(by_key)

@@ -9,16 +9,23 @@ impl Scorebook {
     /// The book of only the entries that `filter` admits. Its summary, and every view of it, is that of a board
     /// that has no others. A filter that admits none is refused.
     pub fn slice(&self, filter: &Filter) -> Result<Self, SelectError> {
+        Selection::new(self, filter)?.slice()
+    }
+}
+
+impl Selection {
+    /// The book of only these entries, as [`Scorebook::slice`] makes it.
+    pub fn slice(&self) -> Result<Scorebook, SelectError> {
+        let (book, filter) = (self.book(), self.filter());
         if filter.is_empty() {
-            return Ok(self.clone());
+            return Ok(book.clone());
         }
-        let selection = Selection::new(self, filter)?;
-        let mut occupancy = Occupancy::new(self.summary());
+        let mut occupancy = Occupancy::new(book.summary());
         let mut sum = SubsetSum::default();
-        let mut chosen = vec![Vec::new(); self.tile_count()];
-        Selection::all(self).map_scorecards(Ok::<Batch, Error>, |whole| {
+        let mut chosen = vec![Vec::new(); book.tile_count()];
+        Selection::all(book).map_scorecards(Ok::<Batch, Error>, |whole| {
             whole.cells().for_each(|cell| occupancy.add(&cell));
-            let batch = selection.narrow(whole);
+            let batch = self.narrow(whole);
             Vec::from_iter(batch.cells()).chunk_by(Cell::is_of_pair).for_each(|pair| sum.add(pair));
             chosen[batch.tile()] = batch.places().collect();
             Ok::<_, Error>(())
@@ -28,7 +35,7 @@ impl Scorebook {
         if rows.is_empty() {
             return Err(SelectError::Empty(filter.in_words()));
         }
-        let summary = sum.finish(self.summary(), &occupancy, filter.in_words());
-        Ok(self.narrowed(chosen, &rows, &columns, summary))
+        let summary = sum.finish(book.summary(), &occupancy, filter.in_words());
+        Ok(book.narrowed(chosen, &rows, &columns, summary))
     }
 }
