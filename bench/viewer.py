@@ -1,18 +1,24 @@
-"""The viewer's time for each kind of page, from the request to the last byte, and its peak memory."""
+"""The viewer's time for each kind of page, from the request to the last byte, and its peak memory.
 
+`python3 bench/viewer.py BINARY` times that binary alone. It builds nothing, and needs none of the peers.
+"""
+
+import argparse
 import html
 import json
 import random
 import re
+import statistics
 import subprocess
+import tempfile
+import time
 import urllib.request
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 
-from timing import ROOT, SCORESTONE, duration, median_ms, print_header, print_row
+from timing import ROOT, SCORESTONE, duration, print_header, print_row
 from workloads import Shape, prose, rows, write_lines
 
 REAL_BOARD = ROOT.parent / "shared/boards/terminal-bench-2.tar.xz"
@@ -34,21 +40,38 @@ class Viewer:
         [first, *_] = re.findall(f'href="({start}[^"#]*)', self.get(address))
         return html.unescape(str(first))
 
+    def stretches(self, address: str) -> list[float]:
+        """The milliseconds of each request that it takes to finish a page."""
+        times, onward = [], [address]
+        while onward:
+            start = time.perf_counter()
+            page = self.get(html.unescape(onward[0]))
+            times.append(1e3 * (time.perf_counter() - start))
+            assert "notice problem" not in page, address
+            onward = re.findall('href="([^"]*)" data-onward', page)
+        return times
+
     def time(self, address: str) -> str:
-        return duration(median_ms(partial(self.get, address), runs=3, seconds=0.3))
+        """The slowest request, and the whole page if it takes several. Each is a median of the runs."""
+        runs: list[list[float]] = []
+        while len(runs) < 3 or sum(map(sum, runs)) < 300:
+            runs.append(self.stretches(address))
+        slowest, whole = (duration(statistics.median(map(fold, runs))) for fold in (max, sum))
+        requests = statistics.median_low(map(len, runs))
+        return slowest if requests == 1 else f"{slowest} ({whole} in {requests} requests)"
 
     def peak(self) -> str:
         [kib] = re.findall(r"VmHWM:\s*(\d+)", Path(f"/proc/{self.pid}/status").read_text())
         return f"{int(kib) / 1024:.0f} MiB"
 
 
-def command(*arguments: str | Path) -> None:
-    subprocess.run([SCORESTONE, *arguments], check=True, capture_output=True)
+def command(binary: Path, *arguments: str | Path) -> None:
+    subprocess.run([binary, *arguments], check=True, capture_output=True)
 
 
 @contextmanager
-def viewing(ledger: Path) -> Iterator[Viewer]:
-    line = [str(SCORESTONE), "view", "--no-open", "--json", "--ledger", str(ledger)]
+def viewing(binary: Path, ledger: Path) -> Iterator[Viewer]:
+    line = [str(binary), "view", "--no-open", "--json", "--ledger", str(ledger)]
     with subprocess.Popen(line, stdout=subprocess.PIPE) as server:
         try:
             assert server.stdout
@@ -61,29 +84,29 @@ def viewing(ledger: Path) -> Iterator[Viewer]:
             server.terminate()
 
 
-def real_board(folder: Path) -> Path:
+def real_board(binary: Path, folder: Path) -> Path:
     ledger = folder / "real.db"
     subprocess.run(["tar", "-xf", REAL_BOARD, "-C", folder], check=True)
     stated = ["--candidate-per-folder", "--benchmark", "terminal-bench"]
-    command("import", folder / "submissions", *stated, "--name", "board", "--ledger", ledger)
+    command(binary, "import", folder / "submissions", *stated, "--name", "board", "--ledger", ledger)
     return ledger
 
 
-def large_board(folder: Path) -> Path:
+def large_board(binary: Path, folder: Path) -> Path:
     ledger = folder / "large.db"
     table = write_lines(folder / "large.jsonl", rows(Shape(120, 500, 5)))
-    command("import", table, "--name", "board", "--ledger", ledger)
+    command(binary, "import", table, "--name", "board", "--ledger", ledger)
     return ledger
 
 
-def board_pages(ledger: Path) -> dict[str, str]:
+def board_pages(binary: Path, ledger: Path) -> dict[str, str]:
     """Of a board with one Assessment, so that it has a Review and two versions."""
     board = "board?of=board"
-    with viewing(ledger) as viewer:
+    with viewing(binary, ledger) as viewer:
         attempt = viewer.link("attempts?of=board", r"attempt\?")
     overrule = ["review", "overrule", "board", attempt[-36:], "--fault", "error", "-m", "to have a Review"]
-    command(*overrule, "--author", "bench", "--ledger", ledger)
-    with viewing(ledger) as viewer:
+    command(binary, *overrule, "--author", "bench", "--ledger", ledger)
+    with viewing(binary, ledger) as viewer:
         disagreements = viewer.link(board, "disagreements")
         pages = {
             "Board": board,
@@ -96,20 +119,21 @@ def board_pages(ledger: Path) -> dict[str, str]:
             "An Attempt": attempt,
             "A disagreement, side by side": viewer.link(disagreements, "step"),
             "The log": "log?of=board",
-        }
-        costs = {name: viewer.time(address) for name, address in pages.items()}
-        costs["Peak memory of those"] = viewer.peak()
-        beyond = {
             "History": "history?of=board",
             "What changed": "change?of=board&old=board~1",
             "What the Assessments moved": "moves?of=board",
+            # These read every Attempt.
+            "A search": "search?of=board&pattern=give+up",
+            "The board, filtered by a check": f"{board}&where=failed_check!%3Dbuilds",
+            "Attempts, filtered by a check": "attempts?of=board&where=failed_check!%3Dbuilds",
+            "Groups, by a check": "groups?of=board&by=failed_check",
         }
-        costs |= {name: viewer.time(address) for name, address in beyond.items()}
-        costs["A search, which reads every Attempt"] = viewer.time("search?of=board&pattern=give+up")
-        return costs | {"Peak memory with those": viewer.peak()}
+        return {name: viewer.time(address) for name, address in pages.items()} | {
+            "Peak memory": viewer.peak()
+        }
 
 
-def transcript_pages(folder: Path, messages: int) -> list[str]:
+def transcript_pages(binary: Path, folder: Path, messages: int) -> list[str]:
     dice = random.Random(0)
     turns = [
         {"role": "assistant", "content": prose(dice, TRANSCRIPT_BYTES // messages)} for _ in range(messages)
@@ -117,18 +141,20 @@ def transcript_pages(folder: Path, messages: int) -> list[str]:
     row = {"candidate": "agent", "task": "task", "passed": True, "messages": turns}
     ledger = folder / f"transcript-{messages}.db"
     table = write_lines(folder / "transcript.jsonl", [row])
-    command("import", table, "--name", "board", "--ledger", ledger)
-    with viewing(ledger) as viewer:
+    command(binary, "import", table, "--name", "board", "--ledger", ledger)
+    with viewing(binary, ledger) as viewer:
         attempt = viewer.link("attempts?of=board", r"attempt\?")
         return [viewer.time(attempt), viewer.time(f"{attempt}&message={min(messages, 4096)}"), viewer.peak()]
 
 
-def run(scratch: Path, only: str) -> None:
-    boards: dict[str, Callable[[Path], Path]] = (
+def run(scratch: Path, only: str, binary: Path = SCORESTONE) -> None:
+    boards: dict[str, Callable[[Path, Path], Path]] = (
         {"Terminal-Bench 2": real_board} if REAL_BOARD.exists() else {}
     )
     boards["120 x 500 x 5"] = large_board
-    costs = {name: board_pages(make(scratch)) for name, make in boards.items() if only in name}
+    costs = {
+        name: board_pages(binary, make(binary, scratch)) for name, make in boards.items() if only in name
+    }
     if costs:
         print_header("Page", *costs)
         for page in next(iter(costs.values())):
@@ -136,4 +162,14 @@ def run(scratch: Path, only: str) -> None:
     if only in "transcript":
         print_header("A transcript of 100 MB", "First screen", "Last screen", "Peak memory")
         for messages in (1, 30, 4000, 20_000):
-            print_row([f"{messages:,} Messages", *transcript_pages(scratch, messages)])
+            print_row([f"{messages:,} Messages", *transcript_pages(binary, scratch, messages)])
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("binary", type=Path)
+    parser.add_argument("--only", default="", help="only the boards whose names contain this, or transcript")
+    options = parser.parse_args()
+    (ROOT / "target").mkdir(exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=ROOT / "target") as folder:
+        run(Path(folder), options.only, options.binary)

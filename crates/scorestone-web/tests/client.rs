@@ -27,6 +27,11 @@ impl Answer {
         self.head.lines().find_map(|line| line.strip_prefix(name)?.strip_prefix(": "))
     }
 
+    /// Where the page goes on, if it is not finished.
+    pub(crate) fn onward(&self) -> Option<String> {
+        Some(self.text().split_once("\" data-onward")?.0.rsplit('"').next()?.replace("&amp;", "&"))
+    }
+
     pub(crate) fn text(&self) -> String {
         String::from_utf8_lossy(&self.bytes).into()
     }
@@ -78,9 +83,14 @@ impl Client {
         self.send("GET", &format!("{}{address}", self.root), &[self.host(), self.cookie.clone()], "")
     }
 
-    /// A page that must be there.
+    /// The answer for each stretch of a page, as a browser without the script would ask for them.
+    pub(crate) fn stretches(&self, address: &str) -> impl Iterator<Item = Answer> {
+        std::iter::successors(Some(self.get(address)), |last| Some(self.get(&last.onward()?)))
+    }
+
+    /// A page that must be there, once it is finished.
     pub(crate) fn page(&self, address: &str) -> String {
-        let answer = self.get(address);
+        let answer = self.stretches(address).last().unwrap();
         assert_eq!(answer.status, 200, "{address}: {}", answer.text());
         answer.text()
     }

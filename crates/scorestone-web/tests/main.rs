@@ -8,3 +8,4 @@ mod guards;
 mod pages;
 mod review;
 mod site;
+mod stretches;

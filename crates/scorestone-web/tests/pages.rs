@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use scorestone::Digest;
+use scorestone::edn::Value;
 use scorestone::record::{Spend, Usage};
 
 use crate::client::{Client, encoded, links};
@@ -145,6 +146,7 @@ fn a_bad_address_gets_a_page_that_names_the_cause() {
         ("board", 400, "this page needs"),
         ("board?of=dmeo", 404, "no published board"),
         ("board?of=demo&colour=red", 400, "no page takes"),
+        ("board?of=demo&ticket=x", 400, "cannot be"),
         ("board?of=demo&page=0", 400, "cannot be"),
         ("board?of=demo&page=18446744073709551615", 404, "only 1 page"),
         ("board?of=demo&where=ending%3Dlate", 400, "is one of"),
@@ -157,4 +159,19 @@ fn a_bad_address_gets_a_page_that_names_the_cause() {
         assert!(answer.text().contains(cause), "{address}: {}", answer.text());
         assert_inert(&answer.text(), address);
     }
+    let absent = client.get("nothing").text();
+    assert_eq!(absent.split_once("<body").unwrap().1.matches("Not found").count(), 1);
+}
+
+#[test]
+fn an_inline_value_is_shown_in_plain_words() {
+    let room = empty_room();
+    let mut traced = draft("agent", "task", true);
+    let value = br#"{:steps [{:exit 0 :cuts [] :who :agent}] :version "1 <b>"}"#;
+    traced.facts.value = Some(Value::read(value).unwrap().canonical().unwrap());
+    let id = publish(&room, [traced])[0];
+    let page = Client::new(&room).page(&format!("attempt?id={id}"));
+    assert!(
+        page.contains("steps 1: cuts (none), exit 0, who agent") && page.contains("version: 1 &lt;b&gt;")
+    );
 }

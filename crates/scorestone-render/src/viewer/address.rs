@@ -76,6 +76,8 @@ pub(super) enum Key {
     Within,
     /// Some text of a Message, whose line the script marks.
     Quote,
+    /// The work on an unfinished page, to go on with.
+    Ticket,
 }
 
 /// A page of the viewer, with all that is chosen on it.
@@ -113,19 +115,21 @@ impl Address {
         use Screen::{
             Attempts, Board, Change, Disagreements, Environments, Groups, History, Leaders, Moves, Step,
         };
-        matches!(
-            self.screen,
-            Attempts
-                | Board
-                | Change
-                | Disagreements
-                | Environments
-                | Groups
-                | History
-                | Leaders
-                | Moves
-                | Step
-        )
+        let is_filtered_search = self.screen == Screen::Search && self.has(Key::Where);
+        is_filtered_search
+            || matches!(
+                self.screen,
+                Attempts
+                    | Board
+                    | Change
+                    | Disagreements
+                    | Environments
+                    | Groups
+                    | History
+                    | Leaders
+                    | Moves
+                    | Step
+            )
     }
 
     pub(super) fn new(screen: Screen) -> Self {

@@ -45,7 +45,7 @@ pub(super) fn page(visit: &Visit<'_>) -> Result<Page> {
             p.notice { "Choose the Attempt to put beside " (attempt_link(visit, left.parse()?)) "." }
         }
         @if is_opening && environment.is_some() { (by_candidate(visit, &book, &entries)?) }
-        @if is_opening { (what_fails(visit, &book)?) }
+        @if is_opening { (what_fails(visit, &entries)?) }
         (entries.section(visit, &book, &counts)?)
     };
     let links = PageLinks::new(visit, &[]);
@@ -160,13 +160,11 @@ fn by_candidate(visit: &Visit<'_>, book: &Scorebook, entries: &Entries<'_>) -> R
 }
 
 /// The hardest environments of one candidate, and the checks that fail most often.
-fn what_fails(visit: &Visit<'_>, book: &Scorebook) -> Result<Markup> {
+fn what_fails(visit: &Visit<'_>, entries: &Entries<'_>) -> Result<Markup> {
     let here = visit.address;
     // A slice takes a pass over the board, which a site cannot afford for each environment.
-    if visit.site().is_some() && here.has(Key::Environment) {
-        return Ok(html! {});
-    }
-    let slice = match book.slice(&slicing::filter(here)?) {
+    let Entries::Selected(selection) = entries else { return Ok(html! {}) };
+    let slice = match selection.slice() {
         Err(SelectError::Empty(_)) => return Ok(html! {}),
         slice => slice?,
     };

@@ -39,7 +39,7 @@ impl<'a> Entries<'a> {
         let known = visit.site().zip(visit.address.get(Key::Environment));
         Ok(match known.and_then(|(site, environment)| site.by_environment.get(environment)) {
             Some(cells) => Self::Known(cells),
-            None => Self::Selected(Selection::new(book, &slicing::filter(visit.address)?)?.into()),
+            None => Self::Selected(slicing::selection(visit, book)?.into()),
         })
     }
 

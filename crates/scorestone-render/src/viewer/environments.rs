@@ -36,7 +36,7 @@ pub(super) fn page(visit: &Visit<'_>) -> Result<Page> {
     let body = html! {
         (table(&all, &all.rows[paging.range()], &links, |name| links.environment_name(name)))
         (paging.pager(visit, "Environments"))
-        (slicing::notes(&book))
+        (slicing::notes(book.summary()))
     };
     let lead = "Over the verdicts. Each candidate that has one weighs the same.";
     let title = if Order::of(visit.address).is_none() { "Hardest first" } else { "All environments" };

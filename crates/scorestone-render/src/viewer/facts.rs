@@ -6,7 +6,7 @@ use scorestone::explain::Treatment;
 use scorestone::record::{Attempt, Facts};
 use scorestone::summary::{Measure, SpendSummary};
 
-use super::{badges, layout};
+use super::{badges, layout, value};
 use crate::cost::cost;
 use crate::numbers::{self, dollars, duration, figure, grouped, or_dash};
 use crate::report::parts;
@@ -88,8 +88,8 @@ pub(super) fn record(attempt: &Verified<Attempt>, shows_evidence: bool) -> Marku
         ("Started", facts.timing.started_us.map(numbers::time)),
         ("Retries", retries),
         ("Graded by", Some(grader_words(&facts.grader))),
-        ("Value", facts.value.as_ref().filter(|_| shows_evidence).map(|value| value.as_str().into())),
     ];
+    let value = facts.value.as_ref().filter(|_| shows_evidence);
     html! {
         dl.fields {
             @for (name, score) in facts.scores.iter().take(MOST_LISTED) { dt { "Score" } dd { (parts::name(name)) " " strong { (figure(*score)) } } }
@@ -106,6 +106,7 @@ pub(super) fn record(attempt: &Verified<Attempt>, shows_evidence: bool) -> Marku
                 }
             }
             @for (name, value) in fields { @if let Some(value) = value { dt { (name) } dd { bdi { (parts::label(&value, 400)) } } } }
+            @if let Some(value) = value { dt { "Value" } dd { (value::outline(value)) } }
             dt { "Id" } dd { code { (attempt.id) } }
             dt { "Content id" } dd { code { (attempt.content_id()) } }
         }

@@ -1,7 +1,7 @@
 //! Each candidate's figures for each value of a key.
 
 use maud::{Markup, html};
-use scorestone::selection::Group;
+use scorestone::selection::{self, Group, Groups};
 use scorestone::summary::Row;
 
 use super::address::{Key, Screen};
@@ -20,10 +20,15 @@ use crate::views::summary::shape;
 const COLUMNS: usize = 8;
 
 pub(super) fn page(visit: &Visit<'_>) -> Result<Page> {
-    let book = slicing::book(visit)?;
-    let by: String = visit.address.required(Key::By)?;
-    let groups = book.groups(&by.as_str().into())?;
-    let view = View::new(&groups);
+    page_of(visit, &slicing::book(visit)?.groups(&key(visit)?)?)
+}
+
+pub(super) fn key(visit: &Visit<'_>) -> Result<selection::Key> {
+    Ok(visit.address.required::<String>(Key::By)?.as_str().into())
+}
+
+pub(super) fn page_of(visit: &Visit<'_>, groups: &Groups) -> Result<Page> {
+    let view = View::new(groups);
     let links = PageLinks::new(visit, &[]);
     let within = |group: &Group, screen| {
         let condition = format!("{}={}", groups.by, group.value.as_deref().unwrap_or_default());
@@ -69,7 +74,7 @@ pub(super) fn page(visit: &Visit<'_>) -> Result<Page> {
         (paging.pager(visit, "Groups"))
         (parts::left_out(groups.whole.candidates.len(), candidates.len(), "candidate", "summary --by KEY --json"))
         (parts::notes(groups.overlap.then_some("An entry that has several values counts under each.")))
-        (slicing::notes(&book))
+        (slicing::notes(&groups.whole))
     };
     let intro = html! { p.shape { (shape(&groups.whole)) } (slicing::bar(visit)) };
     let body = parts::section("groups", "Groups", view.legend(), body);

@@ -114,7 +114,7 @@ fn news(visit: &Visit<'_>) -> Markup {
 
 pub(super) fn problem_page(visit: &Visit<'_>, problem: &Problem) -> String {
     let body = html! {
-        (problem.notice())
+        (problem.untitled_notice())
         p.actions {
             button.scripted type="button" data-back { "Go back" }
             a.button href=(Address::new(Screen::Experiments)) { "All experiments" }

@@ -1,5 +1,5 @@
 //! The viewer's pages, one for each [`Address`]. Each reads what it shows through the bounded readers, and nothing
-//! is kept from one to the next. Users' text reaches them only through `maud`, which escapes it.
+//! is kept from one page to the next. Users' text reaches them only through `maud`, which escapes it.
 
 mod address;
 mod assess;
@@ -27,10 +27,14 @@ mod paging;
 mod problem;
 mod screens;
 mod search;
+mod shelf;
 mod site;
 mod slicing;
+mod stretches;
 mod transcript;
 mod typeset;
+mod unfinished;
+mod value;
 mod visit;
 mod whole;
 
@@ -39,11 +43,14 @@ use std::sync::Arc;
 use scorestone::{Room, Watcher};
 
 pub use self::address::Address;
+use self::address::Key;
 pub use self::forms::ASSESS;
 pub use self::layout::{POLICY, forwarding_page};
 pub use self::problem::Problem;
 pub use self::screens::Reply;
+use self::shelf::Shelf;
 pub use self::site::{SiteOptions, site};
+use self::stretches::Work;
 use self::visit::{Mode, Visit};
 
 /// The pages of one Room.
@@ -52,12 +59,18 @@ pub struct Viewer {
     room: Room,
     is_read_only: bool,
     author: Option<String>,
+    unfinished: Arc<Shelf<Work>>,
 }
 
 impl Viewer {
     /// A viewer that changes nothing.
     pub fn new(room: &Room) -> Self {
-        Self { room: room.within_ceilings(), is_read_only: true, author: None }
+        Self {
+            room: room.within_ceilings(),
+            is_read_only: true,
+            author: None,
+            unfinished: Shelf::new().into(),
+        }
     }
 
     /// The same, with forms that make Assessments in the name of `author`, or else of this process's user.
@@ -75,9 +88,10 @@ impl Viewer {
         self.is_read_only
     }
 
-    /// What is at `address`.
+    /// What is at `address`. A page that would take long says that it is not finished, and links to its next stretch.
     pub fn show(&self, address: &Address) -> Result<Reply, Problem> {
-        screens::show(&self.visit(address))
+        let ticket = address.has(Key::Ticket).then(|| address.required(Key::Ticket)).transpose()?;
+        stretches::show(&self.visit(&address.without(Key::Ticket)), &self.unfinished, ticket)
     }
 
     /// Makes the Assessment that a form sent to [`ASSESS`] asks for, and returns where to go next.
@@ -95,6 +109,6 @@ impl Viewer {
 
     fn visit<'a>(&'a self, address: &'a Address) -> Visit<'a> {
         let mode = if self.is_read_only { Mode::Reading } else { Mode::Reviewing };
-        Visit { room: &self.room, address, mode }
+        Visit { room: &self.room, address, mode, selection: None }
     }
 }

@@ -72,10 +72,20 @@ impl Problem {
 
     /// A box that stands where the content would have been.
     pub(super) fn notice(&self) -> Markup {
+        let is_named = !matches!(self.kind, ErrorKind::Usage | ErrorKind::Failed);
+        self.boxed(is_named.then(|| self.title()))
+    }
+
+    /// The same, for a page that has the title as its heading.
+    pub(super) fn untitled_notice(&self) -> Markup {
+        self.boxed(None)
+    }
+
+    fn boxed(&self, title: Option<&str>) -> Markup {
         html! {
             div.notice.problem.damage[self.kind == ErrorKind::Corrupt] role="alert" {
                 p {
-                    @if !matches!(self.kind, ErrorKind::Usage | ErrorKind::Failed) { strong { (self.title()) ": " } }
+                    @if let Some(title) = title { strong { (title) ": " } }
                     bdi { (parts::label(&self.message, 2000)) }
                 }
                 (parts::notes(self.hint()))

@@ -52,7 +52,7 @@ pub(super) fn show(visit: &Visit<'_>) -> Result<Reply> {
         Screen::History => history::page(visit),
         Screen::Change => change::page(visit),
         Screen::Board => board::page(visit),
-        Screen::Search => search::page(visit),
+        Screen::Search => Ok(search::blank(visit)),
         Screen::Whole => whole::page(visit),
         Screen::Groups => groups::page(visit),
         Screen::Environments => environments::page(visit),

@@ -1,15 +1,17 @@
 //! A search of the board's transcripts: what it covered, and a page of its hits.
 
 use maud::{Markup, html};
-use scorestone::Selection;
-use scorestone::search::{Coverage, Hit, Line, Outcomes, Part, Passage, Place, Query, Search, Wanted};
+use scorestone::AttemptId;
+use scorestone::search::{
+    Coverage, Hit, Line, Outcomes, Part, Passage, Place, Query, Search, Searching, Wanted,
+};
 
-use super::address::{Key, Screen};
+use super::address::{Address, Key, Screen};
 use super::layout::{Page, empty, tiles};
 use super::links::{attempt_address, attempt_link};
-use super::problem::{Problem, Result};
+use super::problem::Result;
 use super::visit::Visit;
-use super::{badges, forms, slicing};
+use super::{badges, forms, slicing, unfinished};
 use crate::numbers::{count, figure, grouped, or_dash, percent};
 use crate::report::parts;
 use crate::text;
@@ -28,18 +30,14 @@ const SCOPES: [(&str, &str); 6] = [
 ];
 const ROLES: [&str; 4] = ["system", "user", "assistant", "tool"];
 
-pub(super) fn page(visit: &Visit<'_>) -> Result<Page> {
-    let body = if visit.address.has(Key::Pattern) {
-        visit.part(results(visit))?
-    } else {
-        html! { section { (empty("Search every transcript of this board for a regular expression, such as `give up|gave up`.")) } }
-    };
-    Ok(Page {
-        title: "Search".into(),
-        kind: "Board",
-        intro: html! { (form(visit)) (slicing::bar(visit)) },
-        body,
-    })
+/// The page before there is a pattern.
+pub(super) fn blank(visit: &Visit<'_>) -> Page {
+    let words = "Search every transcript of this board for a regular expression, such as `give up|gave up`.";
+    page(visit, html! { section { (empty(words)) } })
+}
+
+pub(super) fn page(visit: &Visit<'_>, body: Markup) -> Page {
+    Page { title: "Search".into(), kind: "Board", intro: html! { (form(visit)) (slicing::bar(visit)) }, body }
 }
 
 fn form(visit: &Visit<'_>) -> Markup {
@@ -62,7 +60,7 @@ fn form(visit: &Visit<'_>) -> Markup {
     forms::choosing(&here.sliced(Screen::Search), "search", fields)
 }
 
-fn query(visit: &Visit<'_>) -> Result<Query> {
+pub(super) fn compile(visit: &Visit<'_>) -> Result<Search> {
     let here = visit.address;
     let mut query = Query::new(here.required::<String>(Key::Pattern)?);
     query.fixed = here.has(Key::Literal);
@@ -73,47 +71,79 @@ fn query(visit: &Visit<'_>) -> Result<Query> {
         Some("attachments") => query.attachments = true,
         Some(_) => query.parts.push(here.required::<Part>(Key::Within)?),
     }
-    Ok(query)
+    Ok(Search::new(&query)?)
 }
 
-fn results(visit: &Visit<'_>) -> Result<Markup> {
-    let search = Search::new(&query(visit)?)?;
-    let selection = Selection::new(&*visit.book()?, &slicing::filter(visit.address)?)?;
-    let number = visit.address.number(Key::Page)?;
-    let skipped = (number - 1).saturating_mul(HITS_PER_PAGE);
-    let mut seen = 0;
-    let mut shown: Vec<(Markup, Vec<Markup>)> = Vec::new();
-    let mut last = None;
-    let coverage = search.run(&selection, |hit| {
-        seen += 1;
-        if seen > skipped.saturating_add(HITS_PER_PAGE) {
-            return Ok::<_, Problem>(Wanted::Counts);
+/// One page of a search's hits, as they arrive.
+pub(super) struct Hits {
+    page: u64,
+    /// How many have arrived, those of earlier pages included.
+    seen: u64,
+    /// Each Attempt with its heading and its lines.
+    shown: Vec<(AttemptId, Markup, Vec<Markup>)>,
+}
+
+impl Hits {
+    pub(super) fn new(visit: &Visit<'_>) -> Result<Self> {
+        Ok(Self { page: visit.address.number(Key::Page)?, seen: 0, shown: Vec::new() })
+    }
+
+    pub(super) fn add(&mut self, visit: &Visit<'_>, hit: &Hit<'_>) -> Wanted {
+        self.seen += 1;
+        if self.has_more() {
+            return Wanted::Counts;
         }
-        if seen > skipped {
-            match shown.last_mut().filter(|_| last == Some(hit.attempt)) {
-                Some((_, lines)) => lines.push(line(visit, &hit)),
-                None => shown.push((heading(visit, &hit), vec![line(visit, &hit)])),
+        if self.seen.div_ceil(HITS_PER_PAGE) == self.page {
+            match self.shown.last_mut().filter(|last| last.0 == hit.attempt) {
+                Some((_, _, lines)) => lines.push(line(visit, hit)),
+                None => self.shown.push((hit.attempt, heading(visit, hit), vec![line(visit, hit)])),
             }
-            last = Some(hit.attempt);
         }
-        Ok(Wanted::Hits)
-    })?;
-    let turn = |title: &str, rel: &str, number| html! { a.button href=(visit.address.numbered(Key::Page, number)) rel=(rel) { (title) } };
-    let has_more = seen > skipped.saturating_add(HITS_PER_PAGE);
-    Ok(html! {
-        (covered(&coverage))
-        section #hits {
-            @if shown.is_empty() { (empty(if seen == 0 { "No line matches." } else { "The matches end on an earlier page." })) }
-            @for (heading, lines) in &shown { div.hits { (heading) ol { @for line in lines { (line) } } } }
-            @if has_more || number > 1 {
-                nav.pager aria-label="Pages" {
-                    span.words { "Page " (grouped(number)) " of the matches" }
-                    @if number > 1 { (turn("← Previous", "prev", number - 1)) }
-                    @if has_more { (turn("Next →", "next", number + 1)) }
+        Wanted::Hits
+    }
+
+    fn has_more(&self) -> bool {
+        self.seen.div_ceil(HITS_PER_PAGE) > self.page
+    }
+
+    fn section(&self, visit: &Visit<'_>, if_empty: &str) -> Markup {
+        let turn = |title: &str, rel: &str, number| html! { a.button href=(visit.address.numbered(Key::Page, number)) rel=(rel) { (title) } };
+        html! {
+            section #hits {
+                @if self.shown.is_empty() { (empty(if_empty)) }
+                @for (_, heading, lines) in &self.shown { div.hits { (heading) ol { @for line in lines { (line) } } } }
+                @if self.has_more() || self.page > 1 {
+                    nav.pager aria-label="Pages" {
+                        span.words { "Page " (grouped(self.page)) " of the matches" }
+                        @if self.page > 1 { (turn("← Previous", "prev", self.page - 1)) }
+                        @if self.has_more() { (turn("Next →", "next", self.page + 1)) }
+                    }
                 }
             }
         }
-    })
+    }
+}
+
+/// The results of a search that has finished.
+pub(super) fn whole(visit: &Visit<'_>, coverage: &Coverage, hits: &Hits) -> Markup {
+    let if_empty = if hits.seen == 0 { "No line matches." } else { "The matches end on an earlier page." };
+    html! {
+        section #coverage { h2 { "Coverage" } (covered(coverage)) }
+        (hits.section(visit, if_empty))
+    }
+}
+
+/// Those of one that goes on at `onward`.
+pub(super) fn so_far(visit: &Visit<'_>, searching: &Searching, hits: &Hits, onward: &Address) -> Markup {
+    let notice = unfinished::notice(
+        &searching.progress(),
+        "The figures and the matches are of that part only.",
+        onward,
+    );
+    html! {
+        section #coverage { h2 { "Coverage so far" } (covered(searching.so_far())) (notice) }
+        (hits.section(visit, "No match to show yet."))
+    }
 }
 
 fn covered(coverage: &Coverage) -> Markup {
@@ -143,11 +173,8 @@ fn covered(coverage: &Coverage) -> Markup {
     ];
     let cautions = cautions.into_iter().filter(|(number, _)| *number > 0);
     html! {
-        section #coverage {
-            h2 { "Coverage" }
-            (tiles(figures))
-            (parts::notes(cautions.map(|(number, words)| format!("{words}: {}.", count(number, "Attempt")))))
-        }
+        (tiles(figures))
+        (parts::notes(cautions.map(|(number, words)| format!("{words}: {}.", count(number, "Attempt")))))
     }
 }
 

@@ -51,7 +51,12 @@ pub fn site(
     while let Some(address) = waiting.pop() {
         room.check_interrupt()?;
         let Some(file) = site.file(&address) else { continue };
-        match screens::show(&Visit { room: &room, address: &address, mode: Mode::Publishing(&site) })? {
+        match screens::show(&Visit {
+            room: &room,
+            address: &address,
+            mode: Mode::Publishing(&site),
+            selection: None,
+        })? {
             Reply::Page(text) | Reply::Asset { text, .. } => write(&file, &mut text.as_bytes())?,
             Reply::Download { mut content, .. } => write(&file, &mut content)?,
         }

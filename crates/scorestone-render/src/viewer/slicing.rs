@@ -3,7 +3,8 @@
 use std::borrow::Cow;
 
 use maud::{Markup, html};
-use scorestone::{Filter, Scorebook};
+use scorestone::summary::Summary;
+use scorestone::{Filter, Scorebook, Selection};
 
 use super::address::{Address, Key, Screen};
 use super::forms;
@@ -37,15 +38,22 @@ pub(super) fn filter(address: &Address) -> Result<Filter> {
     Ok(filter)
 }
 
-/// The board, or the slice of it that the address asks for.
-pub(super) fn book<'a>(visit: &Visit<'a>) -> Result<Cow<'a, Scorebook>> {
-    let filter = filter(visit.address)?;
-    let book = visit.book()?;
-    Ok(if filter.is_empty() { book } else { Cow::Owned(book.slice(&filter)?) })
+/// Those entries of the visit's `book`.
+pub(super) fn selection(visit: &Visit<'_>, book: &Scorebook) -> Result<Selection> {
+    match visit.selection {
+        Some(found) => Ok(found.clone()),
+        None => Ok(Selection::new(book, &filter(visit.address)?)?),
+    }
 }
 
-pub(super) fn notes(book: &Scorebook) -> Markup {
-    let summary = book.summary();
+/// The board, or the slice of it that the address asks for.
+pub(super) fn book<'a>(visit: &Visit<'a>) -> Result<Cow<'a, Scorebook>> {
+    let is_whole = filter(visit.address)?.is_empty();
+    let book = visit.book()?;
+    Ok(if is_whole { book } else { Cow::Owned(selection(visit, &book)?.slice()?) })
+}
+
+pub(super) fn notes(summary: &Summary) -> Markup {
     parts::notes(
         summary.slice.iter().flat_map(|slice| sliced::notes(slice, summary.environments, parts::quoted)),
     )

@@ -147,6 +147,29 @@ function unfold(quote) {
 addEventListener("hashchange", () => unfold());
 addEventListener("load", () => unfold(new URLSearchParams(location.search).get("quote")));
 
+// A page that is not finished goes on by itself, and keeps its address.
+
+// What is the same stays in place, and with it the focus and whatever has been typed.
+function update(old, fresh) {
+  if (!old.cloneNode().isEqualNode(fresh.cloneNode())) return old.replaceWith(fresh);
+  const [olds, freshes] = [old, fresh].map((node) => [...node.childNodes]);
+  freshes.forEach((child, place) => (olds[place] ? update(olds[place], child) : old.append(child)));
+  olds.slice(freshes.length).forEach((child) => child.remove());
+}
+
+async function goOn(link) {
+  const page = await fetch(link.href).then(parsed).catch(() => null);
+  const fresh = page?.querySelector("main");
+  if (!fresh) return link.classList.add("stalled");
+  document.title = page.title;
+  update(document.querySelector("main"), fresh);
+  const next = document.querySelector("[data-onward]");
+  if (next) goOn(next);
+  else if (scrollY === 0) document.getElementById(location.hash.slice(1))?.scrollIntoView();
+}
+
+all("[data-onward]").forEach(goOn);
+
 // What is live
 
 // Calls `show` with the page at `url` whenever that changes. A slow page is asked for less often.

@@ -9,7 +9,7 @@ use scorestone::explain::{Decisions, Treatment, Treatments};
 use scorestone::record::Attempt;
 use scorestone::{
     AttemptId, AttemptLimits, Cell, ContentId, IdPrefix, Name, Reference, Room, Scorebook, ScorebookLimits,
-    Verified,
+    Selection, Verified,
 };
 
 use super::address::{Address, Key, Screen};
@@ -21,6 +21,8 @@ pub(super) struct Visit<'a> {
     pub(super) room: &'a Room,
     pub(super) address: &'a Address,
     pub(super) mode: Mode<'a>,
+    /// The entries that the address asks for, if they have been found already.
+    pub(super) selection: Option<&'a Selection>,
 }
 
 #[derive(Clone, Copy)]
@@ -145,8 +147,8 @@ impl<'a> Visit<'a> {
     }
 
     pub(super) fn book(&self) -> Result<Cow<'a, Scorebook>> {
-        if let Some(site) = self.site() {
-            return Ok(Cow::Borrowed(site.book));
+        if let Some(book) = self.site().map(|site| site.book).or(self.selection.map(Selection::book)) {
+            return Ok(Cow::Borrowed(book));
         }
         let room = self.room_as_shown();
         let reference: Reference = self.address.required(Key::Of)?;
