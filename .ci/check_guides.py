@@ -26,7 +26,7 @@ def replay(session: str, folder: Path, binary: Path) -> str:
     lines = []
     for command in COMMAND.findall(session):
         done = subprocess.run(
-            ["bash", "-c", command.replace("cargo run -q --", "scorestone")],
+            ["bash", "-c", command],
             cwd=folder,
             env=variables,
             stdin=subprocess.DEVNULL,
