@@ -9,7 +9,7 @@ use scorestone::{Error, Verified, Withheld};
 
 use crate::error::Result;
 use crate::frame::Frame;
-use crate::transcripts::{ATTEMPTS_AT_ONCE, WholeTranscript, attempts_of};
+use crate::transcripts::{ATTEMPTS_AT_ONCE, Stored, WholeTranscript, attempts_of};
 
 /// A batch ends early once its Messages take this much.
 const BATCH_BYTES: usize = 64 << 20;
@@ -32,8 +32,8 @@ pub struct AttemptBatches {
     describer: Describer,
     size: NonZeroUsize,
     later: Box<dyn Iterator<Item = std::result::Result<Batch, Error>> + Send + Sync>,
-    /// Rows and Attempts whose transcripts are not read yet.
-    waiting: VecDeque<(String, Verified<Attempt>)>,
+    /// Rows and Attempts that no batch has had yet.
+    waiting: VecDeque<(String, Verified<Attempt>, Stored)>,
 }
 
 impl AttemptBatches {
@@ -49,27 +49,28 @@ impl AttemptBatches {
         let mut batch = Vec::new();
         let mut bytes = 0;
         while batch.len() < self.size.get() && bytes < BATCH_BYTES {
-            let Some((row, attempt)) = self.next_attempt()? else { break };
-            let mut messages = match WholeTranscript::open(self.frame.selection().book().room(), &attempt)? {
-                Ok(transcript) => Ok(transcript.map(|read| Ok(read?.1)).collect::<Result<Vec<_>>>()?),
-                Err(how) => Err(how),
-            };
+            let Some((row, attempt, stored)) = self.next_attempt()? else { break };
+            let mut messages =
+                match WholeTranscript::open(self.frame.selection().book().room(), &attempt, stored)? {
+                    Ok(transcript) => Ok(transcript.map(|read| Ok(read?.1)).collect::<Result<Vec<_>>>()?),
+                    Err(how) => Err(how),
+                };
             bytes += row.len() + messages.iter_mut().flatten().map(weight).sum::<usize>();
             batch.push(Transcribed { row, attempt, messages });
         }
         Ok(batch)
     }
 
-    fn next_attempt(&mut self) -> Result<Option<(String, Verified<Attempt>)>> {
+    fn next_attempt(&mut self) -> Result<Option<(String, Verified<Attempt>, Stored)>> {
         while self.waiting.is_empty()
             && let Some(batch) = self.later.next().transpose()?
         {
             let attempts = attempts_of(&self.describer, &batch)?;
             let chunk = self.frame.chunk(batch)?;
             for (row, attempt) in self.frame.rows(&chunk).zip(attempts) {
-                if let Some(attempt) = attempt {
+                if let Some((attempt, stored)) = attempt {
                     let row = serde_json::to_string(&row).expect("the values of a row always serialise");
-                    self.waiting.push_back((row, attempt));
+                    self.waiting.push_back((row, attempt, stored));
                 }
             }
         }

@@ -81,9 +81,12 @@ impl MessageTable<'_> {
         for batch in self.0.batches(ATTEMPTS_AT_ONCE) {
             let batch = batch?;
             for (cell, attempt) in batch.cells().zip(attempts_of(&describer, &batch)?) {
-                let Some(attempt) = attempt.filter(|one| one.evidence.message_count() > 0) else { continue };
+                let Some((attempt, stored)) = attempt.filter(|(one, _)| one.evidence.message_count() > 0)
+                else {
+                    continue;
+                };
                 book.room().check_interrupt()?;
-                let Ok(transcript) = WholeTranscript::open(book.room(), &attempt)? else {
+                let Ok(transcript) = WholeTranscript::open(book.room(), &attempt, stored)? else {
                     counts.withheld += 1;
                     continue;
                 };

@@ -9,8 +9,9 @@ use scorestone::{AttemptId, Content, ContentId, Error, Room, Transcript, Verifie
 
 use crate::error::{FrameError, Result};
 
-/// Attempts are read this many at a time, and their transcripts one at a time.
-pub(crate) const ATTEMPTS_AT_ONCE: usize = 32;
+/// Attempts are read this many at a time, and so are their transcripts until those take this much memory.
+pub(crate) const ATTEMPTS_AT_ONCE: usize = 128;
+const TRANSCRIPT_BYTES_AT_ONCE: usize = 8 << 20;
 
 /// Parquet counts the bytes of a page in 31 bits.
 const MOST_MESSAGE_BYTES: u64 = 1 << 30;
@@ -39,16 +40,17 @@ struct Uncut {
 }
 
 impl WholeTranscript {
-    /// The Messages of `attempt`, or else how they are withheld.
+    /// The Messages of `attempt`, or else how they are withheld. `stored` is what was read with it.
     pub(crate) fn open(
         room: &Room,
         attempt: &Verified<Attempt>,
+        stored: Stored,
     ) -> Result<std::result::Result<Self, Withheld>> {
         let uncut = |whole: &Attachment| {
             let content = room.attachment(whole)?;
             Ok(Uncut { attempt: attempt.id, id: whole.id, content, lines_read: 0, owed: 0 })
         };
-        let opened = room.transcript(attempt).and_then(|stored| {
+        let opened = stored.unwrap_or_else(|| room.transcript(attempt)).and_then(|stored| {
             let uncut = attempt.evidence.uncut_transcript().map(uncut).transpose();
             uncut.map(|uncut| Self { stored, parts: attempt.evidence.messages.clone().into_iter(), uncut })
         });
@@ -109,11 +111,21 @@ impl Iterator for WholeTranscript {
     }
 }
 
+/// What opening an Attempt's transcript gave, if there was room to open it with the rest of its batch.
+pub(crate) type Stored = Option<scorestone::Result<Transcript>>;
+
 /// The Attempts of a batch's entries; `None` where one is missing.
-pub(crate) fn attempts_of(describer: &Describer, batch: &Batch) -> Result<Vec<Option<Verified<Attempt>>>> {
+pub(crate) fn attempts_of(
+    describer: &Describer,
+    batch: &Batch,
+) -> Result<Vec<Option<(Verified<Attempt>, Stored)>>> {
     let mut attempts = Vec::with_capacity(batch.len());
+    let mut bytes = 0;
     describer.each(batch, |entry| -> Result {
-        attempts.push(entry.attempt()?.cloned());
+        let attempt = entry.attempt()?.cloned();
+        let stored = (bytes < TRANSCRIPT_BYTES_AT_ONCE).then(|| entry.transcript().transpose()).flatten();
+        bytes += stored.iter().flatten().map(Transcript::bytes_in_memory).sum::<usize>();
+        attempts.push(attempt.map(|attempt| (attempt, stored)));
         Ok(())
     })?;
     Ok(attempts)

@@ -1,6 +1,7 @@
 //! How much the server is asked to do.
 
-use scorestone::{AttemptLimits, Draft, NewAttachment, OnConflict, Room};
+use scorestone::compare::{AttemptReads, Matrix};
+use scorestone::{AttemptLimits, Draft, Ledger, NewAttachment, OnConflict, Room};
 
 use crate::support::*;
 
@@ -31,6 +32,27 @@ fn round_trips_do_not_grow_with_the_members() {
             trips.iter().zip(most).all(|(trips, most)| (2..=most).contains(trips)),
             "{members}: {trips:?}"
         );
+    }
+}
+
+#[test]
+#[ignore = "needs servers"]
+fn reading_every_attempt_takes_a_few_round_trips() {
+    let proxy = Proxy::before(&fresh_ledger()).unwrap();
+    for artifacts in [None, Some(fresh_folder())] {
+        let room = room(&proxy.ledger(&fresh_ledger()), artifacts.as_deref());
+        let id = publish(&room, matrix(1, 120, 5)).unwrap();
+        let book = room.scorebook_bounded(id, &Default::default()).unwrap().unwrap();
+        let (board, reads) = (Matrix::read(&book).unwrap(), AttemptReads::Bounded(Default::default()));
+        let elsewhere = Ledger::in_memory().unwrap().room("default").unwrap();
+        let trips = [
+            proxy.round_trips(|| assert_eq!(room.verify(id).unwrap().evidence, 120)),
+            proxy.round_trips(|| assert_eq!(board.details(reads).unwrap().candidates[0].checks[0].ran, 120)),
+            proxy.round_trips(|| {
+                assert_eq!(room.copy_to(id, &elsewhere, &Default::default()).unwrap().copied, 120)
+            }),
+        ];
+        assert!(trips.iter().all(|trips| (2..120).contains(trips)), "{artifacts:?}: {trips:?}");
     }
 }
 

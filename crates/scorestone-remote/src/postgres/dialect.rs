@@ -26,6 +26,9 @@ fn text(statement: Statement, parameters: usize) -> String {
     match statement {
         Statement::Query(text) | Statement::Command(text) => text.into(),
         Statement::QueryEach { select, order } => each(select, order),
+        Statement::QueryStartOfEach { select, order, limit } => {
+            each(select, &format!("{order} LIMIT {limit}"))
+        }
         Statement::DeleteEach { table, condition } => {
             let rows = each(&format!("SELECT ctid FROM {table} WHERE {condition}"), "");
             format!("DELETE FROM {table} WHERE ctid = ANY (ARRAY({rows}))")

@@ -4,13 +4,10 @@ use super::digests::{FullHash, Hashes, WITHHELD};
 use super::reseal::runs_with_ancestors;
 use super::{Damaged, RecordKind};
 use crate::error::separate_damage;
-use crate::read::RecordReader;
+use crate::read::{ATTEMPTS_AHEAD, RecordReader};
 use crate::record::{MessagePart, Reason};
-use crate::store::{AttemptRows, Snapshot};
+use crate::store::AttemptRows;
 use crate::{AttemptId, ContentId, Damage, Error, Field, Result, Room, Withheld, parallel};
-
-/// How many Attempts a core takes at a time.
-const SHARE: usize = 128;
 
 #[derive(Debug, Default)]
 pub(super) struct Audit {
@@ -136,22 +133,30 @@ impl Room {
 
     /// Checks Attempts on all cores, each share on a snapshot of its own.
     pub(super) fn audit_each(&self, ids: &[AttemptId], with_hashes: bool) -> Result<Vec<Option<Audit>>> {
-        let audit = |rows: &dyn Snapshot, id| {
-            self.check_interrupt()
-                .and_then(|()| self.ordinary(rows).audit_into(id, with_hashes.then(Hashes::default)))
-        };
-        let shares = parallel::map(ids.chunks(SHARE).collect(), |ids| {
-            let mut audits: Vec<_> =
-                self.with_snapshot(|rows| ids.iter().map(|&id| audit(rows, id)).collect())?;
-            audits.resize_with(ids.len(), || None);
+        let shares = parallel::map(ids.chunks(ATTEMPTS_AHEAD).collect(), |ids| {
+            let mut audits = self.audit_share(ids, with_hashes)?;
             // A snapshot is no lease: what was purged or collected meanwhile only looks damaged.
             for (found, &id) in audits.iter_mut().zip(ids) {
                 if found.as_ref().is_some_and(|found| !found.damaged.is_empty()) {
-                    *found = self.with_snapshot(|rows| audit(rows, id))?;
+                    *found = self.audit_share(&[id], with_hashes)?.pop().flatten();
                 }
             }
             Ok(audits)
         })?;
         Ok(shares.into_iter().flatten().collect())
+    }
+
+    fn audit_share(&self, ids: &[AttemptId], with_hashes: bool) -> Result<Vec<Option<Audit>>> {
+        let mut audits: Vec<_> = self.with_snapshot(|rows| {
+            self.ordinary(rows).reading_ahead(ids, |reader| {
+                let audit = |&id| {
+                    self.check_interrupt()?;
+                    reader.audit_into(id, with_hashes.then(Hashes::default))
+                };
+                ids.iter().map(audit).collect()
+            })
+        })?;
+        audits.resize_with(ids.len(), || None);
+        Ok(audits)
     }
 }

@@ -12,7 +12,7 @@ use crate::{AttemptId, Damage, Error, Result, Room, RunId, Sealed, Withheld};
 
 /// Reads and verifies an Attempt with its evidence, ready to be certified elsewhere.
 pub(super) fn reseal(
-    reader: &RecordReader<'_>,
+    reader: &RecordReader<'_, impl AttemptRows + ?Sized>,
     id: AttemptId,
     target: &Room,
     scores_only: bool,
@@ -46,7 +46,11 @@ pub(super) fn reseal(
 }
 
 /// One part stays in memory. More are spooled, compressed, so that they take about the room that they had.
-fn read_attachment(reader: &RecordReader<'_>, attachment: &Attachment, target: &Room) -> Result<Payload> {
+fn read_attachment(
+    reader: &RecordReader<'_, impl AttemptRows + ?Sized>,
+    attachment: &Attachment,
+    target: &Room,
+) -> Result<Payload> {
     let class = Class::Attachment;
     let Attachment { id, size, .. } = *attachment;
     let mut spool = (size > PART_BYTES).then(|| spool_for(target).map(Spool::new)).transpose()?;

@@ -91,17 +91,21 @@ impl Transfer<'_> {
         self.from.with_reader(|reader| {
             let mut sealed = Vec::new();
             let mut weight = 0;
-            for (id, _) in attempts {
-                self.from.check_interrupt()?;
-                let attempt = reseal(reader, *id, self.to, self.scores_only, self.carries_purges)?;
-                let spools =
-                    attempt.payloads.iter().filter(|payload| matches!(payload.body, Body::Spooled(_)));
-                weight += attempt.bytes_in_memory() + spools.count() * SPOOL_WEIGHT;
-                sealed.push(attempt);
-                if weight >= budget {
-                    break;
+            let ids: Vec<AttemptId> = attempts.iter().map(|(id, _)| *id).collect();
+            reader.reading_ahead(&ids, |reader| -> Result<()> {
+                for &id in &ids {
+                    self.from.check_interrupt()?;
+                    let attempt = reseal(&reader, id, self.to, self.scores_only, self.carries_purges)?;
+                    let spools =
+                        attempt.payloads.iter().filter(|payload| matches!(payload.body, Body::Spooled(_)));
+                    weight += attempt.bytes_in_memory() + spools.count() * SPOOL_WEIGHT;
+                    sealed.push(attempt);
+                    if weight >= budget {
+                        break;
+                    }
                 }
-            }
+                Ok(())
+            })?;
             Offer::load_rules(reader.rows, sealed.iter_mut().map(|attempt| &mut attempt.offer))?;
             for attempt in &mut sealed {
                 attempt.projection.import_rules = attempt.offer.rules.clone();
@@ -123,8 +127,12 @@ impl Transfer<'_> {
             }
         }
         batch.certify(sound)?;
-        for (id, before) in before.iter().filter_map(|(id, audit)| Some((*id, audit.as_ref()?))) {
-            let after = batch.reader().audit(id)?.unwrap_or_else(|| Audit::absent(id));
+        let (ids, audits): (Vec<AttemptId>, Vec<&Audit>) =
+            before.iter().filter_map(|(id, audit)| Some((*id, audit.as_ref()?))).unzip();
+        let after: Result<Vec<Audit>> = batch.reader().reading_ahead(&ids, |reader| {
+            ids.iter().map(|&id| Ok(reader.audit(id)?.unwrap_or_else(|| Audit::absent(id)))).collect()
+        });
+        for (before, after) in audits.into_iter().zip(after?) {
             self.counts.unrepaired += u64::from(!after.damaged.is_empty());
             self.counts.repaired += u64::from(after.damaged.is_empty() && !before.damaged.is_empty());
             self.counts.filled += u64::from(after.omitted + after.purged < before.omitted + before.purged);

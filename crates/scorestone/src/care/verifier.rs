@@ -7,7 +7,7 @@ use foldhash::{HashMap, HashSet};
 use super::audit::Audit;
 use super::digests::Digesting;
 use super::signatures::signature_in;
-use super::walk::{AttemptEdge, Node, Step, Walk, has_attempt, reasons};
+use super::walk::{AttemptEdge, Node, Step, Walk, absent_attempts, has_attempt, reasons};
 use super::{Damaged, RecordKind, Verification};
 use crate::error::separate_damage;
 use crate::limits::Caps;
@@ -212,10 +212,9 @@ impl<'a> Verifier<'a> {
             self.room.watcher().expect(attempts.len() as u64);
         }
         // No Scorecard has checked that those under a hold are there.
-        for &(id, _) in attempts.iter().filter(|(_, content_id)| content_id.is_none()) {
-            if !has_attempt(self.reader.rows, id)? {
-                self.record(Audit::absent(id))?;
-            }
+        let held = attempts.iter().filter(|(_, content_id)| content_id.is_none()).map(|(id, _)| *id);
+        for id in absent_attempts(self.reader.rows, &Vec::from_iter(held))? {
+            self.record(Audit::absent(id))?;
         }
         if self.queue.len() >= QUEUE { self.drain() } else { Ok(()) }
     }

@@ -72,6 +72,22 @@ pub(super) fn has_attempt(rows: &dyn Snapshot, id: AttemptId) -> Result<bool> {
     Ok(separate_damage(rows.attempt_headers(&[id]))? != Ok(vec![None]))
 }
 
+/// Those of `ids` that [`has_attempt`] denies.
+pub(super) fn absent_attempts(rows: &dyn Snapshot, ids: &[AttemptId]) -> Result<Vec<AttemptId>> {
+    let mut absent = Vec::new();
+    for ids in ids.chunks(8192) {
+        let headers = separate_damage(rows.attempt_headers(ids))?;
+        for (place, &id) in ids.iter().enumerate() {
+            let is_there = match &headers {
+                Ok(headers) => headers.get(place) != Some(&None),
+                Err(_) => has_attempt(rows, id)?,
+            };
+            absent.extend((!is_there).then_some(id));
+        }
+    }
+    Ok(absent)
+}
+
 /// What retention keeps for its own sake: every version, and all that is under a hold.
 pub(super) fn roots(rows: &dyn Snapshot) -> Result<Vec<Node>> {
     let mut roots: Vec<Node> =

@@ -7,9 +7,11 @@ use foldhash::HashMap;
 
 use super::matrix::each_cell;
 use super::{CompareError, MAX_CHECK_BYTES, Result};
+use crate::read::{Access, RecordReader};
 use crate::record::Facts;
 use crate::stats::Moments;
-use crate::{AttemptId, AttemptLimits, ContentId, Damage, Room, Scorebook, parallel};
+use crate::store::AttemptRows;
+use crate::{AttemptId, AttemptLimits, ContentId, Damage, Scorebook, parallel};
 
 /// About how many Attempts a thread takes at a time.
 const BATCH: usize = 256;
@@ -64,10 +66,8 @@ impl Graded {
         (self.candidate, self.environment) == (other.candidate, other.environment)
     }
 
-    fn read(&self, room: &Room, limits: Option<&AttemptLimits>) -> crate::Result<Facts> {
-        let read =
-            limits.map_or_else(|| room.attempt(self.id), |limits| room.attempt_bounded(self.id, limits));
-        let attempt = read?.ok_or(Damage::RecordMissing)?;
+    fn read(&self, reader: &RecordReader<'_, dyn AttemptRows + '_>) -> crate::Result<Facts> {
+        let attempt = reader.attempt(self.id)?.ok_or(Damage::RecordMissing)?;
         if attempt.content_id() != self.content_id {
             return Err(Damage::Entry.into());
         }
@@ -118,10 +118,10 @@ impl Gathered {
 pub(super) fn gather(book: &Scorebook, reads: AttemptReads) -> Result<Vec<Seen>> {
     let room = book.room();
     let candidates = vec![Seen::default(); book.candidates().len()];
-    let limits = match reads {
+    let access = match reads {
         AttemptReads::Skipped => return Ok(candidates),
-        AttemptReads::Bounded(limits) => Some(limits),
-        AttemptReads::Ordinary => None,
+        AttemptReads::Bounded(limits) => Access::Bounded(limits.0),
+        AttemptReads::Ordinary => Access::Ordinary,
     };
     let batches = batches(book)?;
     room.watcher().expect(batches.iter().map(|batch| batch.len() as u64).sum());
@@ -129,18 +129,21 @@ pub(super) fn gather(book: &Scorebook, reads: AttemptReads) -> Result<Vec<Seen>>
     let gathered = Mutex::new(Gathered { candidates, bytes: 0 });
     let lock = || gathered.lock().expect("adding does not panic");
     parallel::map(batches.into_iter().enumerate().collect(), |(number, batch)| {
-        room.check_interrupt()?;
-        for repetitions in batch.chunk_by(Graded::is_repeated_by) {
-            let candidate = repetitions[0].candidate as usize;
-            let mut scores = HashMap::default();
-            for verdict in repetitions {
-                let facts = verdict.read(room, limits.as_ref())?;
-                if !lock().add(candidate, facts, &mut scores) {
-                    return Ok(());
+        let ids: Vec<AttemptId> = batch.iter().map(|verdict| verdict.id).collect();
+        room.reading_attempts(&access, &ids, |reader| {
+            for repetitions in batch.chunk_by(Graded::is_repeated_by) {
+                let candidate = repetitions[0].candidate as usize;
+                let mut scores = HashMap::default();
+                for verdict in repetitions {
+                    let facts = verdict.read(&reader)?;
+                    if !lock().add(candidate, facts, &mut scores) {
+                        return Ok(());
+                    }
                 }
+                lock().add_environment(candidate, number, scores);
             }
-            lock().add_environment(candidate, number, scores);
-        }
+            Ok(())
+        })?;
         room.watcher().advance(batch.len() as u64);
         Ok(())
     })?;

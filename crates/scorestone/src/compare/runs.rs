@@ -9,7 +9,7 @@ use itertools::Itertools;
 use super::Result;
 use super::results::Results;
 use crate::record::{Facts, OriginScope};
-use crate::{AttemptId, RunKey, RunLabel, Scorebook, parallel};
+use crate::{AttemptId, RunKey, RunLabel, Scorebook};
 
 /// Stands for the series of all results without a label, which are one run here.
 const UNLABELLED: i64 = 0;
@@ -80,11 +80,10 @@ fn has_overlapping_runs(book: &Scorebook, results: &Results) -> Result<bool> {
 
 /// Reads each Attempt of `results` to find its run. The oldest run is first.
 pub(super) fn in_order(book: &Scorebook, results: &Results, label: Option<&RunLabel>) -> Result<Vec<Run>> {
-    let read = |id: AttemptId| {
-        let facts = book.facts(id)?;
-        Ok((id, (run_of(facts.provenance.position.series), recorded_ns(&facts))))
-    };
-    let found: HashMap<_, _> = parallel::map(results.attempts().collect(), read)?.into_iter().collect();
+    let ids: Vec<AttemptId> = results.attempts().collect();
+    let read =
+        book.map_facts(&ids, |facts| (run_of(facts.provenance.position.series), recorded_ns(&facts)))?;
+    let found: HashMap<_, _> = ids.into_iter().zip(read).collect();
     let mut runs = BTreeMap::new();
     for (&number, entries) in results.0.iter() {
         for trial in &entries.trials {

@@ -4,6 +4,7 @@
 
 pub mod annexes;
 pub(crate) mod assessments;
+pub mod batches;
 pub mod books;
 pub mod care;
 pub mod ceilings;
@@ -58,6 +59,10 @@ macro_rules! conformance_suite {
                 projection::children_must_be_sound_and_in_the_room,
                 projection::a_scorecard_is_stored_only_if_its_entries_are_certified,
                 projection::a_rehashed_scorecard_is_caught_by_verify,
+                batches::statements_follow_the_batches_and_not_the_attempts,
+                batches::a_batch_gives_the_answers_of_single_reads,
+                batches::a_batch_is_bounded_before_it_is_fetched,
+                batches::a_batch_takes_only_the_start_of_a_long_relation,
                 records::an_attempt_and_its_evidence_read_back_exactly,
                 records::certifying_is_idempotent_and_never_overwrites,
                 records::runs_only_move_forward,

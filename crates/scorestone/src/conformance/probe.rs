@@ -121,7 +121,9 @@ impl Session for ProbedSession {
     fn run(&self, statement: Statement, parameters: &[Value<'_>], visit: Visitor<'_>) -> Result<()> {
         let sql = match statement {
             Statement::Query(sql) | Statement::Command(sql) => sql,
-            Statement::QueryEach { select, .. } | Statement::QueryWithAttempts { select, .. } => select,
+            Statement::QueryEach { select, .. }
+            | Statement::QueryStartOfEach { select, .. }
+            | Statement::QueryWithAttempts { select, .. } => select,
             Statement::DeleteEach { .. } => "DELETE",
         };
         if !sql.starts_with("SELECT") {

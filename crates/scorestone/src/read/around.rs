@@ -3,13 +3,11 @@
 use foldhash::HashSet;
 
 use super::reader::Access;
-use super::{LabelledVersion, Scorebook};
+use super::{ATTEMPTS_AHEAD, LabelledVersion, Scorebook};
 use crate::limits::Caps;
 use crate::notes::Notes;
 use crate::record::Facts;
 use crate::{AttemptId, ContentId, Damage, Name, Result, parallel};
-
-const HEADERS_AT_ONCE: usize = 256;
 
 impl Scorebook {
     /// For each candidate, the Scorecards that hold its entries.
@@ -23,14 +21,28 @@ impl Scorebook {
 
     /// Those of one of its Attempts.
     pub(crate) fn facts(&self, id: AttemptId) -> Result<Facts> {
-        self.room.check_interrupt()?;
-        let attempt = self.room.with_attempts(&self.at_ceilings(), |reader| reader.attempt(id))?;
-        Ok(attempt.ok_or(Damage::RecordMissing)?.into_record().facts)
+        Ok(self.map_facts(&[id], |facts| facts)?.remove(0))
+    }
+
+    /// Reads some of its Attempts on all cores, and keeps what `take` makes of the facts of each.
+    pub(crate) fn map_facts<T: Send>(
+        &self,
+        ids: &[AttemptId],
+        take: impl Fn(Facts) -> T + Sync,
+    ) -> Result<Vec<T>> {
+        let taken = parallel::map(ids.chunks(ATTEMPTS_AHEAD).collect(), |ids| {
+            self.room.reading_attempts(&self.at_ceilings(), ids, |reader| {
+                let read =
+                    |&id| Ok(take(reader.attempt(id)?.ok_or(Damage::RecordMissing)?.into_record().facts));
+                ids.iter().map(read).collect::<Result<Vec<_>>>()
+            })
+        })?;
+        Ok(taken.into_iter().flatten().collect())
     }
 
     /// The series of some of its Attempts, by their headers. These are not verified, so they only say where to look.
     pub(crate) fn stated_series(&self, ids: &[AttemptId]) -> Result<Vec<i64>> {
-        let series = parallel::map(ids.chunks(HEADERS_AT_ONCE).collect(), |ids| {
+        let series = parallel::map(ids.chunks(ATTEMPTS_AHEAD).collect(), |ids| {
             let headers = self
                 .room
                 .with_attempts(&self.at_ceilings(), |reader| reader.rows.attempt_headers(ids).map(Some))?;

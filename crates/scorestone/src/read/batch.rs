@@ -7,7 +7,7 @@ use super::slice::Slice;
 use super::{RecordReader, Scorebook, Verified};
 use crate::record::{Entry, Scorecard};
 use crate::store::ScorecardRows;
-use crate::{Cell, Damage, Error, Result};
+use crate::{AttemptId, Cell, Damage, Error, Result};
 
 /// Some entries of one verified Scorecard, in its order.
 #[derive(Clone, Debug)]
@@ -56,6 +56,11 @@ impl Batch {
             }
         }
         parts
+    }
+
+    /// The entries' Attempts, in order.
+    pub(crate) fn attempts(&self) -> Vec<AttemptId> {
+        self.members.iter().filter_map(|&member| Some(self.entry(member).scored()?.id)).collect()
     }
 
     pub(crate) fn tile(&self) -> usize {

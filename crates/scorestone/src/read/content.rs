@@ -73,7 +73,12 @@ impl Room {
         Ok(rows.into_iter().find_map(|found| found?.row.withheld()))
     }
 
-    fn verified(&self, reader: &RecordReader<'_>, id: ContentId, size: Option<u64>) -> Result<Content> {
+    pub(super) fn verified<R: PayloadRows + ?Sized>(
+        &self,
+        reader: &RecordReader<'_, R>,
+        id: ContentId,
+        size: Option<u64>,
+    ) -> Result<Content> {
         let mut checkpoints = Vec::new();
         let mut last = Vec::new();
         let size = reader.each_part(id, size, |part, so_far| {
@@ -95,12 +100,18 @@ impl Room {
 
 impl<R: PayloadRows + ?Sized> RecordReader<'_, R> {
     pub(crate) fn reason(&self, reason: Reason) -> Result<String> {
+        String::from_utf8(self.whole(reason.id, reason.size)?)
+            .map_err(|_| Damage::Invalid(Field::Reason).into())
+    }
+
+    /// All of an Attachment, whose size the caller has found small enough.
+    pub(crate) fn whole(&self, id: ContentId, size: u64) -> Result<Vec<u8>> {
         let mut bytes = Vec::new();
-        self.each_part(reason.id, Some(reason.size), |part, _| {
+        self.each_part(id, Some(size), |part, _| {
             bytes.extend(part);
             Ok(())
         })?;
-        String::from_utf8(bytes).map_err(|_| Damage::Invalid(Field::Reason).into())
+        Ok(bytes)
     }
 
     fn attachment_part(&self, id: ContentId, part: usize) -> Result<Vec<u8>> {

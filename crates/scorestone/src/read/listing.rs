@@ -85,14 +85,13 @@ impl Room {
             loop {
                 self.check_interrupt()?;
                 let headers = rows.list_attempts(&page, PAGE)?;
-                for header in headers.iter().filter(|header| filter.admits(header.row.outcome)) {
-                    if attempts.len() == limit {
-                        return Ok(attempts);
-                    }
-                    attempts.extend(self.ordinary(rows).attempt(header.row.id)?);
-                }
+                let admitted = headers.iter().filter(|header| filter.admits(header.row.outcome));
+                let ids: Vec<_> = admitted.map(|header| header.row.id).take(limit - attempts.len()).collect();
+                self.ordinary(rows).reading_ahead(&ids, |reader| {
+                    ids.iter().try_for_each(|&id| reader.attempt(id).map(|found| attempts.extend(found)))
+                })?;
                 match headers.last().map(|last| last.row.id) {
-                    last if last > page.after => page.after = last,
+                    last if last > page.after && attempts.len() < limit => page.after = last,
                     _ => return Ok(attempts),
                 }
             }

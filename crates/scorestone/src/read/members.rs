@@ -1,23 +1,39 @@
 //! Reading the Attempts of a board's entries, and their evidence.
 
-use super::{RecordReader, Scorebook, Verified};
+use super::{Access, Content, RecordReader, Scorebook, Transcript, Verified};
 use crate::record::{Attachment, Attempt, Message, MessagePart, Scored};
 use crate::store::{AttemptRows, Class};
-use crate::{ContentId, Damage, Error, Result, Withheld};
+use crate::{AttemptId, ContentId, Damage, Error, Result, Room, Withheld};
 
 /// One snapshot for the reads of many Attempts. They are bounded, unless the ordinary reader read the book.
 pub(crate) struct Members<'a> {
-    pub(crate) reader: RecordReader<'a, dyn AttemptRows>,
+    room: &'a Room,
+    pub(crate) reader: RecordReader<'a, dyn AttemptRows + 'a>,
+}
+
+impl Room {
+    /// A read of these Attempts, in this order and on one snapshot.
+    pub(crate) fn reading_attempts<T>(
+        &self,
+        access: &Access,
+        ids: &[AttemptId],
+        read: impl FnOnce(RecordReader<'_, dyn AttemptRows + '_>) -> Result<T>,
+    ) -> Result<T> {
+        self.check_interrupt()?;
+        let read = self.with_attempts(access, |reader| reader.reading_ahead(ids, read).map(Some));
+        read?.ok_or(Damage::RecordMissing.into())
+    }
 }
 
 impl Scorebook {
+    /// `expected` are the Attempts that `read` may ask for, in its order, so that they can be fetched together.
     pub(crate) fn with_members<T, E: From<Error>>(
         &self,
+        expected: &[AttemptId],
         read: impl FnOnce(&Members<'_>) -> Result<T, E>,
     ) -> Result<T, E> {
-        self.room.check_interrupt()?;
-        let read = self.room.with_attempts(&self.at_ceilings(), |reader| Ok(Some(read(&Members { reader }))));
-        read?.ok_or(Error::from(Damage::RecordMissing))?
+        let room = &self.room;
+        room.reading_attempts(&self.at_ceilings(), expected, |reader| Ok(read(&Members { room, reader })))?
     }
 }
 
@@ -34,14 +50,19 @@ impl Members<'_> {
         Ok(self.reader.messages(part).map_err(Error::without_cause)?.0)
     }
 
+    /// An Attempt's Messages, to be gone through once this snapshot is given up.
+    pub(crate) fn transcript(&self, attempt: &Attempt) -> Result<Transcript> {
+        Transcript::open(self.room, attempt, |part| self.reader.messages(part)).map_err(Error::without_cause)
+    }
+
+    /// An Attachment of one part. Reading a longer one would take a second snapshot.
+    pub(crate) fn short_attachment(&self, attachment: &Attachment) -> Result<Content> {
+        self.room.verified(&self.reader, attachment.id, Some(attachment.size))
+    }
+
     /// All of an Attachment, whose size the caller has found small enough.
     pub(crate) fn bytes(&self, attachment: &Attachment) -> Result<Vec<u8>> {
-        let mut bytes = Vec::new();
-        let read = self.reader.each_part(attachment.id, Some(attachment.size), |part, _| {
-            bytes.extend(part);
-            Ok(())
-        });
-        read.map(|_| bytes).map_err(Error::without_cause)
+        self.reader.whole(attachment.id, attachment.size).map_err(Error::without_cause)
     }
 
     /// How any of an Attempt's Messages or Attachments are withheld. It reads no payload.

@@ -2,6 +2,7 @@
 //! store capability that they ask for.
 
 mod agreement;
+mod ahead;
 mod annex;
 mod around;
 mod attempt;
@@ -25,6 +26,7 @@ mod transcript;
 mod verified;
 mod versions;
 
+pub(crate) use ahead::ATTEMPTS_AHEAD;
 pub use batch::Batch;
 pub(crate) use certified::Entrant;
 pub use content::Content;

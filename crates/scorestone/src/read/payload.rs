@@ -9,7 +9,9 @@ use super::{RecordReader, Verified};
 use crate::codec::{self, Encoded, Record};
 use crate::id::is_derived;
 use crate::store::artifacts::Artifacts;
-use crate::store::{Class, Codec, Handle, Keyed, Packing, PayloadRow, PayloadRows, Prefix, StreamRequest};
+use crate::store::{
+    Borrower, Class, Codec, Handle, Keyed, Packing, PayloadRow, PayloadRows, Prefix, StreamRequest,
+};
 use crate::{ContentId, Damage, Error, Limit, Result, Unsupported};
 
 /// The decoder keeps at most 4 MiB of history.
@@ -108,22 +110,32 @@ impl<R: PayloadRows + ?Sized> RecordReader<'_, R> {
         rows.iter().try_for_each(|found| check_readable(class, &found.row))?;
         let request = StreamRequest { at_most: Prefix::one_past(cap.bytes) };
         let mut awaited = rows.iter().enumerate();
-        let mut borrower = |handle: Handle<'_>| {
+        self.lend_stored(rows, request, &mut |handle| {
             let (index, found) = awaited.next().ok_or(NOT_LENT)?;
             visit(index, unpack(handle, &found.row, cap)?)
-        };
+        })?;
+        awaited.next().map_or(Ok(()), |_| Err(NOT_LENT))
+    }
+
+    /// Lends parts in order, as they are stored, each from where its row says.
+    pub(super) fn lend_stored(
+        &self,
+        rows: &[Keyed<PayloadRow>],
+        request: StreamRequest,
+        borrower: Borrower<'_>,
+    ) -> Result<()> {
         for alike in rows.chunk_by(|left, right| left.row.object.is_some() == right.row.object.is_some()) {
             if alike[0].row.object.is_none() {
                 let keys: Vec<_> = alike.iter().map(|found| found.key).collect();
-                self.rows.lend_each(&keys, request, &mut borrower)?;
+                self.rows.lend_each(&keys, request, borrower)?;
             } else {
                 let outside = Artifacts::of_room(self.artifacts, self.rows)?.ok_or(Damage::Reference)?;
                 let keys: Vec<_> =
                     alike.iter().filter_map(|found| Some(outside.key(found.row.object?))).collect();
-                outside.store.lend_each(&keys, request, &mut borrower)?;
+                outside.store.lend_each(&keys, request, borrower)?;
             }
         }
-        awaited.next().map_or(Ok(()), |_| Err(NOT_LENT))
+        Ok(())
     }
 }
 
@@ -131,7 +143,7 @@ fn hashed(id: ContentId, bytes: Vec<u8>) -> Result<Vec<u8>> {
     if ContentId::of(&bytes) == id { Ok(bytes) } else { Err(Damage::ContentId.into()) }
 }
 
-fn check_readable(class: Class, row: &PayloadRow) -> Result<()> {
+pub(super) fn check_readable(class: Class, row: &PayloadRow) -> Result<()> {
     match row.withheld() {
         Some(_) if class == Class::Record => Err(Damage::PayloadMissing.into()),
         Some(how) => Err(Error::Withheld(how)),

@@ -50,10 +50,6 @@ impl Room {
         self.with_attempts(&Access::Ordinary, |reader| reader.attempt(id))
     }
 
-    pub(crate) fn attempt_by(&self, access: Access, id: AttemptId) -> Result<Option<Verified<Attempt>>> {
-        self.with_attempts(&access, |reader| reader.attempt(id))
-    }
-
     /// The ordinary reader of Scorecards: the same checks, without the ceilings.
     pub fn scorecard(&self, id: ContentId) -> Result<Option<Verified<Scorecard>>> {
         self.with_scorecards(&Access::Ordinary, |reader| reader.scorecard(id))

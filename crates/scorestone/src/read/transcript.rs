@@ -11,6 +11,8 @@ use crate::{Damage, Error, Field, Limit, Result, Room};
 pub struct Transcript {
     room: Room,
     current: std::vec::IntoIter<Message>,
+    /// The size of the payload that `current` came from.
+    bytes: usize,
     later: std::vec::IntoIter<MessagePart>,
 }
 
@@ -18,14 +20,30 @@ impl Room {
     /// The Messages of `attempt`. Every payload of them is verified before this returns, so the iterator fails
     /// only if one is removed meanwhile. Messages that were left out or purged are [`Error::Withheld`].
     pub fn transcript(&self, attempt: &Verified<Attempt>) -> Result<Transcript> {
-        let mut later = attempt.evidence.messages.clone().into_iter();
-        later.as_slice().iter().skip(1).try_for_each(|part| self.messages(*part).map(drop))?;
-        let current = later.next().map(|part| self.messages(part)).transpose()?.unwrap_or_default();
-        Ok(Transcript { room: self.clone(), current: current.into_iter(), later })
+        Transcript::open(self, attempt, |part| self.messages(part))
     }
 
-    fn messages(&self, part: MessagePart) -> Result<Vec<Message>> {
-        self.with_reader(|reader| Ok(reader.messages(part)?.0)).map_err(Error::without_cause)
+    fn messages(&self, part: MessagePart) -> Result<(Vec<Message>, Vec<u8>)> {
+        self.with_reader(|reader| reader.messages(part)).map_err(Error::without_cause)
+    }
+}
+
+impl Transcript {
+    /// Verifies every payload through `read`. Those after the first are read again from `room`, in their turn.
+    pub(super) fn open(
+        room: &Room,
+        attempt: &Attempt,
+        read: impl Fn(MessagePart) -> Result<(Vec<Message>, Vec<u8>)>,
+    ) -> Result<Self> {
+        let mut later = attempt.evidence.messages.clone().into_iter();
+        later.as_slice().iter().skip(1).try_for_each(|part| read(*part).map(drop))?;
+        let (current, bytes) = later.next().map(read).transpose()?.unwrap_or_default();
+        Ok(Self { room: room.clone(), current: current.into_iter(), bytes: bytes.len(), later })
+    }
+
+    /// About how much memory it takes.
+    pub fn bytes_in_memory(&self) -> usize {
+        self.bytes + size_of_val(self.current.as_slice())
     }
 }
 
@@ -51,7 +69,7 @@ impl Iterator for Transcript {
                 return Some(Ok(message));
             }
             match self.room.messages(self.later.next()?) {
-                Ok(messages) => self.current = messages.into_iter(),
+                Ok((messages, bytes)) => (self.current, self.bytes) = (messages.into_iter(), bytes.len()),
                 Err(error) => {
                     self.later = Vec::new().into_iter();
                     return Some(Err(error));

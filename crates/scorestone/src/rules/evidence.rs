@@ -1,20 +1,21 @@
 //! The rules that need each Attempt's evidence: `transcripts` and `settings`.
 
 use std::collections::BTreeMap;
-use std::io::Read;
 
 use foldhash::HashMap;
 
 use super::file::{Rules, Transcripts};
 use super::findings::{Rule, Violation, count};
 use super::settings::{broken, set_up_of};
-use crate::read::Access;
+use crate::read::{ATTEMPTS_AHEAD, Access, RecordReader};
 use crate::record::{Attachment, Attempt, Outcome};
-use crate::store::{Class, PayloadRow};
+use crate::store::{AttemptRows, Class, PayloadRow};
 use crate::{AttemptId, ContentId, Damage, Error, Limit, Result, Room};
 
 /// How many different findings a violation spells out.
 const MOST_SPELLED: usize = 8;
+
+type Reader<'a> = RecordReader<'a, dyn AttemptRows + 'a>;
 
 /// Where an Attempt is, and the reader for it.
 #[derive(Clone, Copy)]
@@ -85,52 +86,59 @@ impl<'a> EvidenceCheck<'a> {
     ) -> Result<Vec<Violation>> {
         let mut transcripts = Findings::default();
         let mut settings = Findings::default();
-        for &(id, outcome) in attempts {
-            let Holder { room, access } = holder_of(id);
-            room.check_interrupt()?;
-            let attempt = room.attempt_by(access, id)?.ok_or(Damage::RecordMissing)?;
-            if self.rules.wants_transcript(outcome)
-                && let Some(finding) = lack_of_transcript(room, &attempt)?
-            {
-                transcripts.add(finding, id);
-            }
-            if let Some(set_up) = set_up_of(&attempt).filter(|_| !self.rules.settings.is_empty()) {
-                self.set_up(room, set_up)?.iter().for_each(|finding| settings.add(finding, id));
-            }
+        let in_one_room =
+            attempts.chunk_by(|left, right| std::ptr::eq(holder_of(left.0).room, holder_of(right.0).room));
+        for attempts in in_one_room.flat_map(|attempts| attempts.chunks(ATTEMPTS_AHEAD)) {
+            let ids: Vec<AttemptId> = attempts.iter().map(|(id, _)| *id).collect();
+            let Holder { room, access } = holder_of(ids[0]);
+            room.reading_attempts(&access, &ids, |reader| {
+                for &(id, outcome) in attempts {
+                    let attempt = reader.attempt(id)?.ok_or(Damage::RecordMissing)?;
+                    if self.rules.wants_transcript(outcome)
+                        && let Some(finding) = lack_of_transcript(&reader, &attempt)?
+                    {
+                        transcripts.add(finding, id);
+                    }
+                    if let Some(set_up) = set_up_of(&attempt).filter(|_| !self.rules.settings.is_empty()) {
+                        self.set_up(room, &reader, set_up)?
+                            .iter()
+                            .for_each(|finding| settings.add(finding, id));
+                    }
+                }
+                Ok(())
+            })?;
         }
         let found = [transcripts.violation(Rule::Transcripts), settings.violation(Rule::Settings)];
         Ok(found.into_iter().flatten().collect())
     }
 
-    fn set_up(&mut self, room: &Room, attachment: &Attachment) -> Result<&[String]> {
+    fn set_up(&mut self, room: &Room, reader: &Reader<'_>, attachment: &Attachment) -> Result<&[String]> {
         let key = (std::ptr::from_ref(room), attachment.id);
         if !self.set_ups.contains_key(&key) {
-            let findings = self.read_set_up(room, attachment)?;
+            let findings = self.read_set_up(reader, attachment)?;
             self.set_ups.insert(key, findings);
         }
         Ok(&self.set_ups[&key])
     }
 
-    fn read_set_up(&self, room: &Room, attachment: &Attachment) -> Result<Vec<String>> {
+    fn read_set_up(&self, reader: &Reader<'_>, attachment: &Attachment) -> Result<Vec<String>> {
         if attachment.size > Limit::Bytes.ceiling() {
             return Ok(vec!["the set-up is too large to check".into()]);
         }
-        let mut bytes = Vec::new();
-        match room.attachment(attachment) {
-            Err(Error::Withheld(_)) => return Ok(vec!["the set-up is withheld".into()]),
-            content => content?.read_to_end(&mut bytes)?,
-        };
-        Ok(broken(&self.rules.settings, attachment, &bytes))
+        match reader.whole(attachment.id, attachment.size) {
+            Err(Error::Withheld(_)) => Ok(vec!["the set-up is withheld".into()]),
+            bytes => Ok(broken(&self.rules.settings, attachment, &bytes?)),
+        }
     }
 }
 
 /// It looks for the payloads, and leaves it to `verify` to rehash them.
-fn lack_of_transcript(room: &Room, attempt: &Attempt) -> Result<Option<&'static str>> {
+fn lack_of_transcript(reader: &Reader<'_>, attempt: &Attempt) -> Result<Option<&'static str>> {
     let ids: Vec<ContentId> = attempt.evidence.messages.iter().map(|part| part.id).collect();
     if ids.is_empty() {
         return Ok(Some("there is no transcript"));
     }
-    for row in room.with_reader(|reader| reader.rows.payloads(Class::Messages, 0, &ids))? {
+    for row in reader.rows.payloads(Class::Messages, 0, &ids)? {
         let row = row.filter(|found| found.row != PayloadRow::LOST).ok_or(Damage::PayloadMissing)?.row;
         if row.withheld().is_some() {
             return Ok(Some("the transcript is withheld"));

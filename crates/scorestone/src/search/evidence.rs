@@ -10,14 +10,38 @@ use super::matcher::Matcher;
 use super::overflow::Overflow;
 use super::query::{Part, Query};
 use super::stream;
+use crate::read::{Members, PART_BYTES};
 use crate::record::{Attachment, Attempt, Message, MessagePart, OVERFLOW_TRANSCRIPT, cut};
-use crate::{Error, Room};
+use crate::{Content, Error, Scorebook};
 
-pub(super) type ReadMessages<'a> = &'a dyn Fn(MessagePart) -> Result<Vec<Message>, Error>;
+/// Where an Attempt's evidence is read.
+#[derive(Clone, Copy)]
+pub(super) enum Snapshots<'a> {
+    /// On the snapshot of its batch.
+    Shared(&'a Members<'a>),
+    /// Each piece on one of its own.
+    Own(&'a Scorebook),
+}
+
+impl Snapshots<'_> {
+    fn messages(self, part: MessagePart) -> Result<Vec<Message>, Error> {
+        match self {
+            Self::Shared(members) => members.messages(part),
+            Self::Own(book) => book.with_members(&[], |members| members.messages(part)),
+        }
+    }
+
+    fn attachment(self, attachment: &Attachment) -> Result<Content, Error> {
+        match self {
+            Self::Shared(members) => members.short_attachment(attachment),
+            Self::Own(book) => book.room().attachment(attachment),
+        }
+    }
+}
 
 /// Everything is verified before it is searched, and read to its end even once a match has settled the count.
 pub(super) struct AttemptSearch<'a> {
-    pub(super) room: &'a Room,
+    pub(super) snapshots: Snapshots<'a>,
     pub(super) query: &'a Query,
     pub(super) matcher: &'a mut Matcher,
     /// For each of the query's roles, whether a Message has it.
@@ -27,19 +51,15 @@ pub(super) struct AttemptSearch<'a> {
     pub(super) finding: Finding,
 }
 
-/// Whether the search of this Attempt opens Attachments, which takes snapshots of its own.
-pub(super) fn opens_attachments(query: &Query, attempt: &Attempt) -> bool {
-    let evidence = &attempt.evidence;
-    if query.attachments {
-        !evidence.attachments.is_empty()
-    } else {
-        evidence.attachment(OVERFLOW_TRANSCRIPT).is_some()
-    }
+/// Whether the search of this Attempt opens an Attachment of several parts, which takes snapshots of its own.
+pub(super) fn opens_long_attachment(query: &Query, attempt: &Attempt) -> bool {
+    let mut long = attempt.evidence.attachments.iter().filter(|attachment| attachment.size > PART_BYTES);
+    long.any(|attachment| query.attachments || attachment.name == OVERFLOW_TRANSCRIPT)
 }
 
 impl AttemptSearch<'_> {
-    pub(super) fn run(mut self, attempt: &Attempt, read: ReadMessages<'_>) -> Result<Finding, SearchError> {
-        let was_cut = self.transcript(attempt, read)?;
+    pub(super) fn run(mut self, attempt: &Attempt) -> Result<Finding, SearchError> {
+        let was_cut = self.transcript(attempt)?;
         if self.query.attachments {
             for attachment in &attempt.evidence.attachments {
                 if !(was_cut && attachment.name == OVERFLOW_TRANSCRIPT) {
@@ -51,16 +71,17 @@ impl AttemptSearch<'_> {
     }
 
     /// Searches the Messages, and in place of those that were cut, their whole. Says if it did that.
-    fn transcript(&mut self, attempt: &Attempt, read: ReadMessages<'_>) -> Result<bool, SearchError> {
+    fn transcript(&mut self, attempt: &Attempt) -> Result<bool, SearchError> {
         let whole = attempt.evidence.attachment(OVERFLOW_TRANSCRIPT);
-        let content = whole.map(|whole| self.unless_withheld(self.room.attachment(whole))).transpose()?;
+        let content =
+            whole.map(|whole| self.unless_withheld(self.snapshots.attachment(whole))).transpose()?;
         let mut overflow = content.flatten().map(|content| Overflow::new(attempt.id, content));
         let mut was_cut = false;
         let mut index = 0;
         // How many more lines the whole has than the transcript so far.
         let mut left_out = 0;
         for &part in &attempt.evidence.messages {
-            let Some(messages) = self.unless_withheld(read(part))? else {
+            let Some(messages) = self.unless_withheld(self.snapshots.messages(part))? else {
                 // It may have held a gap, so the lines of the whole can no longer be told.
                 overflow = None;
                 index += part.count as usize;
@@ -121,7 +142,9 @@ impl AttemptSearch<'_> {
     }
 
     fn attachment(&mut self, attachment: &Attachment) -> Result<(), SearchError> {
-        let Some(content) = self.unless_withheld(self.room.attachment(attachment))? else { return Ok(()) };
+        let Some(content) = self.unless_withheld(self.snapshots.attachment(attachment))? else {
+            return Ok(());
+        };
         let mut emit = |passage| (self.emit)(Place::Attachment(attachment.name.clone()), passage);
         let met = stream::scan(
             content,

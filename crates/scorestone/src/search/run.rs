@@ -8,7 +8,7 @@ use regex_automata::util::pool::Pool;
 
 use super::coverage::{Coverage, Finding};
 use super::error::SearchError;
-use super::evidence::{AttemptSearch, ReadMessages, opens_attachments};
+use super::evidence::{AttemptSearch, Snapshots, opens_long_attachment};
 use super::hit::{Hit, Line, Passage, Place, Wanted};
 use super::lines::Progress;
 use super::matcher::Matcher;
@@ -177,9 +177,9 @@ impl Running<'_> {
     fn batch(&self, batch: &Batch) -> Result<Vec<Searched>, SearchError> {
         let mut matcher = self.matchers.get();
         let mut bytes_left = WAITING_BYTES;
-        let mut collect = |attempt: &Attempt, read: ReadMessages<'_>| {
+        let mut collect = |attempt: &Attempt, snapshots: Snapshots<'_>| {
             let mut hits = Some(Vec::new());
-            let finding = self.attempt(attempt, read, &mut matcher, &mut |place, passage| {
+            let finding = self.attempt(attempt, snapshots, &mut matcher, &mut |place, passage| {
                 bytes_left = bytes_left.saturating_sub(weight(&place, &passage));
                 match hits.as_mut().filter(|_| bytes_left > 0) {
                     Some(hits) => hits.push((place, passage)),
@@ -191,22 +191,21 @@ impl Running<'_> {
         };
         let mut all = Vec::with_capacity(batch.len());
         let mut entries = batch.cells().filter_map(|cell| cell.attempt).peekable();
-        // A thread never holds two snapshots, so the shared one is given up before Attachments are opened.
+        let ids = batch.attempts();
+        // A thread never holds two snapshots, so the shared one is given up before a long Attachment is opened.
         while entries.peek().is_some() {
-            let with_attachments = self.book.with_members(|members| {
+            let with_long_attachment = self.book.with_members(&ids, |members| {
                 for scored in entries.by_ref() {
                     let attempt = members.attempt(scored)?;
-                    if opens_attachments(self.query, &attempt) {
+                    if opens_long_attachment(self.query, &attempt) {
                         return Ok::<_, SearchError>(Some(attempt));
                     }
-                    all.push(collect(&attempt, &|part| members.messages(part))?);
+                    all.push(collect(&attempt, Snapshots::Shared(members))?);
                 }
                 Ok(None)
             })?;
-            if let Some(attempt) = with_attachments {
-                all.push(collect(&attempt, &|part| {
-                    self.book.with_members(|members| members.messages(part))
-                })?);
+            if let Some(attempt) = with_long_attachment {
+                all.push(collect(&attempt, Snapshots::Own(self.book))?);
             }
         }
         Ok(all)
@@ -223,9 +222,10 @@ impl Running<'_> {
             return Ok(());
         }
         let Some(hits) = hits else {
-            let attempt = self.book.with_members(|members| members.attempt(scored))?;
-            let read = |part| self.book.with_members(|members| members.messages(part));
-            return self.attempt(&attempt, &read, &mut self.matchers.get(), emit).map(drop);
+            let attempt = self.book.with_members(&[], |members| members.attempt(scored))?;
+            return self
+                .attempt(&attempt, Snapshots::Own(self.book), &mut self.matchers.get(), emit)
+                .map(drop);
         };
         for (place, passage) in hits {
             if emit(place, passage) == Wanted::Counts {
@@ -238,12 +238,12 @@ impl Running<'_> {
     fn attempt(
         &self,
         attempt: &Attempt,
-        read: ReadMessages<'_>,
+        snapshots: Snapshots<'_>,
         matcher: &mut Matcher,
         emit: &mut dyn FnMut(Place, Passage) -> Wanted,
     ) -> Result<Finding, SearchError> {
         let search = AttemptSearch {
-            room: self.book.room(),
+            snapshots,
             query: self.query,
             matcher,
             roles_seen: self.roles_seen,
@@ -251,7 +251,7 @@ impl Running<'_> {
             progress: Progress { wanted: self.wanted(), has_match: false },
             finding: Finding::default(),
         };
-        search.run(attempt, read)
+        search.run(attempt)
     }
 
     /// A misspelt role would look like a search that found nothing.

@@ -11,7 +11,7 @@ use super::key::{Attribute, Family, Key, Meaning};
 use super::metadata::{Fields, Place};
 use crate::read::{Batch, Members};
 use crate::record::{Attempt, Grader, OVERFLOW_CHECKS, OVERFLOW_SCORES, Outcome, Spend, TABLE_GRADER, Usage};
-use crate::{Cell, Error, Scorebook, Verified};
+use crate::{Cell, Error, Scorebook, Transcript, Verified};
 
 /// Describes the entries of one board.
 #[derive(Debug)]
@@ -40,13 +40,13 @@ impl Describer {
         &self.book
     }
 
-    /// Visits the entries of a batch of that board, on one snapshot and with one Attempt in memory at a time.
+    /// Visits the entries of a batch of that board, on one snapshot and with one Attempt decoded at a time.
     pub fn each<'b, E: From<Error>>(
         &self,
         batch: &'b Batch,
         mut visit: impl FnMut(&mut Described<'_, 'b>) -> Result<(), E>,
     ) -> Result<(), E> {
-        self.book.with_members(|members| {
+        self.book.with_members(&batch.attempts(), |members| {
             batch.cells().try_for_each(|cell| {
                 visit(&mut Described { cell, describer: self, members, attempt: None, metadata: None })
             })
@@ -79,6 +79,13 @@ impl Described<'_, '_> {
             self.attempt = Some(self.members.attempt(scored)?);
         }
         Ok(self.attempt.as_ref())
+    }
+
+    /// Its Attempt's Messages, as [`Room::transcript`](crate::Room::transcript) gives them; `None` if the entry is
+    /// missing. Go through them after the visits, since a long transcript takes snapshots of its own.
+    pub fn transcript(&mut self) -> Result<Option<Transcript>, Error> {
+        let members = self.members;
+        self.attempt()?.map(|attempt| members.transcript(attempt)).transpose()
     }
 
     /// Its values of one family. Where they are in withheld evidence, that is an [`Error::Withheld`].

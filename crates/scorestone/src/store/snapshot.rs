@@ -40,6 +40,17 @@ pub trait AttemptRows: PayloadRows {
     /// The start of one of an Attempt's relations, in order.
     fn links(&self, attempt: RowKey, relation: Relation, prefix: Prefix) -> Result<Vec<Link>>;
 
+    /// Visits the start of each Attempt's links, by relation and in order. A store may leave out any Attempt whole,
+    /// and is then asked for its [`links`](Self::links).
+    fn first_links(
+        &self,
+        _attempts: &[RowKey],
+        _prefix: Prefix,
+        _visit: &mut dyn FnMut(RowKey, Relation, Link),
+    ) -> Result<()> {
+        Ok(())
+    }
+
     /// Those Runs that the Room owns.
     fn runs(&self, ids: &[RunId]) -> Result<Vec<Option<Run>>>;
 }

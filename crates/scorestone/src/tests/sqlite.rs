@@ -175,6 +175,10 @@ impl Session for Minimal<Box<dyn Session>> {
         assert!(!sql.contains('$') && !sql.contains("annexes") && !sql.contains("import_rules"), "{sql}");
         let list = parameters.iter().position(|value| matches!(value, Value::Ids(_) | Value::Ints(_)));
         assert!(list.is_none_or(|index| sql.contains(&format!("IN (?{})", index + 1))), "{sql}");
+        // A limit would cut the rows of all the elements together.
+        assert!(
+            !sql.contains("LIMIT") || list.is_none_or(|index| matches!(parameters[index], Value::Ints([_])))
+        );
         self.0.query(sql, parameters, visit)
     }
 

@@ -35,7 +35,14 @@ pub trait Session {
     /// The same with the statement in parts, for a database that spells them in its own way.
     #[doc(hidden)]
     fn run(&self, statement: Statement, parameters: &[Value<'_>], visit: Visitor<'_>) -> Result<()> {
-        self.query(statement.portable(parameters.len()), parameters, visit)
+        let sql = statement.portable(parameters.len());
+        match (statement, parameters) {
+            // With a longer list, the limit would be taken for that of all its rows together.
+            (Statement::QueryStartOfEach { .. }, [fixed @ .., Value::Ints(keys)]) => keys
+                .chunks(1)
+                .try_for_each(|key| self.query(sql, &[fixed, &[Value::Ints(key)]].concat(), visit)),
+            _ => self.query(sql, parameters, visit),
+        }
     }
 
     /// The ledger's format as this transaction sees it. Tables whose `since` is above it are left alone.

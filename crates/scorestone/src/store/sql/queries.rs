@@ -5,13 +5,16 @@ use std::ops::RangeInclusive;
 use foldhash::HashMap;
 use uuid::Uuid;
 
-use super::Statement::{Query, QueryEach, QueryWithAttempts};
+use super::Statement::{self, Query, QueryEach, QueryStartOfEach, QueryWithAttempts};
 use super::codes::{self, select_attempts};
 use super::rows::Rows;
 use super::{Row, Value, schema};
 use crate::record::{ImportRules, Outcome, Run, Tally};
 use crate::store::*;
 use crate::{AttemptId, ContentId, Damage, Name, Result, RunId};
+
+const SELECT_LINKS: &str = "SELECT attempt, relation, target, amount FROM links WHERE attempt";
+const ORDER_OF_LINKS: &str = "ORDER BY relation, place";
 
 impl Rows {
     /// Runs a query whose parameters are the Room, `more` and the ids, and whose first column is the id.
@@ -37,6 +40,21 @@ impl Rows {
         Ok(ids.iter().map(|id| places.get(id).map(|&place| found[place].1)).collect())
     }
 
+    /// Runs a statement that starts with [`SELECT_LINKS`].
+    fn visit_links(
+        &self,
+        statement: Statement,
+        attempts: &[RowKey],
+        visit: &mut dyn FnMut(RowKey, Relation, Link),
+    ) -> Result<()> {
+        let keys: Vec<i64> = attempts.iter().map(|key| key.0).collect();
+        self.session.run(statement, &[Value::Ints(&keys)], &mut |row| {
+            let link = Link { target: row.id(2)?, amount: row.count(3)? };
+            visit(RowKey(row.int(0)?), row.coded(1, Relation::from_repr)?, link);
+            Ok(())
+        })
+    }
+
     fn count(&self, sql: &'static str, parameters: &[Value<'_>]) -> Result<u64> {
         self.all(Query(sql), parameters, |row| row.count(0))?.pop().ok_or(Damage::Database.into())
     }
@@ -48,8 +66,12 @@ impl PayloadRows for Rows {
     }
 
     fn artifact_store(&self) -> Result<Option<Uuid>> {
-        let sql = "SELECT artifact_store FROM ledger WHERE key = 1";
-        self.all(Query(sql), &[], |row| row.optional_id(0))?.pop().ok_or(Damage::Database.into())
+        if self.artifact_store.get().is_none() {
+            let sql = "SELECT artifact_store FROM ledger WHERE key = 1";
+            let found = self.all(Query(sql), &[], |row| row.optional_id(0))?.pop();
+            self.artifact_store.set(found.ok_or(Damage::Database)?);
+        }
+        Ok(self.artifact_store.get())
     }
 
     fn payloads(&self, class: Class, part: u32, ids: &[ContentId]) -> Result<Vec<Option<Keyed<PayloadRow>>>> {
@@ -90,6 +112,16 @@ impl AttemptRows for Rows {
         self.all(Query(sql), &[attempt.into(), (relation as i64).into(), prefix.into()], |row| {
             Ok(Link { target: row.id(0)?, amount: row.count(1)? })
         })
+    }
+
+    fn first_links(
+        &self,
+        attempts: &[RowKey],
+        prefix: Prefix,
+        visit: &mut dyn FnMut(RowKey, Relation, Link),
+    ) -> Result<()> {
+        let statement = QueryStartOfEach { select: SELECT_LINKS, order: ORDER_OF_LINKS, limit: prefix.get() };
+        self.visit_links(statement, attempts, visit)
     }
 
     fn runs(&self, ids: &[RunId]) -> Result<Vec<Option<Run>>> {
@@ -290,14 +322,7 @@ impl Snapshot for Rows {
     }
 
     fn each_link(&self, attempts: &[RowKey], visit: &mut dyn FnMut(RowKey, Relation, Link)) -> Result<()> {
-        let select = "SELECT attempt, relation, target, amount FROM links WHERE attempt";
-        let keys: Vec<i64> = attempts.iter().map(|key| key.0).collect();
-        let statement = QueryEach { select, order: "ORDER BY relation, place" };
-        self.session.run(statement, &[Value::Ints(&keys)], &mut |row| {
-            let link = Link { target: row.id(2)?, amount: row.count(3)? };
-            visit(RowKey(row.int(0)?), row.coded(1, Relation::from_repr)?, link);
-            Ok(())
-        })
+        self.visit_links(QueryEach { select: SELECT_LINKS, order: ORDER_OF_LINKS }, attempts, visit)
     }
 
     fn each_evidence(&self, visit: &mut dyn FnMut(AttemptId, Relation, ContentId)) -> Result<()> {

@@ -1,15 +1,17 @@
 //! A session that sees one Room.
 
-use std::cell::OnceCell;
+use std::cell::{Cell, OnceCell};
 
 use super::{Row, Session, Statement, Table, Value};
-use crate::store::RoomKey;
+use crate::store::{RoomKey, Uuid};
 use crate::{Damage, Name, Result};
 
 pub(super) struct Rows {
     pub(super) session: Box<dyn Session>,
     pub(super) room: RoomKey,
     format: OnceCell<i64>,
+    /// Once a ledger has one, it never changes.
+    pub(super) artifact_store: Cell<Option<Uuid>>,
 }
 
 /// A row's key is its Room's key followed by this many bits, so writers of two Rooms never meet.
@@ -21,7 +23,11 @@ impl Rows {
         let key = all(&*session, find, &[room.into()], |row| row.int(0))?.pop();
         match key {
             Some(key) if !(1..1 << (63 - KEY_BITS)).contains(&key) => Err(Damage::Row.into()),
-            key => Ok(key.map(|key| Box::new(Self { session, room: RoomKey(key), format: OnceCell::new() }))),
+            Some(key) => {
+                let (format, artifact_store) = Default::default();
+                Ok(Some(Box::new(Self { session, room: RoomKey(key), format, artifact_store })))
+            }
+            None => Ok(None),
         }
     }
 

@@ -15,6 +15,8 @@ pub enum Statement {
     Command(&'static str),
     /// The rows of each element, in the list's order.
     QueryEach { select: &'static str, order: &'static str },
+    /// The same, for a list of keys, but no more than `limit` rows of each.
+    QueryStartOfEach { select: &'static str, order: &'static str, limit: u64 },
     /// Removes the rows of each element.
     DeleteEach { table: &'static str, condition: &'static str },
     /// Each row of a table, with the row of `attempts` whose key is its column `attempt`.
@@ -46,6 +48,9 @@ impl Statement {
         match self {
             Self::Query(text) | Self::Command(text) => text.into(),
             Self::QueryEach { select, order } => format!("{select} IN (${parameters}) {order}").into(),
+            Self::QueryStartOfEach { select, order, limit } => {
+                format!("{select} IN (${parameters}) {order} LIMIT {limit}").into()
+            }
             Self::DeleteEach { table, condition } => {
                 format!("DELETE FROM {table} WHERE {condition} IN (${parameters})").into()
             }
