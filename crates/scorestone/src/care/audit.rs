@@ -74,7 +74,13 @@ impl<R: AttemptRows + ?Sized> RecordReader<'_, R> {
         Ok(Some(audit))
     }
 
-    pub(super) fn audit_reason(&self, reason: Reason, with_hash: bool) -> Result<Audit> {
+    pub(super) fn audit_reasons(&self, reasons: &[Reason], with_hashes: bool) -> Result<Vec<Audit>> {
+        self.reading_reasons_ahead(reasons.iter().copied(), |reader| {
+            reasons.iter().map(|&reason| reader.audit_reason(reason, with_hashes)).collect()
+        })
+    }
+
+    fn audit_reason(&self, reason: Reason, with_hash: bool) -> Result<Audit> {
         let mut audit = Audit { hashes: with_hash.then(Hashes::default), ..Audit::default() };
         let read = self.piece(reason.id, reason.size, with_hash);
         audit.add_evidence(read, |error| Damaged::new(RecordKind::Reason, reason.id.0, error))?;

@@ -6,7 +6,7 @@ use super::walk::reasons;
 use crate::codec::Encoded;
 use crate::read::{RecordReader, Verified};
 use crate::record::{Page, Reason, Review};
-use crate::store::Class;
+use crate::store::{AttemptRows, Class};
 use crate::write::Before;
 use crate::write::payload::{Overwrite, Payload};
 use crate::{Batch, Error, Limit, Result, Withheld};
@@ -25,7 +25,7 @@ impl ReviewCopy {
         scores_only: bool,
         carries_purges: bool,
     ) -> Result<Self> {
-        let carry = |reason: Reason| {
+        let carry = |reader: &RecordReader<'_, dyn AttemptRows + '_>, reason: Reason| {
             let withheld = |how| Ok(Payload::withheld(Class::Attachment, reason.id, how));
             match (!scores_only).then(|| reader.reason(reason)) {
                 Some(Ok(text)) => Ok(Payload::new(Class::Attachment, reason.id, text.as_bytes())),
@@ -41,8 +41,10 @@ impl ReviewCopy {
             let page = reader.encoded::<Page>(id)?;
             log_bytes += page.bytes.len();
             reader.caps.check(Limit::LogBytes, log_bytes)?;
-            let own = reasons(&page.record).filter(|reason| seen.insert(reason.id)).map(carry);
-            let own = own.collect::<Result<_>>()?;
+            let own = reader.reading_reasons_ahead(reasons(&page.record), |reader| {
+                let new = reasons(&page.record).filter(|reason| seen.insert(reason.id));
+                new.map(|reason| carry(&reader, reason)).collect::<Result<_>>()
+            })?;
             pages.push((page, own));
         }
         Ok(Self { review, pages })

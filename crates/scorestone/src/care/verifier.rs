@@ -200,10 +200,9 @@ impl<'a> Verifier<'a> {
     }
 
     fn check_reasons(&mut self, page: &Page) -> Result<()> {
-        for reason in reasons(page).filter(|reason| self.reasons.insert(reason.id)).collect::<Vec<_>>() {
-            self.record(self.reader.audit_reason(reason, self.digesting.is_some())?)?;
-        }
-        Ok(())
+        let new: Vec<_> = reasons(page).filter(|reason| self.reasons.insert(reason.id)).collect();
+        let audits = self.reader.audit_reasons(&new, self.digesting.is_some())?;
+        audits.into_iter().try_for_each(|audit| self.record(audit))
     }
 
     fn reach(&mut self, attempts: &[AttemptEdge]) -> Result<()> {

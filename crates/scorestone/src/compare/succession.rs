@@ -152,11 +152,12 @@ impl<'a> Sides<'a> {
         if self.kinship == Kinship::Versions || *candidate != Candidate::named(&candidate.name) {
             return Ok(false);
         }
-        for entries in after.0.values() {
-            // Such rows come first among a pair's repetitions.
-            if let Some(first) = entries.trials.iter().find(|trial| shared.contains(&trial.attempt))
-                && self.new.facts(first.attempt)?.origin_scope() == OriginScope::UnlabelledRow
-            {
+        // Such rows come first among a pair's repetitions.
+        let firsts = after.0.values().filter_map(|entries| {
+            entries.trials.iter().map(|trial| trial.attempt).find(|id| shared.contains(id))
+        });
+        for scope in self.new.facts_in_turn(firsts, |facts| facts.origin_scope()) {
+            if scope? == OriginScope::UnlabelledRow {
                 return Ok(true);
             }
         }
@@ -174,23 +175,27 @@ impl<'a> Sides<'a> {
         let unshared = |entries: &Entries| -> Vec<AttemptId> {
             entries.trials.iter().map(|trial| trial.attempt).filter(|id| !shared.contains(id)).collect()
         };
-        let mut corrections = HashMap::default();
-        for (number, old) in before.0.iter() {
+        let changed = before.0.iter().filter_map(|(number, old)| {
             let gone = unshared(old);
             let arrived = after.0.get(number).filter(|_| !gone.is_empty()).map(unshared).unwrap_or_default();
-            if arrived.is_empty() {
-                continue;
-            }
-            let origin = |id: AttemptId| Ok((self.old.facts(id)?.provenance.origin, id));
-            let mut gone: BTreeMap<_, _> = gone.into_iter().map(origin).collect::<Result<_>>()?;
+            (!arrived.is_empty()).then_some((gone, arrived))
+        });
+        let all_gone = changed.clone().flat_map(|(gone, _)| gone);
+        let all_arrived = changed.clone().flat_map(|(_, arrived)| arrived);
+        let mut origins = self.old.facts_in_turn(all_gone, |facts| facts.provenance.origin);
+        let mut arrivals =
+            self.new.facts_in_turn(all_arrived, |facts| (facts.origin_scope(), facts.provenance));
+        let mut corrections = HashMap::default();
+        for (gone, arrived) in changed {
+            let gone = gone.into_iter().zip(&mut origins).map(|(id, origin)| Ok((origin?, id)));
+            let mut gone: BTreeMap<_, _> = gone.collect::<Result<_>>()?;
             let mut reread = Vec::new();
-            for id in arrived {
-                let facts = self.new.facts(id)?;
-                let scope = facts.origin_scope();
+            for (id, arrival) in arrived.into_iter().zip(&mut arrivals) {
+                let (scope, provenance) = arrival?;
                 let is_row = matches!(scope, OriginScope::LabelledRow | OriginScope::UnlabelledRow);
                 let is_unlinked = self.replaced_rows == ReplacedRows::AreOtherRuns
-                    && !self.common_runs.contains(&facts.provenance.position.series);
-                match gone.remove(&facts.provenance.origin).filter(|_| scope != OriginScope::Cell) {
+                    && !self.common_runs.contains(&provenance.position.series);
+                match gone.remove(&provenance.origin).filter(|_| scope != OriginScope::Cell) {
                     Some(_) if is_row && is_unlinked => return Ok(None),
                     Some(corrected) => drop(corrections.insert(id, corrected)),
                     None if is_row && self.replaced_rows == ReplacedRows::AreCorrections => reread.push(id),

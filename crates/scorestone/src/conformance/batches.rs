@@ -1,16 +1,19 @@
 //! Attempts that are fetched together: few statements, bounded bytes, and the answers of single reads.
 
 use super::Fixture;
+use super::assessments::{assess, attempts, judged};
 use super::probe::{Call, lends};
 use super::samples::*;
-use crate::compare::{AttemptReads, Matrix};
+use crate::compare::{AttemptReads, Change, Matching, Matrix};
 use crate::limits::Caps;
 use crate::read::{Access, RecordReader};
+use crate::record::{Grader, Outcome};
 use crate::search::{Query, Search};
 use crate::selection::Condition;
 use crate::store::AttemptRows;
 use crate::{
-    AttemptId, AttemptLimits, Draft, Error, Filter, Ledger, Limit, NewAttachment, Result, Room, Selection,
+    AttemptId, AttemptLimits, Draft, Error, Filter, Ledger, Limit, NewAssessment, NewAttachment, Result,
+    Room, Selection,
 };
 
 /// The bytes of an Attempt and of each piece of its evidence, or their refusals.
@@ -35,6 +38,17 @@ fn with_attachment(environment: usize, name: &str, bytes: Vec<u8>) -> Draft {
     let mut draft = with_evidence(0, environment);
     draft.attachments.push(NewAttachment::bytes(name, bytes));
     draft
+}
+
+/// The calls of a job that reads about this many payloads, but for its loans. It returns whether it did its work.
+fn count_statements(fixture: &Fixture, payloads: usize, job: &dyn Fn() -> bool) -> usize {
+    let (is_right, calls) = fixture.probe.record(job);
+    assert!(is_right && lends(&calls) > payloads / 2);
+    calls.len() - lends(&calls)
+}
+
+fn assert_alike<const JOBS: usize>(few: [usize; JOBS], many: [usize; JOBS]) {
+    assert!(few.iter().zip(many).all(|(few, many)| many < few + 4), "{few:?} {many:?}");
 }
 
 pub fn statements_follow_the_batches_and_not_the_attempts(fixture: &Fixture) {
@@ -63,14 +77,47 @@ pub fn statements_follow_the_batches_and_not_the_attempts(fixture: &Fixture) {
                     == environments as u64
             },
         ];
-        jobs.map(|job| {
-            let (is_right, calls) = fixture.probe.record(job);
-            assert!(is_right);
-            calls.len() - lends(&calls)
-        })
+        jobs.map(|job| count_statements(fixture, environments, job))
     };
-    let (few, many) = (statements(6), statements(60));
-    assert!(few.iter().zip(many).all(|(few, many)| many < few + 4), "{few:?} {many:?}");
+    assert_alike(statements(6), statements(60));
+}
+
+pub fn reasons_and_corrections_are_read_in_batches_too(fixture: &Fixture) {
+    let statements = |environments: usize| {
+        let room = fixture.room_called(&environments.to_string());
+        let read = || room.scorebook_bounded(named("board"), &Default::default()).unwrap().unwrap();
+        let [old, new] = [0, 1].map(|revision| {
+            let mut drafts = grid(1, environments, 1);
+            for draft in &mut drafts {
+                draft.facts.grader = Grader::Tool { name: "harness".into(), version: None, scorer: None };
+                draft.facts.provenance.revision = revision;
+                draft.facts.outcome = Outcome::passed(revision == 1);
+            }
+            import(&room, "board", drafts);
+            read()
+        });
+        let scored = attempts(&room).into_iter().enumerate();
+        let scored =
+            scored.map(|(place, one)| NewAssessment { reason: place.to_string(), ..judged(one, 0.5) });
+        assess(&room, Vec::from_iter(scored));
+        let (reviewed, elsewhere) = (read(), Ledger::in_memory().unwrap().room("elsewhere").unwrap());
+        let reasons = || {
+            let mut reasons = Vec::new();
+            let listed = reviewed.for_each_log_entry(0, |entry| -> Result<()> {
+                reasons.extend(entry.reason);
+                Ok(())
+            });
+            listed.map(|()| reasons).unwrap()
+        };
+        let jobs: [&dyn Fn() -> bool; 4] = [
+            &|| Change::between(&old, &new, Matching::ByName).is_ok(),
+            &|| reasons().into_iter().eq((0..environments).map(|place| place.to_string())),
+            &|| room.verify(named("board")).unwrap().evidence == environments as u64,
+            &|| room.copy_to(named("board"), &elsewhere, &Default::default()).is_ok(),
+        ];
+        jobs.map(|job| count_statements(fixture, environments, job))
+    };
+    assert_alike(statements(20), statements(60));
 }
 
 pub fn a_batch_gives_the_answers_of_single_reads(fixture: &Fixture) {

@@ -60,6 +60,7 @@ macro_rules! conformance_suite {
                 projection::a_scorecard_is_stored_only_if_its_entries_are_certified,
                 projection::a_rehashed_scorecard_is_caught_by_verify,
                 batches::statements_follow_the_batches_and_not_the_attempts,
+                batches::reasons_and_corrections_are_read_in_batches_too,
                 batches::a_batch_gives_the_answers_of_single_reads,
                 batches::a_batch_is_bounded_before_it_is_fetched,
                 batches::a_batch_takes_only_the_start_of_a_long_relation,

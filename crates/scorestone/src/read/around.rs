@@ -1,6 +1,7 @@
 //! What comparisons ask of a Scorebook besides its cells.
 
 use foldhash::HashSet;
+use itertools::Itertools;
 
 use super::reader::Access;
 use super::{ATTEMPTS_AHEAD, LabelledVersion, Scorebook};
@@ -38,6 +39,17 @@ impl Scorebook {
             })
         })?;
         Ok(taken.into_iter().flatten().collect())
+    }
+
+    /// The same for a caller that may soon have seen enough. It reads one Attempt, and then ever more at a time.
+    pub(crate) fn facts_in_turn<T: Send>(
+        &self,
+        mut ids: impl Iterator<Item = AttemptId>,
+        take: impl Fn(Facts) -> T + Sync,
+    ) -> impl Iterator<Item = Result<T>> {
+        let sizes = [1, 16, ATTEMPTS_AHEAD].into_iter().chain(std::iter::repeat(8 * ATTEMPTS_AHEAD));
+        let batches = sizes.map(move |size| Vec::from_iter(ids.by_ref().take(size)));
+        batches.take_while(|ids| !ids.is_empty()).map(move |ids| self.map_facts(&ids, &take)).flatten_ok()
     }
 
     /// The series of some of its Attempts, by their headers. These are not verified, so they only say where to look.

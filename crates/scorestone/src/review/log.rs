@@ -70,7 +70,7 @@ impl LogEntry {
 
 impl Scorebook {
     /// Visits its [`assessments`](Self::assessments) from the one at place `first`, with their reasons, which are
-    /// verified and held one at a time.
+    /// verified one at a time.
     pub fn for_each_log_entry<E: From<Error>>(
         &self,
         first: usize,
@@ -80,23 +80,26 @@ impl Scorebook {
         let rulings = Rulings::new(&log);
         let captions = Captions::read(self.room(), self.id(), log.get(first..).unwrap_or_default())?;
         let mut last: Option<(Reason, Result<String, Withheld>)> = None;
+        let reasons = log.iter().skip(first).filter_map(|logged| logged.reason);
         self.room().with_reader(|reader| {
-            for logged in log.iter().skip(first) {
-                self.room().check_interrupt()?;
-                if logged.reason != last.as_ref().map(|(reason, _)| *reason) {
-                    let read = |reason| match reader.reason(reason) {
-                        Err(Error::Withheld(how)) => Ok((reason, Err(how))),
-                        text => text.map(|text| (reason, Ok(text))),
-                    };
-                    last = logged.reason.map(read).transpose()?;
+            reader.reading_reasons_ahead(reasons, |reader| {
+                for logged in log.iter().skip(first) {
+                    self.room().check_interrupt()?;
+                    if logged.reason != last.as_ref().map(|(reason, _)| *reason) {
+                        let read = |reason| match reader.reason(reason) {
+                            Err(Error::Withheld(how)) => Ok((reason, Err(how))),
+                            text => text.map(|text| (reason, Ok(text))),
+                        };
+                        last = logged.reason.map(read).transpose()?;
+                    }
+                    let text = last.as_ref().map(|(_, text)| text);
+                    let visited = visit(LogEntry::new(logged, text, &captions, &rulings));
+                    if visited.is_err() {
+                        return Ok(visited);
+                    }
                 }
-                let text = last.as_ref().map(|(_, text)| text);
-                let visited = visit(LogEntry::new(logged, text, &captions, &rulings));
-                if visited.is_err() {
-                    return Ok(visited);
-                }
-            }
-            Ok(Ok(()))
+                Ok(Ok(()))
+            })
         })?
     }
 }

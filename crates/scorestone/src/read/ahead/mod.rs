@@ -14,11 +14,11 @@ use self::rows::Fetched;
 use self::window::Window;
 use super::RecordReader;
 use crate::error::separate_damage;
-use crate::record::Run;
+use crate::record::{Reason, Run};
 use crate::store::*;
 use crate::{AttemptId, ContentId, Result, RunId};
 
-/// How many Attempts have their rows fetched together.
+/// How many Attempts, or reasons, have their rows fetched together.
 pub(crate) const ATTEMPTS_AHEAD: usize = 256;
 
 impl<R: AttemptRows + ?Sized> RecordReader<'_, R> {
@@ -28,30 +28,66 @@ impl<R: AttemptRows + ?Sized> RecordReader<'_, R> {
         ids: &[AttemptId],
         read: impl FnOnce(RecordReader<'_, dyn AttemptRows + '_>) -> T,
     ) -> T {
-        let (batch, window) = Default::default();
-        let rows = Ahead { store: self, later: ids.into(), batch, window };
-        read(RecordReader { rows: &rows, artifacts: self.artifacts, caps: self.caps })
+        Ahead::new(self, ids, &[]).lend_reader(read)
+    }
+
+    /// The same for the reasons of Assessments.
+    pub(crate) fn reading_reasons_ahead<T>(
+        &self,
+        reasons: impl IntoIterator<Item = Reason>,
+        read: impl FnOnce(RecordReader<'_, dyn AttemptRows + '_>) -> T,
+    ) -> T {
+        let ids: Vec<ContentId> = reasons.into_iter().map(|reason| reason.id).collect();
+        Ahead::new(self, &[], &ids).lend_reader(read)
+    }
+}
+
+/// The ids that a reader is to ask for, in its order.
+struct Expected<'a, Id> {
+    batch: Cell<&'a [Id]>,
+    later: Cell<&'a [Id]>,
+}
+
+impl<'a, Id: PartialEq> Expected<'a, Id> {
+    fn new(ids: &'a [Id]) -> Self {
+        Self { batch: Cell::new(&[]), later: Cell::new(ids) }
+    }
+
+    /// The batch to fetch now, if one of several ids starts with `id`.
+    fn next_batch(&self, id: &Id) -> Option<&'a [Id]> {
+        if self.batch.get().contains(id) {
+            return None;
+        }
+        let later = self.later.get();
+        let later = &later[later.iter().position(|one| one == id)?..];
+        let (batch, rest) = later.split_at(ATTEMPTS_AHEAD.min(later.len()));
+        self.batch.set(batch);
+        self.later.set(rest);
+        (batch.len() > 1).then_some(batch)
     }
 }
 
 struct Ahead<'a, R: ?Sized> {
     store: &'a RecordReader<'a, R>,
-    /// The Attempts after the batch.
-    later: Cell<&'a [AttemptId]>,
+    attempts: Expected<'a, AttemptId>,
+    reasons: Expected<'a, ContentId>,
     batch: RefCell<Fetched>,
     window: RefCell<Window>,
 }
 
-impl<R: AttemptRows + ?Sized> Ahead<'_, R> {
-    /// Fetches the batch that starts with `id`, if that Attempt is yet to come and is not the last.
-    fn fetch_from(&self, id: AttemptId) -> Result<()> {
-        let later = self.later.get();
-        let Some(first) = later.iter().position(|&one| one == id) else { return Ok(()) };
-        let (ids, rest) = later[first..].split_at(ATTEMPTS_AHEAD.min(later.len() - first));
-        self.later.set(rest);
-        if ids.len() > 1 {
-            self.batch.replace(separate_damage(Fetched::of(self.store, ids))?.unwrap_or_default());
-        }
+impl<'a, R: AttemptRows + ?Sized> Ahead<'a, R> {
+    fn new(store: &'a RecordReader<'a, R>, attempts: &'a [AttemptId], reasons: &'a [ContentId]) -> Self {
+        let (batch, window) = Default::default();
+        Self { store, attempts: Expected::new(attempts), reasons: Expected::new(reasons), batch, window }
+    }
+
+    fn lend_reader<T>(&self, read: impl FnOnce(RecordReader<'_, dyn AttemptRows + '_>) -> T) -> T {
+        read(RecordReader { rows: self, artifacts: self.store.artifacts, caps: self.store.caps })
+    }
+
+    /// Of a batch with a damaged row it holds nothing, so that only the record that has the row is refused.
+    fn hold(&self, fetched: Result<Fetched>) -> Result<()> {
+        self.batch.replace(separate_damage(fetched)?.unwrap_or_default());
         Ok(())
     }
 }
@@ -59,8 +95,8 @@ impl<R: AttemptRows + ?Sized> Ahead<'_, R> {
 impl<R: AttemptRows + ?Sized> AttemptRows for Ahead<'_, R> {
     fn attempt_headers(&self, ids: &[AttemptId]) -> Result<Vec<Option<Keyed<AttemptHeader>>>> {
         if let [id] = *ids {
-            if !self.batch.borrow().has(id) {
-                self.fetch_from(id)?;
+            if let Some(ids) = self.attempts.next_batch(&id) {
+                self.hold(Fetched::attempts(self.store, ids))?;
             }
             if let Some(header) = self.batch.borrow_mut().turn_to(id) {
                 return Ok(vec![header]);
@@ -91,6 +127,11 @@ impl<R: AttemptRows + ?Sized> PayloadRows for Ahead<'_, R> {
     }
 
     fn payloads(&self, class: Class, part: u32, ids: &[ContentId]) -> Result<Vec<Option<Keyed<PayloadRow>>>> {
+        if let (Class::Attachment, 0, [id]) = (class, part, ids)
+            && let Some(ids) = self.reasons.next_batch(id)
+        {
+            self.hold(Fetched::reasons(self.store, ids))?;
+        }
         let batch = self.batch.borrow();
         let Some(mut rows) = (part == 0).then(|| batch.payloads(class, ids)).flatten() else {
             return self.store.rows.payloads(class, part, ids);

@@ -1,4 +1,4 @@
-//! The rows of a batch of Attempts, as they are stored.
+//! The rows of a batch of Attempts or of reasons, as they are stored.
 
 use std::hash::Hash;
 use std::ops::Range;
@@ -38,12 +38,12 @@ pub(super) struct Fetched {
     upcoming: Vec<Upcoming>,
     /// Which of those each Attempt has.
     ranges: HashMap<AttemptId, Range<usize>>,
-    /// Those of the Attempt that is being read.
+    /// Those that the reader may ask for now: one Attempt's, or all the reasons.
     current: Range<usize>,
 }
 
 impl Fetched {
-    pub(super) fn of<R: AttemptRows + ?Sized>(
+    pub(super) fn attempts<R: AttemptRows + ?Sized>(
         store: &RecordReader<'_, R>,
         ids: &[AttemptId],
     ) -> Result<Self> {
@@ -82,8 +82,16 @@ impl Fetched {
         Ok(Self { headers, links, runs, payloads, upcoming, ranges, current: 0..0 })
     }
 
-    pub(super) fn has(&self, id: AttemptId) -> bool {
-        self.headers.contains_key(&id)
+    pub(super) fn reasons<R: PayloadRows + ?Sized>(
+        store: &RecordReader<'_, R>,
+        ids: &[ContentId],
+    ) -> Result<Self> {
+        let class = Class::Attachment;
+        let rows = look_up(ids.iter().copied(), |ids| store.rows.payloads(class, 0, ids))?;
+        let upcoming: Vec<Upcoming> =
+            ids.iter().filter_map(|id| Upcoming::new(class, 0, (*rows.get(id)?)?, store.caps)).collect();
+        let payloads = HashMap::from_iter([(class, rows)]);
+        Ok(Self { payloads, current: 0..upcoming.len(), upcoming, ..Self::default() })
     }
 
     /// Notes that this Attempt is being read, and answers for its header.
@@ -104,7 +112,7 @@ impl Fetched {
         answer(self.payloads.get(&class)?, ids)
     }
 
-    /// One payload of the Attempt that is being read, and all that come after it.
+    /// One of the current payloads, and all that come after it.
     pub(super) fn upcoming(&self, payload: RowKey) -> Option<(&Upcoming, &[Upcoming])> {
         let place = self.current.clone().find(|&place| self.upcoming[place].found.key == payload)?;
         self.upcoming[place..].split_first()
