@@ -2,7 +2,9 @@
 
 import argparse
 import os
+import subprocess
 import tempfile
+from collections.abc import Callable
 from pathlib import Path
 
 # The peers read these as they are imported.
@@ -14,7 +16,7 @@ import search
 import versus
 import viewer
 import wide
-from timing import ROOT
+from timing import ROOT, SCORESTONE
 
 
 def main() -> None:
@@ -29,14 +31,16 @@ def main() -> None:
     )
     parser.add_argument("--only", default="", help="only the rows or shapes whose names contain this")
     options = parser.parse_args()
-    parts = {
+    parts: dict[str, Callable[[Path], object]] = {
         "peers": lambda scratch: versus.run(options.data, scratch, options.only),
         "search": lambda scratch: search.run(options.data, scratch),
         "frames": lambda scratch: frames.run(options.data, scratch),
         "formats": lambda scratch: formats.run(),
-        "wide": lambda scratch: wide.run(scratch, None, options.only),
+        "wide": lambda scratch: wide.run(scratch, options.only),
         "viewer": lambda scratch: viewer.run(scratch, options.only),
-        "postgres": lambda scratch: wide.run(scratch, os.environ["SCORESTONE_TEST_POSTGRES"], options.only),
+        "postgres": lambda scratch: subprocess.run(
+            [ROOT / "bench/postgres.sh", SCORESTONE, "--only", options.only], check=True
+        ),
     }
     if unknown := set(options.parts) - set(parts):
         parser.error(f"no such part: {', '.join(unknown)}")

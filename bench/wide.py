@@ -159,25 +159,23 @@ def large_attachment(folder: Path, ledger: str) -> dict[str, str]:
     return costs
 
 
-def run(scratch: Path, postgres: str | None, only: str) -> None:
+def run(scratch: Path, only: str) -> None:
     def place(index: int) -> tuple[Path, str]:
         (folder := scratch / str(index)).mkdir()
-        return folder, f"{postgres}?schema=shape_{index}" if postgres else str(folder / "ledger.db")
+        return folder, str(folder / "ledger.db")
 
-    # On a server, reading every Attempt of these takes many minutes.
-    left_out = ("120 x 500 x 5", "1 x 100,000") if postgres and not only else ()
-    names = [name for name in SHAPES if only in name and name not in left_out]
+    names = [name for name in SHAPES if only in name]
     shapes = {name: measure_shape(name, *place(index)) for index, name in enumerate(names)}
     if shapes:
-        print_header("PostgreSQL" if postgres else "SQLite", *shapes)
+        print_header("SQLite", *shapes)
         for work in next(iter(shapes.values())):
             print_row([work, *(costs[work] for costs in shapes.values())])
-    if only in "pairs" and not postgres:
+    if only in "pairs":
         costs = all_pairs(*place(len(SHAPES) + 1))
         print(
             "\nAll 7,140 pairs of 120 x 500 x 5:", "; ".join(" ".join(cost) for cost in costs.items()) + "."
         )
-    if only in "review" and not postgres:
+    if only in "review":
         costs = reviewed_board(*place(len(SHAPES) + 2))
         print("\nA Review of 120 x 500 x 5:", "; ".join(" ".join(cost) for cost in costs.items()) + ".")
     if only in "attachment":

@@ -1,5 +1,4 @@
 //! A loopback proxy that counts round trips and bytes, and can stall or cut its connections.
-#![allow(dead_code, reason = "the benchmark uses only the counts")]
 
 use std::io::{self, Read, Write};
 use std::net::{Shutdown, TcpListener, TcpStream};
