@@ -15,7 +15,8 @@ pub(crate) fn tell(report: &Report, options: &Options) {
         note(counts(imported, options));
         let Imported { name, scorers, headlines, .. } = imported;
         if !scorers.is_empty() {
-            let choice = if options.scorer.is_none() { "; --scorer picks another" } else { "" };
+            let has_choice = options.scorer.is_none() && imported.has_other_scorers;
+            let choice = if has_choice { "; --scorer picks another" } else { "" };
             note(format!("{name}: the reward is from {}{choice}", listed(scorers, ", ")));
         }
         if !headlines.is_empty() {

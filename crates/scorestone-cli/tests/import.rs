@@ -112,3 +112,14 @@ fn a_refusal_gives_the_command_of_its_first_reading_and_a_dry_run_makes_no_ledge
     assert_eq!(shown[0]["candidates"][0]["name"], "good");
     assert!(!sandbox.path("scorestone.db").exists());
 }
+
+#[test]
+fn another_scorer_is_offered_only_where_there_is_one() {
+    let sandbox = Sandbox::new();
+    sandbox.write("report.json", r#"{"a__b-1": {"patch_is_None": false, "resolved": true}}"#);
+    assert_has(&sandbox.run(&["import", "report.json"]).exits(0).stderr, "the reward is from resolved\n");
+    let metrics = r#""metricsData": [{"name": "Bias", "score": 1, "success": true}]"#;
+    let case = format!(r#"{{"name": "a", "input": "q", "actualOutput": "a", "success": true, {metrics}}}"#);
+    sandbox.write("run.json", format!(r#"{{"testCases": [{case}]}}"#));
+    assert_has(&sandbox.run(&["import", "run.json"]).exits(0).stderr, "; --scorer picks another");
+}

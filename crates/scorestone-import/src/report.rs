@@ -41,6 +41,9 @@ pub struct Imported {
     pub summary: Summary,
     /// The scorers that gave the rewards, where the sources have names for them.
     pub scorers: BTreeSet<String>,
+    /// Whether a source has another scorer that could give them.
+    #[serde(skip)]
+    pub has_other_scorers: bool,
     /// The figures that the sources state, beside ours.
     pub headlines: Vec<Headline>,
     /// Set if the tables' pairs differ in their number of rows, and no plan explains it.

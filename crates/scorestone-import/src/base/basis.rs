@@ -124,3 +124,9 @@ pub(crate) struct ScorerChoice {
     pub(crate) is_declared: bool,
     pub(crate) available: Vec<String>,
 }
+
+impl ScorerChoice {
+    pub(crate) fn has_another(&self) -> bool {
+        self.available.iter().any(|scorer| *scorer != self.chosen)
+    }
+}

@@ -130,8 +130,8 @@ impl Import<'_> {
             {
                 batch.label(&name, &merged, &label)?;
             }
-            let scorers = group.scorers.into_iter().map(|(_, scorer)| scorer).collect();
-            merges.push((name, merged, unstored, scorers, group.headlines, uneven));
+            group.arrivals = Vec::new();
+            merges.push((name, merged, unstored, group, uneven));
         }
         room.check_interrupt()?;
         if let Some((warning, first)) = batch.as_ref().and_then(Batch::warning).zip(sources.first()) {
@@ -140,13 +140,21 @@ impl Import<'_> {
         }
         batch.map_or(Ok(()), Batch::commit)?;
 
-        for (name, merged, unstored, scorers, headlines, uneven) in merges {
+        for (name, merged, unstored, group, uneven) in merges {
             let mut summary = match unstored {
                 Some(summary) => summary,
                 None => room.scorebook(merged.id)?.ok_or(scorestone::Error::NotFound)?.summary().clone(),
             };
             summary.name = Some(name.clone());
-            report.experiments.push(Imported { name, merged, summary, scorers, headlines, uneven });
+            report.experiments.push(Imported {
+                name,
+                merged,
+                summary,
+                has_other_scorers: group.scorer_choices.iter().any(|(_, choice)| choice.has_another()),
+                scorers: group.scorers.into_iter().map(|(_, scorer)| scorer).collect(),
+                headlines: group.headlines,
+                uneven,
+            });
         }
         Ok(Pass::Done(report))
     }
