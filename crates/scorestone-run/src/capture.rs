@@ -140,7 +140,9 @@ impl<'a> Capture<'a> {
             none => none.insert(tar::Builder::new(tempfile::tempfile_in(self.spool)?)),
         };
         let (size, content): (u64, Box<dyn Read>) = match data {
-            AttachmentData::Bytes(bytes) => (bytes.len() as u64, Box::new(io::Cursor::new(bytes))),
+            AttachmentData::Bytes(bytes) | AttachmentData::Json(bytes) => {
+                (bytes.len() as u64, Box::new(io::Cursor::new(bytes)))
+            }
             AttachmentData::File(mut file) => {
                 (file.metadata()?.len(), Box::new(file.rewind().map(|()| file)?))
             }

@@ -22,23 +22,23 @@ pub fn read_messages(json: &[u8]) -> (Vec<Message>, bool) {
     let json = Json::parse(json).unwrap_or(Json::NULL);
     let mut is_whole = json.is_array();
     let messages =
-        transcript::gather(json.items().map(|item| message(item, &mut is_whole)), json.bytes().len());
+        transcript::gather(json.objects().map(|item| message(&item, &mut is_whole)), json.bytes().len());
     is_whole &= !transcript::is_cut(&messages);
     (messages, is_whole)
 }
 
 /// A prompt that is a conversation in JSON, or else plain text.
 pub(crate) fn prompt_messages(prompt: &str) -> Vec<Message> {
-    let turns: Vec<_> = Json::parse(prompt.as_bytes()).unwrap_or(Json::NULL).items().collect();
+    let turns: Vec<_> = Json::parse(prompt.as_bytes()).unwrap_or(Json::NULL).objects().collect();
     if turns.is_empty() || turns.iter().any(|turn| turn.get("role").string().is_none()) {
         return vec![Message::new("user", prompt)];
     }
-    transcript::gather(turns.into_iter().map(chat_message), prompt.len())
+    transcript::gather(turns.iter().map(chat_message), prompt.len())
 }
 
 /// One message of a conversation whose source is attached anyway.
-pub(crate) fn chat_message(json: Json<'_>) -> Message {
-    message(json, &mut true)
+pub(crate) fn chat_message(turn: &Object<'_>) -> Message {
+    message(turn, &mut true)
 }
 
 /// A model's output. It can be any JSON, so only calls in OpenAI's form are taken for calls.
@@ -63,13 +63,12 @@ fn part_text(part: Json<'_>) -> String {
     }
 }
 
-fn message(json: Json<'_>, is_whole: &mut bool) -> Message {
-    let fields = json.object();
+fn message(fields: &Object<'_>, is_whole: &mut bool) -> Message {
     let mut message = Message::new(fields.get("role").text(), "");
     let content = fields.get("content").or(fields.get("text"));
     if message.role.is_empty() && content.is_null() {
         // The Responses API lists calls and their results between the messages.
-        *is_whole &= add_part(json, &mut message);
+        *is_whole &= add_part(fields.whole(), &mut message);
         message.role = match (&message.tool_calls[..], &message.tool_results[..]) {
             ([], []) => "unknown",
             (_, []) => "assistant",

@@ -30,7 +30,7 @@ pub(crate) use json::{
     FileScanner, Json, Object, RowText, Scanner, canonical_object, compact, each_line, each_member, has_keys,
     key_paths, mend_surrogates, object_of, open_text, push_field, quoted, read_file, within,
 };
-pub(crate) use out::{ERROR_TEXT, Execution, Out, RUN_WIDE};
+pub(crate) use out::{ERROR_TEXT, Execution, Out, RUN_WIDE, metadata_attachment};
 pub(crate) use run::{Run, TableRows, file_name};
 pub(crate) use scale::{UNNAMED, pass_mark, split_mark};
 pub(crate) use settled::{Label, Lineage, Proved, Settled, origin_of_copy};

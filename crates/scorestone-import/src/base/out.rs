@@ -1,6 +1,5 @@
 //! Where a format hands over what it finds. What is settled for the source is applied here, for all formats.
 
-use std::borrow::Cow;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
@@ -31,8 +30,18 @@ impl Execution {
     /// The facts that every format states. Of two reports of one execution, the higher revision wins.
     pub(crate) fn facts(self, outcome: Outcome, grader: Grader, revision: i64) -> Facts {
         let provenance = Provenance { origin: self.slot.origin, revision, position: self.slot.position };
-        Facts { grader, provenance, ..Facts::new(self.candidate, self.environment, outcome) }
+        Facts { grader, ..Facts::with_provenance(self.candidate, self.environment, outcome, provenance) }
     }
+}
+
+/// The Attachment for a source's metadata of one result, if there is any.
+pub(crate) fn metadata_attachment<'j>(
+    fields: impl IntoIterator<Item = (&'j str, Json<'j>)>,
+) -> Option<NewAttachment> {
+    let fields = fields.into_iter().filter(|(_, value)| !value.is_null());
+    let mut fields = fields.map(|(key, value)| (key, value.bytes())).peekable();
+    fields.peek()?;
+    Some(NewAttachment::json("metadata.json", compact(&object_of(fields))))
 }
 
 /// Takes what is found in a source.
@@ -164,25 +173,6 @@ impl<'a> Out<'a> {
         self.settled.rename(&mut candidate, &mut environment);
         self.redactor.pair(&mut candidate, &mut environment);
         self.found.planned.push(Offer::at_least(candidate, environment, repetitions));
-    }
-
-    /// An Attachment of JSON that may hold configuration, and so credentials.
-    pub(crate) fn json_attachment(&self, name: impl Into<String>, json: Vec<u8>) -> NewAttachment {
-        match self.redactor.configuration(&json) {
-            Cow::Owned(clean) => NewAttachment::bytes(name, clean),
-            Cow::Borrowed(_) => NewAttachment::bytes(name, json),
-        }
-    }
-
-    /// The Attachment for a source's metadata of one result, if there is any.
-    pub(crate) fn metadata<'j>(
-        &self,
-        fields: impl IntoIterator<Item = (&'j str, Json<'j>)>,
-    ) -> Option<NewAttachment> {
-        let fields = fields.into_iter().filter(|(_, value)| !value.is_null());
-        let mut fields = fields.map(|(key, value)| (key, value.bytes())).peekable();
-        fields.peek()?;
-        Some(self.json_attachment("metadata.json", compact(&object_of(fields))))
     }
 
     /// A result that cannot be read. It fails the import, unless the user asked to skip such results.

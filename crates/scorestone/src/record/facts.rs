@@ -104,6 +104,16 @@ pub struct Facts {
 impl Facts {
     /// The facts of a new execution that the caller graded, with nothing else known.
     pub fn new(candidate: Candidate, environment: Environment, outcome: Outcome) -> Self {
+        Self::with_provenance(candidate, environment, outcome, Provenance::unique())
+    }
+
+    /// The same, for an execution that has a name already.
+    pub fn with_provenance(
+        candidate: Candidate,
+        environment: Environment,
+        outcome: Outcome,
+        provenance: Provenance,
+    ) -> Self {
         Self {
             candidate,
             environment,
@@ -116,7 +126,7 @@ impl Facts {
             retries: None,
             timing: Timing::default(),
             grader: Grader::Tool { name: CALLER_GRADER.into(), version: None, scorer: None },
-            provenance: Provenance::unique(),
+            provenance,
             value: None,
         }
     }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use memchr::{memchr_iter, memchr2, memmem};
+use memchr::{memchr_iter, memmem};
 
 use super::labels::is_credential;
 use super::text::{is_word, leading};
@@ -67,15 +67,9 @@ fn next_string(json: &[u8], from: usize) -> Option<Range<usize>> {
     // An apostrophe opens a string only where a Python literal can have one.
     let may_open = |at: usize| json[..at].trim_ascii_end().last().is_some_and(|last| b"{[(,:".contains(last));
     let start = (from..json.len()).find(|&at| json[at] == b'"' || json[at] == b'\'' && may_open(at))? + 1;
-    let quote = json[start - 1];
-    let mut end = start;
-    loop {
-        end += memchr2(quote, b'\\', json.get(end..)?)?;
-        if json[end] == quote {
-            return Some(start..end);
-        }
-        end += 2;
-    }
+    let backslashes_before = |at: usize| json[..at].iter().rev().take_while(|byte| **byte == b'\\').count();
+    let mut quotes = memchr_iter(json[start - 1], &json[start..]).map(|at| start + at);
+    Some(start..quotes.find(|&at| backslashes_before(at) % 2 == 0)?)
 }
 
 /// The credentials among the `name=value` settings anywhere in plain text, in order.

@@ -113,6 +113,17 @@ impl Redactor {
         }
         Ok(())
     }
+
+    /// Cleans a file in memory as [configuration](Self::configuration), and then as any other.
+    pub(crate) fn json_contents(&self, json: &mut Vec<u8>) -> crate::Result<()> {
+        match self.configuration(json) {
+            Cow::Owned(clean) => *json = clean,
+            // The search that is left has just been made, of the same bytes.
+            Cow::Borrowed(_) if Packing::of(json, self.rules) == Packing::Plain => return Ok(()),
+            Cow::Borrowed(_) => {}
+        }
+        self.contents(json)
+    }
 }
 
 fn refusal(error: io::Error) -> Error {

@@ -161,13 +161,22 @@ pub(super) fn is_credential(name: &[u8]) -> bool {
 }
 
 fn by_ending(name: &[u8]) -> Option<Label> {
-    let last = name.last().map(u8::to_ascii_lowercase);
-    let fits = |ending: &&str| ending.as_bytes().last() == last.as_ref() && ends_with(name, ending);
+    if !name.last()?.is_ascii_alphabetic() {
+        return None;
+    }
+    // The last three letters rule out nearly every ending at once.
+    let mut letters = letters_backwards(name);
+    let [last, second, third] = [letters.next()?, letters.next()?, letters.next()?];
+    let fits = |ending: &&str| ending.as_bytes().ends_with(&[third, second, last]) && ends_with(name, ending);
     ENDINGS.iter().find(|(_, endings)| endings.iter().any(fits)).map(|(label, _)| *label)
 }
 
 /// Whatever the case and the separators.
 fn ends_with(name: &[u8], ending: &str) -> bool {
-    let mut letters = name.iter().rev().filter(|byte| !b"-_. ".contains(byte));
-    ending.bytes().rev().all(|wanted| letters.next().is_some_and(|byte| byte.eq_ignore_ascii_case(&wanted)))
+    ending.bytes().rev().eq(letters_backwards(name).take(ending.len()))
+}
+
+/// In lower case, and without separators.
+fn letters_backwards(name: &[u8]) -> impl Iterator<Item = u8> {
+    name.iter().rev().filter(|byte| !matches!(byte, b'-' | b'_' | b'.' | b' ')).map(u8::to_ascii_lowercase)
 }

@@ -13,6 +13,8 @@ use crate::secrets::Redactor;
 pub enum AttachmentData {
     /// Bytes in memory.
     Bytes(Vec<u8>),
+    /// JSON in memory that may hold configuration. The values of its credential fields count as secrets.
+    Json(Vec<u8>),
     /// A whole regular file, which is streamed. It must not change until the Attempt is certified.
     File(File),
 }
@@ -30,6 +32,11 @@ impl NewAttachment {
     /// An Attachment of bytes in memory.
     pub fn bytes(name: impl Into<String>, bytes: impl Into<Vec<u8>>) -> Self {
         Self { name: name.into(), data: AttachmentData::Bytes(bytes.into()) }
+    }
+
+    /// An Attachment of [JSON](AttachmentData::Json) that may hold configuration.
+    pub fn json(name: impl Into<String>, json: impl Into<Vec<u8>>) -> Self {
+        Self { name: name.into(), data: AttachmentData::Json(json.into()) }
     }
 }
 
@@ -75,6 +82,7 @@ impl Draft {
             }
             match &mut attachment.data {
                 AttachmentData::Bytes(bytes) => redactor.contents(bytes)?,
+                AttachmentData::Json(json) => redactor.json_contents(json)?,
                 AttachmentData::File(file) => redactor.file(file)?,
             }
         }

@@ -84,7 +84,7 @@ impl Draft {
             let (id, size) = data.measure()?;
             evidence.attachments.push(Attachment { name, id, size });
             payloads.push(omitted(class, id).unwrap_or_else(|| match data {
-                AttachmentData::Bytes(bytes) => Payload::new(class, id, &bytes),
+                AttachmentData::Bytes(bytes) | AttachmentData::Json(bytes) => Payload::new(class, id, &bytes),
                 AttachmentData::File(file) => Payload { class, id, body: Body::File(file, size) },
             }));
         }
@@ -112,7 +112,7 @@ impl AttachmentData {
     fn measure(&mut self) -> Result<(ContentId, u64)> {
         let mut hasher = blake3::Hasher::new();
         match self {
-            Self::Bytes(bytes) => hasher.update(bytes),
+            Self::Bytes(bytes) | Self::Json(bytes) => hasher.update(bytes),
             Self::File(file) => {
                 file.rewind()?;
                 hasher.update_reader(file)?

@@ -29,14 +29,23 @@ pub(crate) fn open_text(path: &Path) -> Result<Box<dyn BufRead>, Unreadable> {
 
 /// A JSON file that is one result, or a part of one, in compact form. It is not yet known to be well formed.
 pub(crate) fn read_file(path: &Path) -> Result<Vec<u8>, Unreadable> {
-    let size = path.metadata()?.len();
+    let file = File::open(path)?;
+    let size = file.metadata()?.len();
     if size > MAX_RESULT_BYTES as u64 {
         return Err(too_large());
     }
-    let mut bytes = Vec::with_capacity(size as usize);
-    open_text(path)?.take(MAX_RESULT_BYTES as u64).read_to_end(&mut bytes)?;
+    let mut bytes = read_within_limit(file, size)?;
+    if encoding_rs::Encoding::for_bom(&bytes).is_some() {
+        bytes = read_within_limit(decoded(&bytes[..]), size)?;
+    }
     mend_surrogates(&mut bytes);
     Ok(compact(&bytes))
+}
+
+fn read_within_limit(source: impl Read, expected: u64) -> Result<Vec<u8>, Unreadable> {
+    let mut bytes = Vec::with_capacity(expected as usize);
+    source.take(MAX_RESULT_BYTES as u64).read_to_end(&mut bytes)?;
+    Ok(bytes)
 }
 
 /// The keys of the first three levels of the value that `head` starts, as `a`, `a/b` and `a/b/c`. The items

@@ -1,6 +1,6 @@
 //! Changes to how JSON is spelled, which leave what it says.
 
-use memchr::{memchr2, memmem};
+use memchr::{memchr_iter, memmem};
 
 use super::{Json, quoted};
 
@@ -16,7 +16,7 @@ pub(crate) fn mend_surrogates(json: &mut [u8]) {
     while let Some(at) = escape.find(&json[from..]).map(|found| from + found) {
         from = at + 2;
         let Some(unit) = half(json, at) else { continue };
-        if json[..at].iter().rev().take_while(|byte| **byte == b'\\').count() % 2 == 1 {
+        if is_escaped(json, at) {
             continue;
         }
         if unit < 0xDC00 && half(json, at + 6).is_some_and(|next| next >= 0xDC00) {
@@ -33,9 +33,10 @@ pub(crate) fn compact(mut json: &[u8]) -> Vec<u8> {
     let mut compact = Vec::with_capacity(json.len());
     while let [byte, rest @ ..] = json {
         if *byte == b'"' {
-            let (length, needless) = string_length(json);
-            let (string, rest) = json.split_at(length);
-            match needless.then(|| Json(string).string()).flatten() {
+            let end = memchr_iter(b'"', rest).find(|&at| !is_escaped(rest, at));
+            let (string, rest) = json.split_at(end.map_or(json.len(), |end| end + 2));
+            match (end.is_some() && may_have_needless_escape(string)).then(|| Json(string).string()).flatten()
+            {
                 Some(text) => compact.extend_from_slice(quoted(&text).as_bytes()),
                 None => compact.extend_from_slice(string),
             }
@@ -58,17 +59,15 @@ pub(super) fn is_in_word(byte: &u8) -> bool {
     byte.is_ascii_alphanumeric() || b"+-.".contains(byte)
 }
 
-/// The length of the string that `json` starts with, and whether it has escapes that may be needless.
-fn string_length(json: &[u8]) -> (usize, bool) {
-    let mut at = 1;
-    let mut needless = false;
-    while let Some(found) = json.get(at..).and_then(|rest| memchr2(b'"', b'\\', rest)) {
-        at += found;
-        if json[at] == b'"' {
-            return (at + 1, needless);
-        }
-        needless |= matches!(json.get(at + 1), Some(b'u' | b'/'));
-        at += 2;
-    }
-    (json.len(), false)
+/// Whether an odd number of backslashes come before the byte at `at`.
+fn is_escaped(json: &[u8], at: usize) -> bool {
+    json[..at].iter().rev().take_while(|byte| **byte == b'\\').count() % 2 == 1
+}
+
+fn may_have_needless_escape(string: &[u8]) -> bool {
+    let may_be_needless = |byte: u8| (byte == b'u') | (byte == b'/');
+    // Few strings pass this first look, which has no branch and so takes many bytes at a time.
+    let pairs = string.iter().zip(&string[1..]);
+    pairs.fold(false, |found, (&first, &second)| found | ((first == b'\\') & may_be_needless(second)))
+        && (1..string.len()).any(|at| may_be_needless(string[at]) && is_escaped(string, at))
 }

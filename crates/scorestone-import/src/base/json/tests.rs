@@ -99,3 +99,22 @@ fn a_string_keeps_its_byte_order_mark_and_replaces_what_is_not_utf8() {
         assert_eq!(String::from_utf8_lossy(&json[1..json.len() - 1]), text);
     }
 }
+
+#[test]
+fn objects_and_paths_give_what_single_steps_do() {
+    let mut rng = fastrand::Rng::with_seed(3);
+    for _ in 0..2000 {
+        let value = random_value(&mut rng, 4);
+        let text = serde_json::to_string_pretty(&json!([{"top": value}, value])).unwrap();
+        let json = Json::parse(text.as_bytes()).unwrap();
+        let objects: Vec<_> = json.objects().collect();
+        assert_eq!(format!("{objects:?}"), format!("{:?}", Vec::from_iter(json.items().map(Json::object))));
+
+        let (mut path, mut expected) = ("top".to_owned(), &value);
+        while let Some((key, inner)) = expected.as_object().and_then(|fields| rng.choice(fields.iter())) {
+            (path, expected) = (format!("{path}.{key}"), inner);
+        }
+        assert_eq!(&serde_json::from_slice::<Value>(objects[0].at(&path).bytes()).unwrap(), expected);
+        assert!(objects[0].at(&format!("{path}.absent")).is_null());
+    }
+}

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use itertools::Itertools;
-use jiter::{Jiter, JiterError, JiterErrorType, JsonErrorType};
+use jiter::{Jiter, JiterError, JiterErrorType, JsonErrorType, Peek};
 
 use super::width;
 use crate::base::Unreadable;
@@ -13,8 +13,17 @@ use crate::base::Unreadable;
 pub(crate) struct Json<'a>(pub(super) &'a [u8]);
 
 /// The fields of an object, found in one pass.
-#[derive(Debug, Default)]
-pub(crate) struct Object<'a>(Vec<(String, Json<'a>)>);
+#[derive(Debug)]
+pub(crate) struct Object<'a> {
+    whole: Json<'a>,
+    fields: Vec<(String, Json<'a>)>,
+}
+
+impl Default for Object<'_> {
+    fn default() -> Self {
+        Self::without_fields(Json::NULL)
+    }
+}
 
 fn parser(bytes: &[u8]) -> Jiter<'_> {
     Jiter::new(bytes).with_allow_inf_nan()
@@ -25,6 +34,18 @@ fn next_value<'a>(jiter: &mut Jiter<'a>) -> Result<Json<'a>, JiterError> {
     let start = jiter.current_index();
     jiter.known_skip(peek)?;
     Ok(Json(jiter.slice_to_current(start)))
+}
+
+fn next_object<'a>(jiter: &mut Jiter<'a>) -> Result<Object<'a>, JiterError> {
+    jiter.peek()?;
+    let start = jiter.current_index();
+    let mut fields = Vec::new();
+    let mut next = jiter.next_object()?.map(str::to_owned);
+    while let Some(key) = next {
+        fields.push((key, next_value(jiter)?));
+        next = jiter.next_key()?.map(str::to_owned);
+    }
+    Ok(Object { whole: Json(jiter.slice_to_current(start)), fields })
 }
 
 fn malformed(error: JiterError) -> Unreadable {
@@ -48,14 +69,18 @@ impl<'a> Object<'a> {
 
     fn split(bytes: &'a [u8]) -> Result<Self, Unreadable> {
         let mut jiter = parser(bytes);
-        let mut fields = Vec::new();
-        let mut next = jiter.next_object().map_err(malformed)?.map(str::to_owned);
-        while let Some(key) = next {
-            fields.push((key, next_value(&mut jiter).map_err(malformed)?));
-            next = jiter.next_key().map_err(malformed)?.map(str::to_owned);
-        }
+        let object = next_object(&mut jiter).map_err(malformed)?;
         jiter.finish().map_err(malformed)?;
-        Ok(Self(fields))
+        Ok(object)
+    }
+
+    fn without_fields(whole: Json<'a>) -> Self {
+        Self { whole, fields: Vec::new() }
+    }
+
+    /// The value that it was made of, which need not be an object.
+    pub(crate) fn whole(&self) -> Json<'a> {
+        self.whole
     }
 
     pub(crate) fn get(&self, key: &str) -> Json<'a> {
@@ -66,11 +91,11 @@ impl<'a> Object<'a> {
     pub(crate) fn at(&self, path: &str) -> Json<'a> {
         let mut keys = path.split('.');
         let first = self.get(keys.next().unwrap_or_default());
-        keys.fold(first, Json::get)
+        first.descend(keys)
     }
 
     pub(crate) fn iter(&self) -> impl Iterator<Item = (&str, Json<'a>)> {
-        self.0.iter().map(|(key, value)| (key.as_str(), *value))
+        self.fields.iter().map(|(key, value)| (key.as_str(), *value))
     }
 
     pub(crate) fn keys(&self) -> impl Iterator<Item = &str> {
@@ -117,12 +142,24 @@ impl<'a> Json<'a> {
 
     /// One field. For several fields of a large object, [`object`](Self::object) is quicker.
     pub(crate) fn get(self, key: &str) -> Self {
+        self.descend([key])
+    }
+
+    /// The value under these keys, each within the one before. Nothing after it is looked at.
+    fn descend<'k>(self, keys: impl IntoIterator<Item = &'k str>) -> Self {
+        let mut keys = keys.into_iter().peekable();
+        if keys.peek().is_none() {
+            return self;
+        }
         let find = || {
             let mut jiter = parser(self.0);
-            let mut found = jiter.next_object().ok()?? == key;
-            while !found {
-                jiter.next_skip().ok()?;
-                found = jiter.next_key().ok()?? == key;
+            for key in keys {
+                jiter.peek().ok().filter(|next| *next == Peek::Object)?;
+                let mut found = jiter.known_object().ok()?? == key;
+                while !found {
+                    jiter.next_skip().ok()?;
+                    found = jiter.next_key().ok()?? == key;
+                }
             }
             next_value(&mut jiter).ok()
         };
@@ -131,15 +168,27 @@ impl<'a> Json<'a> {
 
     /// Its fields; none if it is no object.
     pub(crate) fn object(self) -> Object<'a> {
-        self.is_object().then(|| Object::split(self.0).ok()).flatten().unwrap_or_default()
+        self.is_object().then(|| Object::split(self.0).ok()).flatten().unwrap_or(Object::without_fields(self))
     }
 
     /// Its items; none if it is no array.
     pub(crate) fn items(self) -> impl Iterator<Item = Self> {
+        self.items_by(next_value)
+    }
+
+    /// The [`object`](Self::object) of each of its items, in one pass.
+    pub(crate) fn objects(self) -> impl Iterator<Item = Object<'a>> {
+        self.items_by(|jiter| match jiter.peek()? {
+            Peek::Object => next_object(jiter),
+            _ => next_value(jiter).map(Object::without_fields),
+        })
+    }
+
+    fn items_by<T>(self, next: impl Fn(&mut Jiter<'a>) -> Result<T, JiterError>) -> impl Iterator<Item = T> {
         let mut jiter = parser(self.0);
         let mut more = self.is_array() && matches!(jiter.next_array(), Ok(Some(_)));
         std::iter::from_fn(move || {
-            let item = more.then(|| next_value(&mut jiter).ok())??;
+            let item = more.then(|| next(&mut jiter).ok())??;
             more = matches!(jiter.array_step(), Ok(Some(_)));
             Some(item)
         })

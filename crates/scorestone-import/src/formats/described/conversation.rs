@@ -5,22 +5,22 @@ use std::mem::take;
 use itertools::Either;
 use scorestone::record::{Message, ToolResult, Usage};
 
-use crate::base::{Counted, Json, chat_message, tool_call, transcript};
+use crate::base::{Counted, Json, Object, chat_message, tool_call, transcript};
 
 /// The Messages of these turns, which come from a source of `source_bytes`.
 pub(crate) fn conversation<'j>(
-    turns: impl IntoIterator<Item = Json<'j>>,
+    turns: impl IntoIterator<Item = Object<'j>>,
     source_bytes: usize,
 ) -> Vec<Message> {
     // A response of the Responses API has its messages and calls as a list.
-    let parts = |turn: Json<'j>| match turn.get("role").is_null() && turn.get("output").is_array() {
-        true => Either::Left(turn.get("output").items()),
+    let parts = |turn: Object<'j>| match turn.get("role").is_null() && turn.get("output").is_array() {
+        true => Either::Left(turn.get("output").objects()),
         false => Either::Right([turn].into_iter()),
     };
-    transcript::gather(turns.into_iter().flat_map(parts).map(message), source_bytes)
+    transcript::gather(turns.into_iter().flat_map(parts).map(|turn| message(&turn)), source_bytes)
 }
 
-fn message(turn: Json<'_>) -> Message {
+fn message(turn: &Object<'_>) -> Message {
     let mut message = chat_message(turn);
     // Some keep each call as a string of JSON.
     if message.tool_calls.iter().any(|call| call.name.is_empty()) {
@@ -31,7 +31,6 @@ fn message(turn: Json<'_>) -> Message {
         }
     }
     if message.role == "tool" && message.tool_results.is_empty() {
-        let turn = turn.object();
         let call = turn.get("tool_call_ids").items().next().unwrap_or(turn.get("id")).text().into();
         let failed = turn.get("error").flag() == Some(true);
         message.tool_results.push(ToolResult { call, text: take(&mut message.text), failed });

@@ -12,8 +12,8 @@ use super::header::Header;
 use super::listing::{Listing, Seen};
 use super::trial::Trial;
 use crate::base::{
-    Json, Object, Out, RUN_WIDE, Source, Unreadable, check_names, compact, excerpt, instant, microseconds,
-    nanodollars,
+    Json, Object, Out, RUN_WIDE, Source, Unreadable, check_names, compact, excerpt, instant,
+    metadata_attachment, microseconds, nanodollars,
 };
 
 /// Paths such as `info.task`. Several serve the versions of a format: the first that has a value counts, unless
@@ -134,7 +134,7 @@ impl Description {
         let paths = &self.paths;
         let mut trial = paths.trial(&row, record.len())?;
         (self.particular)(&row, header, &mut trial, out);
-        trial.attachments.extend(paths.metadata(&row, out));
+        trial.attachments.extend(paths.metadata(&row));
 
         let definition = placed.definition.or_else(|| paths.definition(&row));
         let mut execution = header.execution(&placed.task, definition, placed.repetition);
@@ -144,7 +144,7 @@ impl Description {
         } else {
             execution.slot.origin = Digest::of([execution.slot.origin, identity]);
         }
-        trial.attachments.push(out.json_attachment("source.json", record));
+        trial.attachments.push(NewAttachment::json("source.json", record));
         trial.certify(execution, header, out)
     }
 }
@@ -177,7 +177,7 @@ impl Paths {
             let part = row.at(path);
             match part.string() {
                 Some(text) => trial.messages.push(Message::new(*role, text)),
-                None => trial.messages.extend(conversation(part.items(), source_bytes)),
+                None => trial.messages.extend(conversation(part.objects(), source_bytes)),
             }
         }
         Ok(trial)
@@ -190,12 +190,12 @@ impl Paths {
         (!parts.is_empty()).then(|| Digest::of(parts))
     }
 
-    fn metadata(&self, row: &Object<'_>, out: &Out<'_>) -> Option<NewAttachment> {
+    fn metadata(&self, row: &Object<'_>) -> Option<NewAttachment> {
         let values =
             || self.metadata.iter().map(|path| (path.rsplit('.').next().unwrap_or(path), row.at(path)));
         let objects: Vec<_> = values().map(|(_, value)| value.object()).collect();
         let singles = values().filter(|(_, value)| !value.is_object() && !value.is_null());
-        out.metadata(objects.iter().flat_map(Object::iter).chain(singles).unique_by(|(key, _)| *key))
+        metadata_attachment(objects.iter().flat_map(Object::iter).chain(singles).unique_by(|(key, _)| *key))
     }
 }
 

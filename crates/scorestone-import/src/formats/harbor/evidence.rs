@@ -104,7 +104,7 @@ impl Evidence {
             let name = name_of(file);
             let part = read_file(file).and_then(|json| {
                 let part = Trajectory::parse(&json);
-                draft.attachments.push(out.json_attachment(format!("{folder}agent/{name}"), json));
+                draft.attachments.push(NewAttachment::json(format!("{folder}agent/{name}"), json));
                 part
             });
             match part {

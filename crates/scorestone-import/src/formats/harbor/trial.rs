@@ -11,7 +11,7 @@ use super::outcome::{ending, exceptions, outcome, rewards};
 use super::subject::{Subject, TOOL};
 use crate::base::{
     Basis, Descent, ERROR_TEXT, Execution, Json, Object, Out, Place, Profile, Source, Unreadable, clock,
-    instant, is_score, nanodollars, pack_revision, read_file,
+    instant, is_score, metadata_attachment, nanodollars, pack_revision, read_file,
 };
 
 /// Where a trial's result is.
@@ -155,8 +155,8 @@ impl Trial {
             draft.attachments.push(NewAttachment::bytes(ERROR_TEXT, errors.join("\n\n")));
         }
         let exception_type = exceptions(&result).next().map(|first| first.get("exception_type"));
-        let metadata = out.metadata(exception_type.map(|name| ("exception_type", name)));
-        draft.attachments.extend([profile.attachment(), out.json_attachment("source.json", json)]);
+        let metadata = metadata_attachment(exception_type.map(|name| ("exception_type", name)));
+        draft.attachments.extend([profile.attachment(), NewAttachment::json("source.json", json)]);
         evidence.iter().for_each(|evidence| evidence.add_to(&mut draft, out));
         let ended_ms = finished.or(started).unwrap_or(0) / 1000;
         let completeness = (draft.attachments.len() + known_of_job) as i64;

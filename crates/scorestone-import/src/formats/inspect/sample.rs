@@ -12,7 +12,7 @@ use super::transcript::Transcript;
 use super::{definition, events};
 use crate::base::{
     Basis, Counted, ERROR_TEXT, Json, Object, Out, Source, Unreadable, check_names, instant, leading_bits,
-    microseconds, pack_revision,
+    metadata_attachment, microseconds, pack_revision,
 };
 
 /// From these releases on, input tokens leave the cache out, and the score of an errored sample counts.
@@ -107,9 +107,9 @@ fn read(log: &Log, record: Vec<u8>, form: Form, out: &mut Out<'_>) -> Result<(),
     if !explanations.is_empty() {
         draft.attachments.push(NewAttachment::bytes("verifier/explanations.txt", explanations));
     }
-    draft.attachments.extend(out.metadata(sample.get("metadata").object().iter()));
+    draft.attachments.extend(metadata_attachment(sample.get("metadata").object().iter()));
     drop(transcript);
-    draft.attachments.extend([log.profile.attachment(), out.json_attachment("source.json", record)]);
+    draft.attachments.extend([log.profile.attachment(), NewAttachment::json("source.json", record)]);
     out.attempt(draft, basis)
 }
 

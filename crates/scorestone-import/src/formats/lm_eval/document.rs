@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use scorestone::record::{Facts, Grader, Message};
-use scorestone::{Digest, Draft};
+use scorestone::{Digest, Draft, NewAttachment};
 
 use super::task::{TOOL, Task};
 use crate::base::{
@@ -63,7 +63,7 @@ pub(super) fn read(
     let messages = transcript::gather(messages(first), first_bytes.len());
     let mut draft = Draft { messages, ..Draft::new(Facts { checks, scores, ..facts }) };
     let record = by_filter.values().flat_map(|(bytes, _)| [*bytes, b"\n"]).collect::<Vec<_>>().concat();
-    draft.attachments.extend([task.run.profile.attachment(), out.json_attachment("source.jsonl", record)]);
+    draft.attachments.extend([task.run.profile.attachment(), NewAttachment::json("source.jsonl", record)]);
     out.attempt(draft, basis)
 }
 

@@ -10,8 +10,9 @@ use super::columns::{OVERALL, TOOL};
 use super::errors::error;
 use super::eval::{Eval, Placed, RowKey};
 use crate::base::{
-    Basis, Better, Counted, ERROR_TEXT, Json, Object, Out, Unreadable, is_score, leading_bits, microseconds,
-    nanodollars, outcome_of, pack_revision, prompt_messages, reply, spend_of,
+    Basis, Better, Counted, ERROR_TEXT, Json, Object, Out, Unreadable, is_score, leading_bits,
+    metadata_attachment, microseconds, nanodollars, outcome_of, pack_revision, prompt_messages, reply,
+    spend_of,
 };
 
 pub(super) fn read(
@@ -84,8 +85,8 @@ pub(super) fn read(
     }
     // The row's own `metadata` mixes the test's with whatever the provider and promptfoo added.
     let metadata = row.get("testCase").get("metadata").object();
-    draft.attachments.extend(out.metadata(metadata.iter().filter(|(key, _)| !is_bookkeeping(key))));
-    draft.attachments.extend([column.profile.attachment(), out.json_attachment("source.json", record)]);
+    draft.attachments.extend(metadata_attachment(metadata.iter().filter(|(key, _)| !is_bookkeeping(key))));
+    draft.attachments.extend([column.profile.attachment(), NewAttachment::json("source.json", record)]);
     out.attempt(draft, basis)
 }
 

@@ -1,15 +1,16 @@
 //! One instance as an Attempt, from whichever of its files there are.
 
-use std::fs;
+use std::fs::{self, Metadata};
 use std::path::{Path, PathBuf};
 
 use scorestone::record::Fault;
 use scorestone::{Digest, NewAttachment};
 
-use super::layout::Instance;
 use super::summary::Status;
-use super::trajectory::{self, Exit};
-use crate::base::{Execution, Json, Object, Out, Unreadable, nanodollars, quoted, read_file};
+use super::trajectory::{self, Exit, Subjects};
+use crate::base::{
+    Execution, Json, Object, Out, Unreadable, metadata_attachment, nanodollars, quoted, read_file,
+};
 use crate::formats::described::{Header, Trial};
 
 /// The most bytes that are kept of a patch or a log.
@@ -17,11 +18,33 @@ const MOST_BYTES: u64 = 256 << 20;
 
 const DID_NOT_APPLY: &[u8] = b">>>>> Patch Apply Failed";
 
+/// The harness's folder for an instance, with those of its files that are always read.
+pub(super) struct Logs {
+    folder: PathBuf,
+    report: Option<PathBuf>,
+    patch: Option<PathBuf>,
+    test_output: Option<PathBuf>,
+    bytes: u64,
+}
+
+impl Logs {
+    pub(super) fn in_folder(folder: PathBuf) -> Self {
+        let mut bytes = 0;
+        let [report, patch, test_output] = ["report.json", "patch.diff", "test_output.txt"].map(|name| {
+            let file = folder.join(name);
+            bytes += file.metadata().ok().filter(Metadata::is_file)?.len();
+            Some(file)
+        });
+        Self { folder, report, patch, test_output, bytes }
+    }
+}
+
 /// All that a run has of one instance.
 #[derive(Default)]
 pub(super) struct Entry {
     pub(super) id: String,
-    pub(super) files: Instance,
+    pub(super) logs: Option<Logs>,
+    pub(super) trajectory: Option<PathBuf>,
     /// As the run's summary lists it.
     pub(super) status: Option<Status>,
     /// Whether the summary is a published one, which no report overrides.
@@ -35,34 +58,29 @@ pub(super) struct Entry {
 }
 
 impl Entry {
-    fn log(&self, name: &str) -> Option<PathBuf> {
-        self.files.logs.as_ref().map(|logs| logs.join(name)).filter(|file| file.is_file())
-    }
-
     /// The size of its files.
     pub(super) fn bytes(&self) -> usize {
-        let logs = self.files.logs.iter();
-        let logs = logs
-            .flat_map(|logs| ["report.json", "patch.diff", "test_output.txt"].map(|name| logs.join(name)));
-        let files = logs.chain(self.files.trajectory.clone()).filter_map(|file| file.metadata().ok());
-        files.map(|file| file.len() as usize).sum::<usize>() + self.patch.as_ref().map_or(0, String::len)
+        let trajectory = self.trajectory.as_ref().and_then(|file| file.metadata().ok());
+        let files = self.logs.as_ref().map_or(0, |logs| logs.bytes) + trajectory.map_or(0, |file| file.len());
+        files as usize + self.patch.as_ref().map_or(0, String::len)
     }
 
     /// Where to look if it cannot be read.
     pub(super) fn file(&self) -> Option<PathBuf> {
-        self.log("report.json")
+        self.logs.as_ref()?.report.clone()
     }
 
     pub(super) fn read(
         mut self,
         execution: Execution,
         header: &Header,
+        subjects: &Subjects,
         out: &mut Out<'_>,
     ) -> Result<(), Unreadable> {
         let former_origins = std::mem::take(&mut self.former_origins);
         let mut trial = Trial { fingerprint: self.fingerprint, former_origins, ..Trial::default() };
         let mut header = header.clone();
-        let exit = self.add_trajectory(&mut trial, &mut header, out);
+        let exit = self.add_trajectory(&mut trial, &mut header, subjects, out);
         let record = match self.record() {
             // The harness itself counts a damaged report as an error.
             Err(_) if self.status == Some(Status::Errored) => None,
@@ -73,7 +91,7 @@ impl Entry {
         trial.usage.nanodollars = trial.usage.nanodollars.or(nanodollars(details.get("cost")));
         add_checks(&report, &mut trial);
 
-        let patch = self.log("patch.diff").and_then(|file| kept(&file, out));
+        let patch = self.logs.as_ref().and_then(|logs| kept(logs.patch.as_ref()?, out));
         let patch = patch.or(self.patch.take().or(exit.patch).map(String::into_bytes));
         let is_empty = patch.as_ref().is_some_and(|patch| patch.trim_ascii().is_empty());
         let reported = report.get("resolved").flag();
@@ -91,15 +109,15 @@ impl Entry {
             metadata.into_iter().filter_map(|(key, text)| Some((key, quoted(&text?)))).collect();
         let metadata =
             metadata.iter().filter_map(|(key, json)| Some((*key, Json::parse(json.as_bytes()).ok()?)));
-        trial.attachments.extend(out.metadata(metadata));
+        trial.attachments.extend(metadata_attachment(metadata));
         trial
             .attachments
             .extend(patch.filter(|_| !is_empty).map(|patch| NewAttachment::bytes("agent/patch.diff", patch)));
-        let output = self.log("test_output.txt").and_then(|file| kept(&file, out));
+        let output = self.logs.as_ref().and_then(|logs| kept(logs.test_output.as_ref()?, out));
         trial
             .attachments
             .extend(output.map(|output| NewAttachment::bytes("verifier/test_output.txt", output)));
-        trial.attachments.extend(record.map(|record| out.json_attachment("source.json", record)));
+        trial.attachments.extend(record.map(|record| NewAttachment::json("source.json", record)));
         trial.certify(execution, &header, out)
     }
 
@@ -134,28 +152,35 @@ impl Entry {
         if let Some(resolved) = listed.or(reported) {
             return Some(Ok(resolved));
         }
-        let log = self.log("run_instance.log").and_then(|file| kept(&file, out)).unwrap_or_default();
+        let log = self.logs.as_ref().map(|logs| logs.folder.join("run_instance.log"));
+        let log = log.filter(|file| file.is_file()).and_then(|file| kept(&file, out)).unwrap_or_default();
         if has_empty_patch || memchr::memmem::find(&log, DID_NOT_APPLY).is_some() {
             return Some(Ok(false));
         }
         match self.status {
             Some(Status::NotSubmitted) => None,
-            None if self.files.logs.is_none() => Some(Err(Fault::Unscored)),
+            None if self.logs.is_none() => Some(Err(Fault::Unscored)),
             _ => Some(Err(Fault::Verifier)),
         }
     }
 
     /// A trajectory that cannot be read does not cost the verdict.
-    fn add_trajectory(&self, trial: &mut Trial, header: &mut Header, out: &mut Out<'_>) -> Exit {
-        let Some(file) = &self.files.trajectory else { return Exit::default() };
+    fn add_trajectory(
+        &self,
+        trial: &mut Trial,
+        header: &mut Header,
+        subjects: &Subjects,
+        out: &mut Out<'_>,
+    ) -> Exit {
+        let Some(file) = &self.trajectory else { return Exit::default() };
         let read = read_file(file).and_then(|json| {
             let exit = Object::parse(&json).and_then(|parsed| {
-                if let Some(own) = trajectory::subject(&parsed) {
+                if let Some(own) = subjects.of(&parsed) {
                     header.subject = own.counted_as(&header.subject);
                 }
                 trajectory::read(&parsed, json.len(), trial)
             });
-            trial.attachments.push(out.json_attachment("agent/trajectory.json", json));
+            trial.attachments.push(NewAttachment::json("agent/trajectory.json", json));
             exit
         });
         read.inspect_err(|cause| out.warn(format!("a trajectory is not in the transcript: {}", cause.0)))

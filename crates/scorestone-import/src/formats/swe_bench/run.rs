@@ -7,10 +7,10 @@ use std::sync::Arc;
 use itertools::Itertools;
 use scorestone::Digest;
 
-use super::instance::Entry;
+use super::instance::{Entry, Logs};
 use super::layout::{DETAILS, Files};
 use super::summary::{Status, Summary};
-use super::trajectory::{TOOL, subject_in};
+use super::trajectory::{Subjects, TOOL};
 use crate::base::{
     Json, Object, Place, Source, Unreadable, check_plan, extension_of, file_name, folder_of, has_keys,
     head_of, read_file, stem, unnamed_place, unnamed_task,
@@ -29,6 +29,7 @@ const SPLITS: [(&str, &str, Option<u64>); 6] = [
 
 struct Run {
     header: Arc<Header>,
+    subjects: Arc<Subjects>,
     /// The same without the user's name for the candidate, where that is a part of the run's key.
     unstated: Option<Header>,
     fingerprint: Option<Digest>,
@@ -79,12 +80,13 @@ impl Run {
         summary.size = summary.size.or(split.and_then(|(.., size)| size));
 
         let trajectories = || files.instances.values().filter_map(|instance| instance.trajectory.as_deref());
+        let subjects = Arc::<Subjects>::default();
         let by_name = Subject::unknown(TOOL, &files.name);
         let subject = if is_submitted {
             by_name.submitted_as(&files.name)
         } else {
             match trajectories()
-                .filter_map(subject_in)
+                .filter_map(|file| subjects.in_file(file))
                 .dedup_by(|a, b| a.candidate() == b.candidate())
                 .at_most_one()
             {
@@ -122,6 +124,7 @@ impl Run {
         let is_closed = summary.size.is_some_and(|size| summary.statuses.len() as u64 >= size);
         Ok(Self {
             header: header.into(),
+            subjects,
             unstated,
             fingerprint,
             files,
@@ -171,7 +174,8 @@ impl Run {
         let definition = unnamed_place(&id).is_none().then(|| Digest::of([TOOL, &id]));
         let execution = self.header.execution(&id, definition, 0);
         let entry = Entry {
-            files,
+            logs: files.logs.map(Logs::in_folder),
+            trajectory: files.trajectory,
             status: status.or(self.summary.rest_failed.then_some(Status::Failed)),
             is_published: self.summary.rest_failed,
             report: self.reports.remove(&id),
@@ -187,8 +191,8 @@ impl Run {
         let place = entry
             .file()
             .map_or_else(|| Place::Part(entry.id.as_str().into()), |file| Place::File(file.into(), None));
-        let header = self.header.clone();
-        source.work(place, entry.bytes(), move |out| entry.read(execution, &header, out))
+        let (header, subjects) = (self.header.clone(), self.subjects.clone());
+        source.work(place, entry.bytes(), move |out| entry.read(execution, &header, &subjects, out))
     }
 
     /// The instances that the run counts, and that none of its files names.

@@ -1,6 +1,7 @@
 //! The trajectories of mini-swe-agent and SWE-agent.
 
 use std::path::Path;
+use std::sync::{Mutex, PoisonError};
 
 use scorestone::record::{Ending, Fault, Usage};
 
@@ -15,31 +16,63 @@ pub(super) fn instance_of(file: &Path) -> Option<String> {
     name.strip_suffix(".traj.json").or(name.strip_suffix(".traj")).map(str::to_owned)
 }
 
-/// The set-up of a trajectory, without reading more of it than that takes.
-pub(super) fn subject_in(file: &Path) -> Option<Subject> {
-    let mut fields = b"{".to_vec();
-    let mut scanner = FileScanner::open(file).ok()?;
-    // mini-swe-agent's messages follow its set-up. An error is the way to stop at them.
-    let read = scanner.fields(|json, key| match key {
-        "info" | "replay_config" => json.take_into(&mut fields, key),
-        "messages" if fields.len() > 1 => Err("".into()),
-        _ => json.skip(),
-    });
-    drop(read);
-    fields.push(b'}');
-    subject(&Object::parse(&fields).ok()?)
+/// The subjects of a run's trajectories. Most repeat one long set-up, which is then worked out once.
+#[derive(Default)]
+pub(super) struct Subjects {
+    latest: Mutex<Option<Known>>,
 }
 
-pub(super) fn subject(trajectory: &Object<'_>) -> Option<Subject> {
-    let info = trajectory.get("info").object();
-    let replay = trajectory.get("replay_config").text();
+/// A set-up as it was written, with what it gave.
+struct Known {
+    texts: [Vec<u8>; 4],
+    subject: Option<Subject>,
+}
+
+impl Subjects {
+    /// That of a file, without reading more of it than that takes.
+    pub(super) fn in_file(&self, file: &Path) -> Option<Subject> {
+        let mut fields = b"{".to_vec();
+        let mut scanner = FileScanner::open(file).ok()?;
+        // mini-swe-agent's messages follow its set-up. An error is the way to stop at them.
+        let read = scanner.fields(|json, key| match key {
+            "info" | "replay_config" => json.take_into(&mut fields, key),
+            "messages" if fields.len() > 1 => Err("".into()),
+            _ => json.skip(),
+        });
+        drop(read);
+        fields.push(b'}');
+        self.of(&Object::parse(&fields).ok()?)
+    }
+
+    pub(super) fn of(&self, trajectory: &Object<'_>) -> Option<Subject> {
+        let info = trajectory.get("info").object();
+        let written = [
+            info.get("config"),
+            info.get("mini_version"),
+            trajectory.get("replay_config"),
+            info.get("swe_agent_version"),
+        ];
+        let texts = written.map(Json::bytes);
+        let latest = || self.latest.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(known) = latest().as_ref().filter(|known| known.texts == texts) {
+            return known.subject.clone();
+        }
+        let subject = subject(written);
+        *latest() = Some(Known { texts: texts.map(Vec::from), subject: subject.clone() });
+        subject
+    }
+}
+
+fn subject([config, mini_version, replay, swe_agent_version]: [Json<'_>; 4]) -> Option<Subject> {
+    let config = config.object();
+    let replay = replay.text();
     let replay = Json::parse(replay.as_bytes()).unwrap_or(Json::NULL);
     let mut setup = Setup::default();
     let (agent, version, model) = if replay.is_null() {
-        let model = info.at("config.model");
+        let model = config.get("model");
         setup.set_all("", model.get("model_kwargs"), &["drop_params"]);
-        setup.set_unnamed_text("agent", &lasting(info.at("config.agent"), &["output_path"]));
-        ("mini-swe-agent", info.get("mini_version"), model.get("model_name").name()?)
+        setup.set_unnamed_text("agent", &lasting(config.get("agent"), &["output_path"]));
+        ("mini-swe-agent", mini_version, model.get("model_name").name()?)
     } else {
         let model = replay.get("agent").get("model");
         setup.set("temperature", model.get("temperature"));
@@ -48,10 +81,10 @@ pub(super) fn subject(trajectory: &Object<'_>) -> Option<Subject> {
             setup.set_unnamed(limit, model.get(limit));
         }
         setup.set_unnamed_text("agent", &lasting(replay.get("agent"), &["model"]));
-        ("SWE-agent", info.get("swe_agent_version"), model.get("name").name()?)
+        ("SWE-agent", swe_agent_version, model.get("name").name()?)
     };
     for limit in ["step_limit", "cost_limit"] {
-        setup.set_unnamed(limit, info.at("config.agent").get(limit));
+        setup.set_unnamed(limit, config.get("agent").get(limit));
     }
     let name = format!("{} + {model}", format!("{agent} {}", version.text()).trim_end());
     Some(Subject::new(TOOL, &name, Some(model), &setup))
@@ -82,13 +115,11 @@ pub(super) fn read(
     if !turns.is_array() {
         return Err("it has no messages, and may be of an unknown version".into());
     }
-    let turns: Vec<_> = turns.items().collect();
-    trial.messages = conversation(turns.iter().copied(), source_bytes);
+    let turns: Vec<_> = turns.objects().collect();
+    let counted = tokens(turns.iter().map(|turn| turn.at("extra.response.usage").or(turn.get("usage"))));
+    trial.messages = conversation(turns, source_bytes);
     let info = trajectory.get("info").object();
     let stats = info.get("model_stats").object();
-    let counted = tokens(
-        turns.iter().map(|turn| turn.object()).map(|it| it.at("extra.response.usage").or(it.get("usage"))),
-    );
     trial.usage = Usage {
         nanodollars: nanodollars(stats.get("instance_cost")),
         input: counted.input.or(stats.get("tokens_sent").count()),

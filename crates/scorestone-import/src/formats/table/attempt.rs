@@ -112,7 +112,7 @@ fn add_evidence(row: &Row, choices: &Choices, draft: &mut Draft, out: &Out<'_>) 
     }
     if !others.is_empty() {
         others.sort();
-        draft.attachments.push(out.json_attachment("columns.json", object_of(others)));
+        draft.attachments.push(NewAttachment::json("columns.json", object_of(others)));
     }
 }
 

@@ -170,3 +170,18 @@ fn names_that_differ_in_a_key_stay_apart_and_no_password_is_hashed() {
     assert_eq!(redactor.name("Authorization: Basic bWU6c3dvcmRmaXNoMTIz"), "Authorization: Basic [redacted]");
     assert_eq!(redactor.name(&format!("{first} hunter22"))[26..], name[15..]);
 }
+
+#[test]
+fn a_json_attachment_is_cleaned_as_configuration_and_then_as_any_file() {
+    let redactor = Redactor::default();
+    let key = format!("sk-{}", "a1B2".repeat(10));
+    let packed = zstd::encode_all(key.repeat(9).as_bytes(), 1).unwrap();
+    let files = [br#"{"a\\": "\"", "api_key": "abc"}"#.into(), key.into_bytes(), packed, b"{}".into()];
+    for (index, file) in files.into_iter().enumerate() {
+        let mut expected = redactor.configuration(&file).into_owned();
+        redactor.contents(&mut expected).unwrap();
+        let mut json = file.clone();
+        redactor.json_contents(&mut json).unwrap();
+        assert_eq!((json == file, &json), (index == 3, &expected));
+    }
+}

@@ -226,7 +226,7 @@ fn attachments_are_unpacked_in_memory_and_in_files() {
     for attachment in redacted(&gzip(line())).unwrap() {
         let mut bytes = Vec::new();
         match attachment.data {
-            AttachmentData::Bytes(clean) => bytes = clean,
+            AttachmentData::Bytes(clean) | AttachmentData::Json(clean) => bytes = clean,
             AttachmentData::File(mut file) => drop(file.rewind().and_then(|()| file.read_to_end(&mut bytes))),
         }
         assert_eq!(gunzip(&bytes), b"API_KEY=[redacted]\n");
