@@ -206,6 +206,8 @@ pub enum StorageFault {
     OtherMachine,
     #[error("another program rewrote the ledger's file during this read; try again")]
     Changed,
+    #[error("this write stood still for so long that gc freed what it had stored; try again")]
+    Collected,
     #[error("reading or writing failed")]
     Io,
     #[error("the ledger was open when this process was forked")]

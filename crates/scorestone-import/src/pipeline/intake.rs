@@ -85,6 +85,12 @@ impl<'a> Intake<'a> {
         Ok(())
     }
 
+    /// Lets the writers who wait for this import go first.
+    pub(crate) fn give_way(&mut self) -> Result<(), Error> {
+        self.batch = self.batch.take().map(Batch::give_way).transpose()?;
+        Ok(())
+    }
+
     /// Fails if there are any, unless they are to be skipped.
     pub(crate) fn unreadable(&mut self, problems: impl IntoIterator<Item = Problem>) -> Result<(), Error> {
         let mut problems: Vec<Problem> = problems.into_iter().collect();

@@ -64,8 +64,7 @@ impl Import<'_> {
         let sealer = Sealer::new(Redactor::default(), options.prices.clone());
         let mut intake = Intake::new(room, options, sources);
         intake.unreadable(self.unreadable.clone())?;
-        Threads { room, options, sealer: &sealer, settled }
-            .run(sources, |source, found| intake.take(source, found))?;
+        Threads { room, options, sealer: &sealer, settled }.run(sources, &mut intake)?;
 
         let mut taken = intake.finish();
         let report = &mut taken.report;

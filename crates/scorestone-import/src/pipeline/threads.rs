@@ -11,6 +11,7 @@ use std::time::Duration;
 use scorestone::Room;
 use scorestone::Sealer;
 
+use super::intake::Intake;
 use super::search::Claimed;
 use crate::base::{Found, Job, Out, Place, Queue, Settled, Source, Stopped, Ticket};
 use crate::{Error, Options};
@@ -28,12 +29,8 @@ pub(crate) struct Threads<'a> {
 }
 
 impl Threads<'_> {
-    /// Reads `sources`, and gives `take` what is found in each, with the source's index.
-    pub(crate) fn run(
-        &self,
-        sources: &[Claimed],
-        take: impl FnMut(usize, Found) -> Result<(), Error>,
-    ) -> Result<(), Error> {
+    /// Reads `sources`, and gives `intake` what is found in each.
+    pub(crate) fn run(&self, sources: &[Claimed], intake: &mut Intake<'_>) -> Result<(), Error> {
         let (jobs, waiting) = channel();
         let (tickets, order) = channel();
         let (release, taken) = channel();
@@ -45,7 +42,7 @@ impl Threads<'_> {
             for _ in 0..thread::available_parallelism().map_or(1, usize::from) {
                 scope.spawn(|| self.parse(&waiting, &stopped));
             }
-            let result = self.gather(order, release, take);
+            let result = self.gather(order, release, intake);
             stopped.store(true, Ordering::Relaxed);
             result
         })
@@ -86,20 +83,21 @@ impl Threads<'_> {
         &self,
         order: Receiver<Ticket>,
         release: Sender<usize>,
-        mut take: impl FnMut(usize, Found) -> Result<(), Error>,
+        intake: &mut Intake<'_>,
     ) -> Result<(), Error> {
-        while let Some(ticket) = self.wait(&order)? {
+        while let Some(ticket) = self.wait(&order, intake)? {
             // Only a thread that panicked leaves a job undone, and the scope passes its panic on.
-            let Some(found) = self.wait(&ticket.found)? else { break };
-            take(ticket.source, found)?;
+            let Some(found) = self.wait(&ticket.found, intake)? else { break };
+            intake.take(ticket.source, found)?;
             let _ = release.send(ticket.bytes);
         }
         Ok(())
     }
 
-    fn wait<T>(&self, channel: &Receiver<T>) -> Result<Option<T>, Error> {
+    fn wait<T>(&self, channel: &Receiver<T>, intake: &mut Intake<'_>) -> Result<Option<T>, Error> {
         loop {
             self.room.check_interrupt()?;
+            intake.give_way()?;
             match channel.recv_timeout(PATIENCE) {
                 Err(RecvTimeoutError::Timeout) => {}
                 received => return Ok(received.ok()),

@@ -26,6 +26,8 @@ const CREATE_ROOM: &str = "INSERT INTO rooms SELECT free, $1 FROM generate_serie
     WHERE NOT EXISTS (SELECT FROM rooms WHERE name = $1) AND NOT EXISTS (SELECT FROM rooms WHERE key = free) \
     LIMIT 1 ON CONFLICT DO NOTHING";
 const LOCK_ROOM: &str = "SELECT key FROM rooms WHERE name = $1 FOR UPDATE";
+const WAITERS: &str = "SELECT FROM pg_catalog.pg_locks \
+    WHERE NOT granted AND pg_catalog.pg_backend_pid() = ANY (pg_catalog.pg_blocking_pids(pid))";
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Purpose {
@@ -165,6 +167,15 @@ impl Session for Transaction {
         let mut identity = Identity::default();
         self.using(|connection| identity::of(connection).map(|found| identity = found))?;
         Ok(identity)
+    }
+
+    fn is_awaited(&self) -> Result<bool> {
+        let mut is_awaited = false;
+        self.run(Statement::Query(WAITERS), &[], &mut |_| {
+            is_awaited = true;
+            Ok(())
+        })?;
+        Ok(is_awaited)
     }
 
     fn query(&self, sql: &'static str, parameters: &[Value<'_>], visit: Visitor<'_>) -> Result<()> {

@@ -47,7 +47,7 @@ impl Room {
         if !self.with_snapshot(|_| Ok(true))? {
             return Ok(Collected { erased: !dry_run, ..Collected::default() });
         }
-        let batch = self.within_ceilings().begin()?;
+        let batch = self.within_ceilings().begin_after_paused()?;
         let deletable = batch.deletable_objects()?;
         let mut collected = batch.sweep(&batch.mark()?)?;
         let is_deletable = |key: &String| deletable.as_ref().is_some_and(|objects| objects.contains(key));

@@ -45,7 +45,8 @@ impl Room {
             for (name, version) in rows.versions(None)? {
                 rows.delete_version(&name, version.number)?;
             }
-            rows.holds()?.iter().try_for_each(|(hold, _)| rows.release(hold, None))
+            let mut holds = rows.holds()?.into_iter().filter(|(hold, _)| *hold != Hold::Paused);
+            holds.try_for_each(|(hold, _)| rows.release(&hold, None))
         })
     }
 }

@@ -115,7 +115,7 @@ pub(super) fn held<'a>(
             Hold::Copying(_) if separate_damage(rows.matrix_header(ContentId(id)))? != Ok(None) => {
                 nodes.push(Node::Matrix(ContentId(id)));
             }
-            Hold::Copying(_) => {}
+            Hold::Copying(_) | Hold::Paused => {}
         }
     }
     nodes.push(Node::Attempts(attempts));

@@ -22,6 +22,7 @@ pub mod reviews;
 pub mod rules;
 pub(crate) mod samples;
 pub mod submissions;
+pub mod turns;
 
 pub use decoding::assert_decoding_is_exact;
 pub use fixture::Fixture;
@@ -120,6 +121,8 @@ macro_rules! conformance_suite {
                 submissions::an_execution_with_an_id_is_revised_by_its_tool_alone,
                 submissions::newer_rules_give_a_strangers_row_no_say,
                 submissions::shards_join_only_under_one_definition,
+                turns::a_long_write_gives_way_and_a_collection_waits_for_its_end,
+                turns::a_write_that_fails_after_giving_way_is_collected,
                 failures::an_import_survives_a_failure_at_every_call,
                 failures::a_copy_survives_a_failure_at_every_call,
                 failures::gc_survives_a_failure_at_every_call,

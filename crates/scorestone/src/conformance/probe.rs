@@ -114,6 +114,10 @@ impl Session for ProbedSession {
         self.1.format()
     }
 
+    fn is_awaited(&self) -> Result<bool> {
+        self.1.is_awaited()
+    }
+
     fn query(&self, sql: &'static str, parameters: &[Value<'_>], visit: Visitor<'_>) -> Result<()> {
         self.run(Statement::of(sql), parameters, visit)
     }

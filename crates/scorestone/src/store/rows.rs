@@ -236,6 +236,8 @@ pub enum Hold {
     Copying(ContentId),
     /// Payloads of Assessments that have yet to join an experiment's log.
     Assessing(Name),
+    /// No records, but a random mark for each write that has given way to others and not ended.
+    Paused,
 }
 
 /// An Annex, with the record that it is about.

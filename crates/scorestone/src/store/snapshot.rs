@@ -159,6 +159,11 @@ pub trait Transaction: Snapshot {
         Ok(Identity::default())
     }
 
+    /// Whether another writer is known to wait for this one.
+    fn is_awaited(&self) -> Result<bool> {
+        Ok(false)
+    }
+
     /// How far any of the ledger's Rooms has come.
     fn write_count(&self, _room: RoomKey) -> Result<Option<WriteCount>> {
         Ok(None)

@@ -1,6 +1,7 @@
 //! One write to a Room: all of it is kept, or none.
 
 use std::cell::{Cell, RefCell};
+use std::time::Instant;
 
 use foldhash::HashMap;
 
@@ -24,7 +25,10 @@ pub struct Batch {
     /// Whether it records pending Attempts, which a run does many times a second.
     is_recording: Cell<bool>,
     /// How many new Attempts have evidence that was purged before.
-    born_purged: Cell<u64>,
+    pub(super) born_purged: Cell<u64>,
+    /// Whether it has changed the evidence or the import rules of what the Room had.
+    pub(super) has_altered: Cell<bool>,
+    pub(super) turn_began: Instant,
 }
 
 impl Room {
@@ -52,6 +56,8 @@ impl Room {
             access: RefCell::default(),
             is_recording: Cell::new(false),
             born_purged: Cell::new(0),
+            has_altered: Cell::new(false),
+            turn_began: Instant::now(),
         })
     }
 
@@ -158,7 +164,9 @@ impl Batch {
             let reach = |rules: &ImportRules| (rules.version, rules.former_origins.len());
             stored.as_ref().is_none_or(|stored| reach(stored) < reach(rules))
         });
-        self.rows.replace_import_rules(&newer.map(|(attempt, _)| *attempt).collect::<Vec<_>>())
+        let newer: Vec<_> = newer.map(|(attempt, _)| *attempt).collect();
+        self.has_altered.update(|has| has || !newer.is_empty());
+        self.rows.replace_import_rules(&newer)
     }
 
     /// Certifies Attempts as pending for an experiment, until it is next published.

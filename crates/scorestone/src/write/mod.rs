@@ -31,6 +31,7 @@ mod sealer;
 mod standalone;
 mod storing;
 mod successions;
+mod turns;
 
 pub use assessing::Assessed;
 pub use batch::Batch;

@@ -64,6 +64,7 @@ impl Batch {
                     replaced.push(payload.id);
                 }
             }
+            self.has_altered.update(|has| has || !replaced.is_empty());
             self.rows().delete_payloads(class, &replaced)?;
         }
         // In their given order, small records fill the space that transcripts leave in a page.

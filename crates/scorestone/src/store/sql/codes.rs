@@ -126,6 +126,7 @@ pub(super) fn hold(row: &dyn Row) -> Result<Hold> {
         4 => Hold::Plan(row.name(1)?),
         5 => Hold::Copying(row.text(1)?.parse().map_err(|_| Damage::Row)?),
         6 => Hold::Assessing(row.name(1)?),
+        7 => Hold::Paused,
         _ => return Err(Damage::Row.into()),
     })
 }
@@ -139,6 +140,7 @@ pub(super) fn hold_values(hold: &Hold) -> (Value<'static>, Cow<'_, str>) {
         Hold::Plan(name) => (4, name.as_str().into()),
         Hold::Copying(id) => (5, id.to_string().into()),
         Hold::Assessing(name) => (6, name.as_str().into()),
+        Hold::Paused => (7, "".into()),
     };
     (kind.into(), name)
 }

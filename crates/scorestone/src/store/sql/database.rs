@@ -56,6 +56,11 @@ pub trait Session {
         Ok(Identity::default())
     }
 
+    /// Whether another writer is known to wait for this write.
+    fn is_awaited(&self) -> Result<bool> {
+        Ok(false)
+    }
+
     /// Adds rows, given one after another with a value for each column.
     fn insert(&self, table: &'static Table, values: &[Value<'_>]) -> Result<()>;
 

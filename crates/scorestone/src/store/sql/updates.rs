@@ -87,6 +87,11 @@ impl Transaction for Rows {
         self.session.identity()
     }
 
+    fn is_awaited(&self) -> Result<bool> {
+        // Releases that read format 1 would take the mark of a paused write for damage.
+        Ok(self.format()? >= 2 && self.session.is_awaited()?)
+    }
+
     fn write_count(&self, room: RoomKey) -> Result<Option<WriteCount>> {
         if !self.has(&schema::WRITES)? {
             return Ok(None);

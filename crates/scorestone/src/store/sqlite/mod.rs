@@ -13,6 +13,7 @@ mod session;
 #[cfg(test)]
 #[cfg(target_os = "linux")]
 mod tests;
+mod waiting;
 
 use std::path::Path;
 use std::sync::Arc;

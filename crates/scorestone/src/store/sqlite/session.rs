@@ -9,7 +9,7 @@ use uuid::Uuid;
 use super::connection::{READER_PATIENCE, allow_long_values};
 use super::open::Opened;
 use super::pool::Lease;
-use super::schema;
+use super::{schema, waiting};
 use crate::store::sql::{Row, Session, Statement, Table, Value, Visitor};
 use crate::store::{Borrower, Handle, RowKey, StreamRequest};
 use crate::{Damage, Error, Name, Result};
@@ -34,8 +34,14 @@ impl SqliteSession {
         let connection = &lease.connection;
         allow_long_values(connection, true)?;
         lease.prepare_to_write()?;
-        connection.busy_timeout(WRITER_PATIENCE)?;
-        let begun = connection.prepare_cached("BEGIN IMMEDIATE").and_then(|mut begin| begin.execute([]));
+        let begin = |patience| {
+            connection.busy_timeout(patience)?;
+            connection.prepare_cached("BEGIN IMMEDIATE")?.execute([])
+        };
+        let begun = begin(Duration::ZERO).or_else(|_| {
+            let _announcement = lease.path().and_then(waiting::announce);
+            begin(WRITER_PATIENCE)
+        });
         connection.busy_timeout(READER_PATIENCE)?;
         begun?;
         lease.allow_checkpoints(lease.path())?;
@@ -50,6 +56,10 @@ impl SqliteSession {
 impl Session for SqliteSession {
     fn format(&self) -> Result<i64> {
         self.0.confirm(schema::format(&self.0.connection))
+    }
+
+    fn is_awaited(&self) -> Result<bool> {
+        Ok(self.0.path().is_some_and(waiting::is_announced))
     }
 
     fn query(&self, sql: &'static str, parameters: &[Value<'_>], visit: Visitor<'_>) -> Result<()> {
