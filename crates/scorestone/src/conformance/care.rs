@@ -36,7 +36,7 @@ pub fn a_copy_keeps_ids_fills_in_and_repairs(fixture: &Fixture) {
 
     let sound = source.verify(id).unwrap();
     for damage in [
-        "UPDATE payloads SET packing = 3 - packing",
+        "UPDATE payloads SET packing = CASE packing WHEN 1 THEN 2 ELSE 1 END",
         "UPDATE payloads SET size = -1",
         "DELETE FROM payloads WHERE part = 0",
         "DELETE FROM payloads WHERE part = 1",

@@ -66,7 +66,7 @@ pub fn an_unmanaged_reference_or_unknown_codec_refuses_before_io(fixture: &Fixtu
         &[unmanaged.into(), attempts[0].0.into()],
     );
     fixture.tamper("UPDATE attempts SET codec = 2 WHERE id = $1", &[attempts[1].0.into()]);
-    fixture.tamper("UPDATE payloads SET packing = 3", &[]);
+    fixture.tamper("UPDATE payloads SET packing = 4", &[]);
     fixture.tamper("UPDATE matrices SET codec = 0", &[]);
     let (errors, calls) = fixture.probe.record(|| {
         let attempts =

@@ -35,7 +35,7 @@ pub use listing::{AttemptFilter, Listed};
 pub(crate) use members::Members;
 pub use notes::LabelledVersion;
 pub(crate) use notes::VersionNotes;
-pub(crate) use payload::ByteCap;
+pub(crate) use payload::{ByteCap, decompress};
 pub(crate) use reader::{Access, RecordReader};
 pub use scorebook::Scorebook;
 pub(crate) use scorecard::{match_members, member_headers};

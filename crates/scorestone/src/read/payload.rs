@@ -10,7 +10,8 @@ use crate::codec::{self, Encoded, Record};
 use crate::id::is_derived;
 use crate::store::artifacts::Artifacts;
 use crate::store::{
-    Borrower, Class, Codec, Handle, Keyed, Packing, PayloadRow, PayloadRows, Prefix, StreamRequest,
+    Borrower, Class, Codec, DICTIONARY, Handle, Keyed, Packing, PayloadRow, PayloadRows, Prefix,
+    StreamRequest,
 };
 use crate::{ContentId, Damage, Error, Limit, Result, Unsupported};
 
@@ -148,7 +149,9 @@ pub(super) fn check_readable(class: Class, row: &PayloadRow) -> Result<()> {
         Some(_) if class == Class::Record => Err(Damage::PayloadMissing.into()),
         Some(how) => Err(Error::Withheld(how)),
         None if *row == PayloadRow::LOST => Err(Damage::PayloadMissing.into()),
-        None if row.packing == Packing::PLAIN || row.packing == Packing::ZSTD => Ok(()),
+        None if [Packing::PLAIN, Packing::ZSTD, Packing::ZSTD_WITH_DICTIONARY].contains(&row.packing) => {
+            Ok(())
+        }
         None => Err(Error::Unsupported(Unsupported::Codec)),
     }
 }
@@ -164,16 +167,28 @@ fn unpack(handle: Handle<'_>, row: &PayloadRow, cap: ByteCap) -> Result<Vec<u8>>
         Handle::Other => return Err(Error::Unsupported(Unsupported::Handle)),
     };
     cap.check(stored.len())?;
-    if row.packing == Packing::ZSTD { decompress(&stored, cap) } else { Ok(stored.into_owned()) }
+    if row.packing == Packing::PLAIN {
+        Ok(stored.into_owned())
+    } else {
+        decompress(&stored, row.packing, cap)
+    }
 }
 
-fn decompress(stored: &[u8], cap: ByteCap) -> Result<Vec<u8>> {
-    thread_local!(static DECODER: RefCell<DCtx<'static>> = RefCell::new(DCtx::create()));
+pub(crate) fn decompress(stored: &[u8], packing: Packing, cap: ByteCap) -> Result<Vec<u8>> {
+    thread_local! {
+        static DECODER: RefCell<DCtx<'static>> = RefCell::new(DCtx::create());
+        static WITH_DICTIONARY: RefCell<DCtx<'static>> = {
+            let mut decoder = DCtx::create();
+            decoder.load_dictionary(DICTIONARY).expect("the dictionary is sound");
+            RefCell::new(decoder)
+        };
+    }
+    let decoder = if packing == Packing::ZSTD { &DECODER } else { &WITH_DICTIONARY };
     let damaged = |_| Error::from(Damage::Compression);
     let declared = zstd_safe::get_frame_content_size(stored).ok().flatten().unwrap_or(0);
     let mut input = InBuffer::around(stored);
     let mut bytes = Vec::with_capacity(cap.reservation(declared));
-    DECODER.with_borrow_mut(|decoder| {
+    decoder.with_borrow_mut(|decoder| {
         decoder.reset(ResetDirective::SessionOnly).map_err(damaged)?;
         decoder.set_parameter(DParameter::WindowLogMax(WINDOW_LOG)).map_err(damaged)?;
         loop {

@@ -61,10 +61,15 @@ pub struct Packing(pub i64);
 impl Packing {
     pub(crate) const PLAIN: Self = Self(1);
     pub(crate) const ZSTD: Self = Self(2);
+    /// zstd with the [`DICTIONARY`], since format 2.
+    pub(crate) const ZSTD_WITH_DICTIONARY: Self = Self(3);
     const OMITTED: Self = Self(12);
     const PURGED: Self = Self(20);
     const LOST: Self = Self(28);
 }
+
+/// The words that all Attempts share, as a zstd dictionary. It is part of the format, and never changes.
+pub(crate) static DICTIONARY: &[u8] = include_bytes!("attempts.dictionary");
 
 /// Where and how one part of a payload is kept.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -159,6 +159,11 @@ pub trait Transaction: Snapshot {
         Ok(Identity::default())
     }
 
+    /// Whether the ledger's format has payloads that are compressed with its dictionary.
+    fn has_dictionary(&self) -> Result<bool> {
+        Ok(false)
+    }
+
     /// Whether another writer is known to wait for this one.
     fn is_awaited(&self) -> Result<bool> {
         Ok(false)

@@ -4,10 +4,10 @@ use std::cell::RefCell;
 use std::fs::File;
 use std::io::{Read, Seek, Write};
 
-use zstd::zstd_safe::{self, CCtx};
+use zstd::zstd_safe::{self, CCtx, CParameter};
 
 use crate::read::PART_BYTES;
-use crate::store::{Class, Packing};
+use crate::store::{Class, DICTIONARY, Packing};
 use crate::{ContentId, Result, Withheld};
 
 /// The fastest level. Its window is 512 KiB, well within the readers' cap.
@@ -26,15 +26,43 @@ pub(crate) struct Packed {
 impl Packed {
     pub(crate) fn of(plain: &[u8]) -> Self {
         thread_local!(static ENCODER: RefCell<CCtx<'static>> = RefCell::new(CCtx::create()));
+        ENCODER.with_borrow_mut(|encoder| {
+            Self::by(Packing::ZSTD, plain, |bytes| encoder.compress(bytes, plain, ZSTD_LEVEL))
+        })
+    }
+
+    /// Most Attempts are too short to repeat themselves, but they repeat the dictionary.
+    fn of_attempt(plain: &[u8]) -> Self {
+        thread_local!(static ENCODER: RefCell<CCtx<'static>> = RefCell::new(encoder_with_dictionary()));
+        ENCODER.with_borrow_mut(|encoder| {
+            Self::by(Packing::ZSTD_WITH_DICTIONARY, plain, |bytes| encoder.compress2(bytes, plain))
+        })
+    }
+
+    fn by(
+        packing: Packing,
+        plain: &[u8],
+        compress: impl FnOnce(&mut Vec<u8>) -> zstd_safe::SafeResult,
+    ) -> Self {
         let mut bytes = Vec::with_capacity(zstd_safe::compress_bound(plain.len()));
-        match ENCODER.with_borrow_mut(|encoder| encoder.compress(&mut bytes, plain, ZSTD_LEVEL)) {
+        match compress(&mut bytes) {
             Ok(length) if length < plain.len() => {
                 bytes.shrink_to_fit();
-                Self { packing: Packing::ZSTD, bytes }
+                Self { packing, bytes }
             }
             _ => Self { packing: Packing::PLAIN, bytes: plain.to_vec() },
         }
     }
+}
+
+fn encoder_with_dictionary() -> CCtx<'static> {
+    let mut encoder = CCtx::create();
+    // The row's packing names the dictionary.
+    for parameter in [CParameter::CompressionLevel(ZSTD_LEVEL), CParameter::DictIdFlag(false)] {
+        encoder.set_parameter(parameter).expect("zstd has these parameters");
+    }
+    encoder.load_dictionary(DICTIONARY).expect("the dictionary is sound");
+    encoder
 }
 
 /// An Attachment's parts, compressed, in a file that has no name.
@@ -101,6 +129,11 @@ impl Payload {
             _ => vec![Packed::of(bytes)],
         };
         Self { class, id, body: Body::Parts(parts) }
+    }
+
+    /// The same for an Attempt's record.
+    pub(super) fn of_attempt(id: ContentId, bytes: &[u8]) -> Self {
+        Self { class: Class::Record, id, body: Body::Parts(vec![Packed::of_attempt(bytes)]) }
     }
 
     pub(crate) fn withheld(class: Class, id: ContentId, how: Withheld) -> Self {

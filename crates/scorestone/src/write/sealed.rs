@@ -23,7 +23,7 @@ impl Sealed {
     /// `payloads` are the evidence of `attempt`.
     pub(crate) fn assemble(attempt: &Encoded<Attempt>, runs: Vec<Run>, mut payloads: Vec<Payload>) -> Self {
         let Encoded { record, id, bytes } = attempt;
-        payloads.push(Payload::new(Class::Record, *id, bytes));
+        payloads.push(Payload::of_attempt(*id, bytes));
         Self { offer: Offer::of(record, *id), projection: projection::attempt(record, *id), runs, payloads }
     }
 

@@ -8,9 +8,10 @@ use strum::VariantArray;
 
 use super::Batch;
 use super::payload::{Body, Overwrite, PARTS_AT_ONCE, Packed, Payload, Spool};
-use crate::read::PART_BYTES;
-use crate::store::{Class, Keyed, PayloadKey, PayloadRow};
-use crate::{ContentId, Error, Field, Result, Withheld};
+use crate::limits::Caps;
+use crate::read::{ByteCap, PART_BYTES, decompress};
+use crate::store::{Class, Keyed, Packing, PayloadKey, PayloadRow};
+use crate::{ContentId, Error, Field, Limit, Result, Withheld};
 
 /// What the Room has of a payload.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -145,6 +146,9 @@ impl Batch {
         if parts.is_empty() {
             return Ok(());
         }
+        if !self.rows().has_dictionary()? && parts.iter().any(|(_, packed)| needs_dictionary(packed)) {
+            return self.insert_parts_in_format_1(parts);
+        }
         let bytes: Vec<&[u8]> = parts.iter().map(|(_, packed)| &packed.bytes[..]).collect();
         let mut objects = self.put_objects(&bytes)?.into_iter().flatten();
         let rows = parts.iter().map(|(key, Packed { packing, bytes })| {
@@ -154,4 +158,20 @@ impl Batch {
         });
         self.rows().insert_payloads(&rows.collect::<Vec<_>>())
     }
+
+    /// For a writer who may not migrate the ledger, which older releases then still read.
+    fn insert_parts_in_format_1(&self, parts: &[(PayloadKey, &Packed)]) -> Result<()> {
+        let cap = ByteCap { limit: Limit::Bytes, bytes: Caps::ORDINARY.get(Limit::Bytes) };
+        let (newer, mut older): (Vec<_>, Vec<_>) =
+            parts.iter().partition(|(_, packed)| needs_dictionary(packed));
+        let repack =
+            |(_, packed): &(_, &Packed)| Ok(Packed::of(&decompress(&packed.bytes, packed.packing, cap)?));
+        let repacked = newer.iter().map(repack).collect::<Result<Vec<_>>>()?;
+        older.extend(newer.iter().map(|(key, _)| *key).zip(&repacked));
+        self.insert_parts(&older)
+    }
+}
+
+fn needs_dictionary(packed: &Packed) -> bool {
+    packed.packing == Packing::ZSTD_WITH_DICTIONARY
 }

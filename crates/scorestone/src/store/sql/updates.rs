@@ -87,6 +87,10 @@ impl Transaction for Rows {
         self.session.identity()
     }
 
+    fn has_dictionary(&self) -> Result<bool> {
+        Ok(self.format()? >= 2)
+    }
+
     fn is_awaited(&self) -> Result<bool> {
         // Releases that read format 1 would take the mark of a paused write for damage.
         Ok(self.format()? >= 2 && self.session.is_awaited()?)

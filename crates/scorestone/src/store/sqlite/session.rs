@@ -17,6 +17,9 @@ use crate::{Damage, Error, Name, Result};
 /// How long a writer waits before its caller gets the chance to stop.
 const WRITER_PATIENCE: Duration = Duration::from_millis(100);
 
+/// Within one statement SQLite keeps its place in a table, and need not search for its end again.
+const ROWS_AT_ONCE: usize = 32;
+
 pub(super) struct SqliteSession(Lease);
 
 impl SqliteSession {
@@ -50,6 +53,20 @@ impl SqliteSession {
             .prepare_cached("INSERT INTO rooms (name) VALUES (?1) ON CONFLICT DO NOTHING")?
             .execute([room.as_str()])?;
         Ok(Self(lease))
+    }
+
+    fn insert_by(&self, rows_at_once: usize, table: &Table, values: &[Value<'_>]) -> Result<()> {
+        if values.is_empty() {
+            return Ok(());
+        }
+        let row = format!("({})", vec!["?"; table.columns.len()].join(","));
+        // A write that fails is undone whole, so no statement needs a journal to undo itself.
+        let sql = format!("INSERT OR FAIL INTO {} VALUES {}", table.name, vec![row; rows_at_once].join(","));
+        let mut statement = self.0.connection.prepare_cached(&sql)?;
+        for rows in values.chunks(rows_at_once * table.columns.len()) {
+            statement.execute(rusqlite::params_from_iter(rows))?;
+        }
+        Ok(())
     }
 }
 
@@ -90,13 +107,10 @@ impl Session for SqliteSession {
     }
 
     fn insert(&self, table: &'static Table, values: &[Value<'_>]) -> Result<()> {
-        let marks = vec!["?"; table.columns.len()].join(",");
-        let mut statement =
-            self.0.connection.prepare_cached(&format!("INSERT INTO {} VALUES ({marks})", table.name))?;
-        for row in values.chunks(table.columns.len()) {
-            statement.execute(rusqlite::params_from_iter(row))?;
-        }
-        Ok(())
+        let (many, rest) =
+            values.split_at(values.len() - values.len() % (ROWS_AT_ONCE * table.columns.len()));
+        self.insert_by(ROWS_AT_ONCE, table, many)?;
+        self.insert_by(1, table, rest)
     }
 
     fn lend(&self, payload: RowKey, _: StreamRequest, borrower: Borrower<'_>) -> Result<()> {
