@@ -29,6 +29,8 @@ pub struct Batch {
     /// Whether it has changed the evidence or the import rules of what the Room had.
     pub(super) has_altered: Cell<bool>,
     pub(super) turn_began: Instant,
+    /// About how much it has certified.
+    pub(super) bytes: Cell<usize>,
 }
 
 impl Room {
@@ -58,6 +60,7 @@ impl Room {
             born_purged: Cell::new(0),
             has_altered: Cell::new(false),
             turn_began: Instant::now(),
+            bytes: Cell::new(0),
         })
     }
 
@@ -147,6 +150,7 @@ impl Batch {
         let lacks_some =
             |attempt: &&&Sealed| attempt.payloads.iter().any(|it| purged.contains(&(it.class, it.id)));
         self.born_purged.update(|count| count + new.iter().filter(lacks_some).count() as u64);
+        self.bytes.update(|bytes| bytes + new.iter().map(|attempt| attempt.bytes_in_memory()).sum::<usize>());
         self.raise_import_rules(&reimported)?;
         if !new.is_empty() {
             self.save_runs(&new.iter().flat_map(|attempt| attempt.runs.iter().copied()).collect::<Vec<_>>())?;

@@ -1,7 +1,7 @@
 //! A long write that lets others have the Room's turn in between.
 //!
 //! It commits the Attempts that it has certified, which no experiment names yet, and a mark that tells a
-//! collection to wait. It does so only for a writer who is waiting, so on its own it is one transaction.
+//! collection to wait. With nobody waiting, all but the largest writes are one transaction.
 
 use std::thread::sleep;
 use std::time::{Duration, Instant};
@@ -12,6 +12,9 @@ use crate::{Error, Result, Room, StorageFault};
 
 /// How often a long write looks for others who wait.
 const TURN: Duration = Duration::from_millis(500);
+
+/// SQLite's commit takes a time that follows the size of the write, and one who has come meanwhile waits for it.
+const MOST_UNCOMMITTED_BYTES: usize = 384 << 20;
 
 /// Long enough for one who waits to try again.
 const PAUSE: Duration = Duration::from_millis(40);
@@ -28,7 +31,8 @@ impl Batch {
             return Ok(self);
         }
         self.turn_began = Instant::now();
-        if !self.rows().is_awaited()? {
+        let is_large = self.room().ledger_file().is_some() && self.bytes.get() > MOST_UNCOMMITTED_BYTES;
+        if !is_large && !self.rows().is_awaited()? {
             return Ok(self);
         }
         let mark = Uuid::new_v4();
