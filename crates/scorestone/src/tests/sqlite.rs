@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use crate::conformance::samples::*;
 use crate::store::sql::{Database, Session, SqlStore, Table, Value, Visitor};
-use crate::store::{Borrower, Directory, Memory, RowKey, Sqlite, StreamRequest};
+use crate::store::{Borrower, Class, DICTIONARY, Directory, Memory, Packing, RowKey, Sqlite, StreamRequest};
 use crate::{AttemptId, AttemptLimits, ContentId, Damage, Error, Ledger, LedgerFault, Result, Room};
 
 fn room(path: &Path) -> Result<Room> {
@@ -193,6 +193,20 @@ impl Session for Minimal<Box<dyn Session>> {
     fn commit(self: Box<Self>) -> Result<()> {
         self.0.commit()
     }
+}
+
+#[test]
+fn attempts_are_packed_with_the_one_dictionary_from_format_2_on() {
+    assert_eq!(ContentId::of(DICTIONARY).to_string(), "f39826d4-044e-88b9-8e70-fcf40e8a399a");
+    let in_format_1 = Ledger::new(SqlStore::new(Minimal(Sqlite::memory().unwrap())));
+    let in_format_2 = Ledger::new(SqlStore::new(Sqlite::memory().unwrap()));
+    let [older, newer] = [in_format_1, in_format_2].map(|ledger| {
+        let room = ledger.room("main").unwrap();
+        let id = room.attempt(room.certify(plain(0, 0, 0)).unwrap()).unwrap().unwrap().content_id();
+        room.with_snapshot(|rows| rows.payloads(Class::Record, 0, &[id])).unwrap()[0].unwrap().row
+    });
+    assert_eq!([older.packing, newer.packing], [Packing::ZSTD, Packing::ZSTD_WITH_DICTIONARY]);
+    assert!(newer.size < older.size / 2);
 }
 
 #[test]
