@@ -13,7 +13,7 @@ use super::{Found, Out, Place, Unreadable};
 const JOB_BYTES: usize = 256 << 10;
 
 /// What even the smallest result takes once it is sealed.
-const RESULT_BYTES: usize = 1 << 10;
+const RESULT_BYTES: usize = 2 << 10;
 
 /// How much work may be under way. Two jobs always may, however large.
 const QUEUE_BYTES: usize = 24 << 20;

@@ -50,7 +50,7 @@ pub(crate) fn groups(
             asked.cloned().unwrap_or_else(|| valid_name(stated.unwrap_or(&fallback)))
         };
         let mut names = HashMap::new();
-        for (_, offer) in &given.offers {
+        for offer in &given.offers {
             let benchmark = &offer.environment().benchmark;
             if !names.contains_key(benchmark) {
                 names.insert(benchmark.clone(), name_of(offer));
@@ -67,14 +67,21 @@ pub(crate) fn groups(
             group.tables.extend(given.told.table.clone().map(|rows| (source, rows)));
         }
         for stated in &given.told.stated {
-            let offers = given.offers.iter().map(|(_, offer)| offer);
-            let covered: Vec<&Offer> = offers.filter(|offer| headline::covers(stated, offer)).collect();
+            let covered: Vec<&Offer> =
+                given.offers.iter().filter(|offer| headline::covers(stated, offer)).collect();
             if let Some(first) = covered.first() {
                 let headline = headline::compare(&sources[source].path, stated, &covered);
                 groups.entry(name_of(first)).or_default().headlines.push(headline);
             }
         }
-        for (arrival, offer) in given.offers {
+        // The offers of a large source are most of an import's memory, and so are not copied.
+        if let Ok(name) = names.values().all_equal_value()
+            && let Some(group) = groups.get_mut(name).filter(|group| group.offers.is_empty())
+        {
+            (group.offers, group.arrivals) = (given.offers, given.arrivals);
+            continue;
+        }
+        for (offer, arrival) in given.offers.into_iter().zip(given.arrivals) {
             let group = groups.get_mut(&names[&offer.environment().benchmark]).expect("it was added above");
             group.offers.push(offer);
             group.arrivals.push(arrival);
@@ -118,7 +125,7 @@ fn fallbacks(sources: &[Claimed], gathered: &[Gathered]) -> Vec<String> {
     let mut first_with: HashMap<&str, usize> = HashMap::new();
     let mut unnamed = HashSet::new();
     for (source, given) in gathered.iter().enumerate().filter(|(_, given)| given.told.experiment.is_none()) {
-        let environments = given.offers.iter().map(|(_, offer)| offer.environment());
+        let environments = given.offers.iter().map(Offer::environment);
         for environment in environments.filter(|environment| environment.benchmark.is_none()) {
             unnamed.insert(source);
             let ours = leaders[source];

@@ -14,6 +14,9 @@ use crate::{Error, Options, Problem, Report, Warning};
 /// How much is sealed before it is written. An import that fails within this much creates no ledger.
 const WRITE_BYTES: usize = 8 << 20;
 
+/// After that, how much is worth writing while there is nothing else to do.
+const IDLE_WRITE_BYTES: usize = 1 << 20;
+
 /// How many unreadable results a refusal names.
 const MOST_NAMED: usize = 5;
 
@@ -27,8 +30,17 @@ pub(crate) struct Arrival {
 /// Everything that one source gave.
 #[derive(Default)]
 pub(crate) struct Gathered {
-    pub(crate) offers: Vec<(Arrival, Offer)>,
+    pub(crate) offers: Vec<Offer>,
+    /// For each offer.
+    pub(crate) arrivals: Vec<Arrival>,
     pub(crate) told: Told,
+}
+
+impl Gathered {
+    fn add(&mut self, arrival: Arrival, offer: Offer) {
+        self.arrivals.push(arrival);
+        self.offers.push(offer);
+    }
 }
 
 pub(crate) struct Intake<'a> {
@@ -70,8 +82,9 @@ impl<'a> Intake<'a> {
 
         let given = &mut self.gathered[source];
         let basis = Arc::<Basis>::default();
-        let planned = |offer| (Arrival { source, place: Place::Whole, basis: basis.clone() }, offer);
-        given.offers.extend(found.planned.into_iter().map(planned));
+        for offer in found.planned {
+            given.add(Arrival { source, place: Place::Whole, basis: basis.clone() }, offer);
+        }
         given.told.add(found.told);
 
         self.room.watcher().advance(found.attempts.len() as u64);
@@ -83,6 +96,11 @@ impl<'a> Intake<'a> {
             self.write()?;
         }
         Ok(())
+    }
+
+    /// Uses a wait for the next results, so that little is left to write once the other threads are done.
+    pub(crate) fn catch_up(&mut self) -> Result<(), Error> {
+        if self.batch.is_some() && self.unwritten_bytes >= IDLE_WRITE_BYTES { self.write() } else { Ok(()) }
     }
 
     /// Lets the writers who wait for this import go first.
@@ -107,7 +125,10 @@ impl<'a> Intake<'a> {
     /// some are written already.
     pub(crate) fn finish(mut self) -> Taken {
         self.unwritten.retain(|(arrival, _)| !self.gathered[arrival.source].told.discards);
-        self.gathered.iter_mut().filter(|given| given.told.discards).for_each(|given| given.offers.clear());
+        for given in self.gathered.iter_mut().filter(|given| given.told.discards) {
+            given.offers.clear();
+            given.arrivals.clear();
+        }
         let uncertified = self.take_unwritten();
         Taken { report: self.report, gathered: self.gathered, uncertified, batch: self.batch }
     }
@@ -130,7 +151,7 @@ impl<'a> Intake<'a> {
     fn take_unwritten(&mut self) -> Vec<Sealed> {
         self.unwritten_bytes = 0;
         let offer = |(arrival, sealed): (Arrival, Sealed)| {
-            self.gathered[arrival.source].offers.push((arrival, sealed.offer().clone()));
+            self.gathered[arrival.source].add(arrival, sealed.offer().clone());
             sealed
         };
         take(&mut self.unwritten).into_iter().map(offer).collect()

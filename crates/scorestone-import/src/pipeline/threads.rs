@@ -98,6 +98,10 @@ impl Threads<'_> {
         loop {
             self.room.check_interrupt()?;
             intake.give_way()?;
+            if let Ok(received) = channel.try_recv() {
+                return Ok(Some(received));
+            }
+            intake.catch_up()?;
             match channel.recv_timeout(PATIENCE) {
                 Err(RecvTimeoutError::Timeout) => {}
                 received => return Ok(received.ok()),

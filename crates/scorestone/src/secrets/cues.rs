@@ -18,10 +18,12 @@ pub(super) struct Cues<T> {
     by_initial: Vec<Vec<Cue<T>>>,
 }
 
+#[inline]
 fn pair(first: u8, second: u8) -> usize {
     usize::from(u16::from_le_bytes([first, second]) & u16::from_le_bytes([FOLD, FOLD]))
 }
 
+#[inline]
 fn bit(third: u8) -> u32 {
     1 << (third % 32)
 }

@@ -1,5 +1,9 @@
 //! Names that announce a secret.
 
+use std::sync::LazyLock;
+
+use foldhash::HashSet;
+
 use super::text::{is_among, words};
 
 /// Every name that [`Label::of`] knows holds one of these.
@@ -161,14 +165,24 @@ pub(super) fn is_credential(name: &[u8]) -> bool {
 }
 
 fn by_ending(name: &[u8]) -> Option<Label> {
-    if !name.last()?.is_ascii_alphabetic() {
+    // The last three letters rule out nearly every name at once.
+    static TAILS: LazyLock<HashSet<[u8; 3]>> = LazyLock::new(|| {
+        ENDINGS
+            .iter()
+            .flat_map(|(_, endings)| *endings)
+            .filter_map(|ending| tail(ending.as_bytes()))
+            .collect()
+    });
+    if !name.last()?.is_ascii_alphabetic() || !TAILS.contains(&tail(name)?) {
         return None;
     }
-    // The last three letters rule out nearly every ending at once.
-    let mut letters = letters_backwards(name);
-    let [last, second, third] = [letters.next()?, letters.next()?, letters.next()?];
-    let fits = |ending: &&str| ending.as_bytes().ends_with(&[third, second, last]) && ends_with(name, ending);
+    let fits = |ending: &&str| ends_with(name, ending);
     ENDINGS.iter().find(|(_, endings)| endings.iter().any(fits)).map(|(label, _)| *label)
+}
+
+fn tail(name: &[u8]) -> Option<[u8; 3]> {
+    let mut letters = letters_backwards(name);
+    Some([letters.next()?, letters.next()?, letters.next()?])
 }
 
 /// Whatever the case and the separators.

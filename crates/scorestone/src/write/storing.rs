@@ -13,6 +13,8 @@ use crate::read::{ByteCap, PART_BYTES, decompress};
 use crate::store::{Class, Keyed, Packing, PayloadKey, PayloadRow};
 use crate::{ContentId, Error, Field, Limit, Result, Withheld};
 
+const MAY_FILL_A_PAGE: usize = 7 << 10;
+
 /// What the Room has of a payload.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Stored {
@@ -68,8 +70,10 @@ impl Batch {
             self.has_altered.update(|has| has || !replaced.is_empty());
             self.rows().delete_payloads(class, &replaced)?;
         }
-        // In their given order, small records fill the space that transcripts leave in a page.
         payloads.retain(|payload| needed.contains(&(payload.class, payload.id)));
+        // In their given order, small records fill the space that transcripts leave in a page. Between two that
+        // leave none, they would take a page of their own.
+        payloads.sort_by_key(|payload| payload.bytes_in_memory() > MAY_FILL_A_PAGE);
         self.insert_payloads(&payloads).map(|()| purged)
     }
 

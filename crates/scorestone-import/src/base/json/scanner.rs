@@ -19,7 +19,7 @@ const CUT_SHORT: &str = "the JSON ends too soon: the file is cut short, or still
 /// Text as UTF-8, without a byte order mark.
 fn decoded(bytes: impl Read) -> impl BufRead {
     let text = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(bytes);
-    BufReader::with_capacity(64 << 10, text)
+    BufReader::with_capacity(16 << 10, text)
 }
 
 /// A file's text as UTF-8, without a byte order mark.

@@ -66,7 +66,7 @@ fn inside(folder: &Path) -> Vec<PathBuf> {
 /// Whether this is the harness's folder for the instance of its name.
 fn is_evaluated(folder: &Path) -> bool {
     let head = head_of(&folder.join(REPORT));
-    has_reports(&head) && has_keys(&head, &[&[&file_name(folder)], &["resolved"]])
+    !head.is_empty() && has_reports(&head) && has_keys(&head, &[&[&file_name(folder)], &["resolved"]])
 }
 
 fn run_reports(folder: &Path) -> Vec<PathBuf> {
