@@ -40,6 +40,24 @@ released_command() (
     echo "$binary"
 )
 
+# The same for an optimised build, in a virtual environment that has its command and its Python package.
+released_environment() (
+    set -euo pipefail
+    folder=$CACHE/released/$RELEASE/optimised
+    if [ ! -e "$folder/installed" ]; then
+        tree=$(mktemp -d)
+        trap 'rm -rf "$tree"' EXIT
+        git archive "$RELEASE" | tar --extract --directory "$tree"
+        python3 -m venv "$folder"
+        cd "$tree"
+        "$folder/bin/pip" install --quiet . >&2
+        cargo build --locked --release -p scorestone-cli -p scorestone-python --bin scorestone >&2
+        install target/release/scorestone "$folder/bin/scorestone"
+        touch "$folder/installed"
+    fi
+    echo "$folder"
+)
+
 # Installs the three agents that `init` knows unless that was done before, and prints the folder of their commands.
 agent_commands() (
     set -euo pipefail

@@ -12,6 +12,7 @@ os.environ.update(DO_NOT_TRACK="1", MLFLOW_DISABLE_TELEMETRY="true", MLFLOW_MODE
 
 import formats
 import frames
+import growth
 import search
 import versus
 import viewer
@@ -24,7 +25,7 @@ def main() -> None:
     parser.add_argument(
         "parts",
         nargs="*",
-        help="any of: peers, search, frames, formats, wide, viewer, postgres (default: peers and wide)",
+        help="any of: peers, search, frames, formats, growth, wide, viewer, postgres (default: peers and wide)",
     )
     parser.add_argument(
         "--data", type=Path, default=ROOT / "target/bench-data", help="where workloads are kept"
@@ -36,6 +37,7 @@ def main() -> None:
         "search": lambda scratch: search.run(options.data, scratch),
         "frames": lambda scratch: frames.run(options.data, scratch),
         "formats": lambda scratch: formats.run(),
+        "growth": lambda scratch: growth.run(scratch, options.only),
         "wide": lambda scratch: wide.run(scratch, options.only),
         "viewer": lambda scratch: viewer.run(scratch, options.only),
         "postgres": lambda scratch: subprocess.run(

@@ -10,7 +10,7 @@ fi
 "$PYTHON" -m pip install --quiet zstandard blake3
 
 failed=0
-for script in "$SHARED"/faults/{ledger,run,versions}/*.sh; do
+for script in "$SHARED"/faults/{growth,ledger,run,versions}/*.sh; do
     if output=$(bash "$script" 2>&1 < /dev/null); then
         echo "ok      ${script#"$SHARED"/faults/}"
     else

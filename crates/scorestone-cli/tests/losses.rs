@@ -8,7 +8,7 @@ use scorestone::edn::Value;
 use scorestone::record::{Annex, Outcome};
 use scorestone::{Draft, NewAttachment};
 
-use crate::sandbox::{Ran, Sandbox, assert_has, draft};
+use crate::sandbox::{Ran, Sandbox, assert_has, draft, over_a_ceiling};
 
 fn files(sandbox: &Sandbox) -> Vec<String> {
     let entries = fs::read_dir(sandbox.path("")).unwrap();
@@ -113,7 +113,7 @@ fn purge_takes_a_yes_for_what_others_share() {
 #[test]
 fn what_is_over_a_ceiling_is_listed_and_read_only_when_asked() {
     let sandbox = Sandbox::new();
-    sandbox.publish("demo", (0..129).map(|_| draft("agent", "task", Outcome::passed(true))));
+    sandbox.publish("demo", over_a_ceiling());
     let card =
         sandbox.json(&["summary", "demo", "--unbounded"])["scorecards"][0].as_str().unwrap().to_owned();
     for command in [&["verify"][..], &["verify", "demo"], &["gc"], &["copy", "demo", "--to", "new.db"]] {

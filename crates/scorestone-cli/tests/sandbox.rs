@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::process::{Command, Output, Stdio};
 
-use scorestone::record::{Candidate, Environment, Facts, Outcome};
+use scorestone::record::{Candidate, Environment, Facts, Outcome, Spend, Usage};
 use scorestone::{AttemptId, Draft, Ledger, OnConflict, Room};
 
 pub(crate) struct Sandbox(tempfile::TempDir);
@@ -71,6 +71,16 @@ impl Sandbox {
 
 pub(crate) fn draft(candidate: &str, environment: &str, outcome: Outcome) -> Draft {
     Draft::new(Facts::new(Candidate::named(candidate), Environment::named(environment), outcome))
+}
+
+/// Three repetitions whose spend no Scorecard has room for.
+pub(crate) fn over_a_ceiling() -> impl Iterator<Item = Draft> {
+    (0..3).map(|_| {
+        let mut draft = draft("agent", "task", Outcome::passed(true));
+        draft.facts.spend =
+            Spend::from_iter((0..400).map(|model| (format!("{model:04000}"), Usage::default())));
+        draft
+    })
 }
 
 /// A process that has ended.

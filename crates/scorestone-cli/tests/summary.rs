@@ -6,7 +6,7 @@ use scorestone::{Digest, Draft};
 use scorestone_render::{Medium, Screen};
 use unicode_width::UnicodeWidthStr;
 
-use crate::sandbox::{Ran, Sandbox, assert_has, draft};
+use crate::sandbox::{Ran, Sandbox, assert_has, draft, over_a_ceiling};
 
 fn priced(mut draft: Draft, usd: f64) -> Draft {
     draft.facts.spend =
@@ -231,10 +231,13 @@ fn a_refusal_names_the_limit_and_the_way_on() {
     assert_has(&sandbox.fails(4, &["summary", "demo", "--max-cells", "29"]), "--max-cells is 29; raise it");
 
     sandbox.publish("deep", (0..129).map(|_| draft("agent", "task", Outcome::passed(true))));
-    assert_has(&sandbox.fails(4, &["summary", "deep"]), "--unbounded");
-    assert_eq!(sandbox.json(&["summary", "deep", "--unbounded"])["repetitions"], 129);
+    assert_eq!(sandbox.json(&["summary", "deep"])["repetitions"], 129);
+
+    sandbox.publish("vast", over_a_ceiling());
+    assert_has(&sandbox.fails(4, &["summary", "vast"]), "--unbounded");
+    assert_eq!(sandbox.json(&["summary", "vast", "--unbounded"])["repetitions"], 3);
     let error: serde_json::Value =
-        serde_json::from_str(&sandbox.fails(4, &["summary", "deep", "--json"])).unwrap();
+        serde_json::from_str(&sandbox.fails(4, &["summary", "vast", "--json"])).unwrap();
     assert_eq!(error["error"]["kind"], "refused");
-    assert_eq!(error["error"]["detail"], "max_repetitions");
+    assert_eq!(error["error"]["detail"], "max_bytes");
 }

@@ -100,6 +100,11 @@ impl<'a> Reader<'a> {
         self.peek() == Some(b':')
     }
 
+    /// Whether a UUID comes next, or anything else that starts with `#`.
+    pub fn is_at_tag(&self) -> bool {
+        self.peek() == Some(b'#')
+    }
+
     /// Takes a keyword, without its colon.
     #[inline]
     pub fn keyword(&mut self) -> Result<&'a str, Error> {

@@ -24,6 +24,7 @@ mod swe_bench;
 mod table_evidence;
 mod table_files;
 mod table_keyed;
+mod table_large_board;
 mod table_listed;
 mod table_parquet;
 mod table_readings;

@@ -7,11 +7,11 @@ import pytest
 import scorestone
 
 
-def recorded(path, reward, candidate="agent", repetitions=1):
+def recorded(path, reward, candidate="agent", repetitions=1, **fields):
     room = scorestone.open(path).room()
     with room.experiment("board") as experiment:
         for repetition in range(repetitions):
-            experiment.record(candidate=candidate, environment="task", repetition=repetition, reward=reward)
+            experiment.record(candidate=candidate, environment="task", repetition=repetition, reward=reward, **fields)
     return room
 
 
@@ -56,7 +56,8 @@ def test_restore_goes_back_where_a_copy_does_not():
 
 
 def test_care_keeps_to_the_ceilings():
-    room, target = recorded("board.db", 1, repetitions=129), scorestone.open("new.db").room()
+    usage = {f"{model:04000}": {"input_tokens": 1} for model in range(400)}
+    room, target = recorded("board.db", 1, repetitions=3, usage=usage), scorestone.open("new.db").room()
     found = room.verify()
     assert not found and not found.damaged and [record["kind"] for record in found.over] == ["scorecard"]
     for refused in room.gc, lambda: room.copy("board", target):

@@ -151,10 +151,17 @@ def test_limits_are_exact(room, book):
 
 
 def test_only_the_ordinary_reader_goes_past_the_ceilings(room):
+    usage = {f"{model:04000}": {"input_tokens": 1} for model in range(400)}
+    with room.experiment("vast") as experiment:
+        experiment.record_many([{"candidate": "a", "environment": "t", "reward": 1, "usage": usage}] * 3)
+    assert refusal(scorestone.RefusedError, room.scorebook_bounded, "vast") == ("over", "max_bytes")
+    assert len(room.scorebook("vast").cells()) == 3
+
+
+def test_a_pair_may_have_more_repetitions_than_a_scorecard(room):
     with room.experiment("deep") as experiment:
-        experiment.record_many([{"candidate": "a", "environment": "t", "reward": 1}] * 129)
-    assert refusal(scorestone.RefusedError, room.scorebook_bounded, "deep") == ("over", "max_repetitions")
-    assert len(room.scorebook("deep").cells()) == 129
+        experiment.record_many([{"candidate": "a", "environment": "t", "reward": 1}] * 300)
+    assert [cell["repetition"] for cell in room.scorebook_bounded("deep").cells()] == list(range(300))
 
 
 def test_damage_is_an_error_without_the_payloads_text(python):

@@ -5,12 +5,13 @@ use foldhash::HashSet;
 use scorestone_edn::{Collection, Reader, Writer};
 
 use crate::record::Annex;
-use crate::store::Version;
+use crate::store::{Uuid, Version};
 use crate::{ContentId, Damage, Digest, Field, Name, Result, RunKey, RunLabel};
 
 const LABEL: &str = "label";
 const UNFINISHED: &str = "unfinished";
 const TABLES: &str = "tables";
+const TABLES_PAGE: &str = "tables-page";
 
 /// A table that an experiment has taken.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -52,8 +53,28 @@ pub(crate) struct TableLog {
     pub(crate) experiment: Digest,
     /// Of an experiment's logs on one Scorebook, the highest stands.
     pub(crate) serial: i64,
-    /// The oldest first.
+    /// Those with its earlier tables. The versions of an experiment share them.
+    pub(crate) pages: Vec<ContentId>,
+    /// The tables that follow those, the oldest first.
     pub(crate) tables: Vec<ImportedTable>,
+}
+
+/// A page of a log. It has the form of an Annex, but is about no record.
+pub(crate) fn page_of(tables: &[ImportedTable]) -> Result<Annex> {
+    let value = Writer::encode(|writer| writer.items(tables, write_table))?;
+    Ok(Annex::new(Uuid::nil(), TABLES_PAGE.parse()?, value))
+}
+
+pub(crate) fn tables_in(page: &Annex) -> Result<Vec<ImportedTable>> {
+    if (page.kind.as_str(), page.version) != (TABLES_PAGE, 1) {
+        return Err(Damage::Invalid(Field::Kind).into());
+    }
+    Ok(Reader::decode(page.value.as_bytes(), read_tables)?.0)
+}
+
+/// The pages that an Annex leads to.
+pub(crate) fn pages_of(annex: &Annex) -> Vec<ContentId> {
+    if let Some(Note::Tables(log)) = Note::of(annex) { log.pages } else { Vec::new() }
 }
 
 pub(crate) fn experiment_key(name: &Name) -> Digest {
@@ -86,6 +107,7 @@ impl Note {
             Self::Tables(log) => {
                 writer.uuid(log.experiment.0);
                 writer.int(log.serial);
+                log.pages.iter().for_each(|page| writer.uuid(page.0));
                 writer.items(&log.tables, write_table);
             }
         }
@@ -99,9 +121,17 @@ impl Note {
                 (LABEL, 1) => Ok(Self::Label(key, read_label(reader)?)),
                 (UNFINISHED, 1) => Ok(Self::Unfinished(key)),
                 (TABLES, 1) => {
-                    let mut log = TableLog { experiment: key, serial: reader.int()?, tables: Vec::new() };
-                    reader.items(|reader| read_table(reader).map(|table| log.tables.push(table)))?;
-                    Ok(Self::Tables(log))
+                    let serial = reader.int()?;
+                    let mut pages = Vec::new();
+                    while reader.is_at_tag() {
+                        pages.push(ContentId(reader.uuid()?));
+                    }
+                    Ok(Self::Tables(TableLog {
+                        experiment: key,
+                        serial,
+                        pages,
+                        tables: read_tables(reader)?,
+                    }))
                 }
                 _ => Err(Damage::Invalid(Field::Kind).into()),
             }
@@ -119,6 +149,12 @@ fn write_table(writer: &mut Writer, table: &ImportedTable) {
         writer.int(table.run.series);
         writer.optional(table.label.as_ref(), |writer, label| writer.string(label.as_str()));
     });
+}
+
+fn read_tables(reader: &mut Reader<'_>) -> Result<Vec<ImportedTable>> {
+    let mut tables = Vec::new();
+    reader.items(|reader| read_table(reader).map(|table| tables.push(table)))?;
+    Ok(tables)
 }
 
 fn read_table(reader: &mut Reader<'_>) -> Result<ImportedTable> {
@@ -158,12 +194,23 @@ impl Notes {
         self.0.iter().any(|note| matches!(note, Note::Unfinished(of) if *of == key))
     }
 
+    /// Its logs of tables, whose pages are yet to be read.
+    pub(crate) fn into_logs(self) -> impl Iterator<Item = TableLog> {
+        self.0.into_iter().filter_map(|note| match note {
+            Note::Tables(log) => Some(log),
+            _ => None,
+        })
+    }
+}
+
+/// The logs of one Scorebook, each with all its tables and no pages.
+#[derive(Default)]
+pub(crate) struct TableLogs(pub(crate) Vec<TableLog>);
+
+impl TableLogs {
     /// The tables of every experiment that has this Scorebook.
     pub(crate) fn tables(&self) -> impl Iterator<Item = &ImportedTable> {
-        self.0.iter().flat_map(|note| match note {
-            Note::Tables(log) => &log.tables[..],
-            _ => &[],
-        })
+        self.0.iter().flat_map(|log| &log.tables)
     }
 
     /// The runs of its tables. An experiment's first run is `None`.
@@ -172,12 +219,13 @@ impl Notes {
     }
 
     /// The experiment's own log, or else that of the one that it was copied from.
-    pub(crate) fn into_tables(self, name: &Name) -> Option<TableLog> {
+    pub(crate) fn into_log(self, name: &Name) -> Option<TableLog> {
         let own = experiment_key(name);
-        let logs = self.0.into_iter().filter_map(|note| match note {
-            Note::Tables(log) => Some(log),
-            _ => None,
-        });
-        logs.max_by_key(|log| (log.experiment == own, log.serial))
+        self.0.into_iter().max_by_key(|log| (log.experiment == own, log.serial))
+    }
+
+    /// The tables of that log.
+    pub(crate) fn into_tables(self, name: &Name) -> Vec<ImportedTable> {
+        self.into_log(name).map(|log| log.tables).unwrap_or_default()
     }
 }

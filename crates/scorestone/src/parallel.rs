@@ -30,6 +30,24 @@ pub(crate) fn map_many<T: Send, U: Send>(
 pub fn in_order<T: Send, U: Send, W: Send, E: From<Error> + From<W>>(
     items: impl Iterator<Item = Result<T>>,
     work: impl Fn(T) -> Result<U, W> + Sync,
+    visit: impl FnMut(U) -> Result<(), E>,
+) -> Result<(), E> {
+    in_order_on(usize::MAX, items, work, visit)
+}
+
+/// The same for a bounded read, whose memory must not grow with the machine.
+pub(crate) fn few_in_order<T: Send, U: Send>(
+    items: impl Iterator<Item = Result<T>>,
+    work: impl Fn(T) -> Result<U> + Sync,
+    visit: impl FnMut(U) -> Result<()>,
+) -> Result<()> {
+    in_order_on(2, items, work, visit)
+}
+
+fn in_order_on<T: Send, U: Send, W: Send, E: From<Error> + From<W>>(
+    most_threads: usize,
+    items: impl Iterator<Item = Result<T>>,
+    work: impl Fn(T) -> Result<U, W> + Sync,
     mut visit: impl FnMut(U) -> Result<(), E>,
 ) -> Result<(), E> {
     let mut items = items.peekable();
@@ -37,22 +55,31 @@ pub fn in_order<T: Send, U: Send, W: Send, E: From<Error> + From<W>>(
     if items.peek().is_none() {
         return visit(work(first)?);
     }
-    let pool = rayon::ThreadPoolBuilder::new().build().map_err(Error::underlying)?;
-    let most_in_hand = 2 * pool.current_num_threads();
+    let threads = std::thread::available_parallelism().map_or(1, usize::from).min(most_threads);
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().map_err(Error::underlying)?;
     let mut items = std::iter::once(Ok(first)).chain(items);
     let work = &work;
     pool.in_place_scope_fifo(|scope| {
         let mut in_hand = VecDeque::new();
+        // It waits its turn, so that which error comes first does not depend on the machine.
+        let mut failure = None;
         loop {
-            for item in items.by_ref().take(most_in_hand - in_hand.len()) {
-                let item = item?;
-                let (sender, receiver) = mpsc::sync_channel(1);
-                scope.spawn_fifo(move |_| drop(sender.send(work(item))));
-                in_hand.push_back(receiver);
+            while failure.is_none() && in_hand.len() < 2 * threads {
+                match items.next() {
+                    None => break,
+                    Some(Err(error)) => failure = Some(error),
+                    Some(Ok(item)) => {
+                        let (sender, receiver) = mpsc::sync_channel(1);
+                        scope.spawn_fifo(move |_| drop(sender.send(work(item))));
+                        in_hand.push_back(receiver);
+                    }
+                }
             }
             // A result fails to come only if its work panicked, which the scope then passes on.
-            let Some(Ok(result)) = in_hand.pop_front().map(|receiver| receiver.recv()) else { return Ok(()) };
-            visit(result?)?;
+            match in_hand.pop_front().map(|receiver| receiver.recv()) {
+                Some(Ok(result)) => visit(result?)?,
+                _ => return failure.map_or(Ok(()), |error| Err(error.into())),
+            }
         }
     })
 }

@@ -51,7 +51,7 @@ pub(crate) fn entries(card: &Scorecard, kind: MatrixKind, id: ContentId) -> Matr
 }
 
 pub(crate) fn scorebook(list: &Tiling, id: ContentId) -> MatrixHeader {
-    matrix(id, MatrixKind::Scorebook, [list.candidates.len(), list.environments, list.tiles.len()])
+    matrix(id, MatrixKind::Scorebook, [list.candidates.len(), list.environments, list.scorecards().count()])
 }
 
 pub(crate) fn review(review: &Review, id: ContentId) -> MatrixHeader {

@@ -3,7 +3,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use scorestone::{Ledger, Limit, Room, Watcher};
+use scorestone::{Ledger, Room, Watcher};
 use scorestone_render::numbers::{count, dollars, dollars_down};
 use scorestone_render::{Table, style};
 use scorestone_run::{Error, Event, Faults, Options, Plan, Report, Shard, Stopped, Suite};
@@ -190,13 +190,7 @@ fn forecast(plan: &Plan) -> String {
 
 fn conclude(report: &Report, suite: &Suite, room: &Room, json: bool) -> Result {
     let experiment = suite.name().clone();
-    let ceiling = Limit::Repetitions.ceiling();
-    let book = if u64::from(report.plan.repetitions) > ceiling {
-        output::note(format!("with over {ceiling} repetitions, reading this takes --unbounded"));
-        room.scorebook(experiment)?
-    } else {
-        room.scorebook_bounded(experiment, &Default::default())?
-    };
+    let book = room.scorebook_bounded(experiment, &Default::default())?;
     print::summaries([book.ok_or(scorestone::Error::NotFound)?.summary()], json)?;
     let left = count(report.plan.to_run() - report.progress.ran, "cell");
     if report.over_budget {

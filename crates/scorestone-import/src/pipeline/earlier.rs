@@ -6,7 +6,7 @@ use std::path::Path;
 
 use foldhash::{HashMap, HashSet};
 use itertools::Itertools;
-use scorestone::record::{Grader, ImportRules, Outcome, Scored, Usage};
+use scorestone::record::{Candidate, Grader, ImportRules, Outcome, Scored, Usage};
 use scorestone::secrets::Redactor;
 use scorestone::{Digest, Merging, Name, Offer, Sealer};
 
@@ -46,10 +46,10 @@ impl Tables<'_> {
         let rows = all.filter(|(_, arrival)| self.sources[arrival.source].is_table());
         let offered: HashSet<_> = rows.clone().filter_map(|(row, _)| Some(row.scored()?.id)).collect();
         // Only a named column can put a row under a candidate of quite another name.
-        let stems: HashSet<_> = rows.clone().map(|(row, _)| stem(row)).collect();
+        let is_kin = kin_of(rows.clone().map(|(row, _)| row));
         let is_suspect = |held: &Offer| {
             held.scored().is_some_and(|scored| !offered.contains(&scored.id))
-                && (!self.options.columns.is_empty() || stems.contains(&stem(held)))
+                && (!self.options.columns.is_empty() || is_kin(held.candidate()))
         };
         if offered.is_empty() || !merging.held().iter().any(is_suspect) {
             return Ok(());
@@ -106,7 +106,7 @@ impl Tables<'_> {
             let has_mark = held.rules().former_origins.first().is_some_and(|first| marks.contains(first));
             is_suspect(held) && (has_mark || held.origin().is_some_and(|origin| outdated.contains(&origin)))
         };
-        merging.supersede(is_outdated, &group.offers);
+        merging.supersede(is_outdated, &group.offers)?;
 
         // Another scorer, pass mark or price table would otherwise pass for the reason that figures differ.
         let held = by_origin(merging);
@@ -294,12 +294,20 @@ fn by_origin<'a>(merging: &'a Merging<'_>) -> HashMap<Digest, &'a Scored> {
     merging.held().iter().filter_map(|held| held.origin().zip(held.scored())).collect()
 }
 
+/// Tells the candidates that another reading of these rows could have had.
+pub(super) fn kin_of<'a>(rows: impl IntoIterator<Item = &'a Offer>) -> impl Fn(&Candidate) -> bool {
+    let candidates: HashSet<&Candidate> = rows.into_iter().map(Offer::candidate).collect();
+    let stems: HashSet<String> =
+        candidates.into_iter().map(|candidate| stem(candidate).into_owned()).collect();
+    move |candidate| stems.contains(&*stem(candidate))
+}
+
 /// A candidate's name without a variant or a digest after it, or a secret that earlier rules left in.
-fn stem(offer: &Offer) -> Cow<'_, str> {
+fn stem(candidate: &Candidate) -> Cow<'_, str> {
     fn start(name: &str) -> &str {
         name.split(['(', '#']).next().unwrap_or_default().trim_end()
     }
-    match Redactor::default().text(&offer.candidate().name) {
+    match Redactor::default().text(&candidate.name) {
         Cow::Borrowed(name) => start(name).into(),
         Cow::Owned(name) => start(&name).to_owned().into(),
     }

@@ -7,7 +7,7 @@ use itertools::Itertools;
 use scorestone::secrets::Redactor;
 use scorestone::{Batch, MergeOptions, Merging, Name, OnConflict, Room, Sealer};
 
-use super::earlier::Tables;
+use super::earlier::{Tables, kin_of};
 use super::grouping::{self, Group};
 use super::intake::{Intake, Taken, certify};
 use super::proofs::{self, Findings, Restated};
@@ -92,16 +92,15 @@ impl Import<'_> {
             return Err(Error::Nothing(report.into()));
         }
 
-        let names: Vec<Name> = groups.keys().cloned().collect();
         // A refusal is to create no ledger, so a small import into an empty Room is examined before it writes.
         if batch.is_none() && !options.dry_run && room.experiments()?.is_empty() {
-            let findings = self.examine(&groups, &mut self.start(None, &names)?, settled)?;
+            let findings = self.examine(&groups, &mut self.start(None, &groups)?, settled)?;
             if findings.settled != settled {
                 return Ok(Pass::Settled(findings.settled));
             }
         }
         let batch = certify(room, batch, uncertified, options)?;
-        let mut mergings = self.start(batch.as_ref(), &names)?;
+        let mut mergings = self.start(batch.as_ref(), &groups)?;
         let mut findings = self.examine(&groups, &mut mergings, settled)?;
         if findings.settled != settled {
             return Ok(Pass::Settled(findings.settled));
@@ -111,14 +110,14 @@ impl Import<'_> {
         let mut merges = Vec::new();
         for ((name, mut group), mut merging) in groups.into_iter().zip(mergings) {
             if let Some(withdrawn) = findings.withdrawn.get(&name) {
-                withdrawn.iter().for_each(|&origin| merging.withdraw(origin));
+                withdrawn.iter().try_for_each(|&origin| merging.withdraw(origin))?;
                 group.withdraw(withdrawn);
             }
             if let Some(pairs) = findings.unplanned.get(&name) {
-                merging.withdraw_plans(pairs);
+                merging.withdraw_plans(pairs)?;
             }
             let restated = findings.restated.remove(&name).unwrap_or_default();
-            restated.iter().for_each(|one| merging.withdraw(one.held_origin));
+            restated.iter().try_for_each(|one| merging.withdraw(one.held_origin))?;
             for Restated { attempt, candidate, provenance, rules, .. } in restated {
                 merging.restate(attempt, candidate, provenance, rules)?;
             }
@@ -158,11 +157,21 @@ impl Import<'_> {
         Ok(Pass::Done(report))
     }
 
-    fn start<'b>(&'b self, batch: Option<&'b Batch>, names: &[Name]) -> Result<Vec<Merging<'b>>, Error> {
+    fn start<'b>(
+        &'b self,
+        batch: Option<&'b Batch>,
+        groups: &BTreeMap<Name, Group>,
+    ) -> Result<Vec<Merging<'b>>, Error> {
         let is_replacing = self.options.mode == Mode::Replace;
         let on_conflict = if is_replacing { OnConflict::Replace } else { OnConflict::TakeNewReading };
         let options = MergeOptions { fresh: self.options.fresh, on_conflict };
-        Ok(names.iter().map(|name| Merging::start(self.room, batch, name, options)).try_collect()?)
+        // A log may regrade, replay or resume any result, and a named column may put a row under any candidate.
+        let is_local = self.sources.iter().all(Claimed::is_table) && self.options.columns.is_empty();
+        let start = |(name, group): (&Name, &Group)| match batch.filter(|_| is_local) {
+            Some(batch) => Merging::start_around(batch, name, options, &group.offers, kin_of(&group.offers)),
+            None => Merging::start(self.room, batch, name, options),
+        };
+        Ok(groups.iter().map(start).try_collect()?)
     }
 
     /// Refuses what is ambiguous, unless more is settled, which may yet answer it.

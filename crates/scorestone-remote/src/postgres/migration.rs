@@ -1,6 +1,6 @@
 //! From an older format to this one.
 
-use scorestone::store::sql::{FORMAT, TABLES};
+use scorestone::store::sql::{FORMAT, TABLES, indexes_of};
 use scorestone::{Error, LedgerFault, Result};
 
 use super::connection::Connection;
@@ -18,6 +18,7 @@ pub(super) fn migrate(connection: &Connection) -> Result<()> {
         for table in TABLES.into_iter().filter(|table| table.since > found) {
             connection.defer_script(format!("{}; {}", create_table(table), copy_rights(table.name)));
         }
+        indexes_of(found + 1..=FORMAT).for_each(|index| connection.defer_script(index.into()));
         connection.defer_script(format!("UPDATE {} SET version = {}", MARKER.name, found.max(FORMAT)));
     }
     if found > FORMAT { Err(Error::Ledger(LedgerFault::NewerFormat)) } else { Ok(()) }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use scorestone::store::sql::{Column, FORMAT, INDEXES, Row, TABLES, Table, Type, Value};
+use scorestone::store::sql::{Column, FORMAT, Row, TABLES, Table, Type, Value, indexes_of};
 use scorestone::{Error, LedgerFault, Result};
 
 use super::connection::{Connection, Request};
@@ -65,8 +65,8 @@ fn columns(table: &Table) -> String {
 /// What [`DESCRIBE`] must find. An administrator may add to it.
 fn expected(format: i64) -> BTreeSet<(String, String)> {
     let keys = tables(format).map(|table| (format!("{}_pkey", table.name), "UNIQUE INDEX".into()));
-    let indexes =
-        INDEXES.iter().filter_map(|sql| sql.strip_prefix("CREATE ")?.split(" ON ").next()?.rsplit_once(' '));
+    let indexes = indexes_of(1..=format)
+        .filter_map(|sql| sql.strip_prefix("CREATE ")?.split(" ON ").next()?.rsplit_once(' '));
     let indexes = indexes.map(|(kind, name)| (name.into(), kind.into()));
     tables(format).map(|table| (table.name.into(), columns(table))).chain(keys).chain(indexes).collect()
 }
@@ -134,7 +134,7 @@ pub(super) fn create(connection: &Connection, schema: &str) -> Result<()> {
     }
     if found.len() <= 1 {
         let tables = tables(FORMAT).map(create_table);
-        let statements: Vec<String> = tables.chain(INDEXES.map(String::from)).collect();
+        let statements: Vec<String> = tables.chain(indexes_of(1..=FORMAT).map(String::from)).collect();
         // Payloads are compressed already, and one that is stored as it is can be cut without being read whole.
         connection.defer_script(format!(
             "SET LOCAL search_path = \"{schema}\"; {}; \

@@ -16,7 +16,7 @@ use crate::read::RecordReader;
 use crate::record::Annex;
 use crate::store::{AnnexRow, Class, Hold};
 use crate::write::Before;
-use crate::write::payload::Payload;
+use crate::write::payload::{Overwrite, Payload};
 use crate::{Batch, ContentId, Error, Ledger, Merged, Name, OnConflict, Result, Room};
 
 /// How to copy.
@@ -68,6 +68,7 @@ struct Records {
     scorebooks: Vec<ContentId>,
     review: Option<ReviewCopy>,
     annexes: Vec<ContentId>,
+    note_pages: Vec<ContentId>,
 }
 
 #[derive(Clone, Copy)]
@@ -144,6 +145,7 @@ impl Copy<'_> {
         };
         // The source is read first: in memory, it could not be while the same ledger is being written.
         let annexes = self.read_annexes(&records.annexes)?;
+        let note_pages = self.read_annexes(&records.note_pages)?;
         let batch = match self.join {
             Some(join) => {
                 let Joined { batch, merged, repaired, dropped } = Join { to: self.to, ..join }.merge()?;
@@ -160,6 +162,10 @@ impl Copy<'_> {
                 batch
             }
         };
+        batch.put_payloads(
+            note_pages.iter().map(|(_, page)| page),
+            Overwrite { present: true, purged: false },
+        )?;
         done.repaired += put_annexes(&batch, &annexes)?;
         if let Some(name) = self.name {
             batch.note_copied(name, id, done.merged.as_ref(), &self.source.notes)?;
@@ -211,6 +217,7 @@ impl Copy<'_> {
                 }
                 Step::Review(_) | Step::Tile(_) | Step::Page(_) => {}
                 Step::Annex(annex) => records.annexes.push(annex.content_id()),
+                Step::NotePage(page) => records.note_pages.push(page.content_id()),
                 Step::Damaged(damaged) => return Err(damaged.error),
             }
             if queue.len() >= CLAIM {

@@ -24,6 +24,8 @@ pub enum RecordKind {
     Assessments,
     /// An Assessment's reason.
     Reason,
+    /// A stretch of the log of an experiment's tables.
+    TablesPage,
     /// A row that cannot be read, so that there is no telling which record it is of.
     Row,
 }

@@ -59,8 +59,8 @@ impl<R: Snapshot + ?Sized> History<'_, R> {
             let Ok(Some(book)) = separate_damage(self.reader.open_book(version.id))? else { continue };
             for tile in &book.list.tiles {
                 if book.list.candidates[tile.candidates.clone()].iter().any(|one| candidates.contains(one))
-                    && visited.insert(tile.scorecard)
-                    && let Ok(card) = separate_damage(self.reader.tile(tile, u64::MAX))?
+                    && visited.insert(tile.layers.clone())
+                    && let Ok(card) = separate_damage(self.reader.tile(tile))?
                 {
                     visit(version, &card)?;
                 }

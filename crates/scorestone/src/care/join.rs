@@ -162,7 +162,7 @@ impl<'a> Join<'a> {
         if !outdated.is_empty() && self.on_conflict != OnConflict::Replace {
             return Err(Error::OtherDefinition);
         }
-        outdated.iter().filter_map(Offer::origin).for_each(|origin| merging.withdraw(origin));
+        outdated.iter().filter_map(Offer::origin).try_for_each(|origin| merging.withdraw(origin))?;
         Ok(outdated.iter().filter_map(Offer::scored).count() as u64)
     }
 

@@ -28,6 +28,7 @@ mod source;
 mod staging;
 mod submission;
 mod terms;
+mod tile_checks;
 mod transfer;
 mod verification;
 mod verifier;

@@ -25,9 +25,9 @@ impl Batch {
         let Some(current) = self.rows().version(experiment, 0)? else { return Ok(0) };
         let Ok(Some(book)) = separate_damage(reader.open_book(current.id))? else { return Ok(0) };
         let mut repaired = 0;
-        for tile in &book.list.tiles {
-            if separate_damage(reader.tile(tile, u64::MAX))?.is_err()
-                && let Ok(card) = separate_damage(reader.encoded(tile.scorecard))?
+        for id in book.list.scorecards() {
+            if !matches!(separate_damage(reader.scorecard(id))?, Ok(Some(_)))
+                && let Ok(card) = separate_damage(reader.encoded(id))?
                 && separate_damage(member_headers(self.rows(), &card.record))?
                     .is_ok_and(|headers| headers.iter().all(Result::is_ok))
             {

@@ -7,8 +7,8 @@ use crate::codec::Encoded;
 use crate::read::{RecordReader, Verified};
 use crate::record::{Page, Reason, Review};
 use crate::store::{AttemptRows, Class};
-use crate::write::Before;
 use crate::write::payload::{Overwrite, Payload};
+use crate::write::{Before, BoardTile};
 use crate::{Batch, Error, Limit, Result, Withheld};
 
 pub(super) struct ReviewCopy {
@@ -62,8 +62,10 @@ impl ReviewCopy {
             batch.put_payloads(reasons, Overwrite { present: true, purged: restore_purged })?;
             count(before);
         }
-        let review =
-            batch.reader().work_out_again(&self.review, |tile| batch.put_tile(&tile).map(&mut count))?;
+        let put_tile = |layers: Vec<BoardTile>| {
+            layers.iter().try_for_each(|layer| batch.put_tile(layer).map(&mut count))
+        };
+        let review = batch.reader().work_out_again(&self.review, put_tile)?;
         count(batch.put_review(&review)?);
         Ok(repaired)
     }

@@ -22,7 +22,7 @@ impl Source {
             return if name.is_some() { Err(Damage::RecordMissing.into()) } else { Ok(None) };
         };
         let mut attempts = 0;
-        while let Some((_, card)) = book.next(reader)? {
+        while let Some(card) = book.next(reader)? {
             for header in member_headers(reader.rows, &card)? {
                 attempts += header.map(|_| 1)?;
             }

@@ -7,14 +7,14 @@ use foldhash::{HashMap, HashSet};
 use super::audit::Audit;
 use super::digests::Digesting;
 use super::signatures::signature_in;
+use super::tile_checks::{TileChecks, missing_cells};
 use super::walk::{AttemptEdge, Node, Step, Walk, absent_attempts, has_attempt, reasons};
 use super::{Damaged, RecordKind, Verification};
 use crate::error::separate_damage;
 use crate::limits::Caps;
 use crate::read::{RecordReader, Verified, match_members, member_headers};
-use crate::record::{Page, Review, Scorecard, Tiling};
+use crate::record::{Page, Review, Scorecard};
 use crate::store::{AnnexRow, Class, Snapshot, UnreadableRow, Uuid};
-use crate::summary::EnvironmentCheck;
 use crate::write::BoardTile;
 use crate::{AttemptId, ContentId, Damage, Error, Limit, Result, Room};
 
@@ -29,14 +29,6 @@ pub(super) enum Scope {
     Room,
     /// They come both ways, since the list is damaged. These have come.
     Salvage(HashSet<AttemptId>),
-}
-
-/// A Scorebook whose Scorecards the walk is going through.
-struct OpenBook {
-    list: Verified<Tiling>,
-    next: usize,
-    /// It ends at a Scorecard that does not fit, or that is lost, which the walk reports.
-    check: Option<EnvironmentCheck>,
 }
 
 pub(super) struct Verifier<'a> {
@@ -79,19 +71,18 @@ impl<'a> Verifier<'a> {
 
     pub(super) fn walk(&mut self, annexes: Vec<AnnexRow>, starts: Vec<Node>) -> Result<()> {
         let mut walk = Walk::new(annexes, starts);
-        let mut open = None;
+        let mut tiles = TileChecks::default();
         while let Some(step) = walk.next(&self.reader)? {
             self.room.check_interrupt()?;
             self.digest(&step)?;
             match step {
                 Step::Scorebook(list) => {
-                    self.check_tiles(&mut open, None)?;
-                    self.missing.insert(list.content_id(), 0);
-                    open = Some(OpenBook { list, next: 0, check: Some(EnvironmentCheck::default()) });
+                    self.check_tiles(&mut tiles, None)?;
+                    tiles.start(list);
                 }
                 Step::Scorecard(card) => {
-                    self.check_tiles(&mut open, Some(&card))?;
                     self.check_entries(&card)?;
+                    self.check_tiles(&mut tiles, Some(card))?;
                 }
                 Step::Attempts(attempts) => self.reach(&attempts)?,
                 Step::Review(review) => self.check_review(&review)?,
@@ -99,11 +90,11 @@ impl<'a> Verifier<'a> {
                 Step::Annex(annex) if signature_in(&annex).is_some() => {
                     *self.signatures.entry(annex.subject).or_default() += 1
                 }
-                Step::Tile(_) | Step::Annex(_) => {}
+                Step::Tile(_) | Step::Annex(_) | Step::NotePage(_) => {}
                 Step::Damaged(damaged) => self.note(damaged),
             }
         }
-        self.check_tiles(&mut open, None)?;
+        self.check_tiles(&mut tiles, None)?;
         let count = |wanted| walk.reached.iter().filter(|(kind, _)| *kind == wanted).count() as u64;
         self.found.scorebooks = count(RecordKind::Scorebook);
         self.found.scorecards = count(RecordKind::Scorecard);
@@ -126,39 +117,18 @@ impl<'a> Verifier<'a> {
         Ok(())
     }
 
-    /// Checks the tiles up to the one that the walk has `reached`, or else all. The walk passes over a Scorecard
-    /// that another version had, so that one is read here.
-    fn check_tiles(
-        &mut self,
-        open: &mut Option<OpenBook>,
-        reached: Option<&Verified<Scorecard>>,
-    ) -> Result<()> {
-        let Some(OpenBook { list, next, check }) = open else { return Ok(()) };
-        while let Some(tile) = list.tiles.get(*next) {
-            self.room.check_interrupt()?;
-            *next += 1;
-            let at_hand = reached.filter(|card| card.content_id() == tile.scorecard);
-            let read =
-                || self.reader.record(Class::Record, tile.scorecard, self.reader.byte_cap(Limit::Bytes));
-            let stored = at_hand.is_none().then(|| separate_damage(read())).transpose()?.and_then(Result::ok);
-            let Some(card) = at_hand.or(stored.as_ref()) else {
-                *check = None;
-                continue;
-            };
-            *self.missing.entry(list.content_id()).or_default() += missing_cells(card);
-            if let Some(Err(error)) = check.as_mut().map(|check| check.fit(list, tile, card)) {
-                self.note(Damaged::new(RecordKind::Scorebook, list.content_id().0, error));
-                *check = None;
-            }
-            if at_hand.is_some() {
-                break;
-            }
+    /// Checks the Scorebook that the walk is in, up to the Scorecard that it has `reached`, or else to its end.
+    fn check_tiles(&mut self, tiles: &mut TileChecks, reached: Option<Verified<Scorecard>>) -> Result<()> {
+        let Some(book) = tiles.advance(self.room, &self.reader, reached)? else { return Ok(()) };
+        self.missing.insert(book.id, book.missing);
+        if let Some(error) = book.misfit {
+            self.note(Damaged::new(RecordKind::Scorebook, book.id.0, error));
         }
         Ok(())
     }
 
     fn check_entries(&mut self, card: &Verified<Scorecard>) -> Result<()> {
-        self.missing.insert(card.content_id(), missing_cells(card));
+        self.missing.insert(card.content_id(), missing_cells(&[card]));
         let damaged = |error| Damaged::new(RecordKind::Scorecard, card.content_id().0, error);
         let rows = self.reader.rows;
         let headers = separate_damage(member_headers(rows, card))?.map(Ok).unwrap_or_else(|_| {
@@ -182,8 +152,8 @@ impl<'a> Verifier<'a> {
     /// Works its board out again. Damage beneath it is reported where the walk comes to it.
     fn check_review(&mut self, review: &Verified<Review>) -> Result<()> {
         let mut missing = 0;
-        let count_missing = |tile: BoardTile| {
-            missing += missing_cells(tile.entries());
+        let count_missing = |layers: Vec<BoardTile>| {
+            missing += missing_cells(&Vec::from_iter(layers.iter().map(BoardTile::entries)));
             Ok(())
         };
         match separate_damage(self.reader.work_out_again(review, count_missing))? {
@@ -273,10 +243,4 @@ impl<'a> Verifier<'a> {
         damaged.extend(unreadable.into_iter().map(Damaged::from));
         Ok(Verification { missing, signatures, damaged, over, ..self.found })
     }
-}
-
-fn missing_cells(card: &Scorecard) -> u64 {
-    let pairs = card.entries.chunk_by(|left, right| left.pair() == right.pair()).count();
-    let entries: u64 = card.tallies.iter().map(|tally| u64::from(tally.missing)).sum();
-    entries + (card.candidates.len() * card.environments.len() - pairs) as u64
 }

@@ -27,7 +27,11 @@ impl Room {
         let mut digesting = Digesting::new();
         let found = room.verifying(|rows| room.verify_beneath(rows, &id.into(), Some(&mut digesting)))?;
         let found = found.ok_or(Error::NotFound)?;
-        let is_whole = found.damaged.iter().chain(&found.over).all(|one| one.kind == RecordKind::Annex);
+        let is_whole = found
+            .damaged
+            .iter()
+            .chain(&found.over)
+            .all(|one| matches!(one.kind, RecordKind::Annex | RecordKind::TablesPage));
         Ok((found, is_whole.then(|| digesting.finish()).transpose()?))
     }
 

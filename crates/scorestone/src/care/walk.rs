@@ -6,6 +6,7 @@ use foldhash::{HashMap, HashSet};
 use super::{Damaged, RecordKind};
 use crate::codec::Record;
 use crate::error::separate_damage;
+use crate::notes::{pages_of, tables_in};
 use crate::read::{ByteCap, RecordReader, Verified};
 use crate::record::{Annex, Attempt, Page, Reason, Review, ReviewedTile, Scorecard, Tiling};
 use crate::store::{AnnexRow, Class, Hold, Keyed, MatrixKind, Snapshot, Uuid};
@@ -24,6 +25,8 @@ pub(super) enum Node {
     Page(ContentId),
     Attempts(Vec<AttemptEdge>),
     Annex(AnnexRow),
+    /// A page of a log of tables.
+    NotePage(ContentId),
     /// A record that is read already.
     Found(Step),
 }
@@ -40,6 +43,7 @@ pub(super) enum Step {
     /// They are many, so each job reads them in its own way. [`evidence`] is what they lead to.
     Attempts(Vec<AttemptEdge>),
     Annex(Verified<Annex>),
+    NotePage(Verified<Annex>),
     /// What can still be told of it comes next: the record if only its rows are damaged, or else its children.
     Damaged(Damaged),
 }
@@ -53,7 +57,7 @@ impl Step {
             Self::Review(review) => Some(review.content_id()),
             Self::Tile(tile) => Some(tile.content_id()),
             Self::Page(page) => Some(page.content_id()),
-            Self::Attempts(_) | Self::Annex(_) | Self::Damaged(_) => None,
+            Self::Attempts(_) | Self::Annex(_) | Self::NotePage(_) | Self::Damaged(_) => None,
         }
     }
 }
@@ -173,7 +177,7 @@ impl Walk {
         match step {
             Step::Scorebook(list) => {
                 self.follow_annexes(list.content_id().0);
-                self.ahead.extend(list.tiles.iter().rev().map(|tile| Node::Scorecard(tile.scorecard)));
+                self.ahead.extend(list.scorecards().rev().map(Node::Scorecard));
             }
             Step::Scorecard(card) => {
                 self.follow_annexes(card.content_id().0);
@@ -183,12 +187,16 @@ impl Walk {
             Step::Review(review) => {
                 self.follow_annexes(review.content_id().0);
                 self.ahead.extend(review.pages.iter().rev().copied().map(Node::Page));
-                self.ahead.extend(review.board.tiles.iter().rev().map(|tile| Node::Tile(tile.scorecard)));
+                self.ahead.extend(review.board.scorecards().rev().map(Node::Tile));
                 self.ahead.push(Node::Matrix(review.scorebook));
             }
             Step::Tile(tile) => self.follow_annexes(tile.content_id().0),
             Step::Attempts(attempts) => attempts.iter().for_each(|(id, _)| self.follow_annexes(id.0)),
-            Step::Annex(annex) => self.follow_annexes(annex.content_id().0),
+            Step::Annex(annex) => {
+                self.follow_annexes(annex.content_id().0);
+                self.ahead.extend(pages_of(annex).into_iter().map(Node::NotePage));
+            }
+            Step::NotePage(page) => self.follow_annexes(page.content_id().0),
             Step::Page(_) | Step::Damaged(_) => {}
         }
     }
@@ -238,6 +246,14 @@ impl Walk {
                 self.once(reader, (RecordKind::Scorecard, id), read, Step::Scorecard)
             }
             Node::Annex(row) => self.annex(reader, row),
+            Node::NotePage(id) => {
+                let read = || {
+                    let page: Verified<Annex> =
+                        reader.record(Class::Record, id, reader.byte_cap(Limit::Bytes))?;
+                    tables_in(&page).map(|_| page)
+                };
+                self.once(reader, (RecordKind::TablesPage, id), read, Step::NotePage)
+            }
         }
     }
 

@@ -3,7 +3,7 @@
 use super::envelope::{Encoded, Record, Version, write};
 use super::v2;
 use crate::id::is_derived;
-use crate::record::{Annex, Attempt, Messages, Scorecard, Tiling, Validity, require};
+use crate::record::{Annex, Attempt, Messages, Scorecard, Tile, Tiling, Validity, require};
 use crate::{AttemptId, ContentId, Field, Result};
 
 impl Record for Attempt {
@@ -52,8 +52,14 @@ impl Record for Scorecard {
 
 impl Record for Tiling {
     const KIND: &str = ":scorestone/scorebook";
-    const VERSIONS: &[Version<Self>] =
-        &[Version { holds: |_| true, write: Self::write_v1, read: Self::read_v1 }];
+    const VERSIONS: &[Version<Self>] = &[
+        Version {
+            holds: |list| !list.tiles.iter().any(Tile::is_stacked),
+            write: Self::write_v1,
+            read: Self::read_v1,
+        },
+        Version { holds: |_| true, write: Self::write_v1, read: Self::read_v1 },
+    ];
 
     fn check(&self, _: &[u8]) -> Validity {
         self.validate()

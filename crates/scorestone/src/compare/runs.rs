@@ -95,10 +95,10 @@ pub(super) fn in_order(book: &Scorebook, results: &Results, label: Option<&RunLa
         }
     }
 
-    let notes = book.notes()?;
+    let logs = book.table_logs()?;
     let tables = match &book.summary().name {
-        Some(name) => notes.into_tables(name).map(|log| log.tables).unwrap_or_default(),
-        None => notes.tables().cloned().collect(),
+        Some(name) => logs.into_tables(name),
+        None => logs.tables().cloned().collect(),
     };
     for (place, table) in tables.into_iter().enumerate() {
         if let Some(run) = runs.get_mut(&run_of(table.run.series)) {

@@ -74,12 +74,12 @@ impl<'a> Sides<'a> {
         kinship: Kinship,
         lineage: Option<&'a Lineage>,
     ) -> Result<Self> {
-        let runs = if kinship == Kinship::Versions { new.notes()?.runs() } else { HashSet::default() };
+        let runs = if kinship == Kinship::Versions { new.table_logs()?.runs() } else { HashSet::default() };
         // A version without a log of its tables is from before `--fresh` gave rows other origins.
         let replaced_rows = if runs.is_empty() {
             ReplacedRows::AreOtherRuns
         } else {
-            let earlier = old.notes()?.runs();
+            let earlier = old.table_logs()?.runs();
             let is_earlier = |run: &Option<_>| run.is_none() || earlier.contains(run);
             if runs.iter().all(is_earlier) { ReplacedRows::AreCorrections } else { ReplacedRows::GoByOrigin }
         };
@@ -212,8 +212,8 @@ impl<'a> Sides<'a> {
 /// Where rows of such a run differ now, one side has corrected them.
 fn common_runs(old: &Scorebook, new: &Scorebook) -> Result<HashSet<i64>> {
     let tables = |book: &Scorebook| -> Result<HashSet<_>> {
-        let notes = book.notes()?;
-        Ok(notes
+        let logs = book.table_logs()?;
+        Ok(logs
             .tables()
             .filter(|table| table.run.is_labelled())
             .map(|table| (table.content, table.run))

@@ -7,18 +7,24 @@ use super::ceilings::assert_exact;
 use super::probe::Call;
 use super::samples::*;
 
-use crate::record::{Outcome, Spend, Tile, Tiling, Usage};
+use crate::record::{Outcome, Tile, Tiling};
 use crate::store::Class;
+use crate::write::cuts;
 use crate::write::layout::Layout;
 use crate::write::payload::{Overwrite, Payload};
 use crate::{
     AttemptId, ContentId, Damage, Draft, Error, Field, Limit, Room, ScorebookLimits, codec, projection,
 };
 
-type Cut = (Range<usize>, Range<usize>);
+pub(super) type Cut = (Range<usize>, Range<usize>);
 
 /// Stores a Scorebook with these tiles, valid or not. `alter` may change its list first.
-fn store_tiled(room: &Room, attempts: &[AttemptId], cuts: &[Cut], alter: impl Fn(&mut Tiling)) -> ContentId {
+pub(super) fn store_tiled(
+    room: &Room,
+    attempts: &[AttemptId],
+    cuts: &[Cut],
+    alter: impl Fn(&mut Tiling),
+) -> ContentId {
     let stored = room.writing(|batch| {
         let layout = Layout::new(batch.reader().offers_of_attempts(attempts)?)?;
         let whole = layout.whole()?;
@@ -26,13 +32,13 @@ fn store_tiled(room: &Room, attempts: &[AttemptId], cuts: &[Cut], alter: impl Fn
         for (candidates, environments) in cuts.iter().cloned() {
             let encoded = layout.card(candidates.clone(), environments.clone())?;
             batch.put_scorecard(&encoded)?;
-            list.tiles.push(Tile { scorecard: encoded.id, candidates, environments });
+            list.tiles.push(Tile { layers: [encoded.id].into(), candidates, environments });
         }
         list.tiles.sort_by_key(Tile::order);
         alter(&mut list);
         let bytes = codec::write(&list)?;
         let id = ContentId::of(&bytes);
-        let tiles = list.tiles.iter().map(|tile| tile.scorecard);
+        let tiles = list.scorecards();
         batch.put_payloads([&Payload::new(Class::Record, id, &bytes)], Overwrite::default())?;
         batch.rows().delete_matrix(id)?;
         batch
@@ -125,8 +131,9 @@ pub fn a_board_has_one_direction(fixture: &Fixture) {
 
     let (gains, _) = scorecard(&room, vec![graded(1, false)]);
     let losses = room.certify_all([graded(0, true), graded(1, true)]).unwrap();
-    let id =
-        store_tiled(&room, &losses, &[(0..1, 0..1), (1..2, 0..1)], |list| list.tiles[1].scorecard = gains);
+    let id = store_tiled(&room, &losses, &[(0..1, 0..1), (1..2, 0..1)], |list| {
+        list.tiles[1].layers = [gains].into()
+    });
     assert_eq!(room.scorebook_bounded(id, &ScorebookLimits::default()).err(), Some(Error::MixedDirections));
 }
 
@@ -135,8 +142,8 @@ pub fn overlaps_gaps_and_misfits_are_refused(fixture: &Fixture) {
     let attempts = room.certify_all(grid(2, 4, 1)).unwrap();
     let quarters = [(0..1, 0..2), (1..2, 0..2), (0..1, 2..4), (1..2, 2..4)];
     fn swap(list: &mut Tiling, left: usize, right: usize) {
-        (list.tiles[left].scorecard, list.tiles[right].scorecard) =
-            (list.tiles[right].scorecard, list.tiles[left].scorecard);
+        (list.tiles[left].layers, list.tiles[right].layers) =
+            (list.tiles[right].layers.clone(), list.tiles[left].layers.clone());
     }
     let forged = [
         store_tiled(&room, &attempts, &[(0..2, 0..3), (0..2, 2..4)], |_| {}),
@@ -148,7 +155,7 @@ pub fn overlaps_gaps_and_misfits_are_refused(fixture: &Fixture) {
         store_tiled(&room, &attempts, &quarters, |list| swap(list, 1, 3)),
         store_tiled(&room, &attempts, &[(0..2, 0..2), (0..2, 2..4)], |list| swap(list, 0, 1)),
         store_tiled(&room, &attempts, &[(0..2, 0..2), (0..2, 2..4)], |list| {
-            list.tiles[1].scorecard = list.tiles[0].scorecard
+            list.tiles[1].layers = list.tiles[0].layers.clone()
         }),
     ];
     for id in forged {
@@ -166,6 +173,8 @@ pub fn each_book_limit_is_exact(fixture: &Fixture) {
     let id = import(&room, "board", grid(2, 130, 1)).id;
     let size = |id: ContentId| bytes_of(&room, id).unwrap().len() as u64;
     let cards: Vec<u64> = summary(&room, "board").unwrap().scorecards.into_iter().map(size).collect();
+    let widest = cuts::bands(&Vec::from_iter((0..130).map(|task| plain(0, task, 0).facts.environment.name)));
+    let widest = widest.iter().map(|band| band.len() as u64).max().unwrap();
     use Limit::*;
     for (limit, size) in [
         (ListBytes, size(id)),
@@ -174,8 +183,8 @@ pub fn each_book_limit_is_exact(fixture: &Fixture) {
         (Models, 2),
         (TotalBytes, size(id) + cards.iter().sum::<u64>()),
         (Bytes, *cards.iter().max().unwrap()),
-        (Environments, 128),
-        (Cells, 128),
+        (Environments, widest),
+        (Cells, widest),
     ] {
         assert_exact(limit, size, |limits: &ScorebookLimits| {
             Ok(room.scorebook_bounded(id, limits)?.is_some())
@@ -192,23 +201,10 @@ pub fn a_new_candidate_reuses_the_other_scorecards(fixture: &Fixture) {
     assert!(old.iter().all(|card| new.contains(card)) && (old.len(), new.len()) == (4, 6));
 }
 
-pub fn the_writer_cuts_for_bytes_and_never_within_a_pair(fixture: &Fixture) {
+pub fn the_writer_cuts_for_bytes(fixture: &Fixture) {
     let room = fixture.room();
-    let mut wide = grid(1, 3, 1);
-    for draft in &mut wide {
-        draft.facts.spend =
-            Spend::from_iter((0..400).map(|model| (format!("{model:04000}"), Usage::default())));
-    }
-    import(&room, "wide", wide);
+    import(&room, "wide", grid(1, 3, 1).into_iter().map(with_vast_spend).collect());
     assert_eq!(summary(&room, "wide").unwrap().scorecards.len(), 2);
-
-    let deep = (0..129).map(|again| plain(0, 1, again)).chain([plain(0, 0, 0), plain(0, 2, 0)]);
-    let id = import(&room, "deep", deep.collect()).id;
-    assert_eq!(room.scorebook_bounded(id, &Default::default()).err(), Some(Error::Over(Limit::Repetitions)));
-    let book = room.scorebook(id).unwrap().unwrap();
-    let readable: Vec<bool> =
-        book.summary().scorecards.iter().map(|&card| fixture.card(card).is_ok()).collect();
-    assert_eq!((readable, book.summary().repetitions), (vec![true, false, true], 129));
 }
 
 pub fn a_history_reads_each_scorecard_once(fixture: &Fixture) {

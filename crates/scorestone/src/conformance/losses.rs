@@ -93,11 +93,11 @@ fn assert_kept_to(room: &Room, target: &Room, kind: RecordKind, limit: Limit) {
 
 pub fn care_keeps_to_the_ceilings_unless_it_is_unbounded(fixture: &Fixture) {
     let rooms = |name: &str| [name, &format!("{name} copied")].map(|name| fixture.room_called(name));
-    let [room, target] = rooms("repetitions");
-    import(&room, "board", grid(1, 1, 129));
-    assert_kept_to(&room, &target, RecordKind::Scorecard, Limit::Repetitions);
+    let [room, target] = rooms("bytes");
+    import(&room, "board", grid(1, 1, 3).into_iter().map(with_vast_spend).collect());
+    assert_kept_to(&room, &target, RecordKind::Scorecard, Limit::Bytes);
     let experiment = room.experiment("board").unwrap();
-    assert_eq!(experiment.remove_candidate("agent-0000"), Err(Error::Over(Limit::Repetitions)));
+    assert_eq!(experiment.remove_candidate("agent-0000"), Err(Error::Over(Limit::Bytes)));
 
     let [room, target] = rooms("messages");
     let long = Draft { messages: vec![Message::new("user", ""); 4097], ..full() };

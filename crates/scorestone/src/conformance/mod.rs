@@ -12,6 +12,7 @@ mod decoding;
 pub mod experiments;
 pub mod failures;
 mod fixture;
+pub mod growth;
 pub mod losses;
 pub mod order;
 pub mod payloads;
@@ -77,7 +78,12 @@ macro_rules! conformance_suite {
                 books::a_history_reads_each_scorecard_once,
                 books::each_book_limit_is_exact,
                 books::a_new_candidate_reuses_the_other_scorecards,
-                books::the_writer_cuts_for_bytes_and_never_within_a_pair,
+                books::the_writer_cuts_for_bytes,
+                growth::many_repetitions_are_stacked_and_read_as_one,
+                growth::layers_that_do_not_go_together_are_refused,
+                growth::a_small_write_reads_little_of_a_large_board,
+                growth::a_book_that_is_cut_otherwise_changes_only_with_its_results,
+                growth::a_long_log_of_tables_is_shared_copied_and_kept,
                 experiments::the_merge_keeps_one_entry_for_each_origin,
                 experiments::the_order_of_arrival_does_not_matter,
                 experiments::planned_cells_are_missing_until_filled,

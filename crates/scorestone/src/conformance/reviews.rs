@@ -46,10 +46,10 @@ pub fn a_review_changes_only_its_own_tiles_and_is_no_scorecard(fixture: &Fixture
     assert_eq!((certified.id, certified.review), (scorebook, None));
     assert_eq!(summary(&room, "board").unwrap().scorecards, certified.scorecards);
     let changed: Vec<_> =
-        board.tiles.iter().filter(|tile| !certified.scorecards.contains(&tile.scorecard)).collect();
+        board.tiles.iter().filter(|tile| !certified.scorecards.contains(&tile.layers[0])).collect();
     assert_eq!((board.tiles.len(), changed.len()), (2, 1));
-    assert!(fixture.card(changed[0].scorecard).unwrap().is_none() && fixture.card(id).unwrap().is_none());
-    assert!(summary(&room, &changed[0].scorecard.to_string()).is_none());
+    assert!(fixture.card(changed[0].layers[0]).unwrap().is_none() && fixture.card(id).unwrap().is_none());
+    assert!(summary(&room, &changed[0].layers[0].to_string()).is_none());
     assert!(summary(&fixture.room_called("other"), &id.to_string()).is_none());
 
     let limits = ScorebookLimits::default().max_scorecards(1).unwrap();
@@ -85,7 +85,7 @@ pub fn an_edited_dropped_or_reordered_assessment_is_an_error(fixture: &Fixture) 
 pub fn altered_rows_of_a_review_refuse(fixture: &Fixture) {
     let room = fixture.room();
     let id = reviewed(&room);
-    let tile: Value<'_> = review(&room, id).board.tiles[0].scorecard.0.into();
+    let tile: Value<'_> = review(&room, id).board.tiles[0].layers[0].0.into();
     let of_tile = "scorecard = (SELECT key FROM matrices WHERE id = $1)";
     for (id_in_row, sql) in [
         (tile, format!("UPDATE tallies SET passed = passed + STEP WHERE {of_tile}")),
@@ -219,7 +219,7 @@ pub fn digests_are_those_of_the_format_on_every_store(fixture: &Fixture) {
             evidence.extend(attempt.evidence.attachments.iter().map(|attachment| attachment.id));
         }
     }
-    records.extend(board.tiles.iter().map(|tile| tile.scorecard).filter(|tile| !cards.contains(tile)));
+    records.extend(board.tiles.iter().map(|tile| tile.layers[0]).filter(|tile| !cards.contains(tile)));
     records.extend(pages);
     evidence.push(ContentId::of(b"why"));
     let digest = |ids: &[ContentId]| {

@@ -42,6 +42,12 @@ pub(crate) fn with_evidence(candidate: usize, environment: usize) -> Draft {
     }
 }
 
+/// No Scorecard has room for three of these.
+pub(crate) fn with_vast_spend(mut draft: Draft) -> Draft {
+    draft.facts.spend = Spend::from_iter((0..400).map(|model| (format!("{model:04000}"), Usage::default())));
+    draft
+}
+
 /// An Attempt in which every field is used, with two of each kind of evidence.
 pub(crate) fn full() -> Draft {
     let id = |number: u128| crate::RunId(uuid::Builder::from_random_bytes(number.to_be_bytes()).into_uuid());

@@ -11,6 +11,7 @@ use crate::record::{Attempt, Logged, Outcome, Tile};
 use crate::review::{Captions, LogEntry};
 use crate::rulings::Rulings;
 use crate::selection::owned_tags;
+use crate::write::layout::column_name;
 use crate::{ContentId, Damage, Name, Reference, Result, Room, Scorebook};
 
 /// How many of the Assessments that bear on an Attempt are quoted, from the latest.
@@ -156,15 +157,11 @@ fn holder(reader: &RecordReader<'_>, version: ContentId, attempt: &Attempt) -> R
     let mut range = 0..tiles.len();
     while !range.is_empty() {
         let middle = range.start.midpoint(range.end);
-        let card = reader.tile(tiles[middle], u64::MAX)?;
+        let card = reader.tile(tiles[middle])?;
         if card.members().any(|scored| scored.id == attempt.id) {
             return Ok(Some(Holder { log: reader.log(&review.pages)?, qualified: card.qualified }));
         }
-        let name = match &environment.benchmark {
-            Some(benchmark) if card.qualified => format!("{benchmark}/{}", environment.name),
-            _ => environment.name.to_string(),
-        };
-        if *name < *card.environments[0].name {
+        if column_name(environment, card.qualified) < card.environments[0].name {
             range.end = middle;
         } else {
             range.start = middle + 1;

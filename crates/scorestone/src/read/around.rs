@@ -6,7 +6,7 @@ use itertools::Itertools;
 use super::reader::Access;
 use super::{ATTEMPTS_AHEAD, LabelledVersion, Scorebook};
 use crate::limits::Caps;
-use crate::notes::Notes;
+use crate::notes::TableLogs;
 use crate::record::Facts;
 use crate::{AttemptId, ContentId, Damage, Name, Result, parallel};
 
@@ -15,7 +15,7 @@ impl Scorebook {
     pub(crate) fn scorecards_by_candidate(&self) -> Vec<Vec<ContentId>> {
         let mut all = vec![Vec::new(); self.candidates().len()];
         for (place, tile) in self.list.tiles.iter().enumerate() {
-            all[self.rows_of(place)].iter_mut().for_each(|own| own.push(tile.scorecard));
+            all[self.rows_of(place)].iter_mut().for_each(|own| own.extend(tile.layers.iter()));
         }
         all
     }
@@ -77,10 +77,11 @@ impl Scorebook {
         Ok(Self::read_keeping(&self.room, &id.into(), self.access, None)?.ok_or(Damage::RecordMissing)?)
     }
 
-    pub(crate) fn notes(&self) -> Result<Notes> {
-        let notes =
-            self.room.with_scorecards(&self.at_ceilings(), |reader| reader.notes(self.version).map(Some));
-        Ok(notes?.unwrap_or_default())
+    pub(crate) fn table_logs(&self) -> Result<TableLogs> {
+        let logs = self
+            .room
+            .with_scorecards(&self.at_ceilings(), |reader| reader.table_logs(self.version).map(Some));
+        Ok(logs?.unwrap_or_default())
     }
 
     /// The experiment that it was asked for by, or else all that have it as a version.

@@ -4,7 +4,8 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::slice::Slice;
-use super::{RecordReader, Scorebook, Verified};
+use super::tile::TileEntries;
+use super::{RecordReader, Scorebook};
 use crate::record::{Entry, Scorecard};
 use crate::store::ScorecardRows;
 use crate::{AttemptId, Cell, Damage, Error, Result};
@@ -12,7 +13,7 @@ use crate::{AttemptId, Cell, Damage, Error, Result};
 /// Some entries of one verified Scorecard, in its order.
 #[derive(Clone, Debug)]
 pub struct Batch {
-    card: Arc<Verified<Scorecard>>,
+    card: Arc<TileEntries>,
     /// The Scorecard's place in the board's list.
     tile: usize,
     first_row: usize,
@@ -169,9 +170,9 @@ impl Scorebook {
 
     fn batch_from(&self, reader: &RecordReader<'_, dyn ScorecardRows>, tile: usize) -> Result<Batch> {
         let listed = &self.list.tiles[tile];
-        let card = match self.cards.as_ref().and_then(|cards| cards.get(&listed.scorecard)) {
+        let card = match self.cards.as_ref().and_then(|cards| cards.get(&listed.layers)) {
             Some(kept) => kept.clone(),
-            None => reader.board_tile(listed, u64::MAX)?.into(),
+            None => reader.board_tile(listed)?.into(),
         };
         let members = match &self.slice {
             Some(slice) => renumbered(&card, &slice.chosen[tile]),

@@ -2,8 +2,8 @@
 
 use foldhash::HashSet;
 
+use super::open_book::OpenBook;
 use super::reader::Access;
-use super::scorebook::OpenBook;
 use super::{Scorebook, member_headers};
 use crate::record::{Action, Candidate, Logged, Scorecard, Subject};
 use crate::rulings::Executions;
@@ -62,7 +62,7 @@ impl Scorebook {
         for _ in 0..book.list.tiles.len() {
             self.room.check_interrupt()?;
             let next = self.room.with_scorecards(&self.access, |reader| book.next(&reader))?;
-            let (_, card) = next.ok_or(Damage::RecordMissing)?;
+            let card = next.ok_or(Damage::RecordMissing)?;
             let visited = self.room.with_attempts(&self.access, |reader| visit(&card, reader.rows).map(Some));
             visited?.ok_or(Damage::RecordMissing)?;
         }

@@ -2,7 +2,7 @@
 
 use super::Scorebook;
 use super::reader::Access;
-use super::scorebook::Cards;
+use super::tile::Kept;
 use crate::store::MatrixKind;
 use crate::{Damage, Reference, Result, Room, ScorebookLimits};
 
@@ -18,7 +18,7 @@ impl Room {
         limits: &ScorebookLimits,
     ) -> Result<Option<Scorebook>> {
         let access = Access::Bounded(limits.0);
-        let cards = self.may_keep(reference, &access)?.then(Cards::default);
+        let cards = self.may_keep(reference, &access)?.then(Kept::default);
         Scorebook::read_keeping(self, reference, access, cards)
     }
 
@@ -36,8 +36,8 @@ impl Room {
             let Some((version, _)) = reader.resolve(reference)? else { return Ok(None) };
             let Some(book) = reader.open_as_shown(self, version)? else { return Ok(None) };
             let mut cells = 0_u64;
-            for tile in &book.list.tiles {
-                let header = reader.rows.matrix_header(tile.scorecard)?;
+            for id in book.list.scorecards() {
+                let header = reader.rows.matrix_header(id)?;
                 // A Scorebook that lists a reviewed tile must meet the read that refuses it, and not a kept one.
                 let fits = |kind| kind == MatrixKind::Scorecard || book.reviewed.is_some();
                 let Some(header) = header.filter(|header| fits(header.row.kind)) else { return Ok(None) };
@@ -75,9 +75,9 @@ impl Scorebook {
     /// The same book with all its Scorecards in memory, however many they are.
     pub fn kept(&self) -> Result<Self> {
         let cards = self.room.with_scorecards(&self.access, |reader| {
-            let mut cards = Cards::default();
+            let mut cards = Kept::default();
             for tile in &self.list.tiles {
-                cards.insert(tile.scorecard, reader.board_tile(tile, u64::MAX)?.into());
+                cards.insert(tile.layers.clone(), reader.board_tile(tile)?.into());
             }
             Ok(Some(cards))
         })?;

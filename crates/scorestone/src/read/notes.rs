@@ -2,12 +2,13 @@
 
 use foldhash::HashMap;
 
-use super::RecordReader;
+use super::{RecordReader, Verified};
 use crate::error::separate_damage;
 use crate::limits::Caps;
-use crate::notes::{ImportedTable, Notes};
-use crate::store::{ScorecardRows, Snapshot, Version};
-use crate::{ContentId, Name, Reference, Result, Room, RunLabel};
+use crate::notes::{ImportedTable, Notes, TableLogs, tables_in};
+use crate::record::Annex;
+use crate::store::{Class, ScorecardRows, Snapshot, Version};
+use crate::{ContentId, Limit, Name, Reference, Result, Room, RunLabel};
 
 /// One entry of an experiment's log, with its label.
 #[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
@@ -35,9 +36,8 @@ impl<R: ScorecardRows + ?Sized> RecordReader<'_, R> {
     pub(crate) fn version_notes(&self, reference: &Reference) -> Result<VersionNotes> {
         let Reference::Version { name, back } = reference else { return Ok(VersionNotes::default()) };
         let Some(version) = self.rows.version(name, *back)? else { return Ok(VersionNotes::default()) };
-        let notes = self.notes(version.id)?;
-        let label = notes.label(name, &version).cloned();
-        Ok(VersionNotes { label, tables: notes.into_tables(name).map(|log| log.tables).unwrap_or_default() })
+        let label = self.notes(version.id)?.label(name, &version).cloned();
+        Ok(VersionNotes { label, tables: self.tables(name, Some(version.id))? })
     }
 
     pub(crate) fn notes(&self, book: ContentId) -> Result<Notes> {
@@ -46,8 +46,23 @@ impl<R: ScorecardRows + ?Sized> RecordReader<'_, R> {
 
     /// The tables that a version of the experiment holds, the oldest first.
     pub(crate) fn tables(&self, name: &Name, book: Option<ContentId>) -> Result<Vec<ImportedTable>> {
-        let notes = book.map(|book| self.notes(book)).transpose()?.unwrap_or_default();
-        Ok(notes.into_tables(name).map(|log| log.tables).unwrap_or_default())
+        Ok(book.map(|book| self.table_logs(book)).transpose()?.unwrap_or_default().into_tables(name))
+    }
+
+    /// Their pages share one cap of bytes.
+    pub(crate) fn table_logs(&self, book: ContentId) -> Result<TableLogs> {
+        let mut cap = self.byte_cap(Limit::Bytes);
+        let mut logs: Vec<_> = self.notes(book)?.into_logs().collect();
+        for log in &mut logs {
+            let mut earlier = Vec::new();
+            for id in std::mem::take(&mut log.pages) {
+                let page: Verified<Annex> = self.record(Class::Record, id, cap)?;
+                cap.bytes -= page.size;
+                earlier.extend(tables_in(&page)?);
+            }
+            log.tables.splice(..0, earlier);
+        }
+        Ok(TableLogs(logs))
     }
 }
 

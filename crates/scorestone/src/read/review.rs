@@ -3,9 +3,9 @@
 use super::payload::{ByteCap, check_reference};
 use super::reader::agree;
 use super::{RecordReader, Verified};
-use crate::record::{Logged, Page, Review, ReviewedTile, Scorecard, Tile};
+use crate::record::{Logged, Page, Review, ReviewedTile};
 use crate::store::{Class, Keyed, MatrixHeader, MatrixKind, ScorecardRows};
-use crate::{ContentId, Damage, Field, Limit, Result, projection};
+use crate::{ContentId, Field, Limit, Result, projection};
 
 /// How many pages of a log are asked for at once.
 const PAGES_AT_ONCE: usize = 16;
@@ -24,7 +24,7 @@ impl<R: ScorecardRows + ?Sized> RecordReader<'_, R> {
         check_reference(header.id, header.codec)?;
         let review: Verified<Review> = self.record(Class::Record, header.id, cap)?;
         agree(header == projection::review(&review, header.id), Field::Header)?;
-        agree(review.board.tiles.iter().map(|tile| tile.scorecard).eq(tiles), Field::Tiles)?;
+        agree(review.board.scorecards().eq(tiles), Field::Tiles)?;
         Ok(review)
     }
 
@@ -56,16 +56,6 @@ impl<R: ScorecardRows + ?Sized> RecordReader<'_, R> {
             })?;
         }
         Ok(size)
-    }
-
-    /// A tile of a reviewed board, in the form of a Scorecard. It must not leave the crate as one.
-    pub(crate) fn board_tile(&self, tile: &Tile, budget: u64) -> Result<Verified<Scorecard>> {
-        let header = self.rows.matrix_header(tile.scorecard)?.ok_or(Damage::ForeignChild(Field::Tiles))?;
-        let cap = self.cap_within(Limit::Bytes, budget);
-        match header.row.kind {
-            MatrixKind::ReviewedTile => Ok(self.reviewed_tile_under(header, cap)?.map(|tile| tile.0)),
-            _ => self.scorecard_under(header, cap),
-        }
     }
 
     pub(crate) fn reviewed_tile_under(

@@ -4,8 +4,11 @@ use super::payload::{ByteCap, check_reference};
 use super::reader::agree;
 use super::{RecordReader, Verified};
 use crate::codec::Record;
-use crate::record::{Entry, Scorecard, Scored};
-use crate::store::{AttemptHeader, AttemptRows, Class, Keyed, MatrixHeader, MatrixKind, ScorecardRows};
+use crate::limits::Caps;
+use crate::record::{Entry, Scorecard, Scored, Tally};
+use crate::store::{
+    AttemptHeader, AttemptRows, Class, Keyed, MatrixHeader, MatrixKind, Member, ScorecardRows,
+};
 use crate::{AttemptId, ContentId, Damage, Field, Limit, Result, codec, projection};
 
 impl<R: ScorecardRows + ?Sized> RecordReader<'_, R> {
@@ -30,6 +33,11 @@ impl<R: ScorecardRows + ?Sized> RecordReader<'_, R> {
         kind: MatrixKind,
         form: fn(&T) -> &Scorecard,
     ) -> Result<Verified<T>> {
+        self.fetch_entries(header, cap)?.check(self.caps, kind, form)
+    }
+
+    /// The part of that read which needs the store.
+    pub(super) fn fetch_entries(&self, header: Keyed<MatrixHeader>, cap: ByteCap) -> Result<Fetched> {
         let Keyed { key, row: header } = header;
         let counted = self.rows.count_members(key, self.caps.prefix(Limit::Cells))?;
         self.caps.check(Limit::Cells, counted)?;
@@ -42,15 +50,41 @@ impl<R: ScorecardRows + ?Sized> RecordReader<'_, R> {
         if members.len() as u64 != counted || members.iter().any(|member| member.room != room) {
             return Err(Damage::ForeignChild(Field::Members).into());
         }
+        Ok(Fetched { header, tallies, members, payload: self.payload(Class::Record, header.id, cap)? })
+    }
+}
 
-        let record: Verified<T> = self.record(Class::Record, header.id, cap)?;
+/// A Scorecard's rows, and the payload that hashes to its id.
+pub(super) struct Fetched {
+    header: MatrixHeader,
+    tallies: Vec<Tally>,
+    members: Vec<Member>,
+    payload: Vec<u8>,
+}
+
+impl Fetched {
+    pub(super) fn kind(&self) -> MatrixKind {
+        self.header.kind
+    }
+
+    pub(super) fn size(&self) -> u64 {
+        self.payload.len() as u64
+    }
+
+    pub(super) fn check<T: Record>(
+        self,
+        caps: &Caps,
+        kind: MatrixKind,
+        form: fn(&T) -> &Scorecard,
+    ) -> Result<Verified<T>> {
+        let record: T = codec::decode(&self.payload, caps)?;
         let card = form(&record);
-        let stored = members.iter().map(|member| (member.id, member.content_id));
+        let stored = self.members.iter().map(|member| (member.id, member.content_id));
         let listed = card.members().map(|scored| (scored.id, scored.content_id));
-        agree(header == projection::entries(card, kind, header.id), Field::Header)?;
-        agree(tallies == card.tallies, Field::Tallies)?;
+        agree(self.header == projection::entries(card, kind, self.header.id), Field::Header)?;
+        agree(self.tallies == card.tallies, Field::Tallies)?;
         agree(stored.eq(listed), Field::Members)?;
-        Ok(record)
+        Ok(Verified { content_id: self.header.id, size: self.size(), record })
     }
 }
 

@@ -25,10 +25,6 @@ impl<T> Verified<T> {
         self.size
     }
 
-    pub(super) fn map<U>(self, change: impl FnOnce(T) -> U) -> Verified<U> {
-        Verified { content_id: self.content_id, size: self.size, record: change(self.record) }
-    }
-
     pub(crate) fn into_record(self) -> T {
         self.record
     }

@@ -3,7 +3,7 @@
 use foldhash::HashMap;
 
 use super::reader::Access;
-use super::scorebook::Cards;
+use super::tile::Kept;
 use super::{LabelledVersion, Scorebook};
 use crate::{Damage, Error, Name, Result, Room, ScorebookLimits};
 
@@ -26,10 +26,10 @@ impl Room {
             let book =
                 self.with_scorecards(&access, |reader| reader.open_as_shown(self, entry.version.id))?;
             let tiles = book.ok_or(Error::from(Damage::RecordMissing))?.list.tiles;
-            last_use.extend(tiles.iter().map(|tile| (tile.scorecard, place)));
+            last_use.extend(tiles.into_iter().map(|tile| (tile.layers, place)));
         }
 
-        let mut cards = Cards::default();
+        let mut cards = Kept::default();
         let mut previous = None;
         for (place, entry) in log.into_iter().enumerate() {
             self.check_interrupt()?;

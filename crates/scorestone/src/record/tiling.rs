@@ -1,15 +1,19 @@
 //! A Scorebook's list: the Scorecards that tile its matrix.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use super::validity::{Validity, require};
 use super::{Candidate, Scorecard};
 use crate::{ContentId, Field};
 
-/// One Scorecard's place in the matrix.
+/// The Scorecards of one tile. Most tiles have one. Each further one continues the pairs' repetitions.
+pub(crate) type Layers = Arc<[ContentId]>;
+
+/// A rectangle of the matrix, with the Scorecards that hold its entries.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Tile {
-    pub(crate) scorecard: ContentId,
+    pub(crate) layers: Layers,
     pub(crate) candidates: Range<usize>,
     pub(crate) environments: Range<usize>,
 }
@@ -18,6 +22,10 @@ impl Tile {
     /// Tiles are listed in this order, so that each candidate meets its environments in theirs.
     pub(crate) fn order(&self) -> (usize, usize) {
         (self.environments.start, self.candidates.start)
+    }
+
+    pub(crate) fn is_stacked(&self) -> bool {
+        self.layers.len() > 1
     }
 }
 
@@ -30,6 +38,11 @@ pub(crate) struct Tiling {
 }
 
 impl Tiling {
+    /// Those of each tile in turn.
+    pub(crate) fn scorecards(&self) -> impl DoubleEndedIterator<Item = ContentId> {
+        self.tiles.iter().flat_map(|tile| tile.layers.iter().copied())
+    }
+
     pub(crate) fn validate(&self) -> Validity {
         self.candidates.iter().try_for_each(Candidate::validate)?;
         require(self.candidates.is_sorted_by(|a, b| a < b), Field::Candidate)?;
@@ -48,7 +61,8 @@ impl Tiling {
     /// The list of a book that has just this Scorecard.
     pub(crate) fn of_one(id: ContentId, card: &Scorecard) -> Self {
         let (candidates, environments) = (card.candidates.clone(), card.environments.len());
-        let tile = Tile { scorecard: id, candidates: 0..candidates.len(), environments: 0..environments };
+        let tile =
+            Tile { layers: [id].into(), candidates: 0..candidates.len(), environments: 0..environments };
         Self { candidates, environments, tiles: vec![tile] }
     }
 }

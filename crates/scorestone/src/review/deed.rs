@@ -93,7 +93,7 @@ impl Captions {
         let mut captions = Self::of_names(false);
         room.with_reader(|reader| {
             let mut book = reader.open_book(version)?.ok_or(Damage::RecordMissing)?;
-            while let Some((_, card)) = book.next(reader)? {
+            while let Some(card) = book.next(reader)? {
                 captions.qualified = card.qualified;
                 for entry in &card.entries {
                     if let Some(scored) = entry.scored().filter(|scored| wanted.remove(&scored.id)) {

@@ -9,7 +9,7 @@ use super::rows::*;
 use super::{Borrower, Identity, StreamRequest, Survey, Surveyed};
 use crate::limits::Prefix;
 use crate::record::{ImportRules, Outcome, Run, Tally};
-use crate::{AttemptId, ContentId, Error, Name, Result, RunId, Unsupported};
+use crate::{AttemptId, ContentId, Digest, Error, Name, Result, RunId, Unsupported};
 
 /// What every read needs. A lookup of several ids answers in their order.
 pub trait PayloadRows {
@@ -120,6 +120,17 @@ pub trait Snapshot: AttemptRows + ScorecardRows {
     /// The outcome of any one of an experiment's pending Attempts that is no fault.
     fn pending_verdict(&self, _experiment: &Name) -> Result<Option<Outcome>> {
         Ok(None)
+    }
+
+    /// Each Attempt that has one of these origins, with the hash of its candidate's name. `None` if that would
+    /// take a look at all of them.
+    fn attempts_of_origins(&self, _origins: &[Digest]) -> Result<Option<Vec<(AttemptId, i64)>>> {
+        Ok(None)
+    }
+
+    /// Those Scorecards of a Scorebook that may have missing entries.
+    fn scorecards_with_gaps(&self, scorebook: RowKey) -> Result<Vec<ContentId>> {
+        self.tiles(scorebook, Prefix::one_past(1 << 62))
     }
 
     fn annexes(&self) -> Result<Vec<AnnexRow>> {

@@ -3,7 +3,8 @@
 use crate::conformance::annexes::label;
 use crate::conformance::samples::*;
 use crate::record::{Run, Slot, World};
-use crate::{Draft, Error, Ledger, NewAttachment, Offer, OnConflict, Room, Withheld};
+use crate::summary::Summary;
+use crate::{ContentId, Draft, Error, Ledger, NewAttachment, Offer, OnConflict, Room, Withheld};
 
 const FORMAT_1: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/ledgers/format-1.db");
 
@@ -45,7 +46,10 @@ fn fill(ledger: &Ledger) -> crate::Result<()> {
 fn contents(room: &Room) -> impl PartialEq + std::fmt::Debug + use<> {
     let attempts = room.attempts(&Default::default(), usize::MAX).unwrap();
     let transcripts: Vec<_> = attempts.iter().map(|attempt| messages_of(room, attempt.id)).collect();
-    let summaries = ["board", "board~1", "board~2"].map(|reference| summary(room, reference));
+    // Format 1's writer cut a board of over 128 environments in other places.
+    let newest =
+        Summary { id: ContentId::of(b""), scorecards: Vec::new(), ..summary(room, "board").unwrap() };
+    let summaries = [Some(newest), summary(room, "board~1"), summary(room, "board~2")];
     (attempts, transcripts, summaries, room.verify_all().unwrap())
 }
 
@@ -68,11 +72,12 @@ fn format_1_opens_whole_and_can_be_written_to() {
         Err(Error::Withheld(Withheld::Purged))
     );
     assert_eq!(room.run(full().root.unwrap().id).unwrap().unwrap().world, World::Discarded);
-    assert!(bytes_of(&frozen.room("other").unwrap(), crate::ContentId::of(&large())).unwrap() == large());
+    assert!(bytes_of(&frozen.room("other").unwrap(), ContentId::of(&large())).unwrap() == large());
 
     room.experiment("unfinished").unwrap().publish(OnConflict::Refuse).unwrap();
     assert_eq!(summary(&room, "unfinished").unwrap().candidates[0].missing, 1);
-    assert_eq!(import(&room, "board", vec![full()]).present, 1);
+    let again = import(&room, "board", vec![full()]);
+    assert_eq!((again.present, again.previous), (1, Some(again.id)));
     assert_eq!(room.gc(false).unwrap().attempts, 0);
 }
 

@@ -6,6 +6,7 @@ mod format;
 mod frozen;
 mod limits;
 mod ownership;
+mod patches;
 mod reviews;
 mod rules;
 mod scales;

@@ -30,7 +30,7 @@ impl Batch {
         let reader = self.reader();
         let Some(current) = self.rows().version(experiment, 0)? else { return Ok(None) };
         let Some(mut book) = reader.open_book(current.id)? else { return Ok(None) };
-        while let Some((_, card)) = book.next(&reader)? {
+        while let Some(card) = book.next(&reader)? {
             if let Some(scored) = card.members().find(|scored| is_verdict(scored.outcome)) {
                 return Ok(Some(scored.outcome));
             }

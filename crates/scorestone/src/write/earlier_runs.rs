@@ -25,8 +25,8 @@ impl Experiment {
             for (_, version) in rows.versions(Some(&self.name))? {
                 self.room.check_interrupt()?;
                 let list = reader.open_book(version.id)?.ok_or(Damage::RecordMissing)?.list;
-                for tile in list.tiles.iter().filter(|tile| cards.insert(tile.scorecard)) {
-                    Offer::of_entries(rows, &*reader.tile(tile, u64::MAX)?)?.iter().for_each(&mut consider);
+                for tile in list.tiles.iter().filter(|tile| cards.insert(tile.layers.clone())) {
+                    Offer::of_entries(rows, &*reader.tile(tile)?)?.iter().for_each(&mut consider);
                 }
             }
             Ok(())

@@ -179,9 +179,9 @@ impl Experiment {
             for tile in &list.tiles {
                 let candidates = &list.candidates[tile.candidates.clone()];
                 if candidates.iter().any(|candidate| wanted.contains(candidate))
-                    && seen.insert(tile.scorecard)
+                    && seen.insert(tile.layers.clone())
                 {
-                    let offers = Offer::of_entries(rows, &*reader.tile(tile, u64::MAX)?)?;
+                    let offers = Offer::of_entries(rows, &*reader.tile(tile)?)?;
                     offers.into_iter().for_each(|offer| consider(&mut latest, offer, age == 0));
                 }
             }

@@ -17,11 +17,14 @@ pub(crate) struct Guests {
 }
 
 impl Guests {
-    pub(crate) fn of(offers: &[Offer], log: &[Logged]) -> Self {
-        let moves = |logged: &Logged| {
+    pub(crate) fn are_possible(log: &[Logged]) -> bool {
+        log.iter().any(|logged| {
             matches!((&logged.subject, &logged.action), (Subject::Attempt { .. }, Action::Rename { .. }))
-        };
-        if !log.iter().any(moves) {
+        })
+    }
+
+    pub(crate) fn of(offers: &[Offer], log: &[Logged]) -> Self {
+        if !Self::are_possible(log) {
             return Self::default();
         }
         let fates = Fates::new(&Rulings::new(log), offers);

@@ -1,4 +1,4 @@
-//! From merged offers to Scorecards: a pure function of the entries, whatever order they came in.
+//! From merged offers to a matrix: a pure function of the entries, whatever order they came in.
 
 use std::collections::BTreeSet;
 use std::hash::Hash;
@@ -12,11 +12,10 @@ use super::offer::Kind;
 use crate::codec::Encoded;
 use crate::limits::Caps;
 use crate::record::{
-    Candidate, Column, Definition, Entry, Environment, Filling, Scorecard, Tally, Tile, Tiling,
-    mixes_directions,
+    Candidate, Column, Definition, Entry, Environment, Filling, Scorecard, Tally, mixes_directions,
 };
 use crate::summary::{EnvironmentCheck, Summary, Summing};
-use crate::{ContentId, Error, Field, Limit, Result};
+use crate::{ContentId, Error, Field, Result};
 
 /// The most repetitions that a plan may declare for one pair.
 const MOST_PLANNED: u32 = 1 << 20;
@@ -24,17 +23,17 @@ const MOST_PLANNED: u32 = 1 << 20;
 /// A whole matrix, in canonical order.
 pub(crate) struct Layout {
     candidates: Vec<Candidate>,
-    environments: Vec<Arc<str>>,
+    pub(super) environments: Vec<Arc<str>>,
     qualified: bool,
     offers: Vec<Offer>,
     cells: Vec<Placed>,
 }
 
 #[derive(Clone, Copy)]
-struct Placed {
+pub(super) struct Placed {
     candidate: u32,
-    environment: u32,
-    repetition: u32,
+    pub(super) environment: u32,
+    pub(super) repetition: u32,
     offer: u32,
 }
 
@@ -64,21 +63,28 @@ fn ranked<T: Ord + Hash + Clone>(values: impl Iterator<Item = T>) -> (Vec<T>, Ve
 
 impl Layout {
     pub(crate) fn new(mut offers: Vec<Offer>) -> Result<Self> {
-        offers.retain(|offer| offer.kind != Kind::AtLeast(0));
-        if offers.is_empty() {
+        offers.retain(Offer::is_entry);
+        let qualified = is_qualified(&offers);
+        Self::with_sides(offers, &[], &[], qualified)
+    }
+
+    /// The matrix has these candidates and environments too, whether or not an offer names them.
+    pub(super) fn with_sides(
+        mut offers: Vec<Offer>,
+        candidates: &[Candidate],
+        environments: &[Arc<str>],
+        qualified: bool,
+    ) -> Result<Self> {
+        offers.retain(Offer::is_entry);
+        if offers.is_empty() && candidates.is_empty() {
             return Err(Error::Invalid(Field::Entries));
         }
         if mixes_directions(offers.iter().filter_map(|offer| Some(offer.scored()?.outcome))) {
             return Err(Error::MixedDirections);
         }
-        let qualified = is_qualified(&offers);
-        let (candidates, rows) = ranked(offers.iter().map(|offer| &offer.candidate));
-        let (environments, columns) = ranked(offers.iter().map(|offer| match &offer.environment {
-            Environment { benchmark: Some(benchmark), name, .. } if qualified => {
-                format!("{benchmark}/{name}").into()
-            }
-            Environment { name, .. } => name.clone(),
-        }));
+        let (candidates, rows) = ranked(offers.iter().map(|offer| &offer.candidate).chain(candidates));
+        let names = offers.iter().map(|offer| column_name(&offer.environment, qualified));
+        let (environments, columns) = ranked(names.chain(environments.iter().cloned()));
 
         let mut order: Vec<usize> = (0..offers.len()).collect();
         let pair = |index: usize| (rows[index], columns[index]);
@@ -131,19 +137,15 @@ impl Layout {
 
     /// The leaderboard that a read would give, were this stored.
     pub(super) fn summary(&self) -> Result<Summary> {
-        let mut cards = HashMap::default();
-        let list = Encoded::new(self.tile(|card| {
-            cards.insert(card.id, card.record);
-            Ok(())
-        })?)?;
+        let list = Encoded::new(self.tile(|_| Ok(()))?)?;
         let mut environments = EnvironmentCheck::default();
         let mut summing = Summing::new(&list.record.candidates, list.record.environments);
         for tile in &list.record.tiles {
-            environments.fit(&list.record, tile, &cards[&tile.scorecard])?;
-            summing.add(&cards[&tile.scorecard], tile.candidates.start, &Caps::ORDINARY)?;
+            let card = self.unencoded(tile.candidates.clone(), tile.environments.clone());
+            environments.fit(&list.record, tile, &card)?;
+            summing.add(&card, tile.candidates.start, &Caps::ORDINARY)?;
         }
-        let scorecards = list.record.tiles.iter().map(|tile| tile.scorecard).collect();
-        Ok(summing.finish(list.id, scorecards, environments.finish()))
+        Ok(summing.finish(list.id, list.record.scorecards().collect(), environments.finish()))
     }
 
     /// The same ranking, without the cost of encoding a tile. It goes by `id`.
@@ -160,60 +162,19 @@ impl Layout {
         self.card(0..self.candidates.len(), 0..self.environments.len())
     }
 
-    /// Gives `emit` each Scorecard of the book, and returns its list. If one Scorecard cannot hold everything,
-    /// each candidate gets its own, so that a new candidate leaves those of the others as they are.
-    pub(crate) fn tile(&self, mut emit: impl FnMut(Encoded<Scorecard>) -> Result<()>) -> Result<Tiling> {
-        let (candidates, environments) = (self.candidates.len(), self.environments.len());
-        let mut tiles = Vec::new();
-        let mut keep = |encoded: Encoded<Scorecard>, candidates, environments| {
-            tiles.push(Tile { scorecard: encoded.id, candidates, environments });
-            emit(encoded)
-        };
-        let repetitions = self.cells.iter().map(|cell| cell.repetition as usize + 1).max().unwrap_or(0);
-        let whole = fits(candidates, environments, repetitions).then(|| self.whole()).transpose()?;
-        match whole.filter(is_small) {
-            Some(whole) => keep(whole, 0..candidates, 0..environments)?,
-            None => {
-                for candidate in 0..candidates {
-                    let mut bands = self.bands(candidate);
-                    while let Some(band) = bands.pop() {
-                        let encoded = self.card(candidate..candidate + 1, band.clone())?;
-                        if is_small(&encoded) || band.len() == 1 {
-                            keep(encoded, candidate..candidate + 1, band)?;
-                        } else {
-                            let middle = band.start.midpoint(band.end);
-                            bands.extend([middle..band.end, band.start..middle]);
-                        }
-                    }
-                }
-            }
-        }
-        tiles.sort_by_key(Tile::order);
-        Ok(Tiling { candidates: self.candidates.clone(), environments, tiles })
+    /// The most entries that any pair has.
+    pub(super) fn repetitions(&self) -> usize {
+        repetitions(&self.cells)
     }
 
-    /// Cuts one candidate's environments into the longest runs that fit the ceilings, last run first.
-    fn bands(&self, candidate: usize) -> Vec<Range<usize>> {
-        let mut cells = self.cells_within((candidate, 0)..(candidate + 1, 0));
-        let (mut bands, mut start, mut most) = (Vec::new(), 0, 0);
-        for environment in 0..self.environments.len() {
-            let repetitions =
-                cells.iter().take_while(|cell| cell.environment as usize == environment).count();
-            cells = &cells[repetitions..];
-            most = repetitions.max(most);
-            if environment > start && !fits(1, environment + 1 - start, most) {
-                bands.push(start..environment);
-                (start, most) = (environment, repetitions);
-            }
-        }
-        bands.push(start..self.environments.len());
-        bands.reverse();
-        bands
+    /// One candidate's entries in these environments.
+    pub(super) fn row(&self, candidate: usize, environments: &Range<usize>) -> &[Placed] {
+        let place = |environment| self.cells.partition_point(|cell| cell.pair() < (candidate, environment));
+        &self.cells[place(environments.start)..place(environments.end)]
     }
 
-    fn cells_within(&self, pairs: Range<(usize, usize)>) -> &[Placed] {
-        let place = |pair| self.cells.partition_point(|cell| cell.pair() < pair);
-        &self.cells[place(pairs.start)..place(pairs.end)]
+    pub(super) fn offer_of(&self, cell: &Placed) -> &Offer {
+        &self.offers[cell.offer as usize]
     }
 
     pub(crate) fn card(
@@ -225,9 +186,18 @@ impl Layout {
     }
 
     fn unencoded(&self, candidates: Range<usize>, environments: Range<usize>) -> Scorecard {
-        let row =
-            |candidate| self.cells_within((candidate, environments.start)..(candidate, environments.end));
-        let cells = || candidates.clone().flat_map(row).map(|cell| (cell, &self.offers[cell.offer as usize]));
+        let cells = candidates.clone().flat_map(|candidate| self.row(candidate, &environments));
+        self.card_of(candidates, environments.clone(), cells)
+    }
+
+    /// A Scorecard of just these `cells` of a rectangle. It counts each pair's repetitions from 0.
+    pub(super) fn card_of<'a>(
+        &self,
+        candidates: Range<usize>,
+        environments: Range<usize>,
+        cells: impl Iterator<Item = &'a Placed> + Clone,
+    ) -> Scorecard {
+        let cells = || cells.clone().map(|cell| (cell, self.offer_of(cell)));
         let definition = |offer: &Offer| {
             let Environment { benchmark, digest, .. } = &offer.environment;
             Definition { benchmark: benchmark.clone(), digest: *digest }
@@ -244,12 +214,15 @@ impl Layout {
                 definitions: definitions.into_iter().collect(),
             })
             .collect();
+        let mut first_of_pair: Option<Placed> = None;
         let entry = |(cell, offer): (&Placed, &Offer)| {
             let own = definition(offer);
+            let first = first_of_pair.filter(|first| first.pair() == cell.pair()).unwrap_or(*cell);
+            first_of_pair = Some(first);
             Entry {
                 candidate: cell.candidate - candidates.start as u32,
                 environment: column(cell) as u32,
-                repetition: cell.repetition,
+                repetition: cell.repetition - first.repetition,
                 definition: columns[column(cell)].definitions.partition_point(|other| *other < own) as u32,
                 filling: offer
                     .scored()
@@ -268,23 +241,23 @@ impl Layout {
     }
 }
 
+/// What a Scorecard calls an environment.
+pub(crate) fn column_name(environment: &Environment, qualified: bool) -> Arc<str> {
+    match environment {
+        Environment { benchmark: Some(benchmark), name, .. } if qualified => {
+            format!("{benchmark}/{name}").into()
+        }
+        Environment { name, .. } => name.clone(),
+    }
+}
+
 /// Whether there are several benchmarks, so that environments' names start with theirs.
 pub(crate) fn is_qualified<'a>(offers: impl IntoIterator<Item = &'a Offer>) -> bool {
     let mut benchmarks = offers.into_iter().filter_map(|offer| offer.environment.benchmark.as_ref());
     benchmarks.next().is_some_and(|first| benchmarks.any(|other| other != first))
 }
 
-fn fits(candidates: usize, environments: usize, repetitions: usize) -> bool {
-    let cells = candidates.saturating_mul(environments).saturating_mul(repetitions);
-    let counts = [
-        (Limit::Candidates, candidates),
-        (Limit::Environments, environments),
-        (Limit::Repetitions, repetitions),
-        (Limit::Cells, cells),
-    ];
-    counts.into_iter().all(|(limit, count)| Caps::CEILINGS.check(limit, count).is_ok())
-}
-
-fn is_small(encoded: &Encoded<Scorecard>) -> bool {
-    Caps::CEILINGS.check(Limit::Bytes, encoded.bytes.len()).is_ok()
+/// The most of these that any pair has.
+pub(super) fn repetitions(cells: &[Placed]) -> usize {
+    cells.iter().map(|cell| cell.repetition as usize + 1).max().unwrap_or(0)
 }

@@ -1,7 +1,10 @@
 //! Storing Scorecards and Scorebooks, and turning stored ones back into offers.
 
+use foldhash::HashSet;
+
 use super::layout::Layout;
 use super::payload::{Overwrite, Payload};
+use super::tiler::Stack;
 use super::{Batch, Offer};
 use crate::codec::Encoded;
 use crate::error::separate_damage;
@@ -38,7 +41,19 @@ impl Batch {
     }
 
     pub(crate) fn put_scorebook(&self, layout: &Layout) -> Result<ContentId> {
-        let list = Encoded::new(layout.tile(|encoded| self.put_scorecard(&encoded).map(drop))?)?;
+        self.put_tiled(&HashSet::default(), |emit| layout.tile(emit))
+    }
+
+    /// Stores the Scorebook that `cut` makes. The `sound` Scorecards have been verified in this write.
+    pub(super) fn put_tiled(
+        &self,
+        sound: &HashSet<ContentId>,
+        cut: impl FnOnce(&mut dyn FnMut(Stack) -> Result<()>) -> Result<Tiling>,
+    ) -> Result<ContentId> {
+        let list = Encoded::new(cut(&mut |stack| {
+            let mut unchecked = stack.iter().filter(|card| !sound.contains(&card.id));
+            unchecked.try_for_each(|card| self.put_scorecard(card).map(drop))
+        })?)?;
         self.put_list(&list).map(|_| list.id)
     }
 
@@ -50,7 +65,7 @@ impl Batch {
         let before = self.clear_if_damaged(*id, is_sound)?;
         if before != Before::Sound {
             self.put_record(encoded)?;
-            let tiles: Vec<ContentId> = list.tiles.iter().map(|tile| tile.scorecard).collect();
+            let tiles: Vec<ContentId> = list.scorecards().collect();
             self.rows().insert_scorebook(&projection::scorebook(list, *id), &tiles)?;
         }
         Ok(before)
@@ -96,7 +111,7 @@ impl<R: Snapshot + ?Sized> RecordReader<'_, R> {
     /// Visits an offer for each entry of a Scorebook or Scorecard that must be there.
     pub(crate) fn each_offer(&self, id: ContentId, mut visit: impl FnMut(Offer) -> Result<()>) -> Result<()> {
         let mut book = self.open_book(id)?.ok_or(Damage::RecordMissing)?;
-        while let Some((_, card)) = book.next(self)? {
+        while let Some(card) = book.next(self)? {
             Offer::of_entries(self.rows, &card)?.into_iter().try_for_each(&mut visit)?;
         }
         Ok(())

@@ -58,6 +58,8 @@ pub(crate) struct Merge {
     by_origin: HashMap<Digest, usize>,
     by_former_origin: HashMap<Digest, usize>,
     renames: Renames,
+    /// Whether some execution has come under two pairs, so that a name may leave the board.
+    pub(super) has_moves: bool,
     pub(super) successions: Successions,
     /// By the offered Attempt and the held one.
     pub(super) rulings: HashMap<(AttemptId, AttemptId), Ruling>,
@@ -137,11 +139,18 @@ impl Merge {
         Ok(())
     }
 
+    /// Takes an entry of the current version, which no offer so far has contested.
+    pub(super) fn hold(&mut self, entry: Offer) {
+        self.offers.push(entry);
+        self.index(self.offers.len() - 1);
+    }
+
     /// `index` is how a refusal names the offer.
     pub(crate) fn add(&mut self, offer: Offer, index: Option<usize>) -> Result<Effect> {
         let mut effect = if offer.scored().is_some() { Effect::Added } else { Effect::Planned };
         let mut place = self.offers.len();
         for rival in self.rivals(&offer) {
+            self.has_moves |= !offer.has_pair_of(&self.offers[rival]);
             match self.contest(&offer, &self.offers[rival], index)? {
                 Contest::Wins(won) => effect = won,
                 Contest::Loses(lost) => {

@@ -4,16 +4,17 @@ use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
 
+use super::gather::{Gathered, Reach, gather};
 use super::merge::{Effect, Merge, Ruling};
 use super::offer::Kind;
 use super::prepared::Prepared;
 use super::reviews::unstored_summary;
-use super::run_cells::not_of_run;
+use super::standing::Standing;
 use super::{Batch, Guests, Offer, OnConflict, Sealed};
 
 use crate::read::RecordReader;
 use crate::record::{Candidate, Environment, Facts, Grader, ImportRules, Logged, Provenance};
-use crate::store::{Hold, Snapshot};
+use crate::store::Snapshot;
 use crate::summary::Summary;
 use crate::{AttemptId, ContentId, Digest, Error, ImportedTable, Name, Result, Room};
 
@@ -72,6 +73,10 @@ pub struct Merging<'a> {
     /// The tables of the next version, unless they are those of the current one.
     tables: Option<Vec<ImportedTable>>,
     merge: Merge,
+    /// The current Scorebook, if the merge has only some of its entries.
+    standing: Option<Standing>,
+    /// Whether it starts from nothing.
+    is_fresh: bool,
 }
 
 type Reader<'a> = RecordReader<'a, dyn Snapshot + 'a>;
@@ -84,6 +89,36 @@ impl<'a> Merging<'a> {
         experiment: &Name,
         options: MergeOptions,
     ) -> Result<Self> {
+        Self::start_with(room, batch, experiment, options, Reach::Everything)
+    }
+
+    /// The same for a few `offers` to a large board, of which it then holds only some entries: those of the candidates
+    /// that are `related`, those that the offers contest, and an example of each environment and of each kind of
+    /// verdict in each benchmark.
+    pub fn start_around(
+        batch: &'a Batch,
+        experiment: &Name,
+        options: MergeOptions,
+        offers: &[Offer],
+        is_related: impl Fn(&Candidate) -> bool,
+    ) -> Result<Self> {
+        let reach = if batch.pending(experiment)?.is_empty() { Reach::AsNeeded } else { Reach::Everything };
+        let mut this = Self::start_with(batch.room(), Some(batch), experiment, options, reach)?;
+        this.open(|standing, reader| {
+            standing.want_candidates(is_related);
+            standing.want_contested_by(reader, offers)?;
+            standing.want_examples(reader)
+        })?;
+        Ok(this)
+    }
+
+    fn start_with(
+        room: &'a Room,
+        batch: Option<&'a Batch>,
+        experiment: &Name,
+        options: MergeOptions,
+        reach: Reach,
+    ) -> Result<Self> {
         let merge = Merge::new(options.on_conflict);
         let mut this = Self {
             room,
@@ -94,11 +129,14 @@ impl<'a> Merging<'a> {
             superseded: 0,
             tables: None,
             merge,
+            standing: None,
+            is_fresh: options.fresh,
         };
         this.previous =
             this.read(|_, reader| Ok(reader.rows.version(experiment, 0)?.map(|version| version.id)))?;
         if !options.fresh {
-            this.pending = this.read(|merge, reader| gather(reader, experiment, merge))?;
+            Gathered { pending: this.pending, standing: this.standing } =
+                this.read(|merge, reader| gather(reader, experiment, reach, merge))?;
         } else if let Some(batch) = batch {
             this.pending = batch.publish(experiment, options.on_conflict)?.map_or(0, |merged| merged.pending);
         }
@@ -113,7 +151,28 @@ impl<'a> Merging<'a> {
         }
     }
 
-    /// The experiment's entries.
+    /// Takes in those of the standing entries that `want` asks for.
+    fn open(&mut self, want: impl FnOnce(&mut Standing, &Reader<'_>) -> Result<()>) -> Result<()> {
+        let (Some(standing), Some(batch)) = (&mut self.standing, self.batch) else { return Ok(()) };
+        let reader: Reader<'_> = self.room.ordinary(batch.rows());
+        want(standing, &reader)?;
+        standing.open(&reader, &mut self.merge)
+    }
+
+    /// Whether [`held`](Self::held) has all the experiment's entries.
+    pub fn holds_all(&self) -> bool {
+        self.standing.as_ref().is_none_or(Standing::is_spent)
+    }
+
+    /// Reads the rest of them.
+    pub fn hold_all(&mut self) -> Result<()> {
+        self.open(|standing, _| {
+            standing.want_all();
+            Ok(())
+        })
+    }
+
+    /// The experiment's entries, as far as they are read.
     pub fn held(&self) -> &[Offer] {
         &self.merge.offers
     }
@@ -143,6 +202,7 @@ impl<'a> Merging<'a> {
 
     /// Loads the rules that the entries were imported by, and with them their former origins.
     pub fn load_all_rules(&mut self) -> Result<()> {
+        self.hold_all()?;
         self.read(|merge, reader| merge.load_all_rules(reader.rows))
     }
 
@@ -155,8 +215,12 @@ impl<'a> Merging<'a> {
 
     /// Leaves out the Attempts of which `offers` are another reading, and the missing entries of the names
     /// that go with them. As many of the offers then count as replacements.
-    pub fn supersede(&mut self, is_outdated: impl Fn(&Offer) -> bool, offers: &[Offer]) {
+    pub fn supersede(&mut self, is_outdated: impl Fn(&Offer) -> bool, offers: &[Offer]) -> Result<()> {
+        if self.held().iter().any(&is_outdated) {
+            self.hold_all()?;
+        }
         self.superseded += self.merge.supersede(is_outdated, offers);
+        Ok(())
     }
 
     /// The entries that claim the same execution as `offer`.
@@ -175,12 +239,15 @@ impl<'a> Merging<'a> {
     }
 
     /// Leaves the entry of this origin, if there is one, out of the next version.
-    pub fn withdraw(&mut self, origin: Digest) {
+    pub fn withdraw(&mut self, origin: Digest) -> Result<()> {
+        self.hold_all()?;
         self.merge.withdraw(origin);
+        Ok(())
     }
 
     /// Leaves out those missing entries of these pairs that name no execution.
-    pub fn withdraw_plans(&mut self, pairs: &[(Candidate, Environment)]) {
+    pub fn withdraw_plans(&mut self, pairs: &[(Candidate, Environment)]) -> Result<()> {
+        self.hold_all()?;
         let pairs: HashSet<_> =
             pairs.iter().map(|(candidate, environment)| (candidate, environment)).collect();
         for plan in self.merge.offers.iter_mut().filter(|offer| offer.slot().is_none()) {
@@ -188,6 +255,7 @@ impl<'a> Merging<'a> {
                 plan.kind = Kind::AtLeast(0);
             }
         }
+        Ok(())
     }
 
     /// Adds the evidence of a withdrawn entry again, as an Attempt of another candidate and provenance.
@@ -217,6 +285,7 @@ impl<'a> Merging<'a> {
     }
 
     pub(crate) fn take(&mut self, offers: Vec<Offer>) -> Result<Taken> {
+        self.open(|standing, reader| standing.want_contested_by(reader, &offers))?;
         self.read(|merge, reader| merge.load_contested_rules(reader.rows, &offers))?;
         let merge = &mut self.merge;
         let pair = |offer: &Offer| {
@@ -235,6 +304,9 @@ impl<'a> Merging<'a> {
             counts[effect as usize] += 1;
             further_repetitions += u64::from(repeats && effect == Effect::Added);
         }
+        if merge.has_moves {
+            self.hold_all()?;
+        }
         let count = |effect: Effect| counts[effect as usize];
         let added = count(Effect::Added) + count(Effect::Filled);
         let [present, replaced, outdated] = [Effect::Present, Effect::Replaced, Effect::Outdated].map(count);
@@ -248,13 +320,15 @@ impl<'a> Merging<'a> {
             present,
             replaced,
             outdated,
-            successors: merge.follow_renames(),
+            successors: self.merge.follow_renames(),
         })
     }
 
     /// Makes the version, with these `assessments` at the end of its log.
     pub(crate) fn conclude(self, taken: &Taken, assessments: Prepared) -> Result<(Merged, Option<Summary>)> {
-        let Self { room, batch, experiment, previous, pending, tables, mut merge, .. } = self;
+        let Self {
+            room, batch, experiment, previous, pending, tables, mut merge, standing, is_fresh, ..
+        } = self;
         let Taken { added, further_repetitions, present, replaced, outdated, .. } = *taken;
         let Prepared { assessments, mut reasons } = assessments;
         let merged =
@@ -269,13 +343,13 @@ impl<'a> Merging<'a> {
         reasons.extend(carried.reasons);
         merge.follow_renames();
         Guests::of(&merge.offers, &log).enter(&mut merge.offers);
-        let layout = merge.finish()?;
         let Some(batch) = batch else {
-            let summary = unstored_summary(&layout, &log)?;
+            let summary = unstored_summary(&merge.finish()?, &log)?;
             return Ok((merged(summary.id), Some(summary)));
         };
-        let scorebook = batch.put_scorebook(&layout)?;
-        drop(layout);
+        let has_new_results = added + replaced + pending > 0;
+        let base = previous.filter(|_| !is_fresh);
+        let scorebook = batch.put_merged(merge, standing, base, has_new_results)?;
         let id = batch.put_review_of(scorebook, &log)?.id;
         if !reasons.is_empty() {
             batch.put_reasons(&reasons)?;
@@ -299,7 +373,8 @@ impl Batch {
     /// Merges offers into an experiment, with whatever is pending for it, and makes the result its current
     /// version. Each offered Attempt must be certified in this Room.
     pub fn merge(&self, experiment: &Name, offers: Vec<Offer>, options: MergeOptions) -> Result<Merged> {
-        Ok(Merging::start(self.room(), Some(self), experiment, options)?.finish(offers)?.0)
+        let merging = Merging::start_with(self.room(), Some(self), experiment, options, Reach::AsNeeded)?;
+        Ok(merging.finish(offers)?.0)
     }
 
     /// Folds in an experiment's pending Attempts and declared plan. `None` if it has neither.
@@ -309,35 +384,4 @@ impl Batch {
         }
         self.merge(experiment, Vec::new(), MergeOptions { fresh: false, on_conflict }).map(Some)
     }
-}
-
-/// Adds the current entries, the plan and the pending Attempts to `merge`, and counts the last. A plan leaves
-/// out the cells of earlier runs that it does not name.
-fn gather(reader: &Reader<'_>, experiment: &Name, merge: &mut Merge) -> Result<u64> {
-    let mut planned: Option<HashSet<Option<Digest>>> = None;
-    if let Some(plan) = reader.rows.held(&Hold::Plan(experiment.clone()))?.pop() {
-        reader.each_offer(ContentId(plan), |offer| merge.add(offer, None).map(drop))?;
-        planned = Some(merge.offers.iter().map(Offer::origin).collect());
-    }
-    if let Some(current) = reader.rows.version(experiment, 0)? {
-        let first = merge.offers.len();
-        let mut unplanned = Vec::new();
-        reader.each_offer(current.id, |offer| match &planned {
-            Some(planned) if !planned.contains(&offer.origin()) => {
-                unplanned.push(offer);
-                Ok(())
-            }
-            _ => merge.add(offer, None).map(drop),
-        })?;
-        not_of_run(unplanned).into_iter().try_for_each(|offer| merge.add(offer, None).map(drop))?;
-        if merge.offers[first..].iter().any(|offer| offer.at_least_of_pair() > 0) {
-            Guests::of(&merge.offers, &reader.current_log(experiment)?).leave(&mut merge.offers[first..]);
-        }
-    }
-    let pending: Vec<_> =
-        reader.rows.held(&Hold::Pending(experiment.clone()))?.into_iter().map(AttemptId).collect();
-    for offer in reader.offers_of_attempts(&pending)? {
-        merge.add(offer, None)?;
-    }
-    Ok(pending.len() as u64)
 }

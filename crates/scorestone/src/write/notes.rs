@@ -1,11 +1,11 @@
 //! Noting a version's label, and the tables that it holds.
 
 use super::payload::Payload;
-use super::{Batch, Merged};
+use super::{Batch, Merged, cuts};
 use crate::codec::Encoded;
 use crate::error::separate_damage;
 use crate::limits::Caps;
-use crate::notes::{ImportedTable, Note, TableLog, experiment_key, version_key};
+use crate::notes::{ImportedTable, Note, TableLog, experiment_key, page_of, version_key};
 use crate::read::{RecordReader, VersionNotes};
 use crate::store::{AnnexRow, Class, Version};
 use crate::{ContentId, Error, Name, Result, RunLabel, Unsupported};
@@ -13,6 +13,9 @@ use crate::{ContentId, Error, Name, Result, RunLabel, Unsupported};
 /// How many of its latest tables an experiment remembers, and how many of those may have no label.
 const MOST_TABLES: usize = 4096;
 const MOST_UNLABELLED: usize = 256;
+
+/// The most tables in a page of that log, and in the note itself.
+const PAGE_TABLES: usize = 48;
 
 impl Batch {
     /// Labels the version that a merge gave. If the merge changed nothing, a label that is new to the log is
@@ -91,7 +94,7 @@ impl Batch {
         if tables.is_empty() {
             return Ok(());
         }
-        let noted = separate_damage(self.reader().notes(book))?.unwrap_or_default().into_tables(experiment);
+        let noted = separate_damage(self.reader().table_logs(book))?.unwrap_or_default().into_log(experiment);
         let experiment = experiment_key(experiment);
         if noted.as_ref().is_some_and(|log| log.experiment == experiment && log.tables == tables) {
             return Ok(());
@@ -99,8 +102,26 @@ impl Batch {
         // Only the rows of an experiment's first run are found again without the log.
         let is_needed = tables.iter().any(|table| table.run.digest.is_some());
         let serial = noted.map_or(1, |log| log.serial.saturating_add(1));
-        let written = self.note(book, &Note::Tables(TableLog { experiment, serial, tables }));
+        let (pages, tables) = self.put_earlier_tables(tables)?;
+        let written = self.note(book, &Note::Tables(TableLog { experiment, serial, pages, tables }));
         if is_needed { written } else { if_kept(written) }
+    }
+
+    /// Stores all but the last few as pages. Returns those, and the rest.
+    fn put_earlier_tables(
+        &self,
+        mut tables: Vec<ImportedTable>,
+    ) -> Result<(Vec<ContentId>, Vec<ImportedTable>)> {
+        let rank = |place: usize| tables[place].content.short() ^ tables[place].run.series;
+        let mut stretches = cuts::runs(tables.len(), |start| start + PAGE_TABLES, rank);
+        let last = stretches.pop().unwrap_or_default();
+        let mut pages = Vec::new();
+        for stretch in stretches {
+            let page = Encoded::new(page_of(&tables[stretch])?)?;
+            self.put_page(&page)?;
+            pages.push(page.id);
+        }
+        Ok((pages, tables.split_off(last.start)))
     }
 
     fn current(&self, experiment: &Name) -> Result<Version> {

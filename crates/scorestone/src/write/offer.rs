@@ -115,6 +115,13 @@ impl Offer {
         &self.environment
     }
 
+    /// Whether both name one candidate, benchmark and environment.
+    pub(super) fn has_pair_of(&self, other: &Self) -> bool {
+        self.candidate == other.candidate
+            && self.environment.benchmark == other.environment.benchmark
+            && self.environment.name == other.environment.name
+    }
+
     /// What a Scorecard will say of its Attempt; `None` for a planned cell.
     pub fn scored(&self) -> Option<&Scored> {
         if let Kind::Attempt { scored, .. } = &self.kind { Some(scored) } else { None }
@@ -123,6 +130,11 @@ impl Offer {
     /// The execution that it reports or plans.
     pub fn origin(&self) -> Option<Digest> {
         self.slot().map(|slot| slot.origin)
+    }
+
+    /// That origin, and those that earlier rules gave the execution.
+    pub(super) fn all_origins(&self) -> impl Iterator<Item = Digest> {
+        self.origin().into_iter().chain(self.rules().former_origins.iter().copied())
     }
 
     /// The provenance of its Attempt; `None` for a planned cell.

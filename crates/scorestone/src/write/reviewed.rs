@@ -21,7 +21,7 @@ pub(crate) struct ReviewedBoard {
     pub(crate) is_met: Vec<bool>,
 }
 
-/// One tile of a reviewed board.
+/// One layer of a tile of a reviewed board.
 pub(crate) enum BoardTile {
     /// A Scorecard of the Scorebook.
     Unchanged(Scorecard),
@@ -51,25 +51,27 @@ impl ReviewedBoard {
         Ok(Self { layout: Layout::new(offers)?, effects, is_met })
     }
 
-    /// Gives `emit` each tile, and returns the Review. `certified` has the Scorecards of the `scorebook`.
+    /// Gives `emit` the layers of each tile, and returns the Review. `certified` has the Scorecards of the `scorebook`.
     pub(crate) fn review(
         &self,
         scorebook: ContentId,
         certified: &HashSet<ContentId>,
         pages: Vec<ContentId>,
-        mut emit: impl FnMut(BoardTile) -> Result<()>,
+        mut emit: impl FnMut(Vec<BoardTile>) -> Result<()>,
     ) -> Result<Encoded<Review>> {
         let mut changed = HashMap::default();
-        let mut board = self.layout.tile(|card| {
+        let mut layer = |card: Encoded<Scorecard>| {
             if certified.contains(&card.id) {
-                return emit(BoardTile::Unchanged(card.record));
+                return Ok(BoardTile::Unchanged(card.record));
             }
             let tile = Encoded::new(ReviewedTile(card.record))?;
             changed.insert(card.id, tile.id);
-            emit(BoardTile::Changed(tile))
-        })?;
+            Ok(BoardTile::Changed(tile))
+        };
+        let mut board =
+            self.layout.tile(|stack| emit(stack.into_iter().map(&mut layer).collect::<Result<_>>()?))?;
         for tile in &mut board.tiles {
-            tile.scorecard = changed.get(&tile.scorecard).copied().unwrap_or(tile.scorecard);
+            tile.layers = tile.layers.iter().map(|id| *changed.get(id).unwrap_or(id)).collect();
         }
         Encoded::new(Review { scorebook, pages, rules: rulings::VERSION, board, effects: self.effects })
     }

@@ -38,7 +38,7 @@ impl<R: Snapshot + ?Sized> RecordReader<'_, R> {
         scorebook: ContentId,
         log: &[Logged],
         pages: Vec<ContentId>,
-        emit: impl FnMut(BoardTile) -> Result<()>,
+        emit: impl FnMut(Vec<BoardTile>) -> Result<()>,
     ) -> Result<(Encoded<Review>, Vec<bool>)> {
         let certified = self.open_book(scorebook)?.ok_or(Damage::RecordMissing)?.scorecards;
         let board = ReviewedBoard::new(self.offers(scorebook)?, log)?;
@@ -49,7 +49,7 @@ impl<R: Snapshot + ?Sized> RecordReader<'_, R> {
     pub(crate) fn work_out_again(
         &self,
         review: &Verified<Review>,
-        emit: impl FnMut(BoardTile) -> Result<()>,
+        emit: impl FnMut(Vec<BoardTile>) -> Result<()>,
     ) -> Result<Encoded<Review>> {
         if review.rules != rulings::VERSION {
             return Err(Error::Unsupported(Unsupported::Format));
@@ -72,12 +72,14 @@ impl Batch {
         }
         let pages = paged(log)?;
         pages.iter().try_for_each(|page| self.put_page(page).map(drop))?;
-        let put_tile = |tile| self.put_tile(&tile).map(drop);
+        let put_tile =
+            |layers: Vec<BoardTile>| layers.iter().try_for_each(|layer| self.put_tile(layer).map(drop));
         let (review, is_met) = self.reader().work_out(scorebook, log, ids_of(&pages), put_tile)?;
         self.put_review(&review).map(|_| Stored { id: review.id, is_met })
     }
 
-    pub(crate) fn put_page(&self, page: &Encoded<Page>) -> Result<Before> {
+    /// Stores a record that has no rows of its own.
+    pub(crate) fn put_page<R>(&self, page: &Encoded<R>) -> Result<Before> {
         let reader = self.reader();
         let stored = reader.locate(Class::Record, page.id, 0).and_then(|row| {
             row.map(|_| reader.payload(Class::Record, page.id, reader.byte_cap(Limit::Bytes))).transpose()
@@ -117,7 +119,7 @@ impl Batch {
         let before = self.clear_if_damaged(*id, is_sound)?;
         if before != Before::Sound {
             self.put_record(encoded)?;
-            let tiles: Vec<ContentId> = review.board.tiles.iter().map(|tile| tile.scorecard).collect();
+            let tiles: Vec<ContentId> = review.board.scorecards().collect();
             self.rows().insert_scorebook(&projection::review(review, *id), &tiles)?;
         }
         Ok(before)

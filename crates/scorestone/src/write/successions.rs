@@ -29,7 +29,8 @@ impl Successions {
     ) {
         let [old_owners, new_owners] = [owners(leaving.clone()), owners(arriving)];
         for offer in leaving {
-            let pair = origins(offer).find_map(|origin| old_owners[&origin].zip(*new_owners.get(&origin)?));
+            let pair =
+                offer.all_origins().find_map(|origin| old_owners[&origin].zip(*new_owners.get(&origin)?));
             if let Some((old, new)) = pair {
                 self.note(old, new);
             }
@@ -66,15 +67,11 @@ impl Successions {
     }
 }
 
-fn origins(offer: &Offer) -> impl Iterator<Item = Digest> {
-    offer.origin().into_iter().chain(offer.rules().former_origins.iter().copied())
-}
-
 /// For each origin that the offers have or had, the origin of that offer; `None` if there are several.
 fn owners<'a>(offers: impl Iterator<Item = &'a Offer>) -> HashMap<Digest, Option<Digest>> {
     let mut owners = HashMap::default();
     for offer in offers {
-        for origin in origins(offer) {
+        for origin in offer.all_origins() {
             let owner = owners.entry(origin).or_insert(offer.origin());
             *owner = owner.filter(|owner| Some(*owner) == offer.origin());
         }

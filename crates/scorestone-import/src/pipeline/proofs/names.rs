@@ -36,13 +36,24 @@ fn look(name: &str) -> String {
     folded.split(is_gap).filter(|word| !word.is_empty()).join(" ")
 }
 
-pub(super) fn prove(board: &Board<'_>, findings: &mut Findings) {
-    let environments = board.attempts().map(|(offer, _)| offer.environment());
+/// The groups of tasks that look like one, in order.
+fn alike<'a>(environments: impl Iterator<Item = &'a Environment>) -> Vec<Vec<Task<'a>>> {
     let tasks: HashSet<Task<'_>> = environments.map(|one| (&one.benchmark, &one.name)).collect();
     let mut alike = tasks.iter().copied().into_group_map_by(|(_, name)| look(bare(name)));
     alike.retain(|_, tasks| tasks.len() > 1);
-    let alike: Vec<Vec<Task<'_>>> =
-        alike.into_values().map(|tasks| tasks.into_iter().sorted().collect()).sorted().collect();
+    alike.into_values().map(|tasks| tasks.into_iter().sorted().collect()).sorted().collect()
+}
+
+/// Whether any of them look alike, apart from the numbers that every benchmark has.
+pub(super) fn could_be_confused<'a>(environments: impl Iterator<Item = &'a Environment>) -> bool {
+    alike(environments).iter().any(|tasks| {
+        tasks.iter().any(|(_, name)| name.contains(char::is_alphabetic))
+            || !tasks.iter().map(|(label, _)| label).all_unique()
+    })
+}
+
+pub(super) fn prove(board: &Board<'_>, findings: &mut Findings) {
+    let alike = alike(board.attempts().map(|(offer, _)| offer.environment()));
     if alike.is_empty() {
         return;
     }

@@ -10,6 +10,7 @@ use super::{
     candidates, collisions, labels, names, namesakes, positions, regrades, replays, resumed, retries, scales,
     scorers, shards, unnamed, variants,
 };
+use crate::base::unnamed_place;
 use crate::pipeline::grouping::Group;
 use crate::pipeline::search::Claimed;
 use crate::{Error, Options};
@@ -34,6 +35,20 @@ const PROOFS: &[fn(&Board<'_>, &mut Findings)] = &[
     shards::prove,
 ];
 
+/// Of a large board, a merge holds the rows that are akin to a table's, and examples of the rest. Those are enough,
+/// unless a proof has to ask who ran what: for a new benchmark, or for tasks that look alike or have no names.
+fn needs_every_entry(group: &Group, held: &[Offer]) -> bool {
+    let labels: HashSet<_> = held
+        .iter()
+        .filter(|held| held.scored().is_some())
+        .map(|held| &held.environment().benchmark)
+        .collect();
+    let environments: HashSet<_> = held.iter().chain(&group.offers).map(Offer::environment).collect();
+    group.offers.iter().any(|offer| !labels.contains(&offer.environment().benchmark))
+        || environments.iter().any(|environment| unnamed_place(&environment.name).is_some())
+        || names::could_be_confused(environments.into_iter())
+}
+
 pub(crate) fn examine(
     name: &Name,
     group: &Group,
@@ -44,6 +59,9 @@ pub(crate) fn examine(
     // Only their rules tell which entries are regrades and replays, and a table has neither.
     if !merging.held().is_empty() && !sources.iter().all(Claimed::is_table) {
         merging.load_all_rules()?;
+    }
+    if !merging.holds_all() && needs_every_entry(group, merging.held()) {
+        merging.hold_all()?;
     }
     let mut offered = HashSet::<Digest>::default();
     if !merging.held().is_empty() {

@@ -1,4 +1,4 @@
-//! A Scorebook's list.
+//! A Scorebook's list. Version 2 is the same, but a tile may end with further Scorecards.
 
 use std::ops::Range;
 
@@ -10,17 +10,24 @@ use crate::record::{Candidate, Tile, Tiling};
 use crate::{ContentId, Field, Limit, Result};
 
 impl Tile {
-    pub(super) fn write_v1(writer: &mut Writer, tile: &Self) {
+    fn write_v1(writer: &mut Writer, tile: &Self) {
         writer.within(Collection::Vector, |writer| {
-            writer.uuid(tile.scorecard.0);
+            writer.uuid(tile.layers[0].0);
             for side in [&tile.candidates, &tile.environments] {
                 write_count(writer, side.start as u64);
                 write_count(writer, side.len() as u64);
             }
+            tile.layers[1..].iter().for_each(|layer| writer.uuid(layer.0));
         });
     }
 
-    pub(super) fn read_v1(reader: &mut Reader<'_>, caps: &Caps) -> Result<Self> {
+    /// `scorecards` counts those of the whole list.
+    fn read_v1(reader: &mut Reader<'_>, caps: &Caps, scorecards: &mut u64) -> Result<Self> {
+        let mut layer = |reader: &mut Reader<'_>| -> Result<ContentId> {
+            *scorecards += 1;
+            caps.check(Limit::Scorecards, *scorecards)?;
+            Ok(ContentId(reader.uuid()?))
+        };
         let side = |reader: &mut Reader<'_>, limit| -> Result<Range<usize>> {
             let start: u32 = read_count(reader, Field::Tiles)?;
             let length: u32 = read_count(reader, Field::Tiles)?;
@@ -28,11 +35,13 @@ impl Tile {
             Ok(start as usize..(start as usize).saturating_add(length as usize))
         };
         reader.within(Collection::Vector, |reader| {
-            Ok(Self {
-                scorecard: ContentId(reader.uuid()?),
-                candidates: side(reader, Limit::Candidates)?,
-                environments: side(reader, Limit::Environments)?,
-            })
+            let mut layers = vec![layer(reader)?];
+            let candidates = side(reader, Limit::Candidates)?;
+            let environments = side(reader, Limit::Environments)?;
+            while reader.is_at_tag() {
+                layers.push(layer(reader)?);
+            }
+            Ok(Self { layers: layers.into(), candidates, environments })
         })
     }
 }
@@ -49,6 +58,7 @@ impl Tiling {
     }
 
     pub(in crate::codec) fn read_v1(reader: &mut Reader<'_>, caps: &Caps) -> Result<Self> {
+        let mut scorecards = 0;
         reader.within(Collection::Map, |reader| {
             Ok(Self {
                 candidates: read_capped(
@@ -58,8 +68,8 @@ impl Tiling {
                     Candidate::read_v1,
                 )?,
                 environments: read_count(reader.key(":environments")?, Field::Environment)?,
-                tiles: read_capped(reader.key(":tiles")?, caps, Limit::Scorecards, |r| {
-                    Tile::read_v1(r, caps)
+                tiles: read_list(reader.key(":tiles")?, |reader| {
+                    Tile::read_v1(reader, caps, &mut scorecards)
                 })?,
             })
         })

@@ -11,7 +11,7 @@ use super::rows::Rows;
 use super::{Row, Value, schema};
 use crate::record::{ImportRules, Outcome, Run, Tally};
 use crate::store::*;
-use crate::{AttemptId, ContentId, Damage, Name, Result, RunId};
+use crate::{AttemptId, ContentId, Damage, Digest, Name, Result, RunId};
 
 const SELECT_LINKS: &str = "SELECT attempt, relation, target, amount FROM links WHERE attempt";
 const ORDER_OF_LINKS: &str = "ORDER BY relation, place";
@@ -275,6 +275,24 @@ impl Snapshot for Rows {
         Ok(self
             .all(Query(sql), &[self.owner(), kind, experiment.into()], |row| codes::outcome(row, 0))?
             .pop())
+    }
+
+    fn attempts_of_origins(&self, origins: &[Digest]) -> Result<Option<Vec<(AttemptId, i64)>>> {
+        if self.format()? < 2 {
+            return Ok(None);
+        }
+        let select = "SELECT id, candidate FROM attempts WHERE room = $1 AND origin";
+        let mut origins: Vec<Uuid> = origins.iter().map(|origin| origin.0).collect();
+        origins.sort_unstable_by_key(Uuid::as_u128);
+        let read = |row: &dyn Row| Ok((AttemptId(row.id(0)?), row.int(1)?));
+        self.all(QueryEach { select, order: "" }, &[self.owner(), Value::Ids(&origins)], read).map(Some)
+    }
+
+    fn scorecards_with_gaps(&self, scorebook: RowKey) -> Result<Vec<ContentId>> {
+        let sql = "SELECT scorecard FROM tiles WHERE scorebook = $1 AND 0 <> coalesce( \
+                   (SELECT max(missing) FROM tallies WHERE tallies.scorecard = \
+                   (SELECT key FROM matrices WHERE room = $2 AND id = tiles.scorecard)), 1)";
+        self.all(Query(sql), &[scorebook.into(), self.owner()], |row| row.id(0).map(ContentId))
     }
 
     fn holds(&self) -> Result<Vec<(Hold, u64)>> {

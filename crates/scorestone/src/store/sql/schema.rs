@@ -1,5 +1,7 @@
 //! The schema, as data that each database spells in its own dialect.
 
+use std::ops::RangeInclusive;
+
 /// The format that writes leave a ledger in. Every one from 1 up to it is read.
 pub const FORMAT: i64 = 2;
 
@@ -97,11 +99,25 @@ tables! {
     }
 }
 
-/// The statements that create every index.
-pub static INDEXES: [&str; 5] = [
-    "CREATE UNIQUE INDEX rooms_by_name ON rooms (name)",
-    "CREATE UNIQUE INDEX payloads_by_id ON payloads (room, id, class, part)",
-    "CREATE INDEX runs_by_parent ON runs (room, parent) WHERE parent IS NOT NULL",
-    "CREATE UNIQUE INDEX attempts_by_id ON attempts (room, id)",
-    "CREATE UNIQUE INDEX matrices_by_id ON matrices (room, id)",
+struct Index {
+    /// The first format that has it.
+    since: i64,
+    statement: &'static str,
+}
+
+static INDEXES: [Index; 6] = [
+    Index { since: 1, statement: "CREATE UNIQUE INDEX rooms_by_name ON rooms (name)" },
+    Index { since: 1, statement: "CREATE UNIQUE INDEX payloads_by_id ON payloads (room, id, class, part)" },
+    Index {
+        since: 1,
+        statement: "CREATE INDEX runs_by_parent ON runs (room, parent) WHERE parent IS NOT NULL",
+    },
+    Index { since: 1, statement: "CREATE UNIQUE INDEX attempts_by_id ON attempts (room, id)" },
+    Index { since: 1, statement: "CREATE UNIQUE INDEX matrices_by_id ON matrices (room, id)" },
+    Index { since: 2, statement: "CREATE INDEX attempts_by_origin ON attempts (room, origin)" },
 ];
+
+/// The statements that create the indexes which came with these formats.
+pub fn indexes_of(formats: RangeInclusive<i64>) -> impl Iterator<Item = &'static str> {
+    INDEXES.iter().filter(move |index| formats.contains(&index.since)).map(|index| index.statement)
+}

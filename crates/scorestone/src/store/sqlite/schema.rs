@@ -2,7 +2,7 @@
 
 use rusqlite::Connection;
 
-use crate::store::sql::{FORMAT, INDEXES, TABLES, Table, Type};
+use crate::store::sql::{FORMAT, TABLES, Table, Type, indexes_of};
 use crate::{Error, LedgerFault, Result};
 
 /// "ScSt", in the file's header.
@@ -25,7 +25,7 @@ fn create_table(table: &Table) -> String {
 
 fn statements(format: i64) -> Vec<String> {
     let tables = TABLES.into_iter().filter(|table| table.since <= format);
-    tables.map(create_table).chain(INDEXES.map(String::from)).collect()
+    tables.map(create_table).chain(indexes_of(1..=format).map(String::from)).collect()
 }
 
 pub(super) fn format(connection: &Connection) -> Result<i64> {
@@ -89,5 +89,6 @@ pub(super) fn migrate(connection: &Connection) -> Result<()> {
     for table in TABLES.into_iter().filter(|table| table.since > found) {
         connection.execute_batch(&create_table(table))?;
     }
+    indexes_of(found + 1..=FORMAT).try_for_each(|index| connection.execute_batch(index))?;
     Ok(connection.pragma_update(None, "user_version", FORMAT)?)
 }
