@@ -12,7 +12,7 @@ mod updates;
 mod value;
 
 pub use database::{Database, Session, Visitor};
-pub use schema::{Column, FORMAT, TABLES, Table, Type, indexes_of};
+pub use schema::{Column, FORMAT, INDEXES, TABLES, Table, Type, indexes_of};
 #[doc(hidden)]
 pub use statement::Statement;
 pub use store::SqlStore;

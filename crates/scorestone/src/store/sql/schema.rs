@@ -99,25 +99,20 @@ tables! {
     }
 }
 
-struct Index {
-    /// The first format that has it.
-    since: i64,
-    statement: &'static str,
-}
-
-static INDEXES: [Index; 6] = [
-    Index { since: 1, statement: "CREATE UNIQUE INDEX rooms_by_name ON rooms (name)" },
-    Index { since: 1, statement: "CREATE UNIQUE INDEX payloads_by_id ON payloads (room, id, class, part)" },
-    Index {
-        since: 1,
-        statement: "CREATE INDEX runs_by_parent ON runs (room, parent) WHERE parent IS NOT NULL",
-    },
-    Index { since: 1, statement: "CREATE UNIQUE INDEX attempts_by_id ON attempts (room, id)" },
-    Index { since: 1, statement: "CREATE UNIQUE INDEX matrices_by_id ON matrices (room, id)" },
-    Index { since: 2, statement: "CREATE INDEX attempts_by_origin ON attempts (room, origin)" },
+/// The statements that create every index.
+pub static INDEXES: [&str; 6] = [
+    "CREATE UNIQUE INDEX rooms_by_name ON rooms (name)",
+    "CREATE UNIQUE INDEX payloads_by_id ON payloads (room, id, class, part)",
+    "CREATE INDEX runs_by_parent ON runs (room, parent) WHERE parent IS NOT NULL",
+    "CREATE UNIQUE INDEX attempts_by_id ON attempts (room, id)",
+    "CREATE UNIQUE INDEX matrices_by_id ON matrices (room, id)",
+    "CREATE INDEX attempts_by_origin ON attempts (room, origin)",
 ];
 
-/// The statements that create the indexes which came with these formats.
+/// The first format that has each of them.
+const INDEXES_SINCE: [i64; INDEXES.len()] = [1, 1, 1, 1, 1, 2];
+
+/// Those of the [`INDEXES`] that came with these formats.
 pub fn indexes_of(formats: RangeInclusive<i64>) -> impl Iterator<Item = &'static str> {
-    INDEXES.iter().filter(move |index| formats.contains(&index.since)).map(|index| index.statement)
+    INDEXES.into_iter().zip(INDEXES_SINCE).filter(move |(_, since)| formats.contains(since)).map(|(index, _)| index)
 }
