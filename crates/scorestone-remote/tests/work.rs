@@ -1,7 +1,7 @@
 //! How much the server is asked to do.
 
 use scorestone::compare::{AttemptReads, Matrix};
-use scorestone::{AttemptLimits, Draft, Ledger, NewAttachment, OnConflict, Room};
+use scorestone::{AttemptLimits, Damage, Draft, Error, Field, Ledger, NewAttachment, OnConflict, Room};
 
 use crate::support::*;
 
@@ -53,6 +53,46 @@ fn reading_every_attempt_takes_a_few_round_trips() {
             }),
         ];
         assert!(trips.iter().all(|trips| (2..120).contains(trips)), "{artifacts:?}: {trips:?}");
+    }
+}
+
+#[test]
+#[ignore = "needs servers"]
+fn many_scorecards_are_read_together_and_each_is_checked() {
+    let proxy = Proxy::before(&fresh_ledger()).unwrap();
+    let altered = "(SELECT min(scorecard) + 20 FROM tallies)";
+    for (artifacts, damage, expected) in [
+        (
+            None,
+            format!("UPDATE tallies SET faults = 1 WHERE scorecard = {altered}"),
+            Damage::Projection(Field::Tallies),
+        ),
+        (
+            Some(fresh_folder()),
+            format!("UPDATE members SET attempt = 7 WHERE scorecard = {altered} AND place = 1"),
+            Damage::ForeignChild(Field::Members),
+        ),
+        (
+            None,
+            format!(
+                "INSERT INTO members SELECT scorecard, place + 9, attempt FROM members WHERE scorecard = {altered}"
+            ),
+            Damage::Projection(Field::Members),
+        ),
+    ] {
+        let ledger = fresh_ledger();
+        let room = room(&proxy.ledger(&ledger), artifacts.as_deref());
+        let id = publish(&room, matrix(60, 2, 1)).unwrap();
+        let book = room.scorebook_bounded(id, &Default::default()).unwrap().unwrap();
+        let trips = [
+            proxy.round_trips(|| assert_eq!(current(&room), Ok(id))),
+            proxy.round_trips(|| book.for_each_cell(|_| Ok::<(), Error>(())).unwrap()),
+        ];
+        assert!(book.summary().scorecards.len() == 60 && trips.iter().all(|&trips| trips < 40), "{trips:?}");
+
+        sql(&ledger, &damage);
+        assert_eq!(current(&room), Err(expected.into()));
+        assert_eq!(room.verify(id).unwrap().damaged.len(), 1);
     }
 }
 

@@ -215,6 +215,10 @@ impl Session for Transaction {
         self.lend_each(&[payload], request, borrower)
     }
 
+    fn is_remote(&self) -> bool {
+        true
+    }
+
     fn lend_each(&self, payloads: &[RowKey], request: StreamRequest, borrower: Borrower<'_>) -> Result<()> {
         let select = "SELECT key, substring(bytes FROM 1 FOR $1::integer) FROM payloads WHERE key";
         // No value in PostgreSQL is longer than a gigabyte.

@@ -22,11 +22,12 @@ impl Source {
             return if name.is_some() { Err(Damage::RecordMissing.into()) } else { Ok(None) };
         };
         let mut attempts = 0;
-        while let Some(card) = book.next(reader)? {
-            for header in member_headers(reader.rows, &card)? {
+        book.each(reader, |card| {
+            for header in member_headers(reader.rows, card)? {
                 attempts += header.map(|_| 1)?;
             }
-        }
+            Ok(())
+        })?;
         // A damaged row in the log must not keep a sound version from being saved elsewhere.
         let log = name.as_ref().map(|name| separate_damage(reader.rows.versions(Some(name)))).transpose()?;
         let log = log.and_then(Result::ok).unwrap_or_default();

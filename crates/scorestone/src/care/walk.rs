@@ -12,6 +12,8 @@ use crate::record::{Annex, Attempt, Page, Reason, Review, ReviewedTile, Scorecar
 use crate::store::{AnnexRow, Class, Hold, Keyed, MatrixKind, Snapshot, Uuid};
 use crate::{AttemptId, ContentId, Damage, Limit, Result};
 
+const EARLY_SCORECARDS: usize = 256;
+
 /// An Attempt, with the content id that its parent gives it. One under a hold has no parent.
 pub(super) type AttemptEdge = (AttemptId, Option<ContentId>);
 
@@ -150,6 +152,8 @@ pub(super) struct Walk {
     annexes: HashMap<Uuid, Vec<AnnexRow>>,
     /// How many Annexes of each subject were read, and their bytes. They share their ceilings.
     annexed: HashMap<Uuid, (u64, u64)>,
+    /// Scorecards that were read before their turn.
+    early: HashMap<ContentId, Verified<Scorecard>>,
     /// Every record but the Attempts, damaged or not.
     pub(super) reached: HashSet<(RecordKind, ContentId)>,
 }
@@ -159,7 +163,13 @@ impl Walk {
     pub(super) fn new(all_annexes: Vec<AnnexRow>, starts: Vec<Node>) -> Self {
         let mut annexes = HashMap::<Uuid, Vec<AnnexRow>>::default();
         all_annexes.into_iter().for_each(|row| annexes.entry(row.subject).or_default().push(row));
-        Self { ahead: starts, annexes, annexed: HashMap::default(), reached: HashSet::default() }
+        Self {
+            ahead: starts,
+            annexes,
+            annexed: HashMap::default(),
+            early: HashMap::default(),
+            reached: HashSet::default(),
+        }
     }
 
     pub(super) fn next(&mut self, reader: &RecordReader<'_>) -> Result<Option<Step>> {
@@ -242,7 +252,8 @@ impl Walk {
                 self.once(reader, (RecordKind::Assessments, id), read, Step::Page)
             }
             Node::Scorecard(id) => {
-                let read = || reader.scorecard(id).and_then(present);
+                let early = self.read_early(reader, id)?;
+                let read = || early.map_or_else(|| reader.scorecard(id).and_then(present), Ok);
                 self.once(reader, (RecordKind::Scorecard, id), read, Step::Scorecard)
             }
             Node::Annex(row) => self.annex(reader, row),
@@ -255,6 +266,37 @@ impl Walk {
                 self.once(reader, (RecordKind::TablesPage, id), read, Step::NotePage)
             }
         }
+    }
+
+    /// On a server, a Scorecard is read together with those that follow it. One that fails is left to be read alone.
+    fn read_early(
+        &mut self,
+        reader: &RecordReader<'_>,
+        id: ContentId,
+    ) -> Result<Option<Verified<Scorecard>>> {
+        let is_new = |id: &ContentId| !self.reached.contains(&(RecordKind::Scorecard, *id));
+        if reader.rows.is_remote() && is_new(&id) && !self.early.contains_key(&id) {
+            let following = self.ahead.iter().rev().map_while(|node| match node {
+                Node::Scorecard(id) => Some(*id),
+                _ => None,
+            });
+            let ids: Vec<ContentId> =
+                [id].into_iter().chain(following.filter(is_new)).take(EARLY_SCORECARDS).collect();
+            self.early.clear();
+            reader.reading_scorecards_ahead(&ids, |reader| -> Result<()> {
+                let mut bytes = 0;
+                for &id in &ids {
+                    let Ok(Some(card)) = separate_damage(reader.scorecard(id))? else { break };
+                    bytes += card.size();
+                    self.early.insert(id, card);
+                    if bytes >= Limit::Bytes.ceiling() {
+                        break;
+                    }
+                }
+                Ok(())
+            })?;
+        }
+        Ok(self.early.remove(&id))
     }
 
     fn annex(&mut self, reader: &RecordReader<'_>, row: AnnexRow) -> Result<Option<Step>> {

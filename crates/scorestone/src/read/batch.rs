@@ -148,14 +148,18 @@ impl Scorebook {
         tiles: Vec<usize>,
         mut visit: impl FnMut(Batch) -> Result<(), E>,
     ) -> Result<(), E> {
+        let ids: Vec<_> = tiles.iter().flat_map(|&tile| self.list.tiles[tile].scorecards()).collect();
         let visited = self.room.with_scorecards(&self.access, |reader| {
-            for tile in tiles {
-                let visited = visit(self.batch_from(&reader, tile)?);
-                if visited.is_err() {
-                    return Ok(Some(visited));
+            let visited = reader.reading_scorecards_ahead(&ids, |reader| {
+                for tile in tiles {
+                    let visited = visit(self.batch_from(reader, tile)?);
+                    if visited.is_err() {
+                        return Ok(visited);
+                    }
                 }
-            }
-            Ok(Some(Ok(())))
+                Ok(Ok(()))
+            });
+            visited.map(Some)
         })?;
         visited.ok_or(Error::from(Damage::RecordMissing))?
     }
@@ -168,7 +172,7 @@ impl Scorebook {
         batch?.ok_or(Damage::RecordMissing.into())
     }
 
-    fn batch_from(&self, reader: &RecordReader<'_, dyn ScorecardRows>, tile: usize) -> Result<Batch> {
+    fn batch_from(&self, reader: &RecordReader<'_, dyn ScorecardRows + '_>, tile: usize) -> Result<Batch> {
         let listed = &self.list.tiles[tile];
         let card = match self.cards.as_ref().and_then(|cards| cards.get(&listed.layers)) {
             Some(kept) => kept.clone(),

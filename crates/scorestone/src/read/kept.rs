@@ -36,8 +36,7 @@ impl Room {
             let Some((version, _)) = reader.resolve(reference)? else { return Ok(None) };
             let Some(book) = reader.open_as_shown(self, version)? else { return Ok(None) };
             let mut cells = 0_u64;
-            for id in book.list.scorecards() {
-                let header = reader.rows.matrix_header(id)?;
+            for header in reader.rows.matrix_headers(&Vec::from_iter(book.list.scorecards()))? {
                 // A Scorebook that lists a reviewed tile must meet the read that refuses it, and not a kept one.
                 let fits = |kind| kind == MatrixKind::Scorecard || book.reviewed.is_some();
                 let Some(header) = header.filter(|header| fits(header.row.kind)) else { return Ok(None) };

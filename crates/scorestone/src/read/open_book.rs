@@ -148,11 +148,32 @@ impl OpenBook {
         Ok(Some(entries))
     }
 
-    /// Visits all its tiles. This thread reads the store while others check what it has read. A tile that is
-    /// among the `kept` ones is not read again, and any other joins them.
-    pub(super) fn each<R: ScorecardRows + ?Sized>(
+    /// Visits the entries of all its tiles.
+    pub(crate) fn each<R: ScorecardRows + ?Sized>(
         &mut self,
         reader: &RecordReader<'_, R>,
+        mut visit: impl FnMut(&Scorecard) -> Result<()>,
+    ) -> Result<()> {
+        self.each_keeping(reader, None, |_, card| visit(card))
+    }
+
+    pub(super) fn each_keeping<R: ScorecardRows + ?Sized>(
+        &mut self,
+        reader: &RecordReader<'_, R>,
+        kept: Option<&mut Kept>,
+        visit: impl FnMut(&Tile, &Scorecard) -> Result<()>,
+    ) -> Result<()> {
+        let is_unread = |tile: &&Tile| kept.as_ref().is_none_or(|kept| !kept.contains_key(&tile.layers));
+        let unread: Vec<ContentId> =
+            self.list.tiles.iter().filter(is_unread).flat_map(Tile::scorecards).collect();
+        reader.reading_scorecards_ahead(&unread, |reader| self.visit_tiles(reader, kept, visit))
+    }
+
+    /// This thread reads the store while others check what it has read. A tile that is
+    /// among the `kept` ones is not read again, and any other joins them.
+    fn visit_tiles(
+        &mut self,
+        reader: &RecordReader<'_, dyn ScorecardRows + '_>,
         mut kept: Option<&mut Kept>,
         mut visit: impl FnMut(&Tile, &Scorecard) -> Result<()>,
     ) -> Result<()> {

@@ -12,9 +12,10 @@ impl Room {
             let reader = room.ordinary(rows);
             let mut book = reader.open_book(ContentId(plan))?.ok_or(Damage::RecordMissing)?;
             let mut cells = 0;
-            while let Some(card) = book.next(&reader)? {
+            book.each(&reader, |card| {
                 cells += card.entries.len() as u64;
-            }
+                Ok(())
+            })?;
             Ok(Some(cells))
         })
     }

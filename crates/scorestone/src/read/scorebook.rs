@@ -133,7 +133,7 @@ impl Scorebook {
             };
             let mut summing = Summing::new(&book.list.candidates, book.list.environments);
             let mut qualified = false;
-            book.each(&reader, cards.as_mut(), |tile, card| {
+            book.each_keeping(&reader, cards.as_mut(), |tile, card| {
                 qualified = card.qualified;
                 summing.add(card, tile.candidates.start, reader.caps)
             })?;

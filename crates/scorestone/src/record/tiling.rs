@@ -24,6 +24,10 @@ impl Tile {
         (self.environments.start, self.candidates.start)
     }
 
+    pub(crate) fn scorecards(&self) -> impl DoubleEndedIterator<Item = ContentId> {
+        self.layers.iter().copied()
+    }
+
     pub(crate) fn is_stacked(&self) -> bool {
         self.layers.len() > 1
     }
@@ -40,7 +44,7 @@ pub(crate) struct Tiling {
 impl Tiling {
     /// Those of each tile in turn.
     pub(crate) fn scorecards(&self) -> impl DoubleEndedIterator<Item = ContentId> {
-        self.tiles.iter().flat_map(|tile| tile.layers.iter().copied())
+        self.tiles.iter().flat_map(Tile::scorecards)
     }
 
     pub(crate) fn validate(&self) -> Validity {

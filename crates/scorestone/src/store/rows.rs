@@ -6,7 +6,7 @@ use std::sync::Arc;
 use strum::{FromRepr, VariantArray};
 use uuid::Uuid;
 
-use crate::record::{ImportRules, Outcome, Provenance};
+use crate::record::{ImportRules, Outcome, Provenance, Tally};
 use crate::{AttemptId, ContentId, Digest, Name, Withheld};
 
 /// The store's own number for a Room.
@@ -204,6 +204,15 @@ pub struct Member {
     pub id: AttemptId,
     /// The reference to its payload.
     pub content_id: ContentId,
+}
+
+/// The start of a Scorecard's relations.
+#[derive(Clone, Debug, Default)]
+pub struct ScorecardRelations {
+    /// How many Attempts it names, those that are gone included.
+    pub counted: u64,
+    pub tallies: Vec<Tally>,
+    pub members: Vec<Member>,
 }
 
 /// What an id's prefix is looked up among.

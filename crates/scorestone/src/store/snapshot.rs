@@ -60,6 +60,27 @@ pub trait ScorecardRows: PayloadRows {
     /// The header, if the Room owns that Scorecard or Scorebook.
     fn matrix_header(&self, id: ContentId) -> Result<Option<Keyed<MatrixHeader>>>;
 
+    /// Whether each call is a round trip, so that a reader had better ask for many Scorecards at once.
+    fn is_remote(&self) -> bool {
+        false
+    }
+
+    fn matrix_headers(&self, ids: &[ContentId]) -> Result<Vec<Option<Keyed<MatrixHeader>>>> {
+        ids.iter().map(|&id| self.matrix_header(id)).collect()
+    }
+
+    /// What the next three give for each of these Scorecards.
+    fn first_relations(&self, scorecards: &[RowKey], prefix: Prefix) -> Result<Vec<ScorecardRelations>> {
+        let relations = |&key: &RowKey| {
+            Ok(ScorecardRelations {
+                counted: self.count_members(key, prefix)?,
+                tallies: self.tallies(key, prefix)?,
+                members: self.members(key, prefix)?,
+            })
+        };
+        scorecards.iter().map(relations).collect()
+    }
+
     /// Counts a Scorecard's Attempts, no further than `prefix` and without looking at them.
     fn count_members(&self, scorecard: RowKey, prefix: Prefix) -> Result<u64>;
 

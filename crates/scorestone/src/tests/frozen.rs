@@ -47,9 +47,8 @@ fn contents(room: &Room) -> impl PartialEq + std::fmt::Debug + use<> {
     let attempts = room.attempts(&Default::default(), usize::MAX).unwrap();
     let transcripts: Vec<_> = attempts.iter().map(|attempt| messages_of(room, attempt.id)).collect();
     // Format 1's writer cut a board of over 128 environments in other places.
-    let newest =
-        Summary { id: ContentId::of(b""), scorecards: Vec::new(), ..summary(room, "board").unwrap() };
-    let summaries = [Some(newest), summary(room, "board~1"), summary(room, "board~2")];
+    let uncut = |summary| Summary { id: ContentId::of(b""), scorecards: Vec::new(), ..summary };
+    let summaries = [summary(room, "board").map(uncut), summary(room, "board~1"), summary(room, "board~2")];
     (attempts, transcripts, summaries, room.verify_all().unwrap())
 }
 

@@ -111,9 +111,6 @@ impl<R: Snapshot + ?Sized> RecordReader<'_, R> {
     /// Visits an offer for each entry of a Scorebook or Scorecard that must be there.
     pub(crate) fn each_offer(&self, id: ContentId, mut visit: impl FnMut(Offer) -> Result<()>) -> Result<()> {
         let mut book = self.open_book(id)?.ok_or(Damage::RecordMissing)?;
-        while let Some(card) = book.next(self)? {
-            Offer::of_entries(self.rows, &card)?.into_iter().try_for_each(&mut visit)?;
-        }
-        Ok(())
+        book.each(self, |card| Offer::of_entries(self.rows, card)?.into_iter().try_for_each(&mut visit))
     }
 }

@@ -1,10 +1,11 @@
-//! Reading many Attempts in few round trips.
+//! Reading many Attempts or Scorecards in few round trips.
 //!
 //! The reader still takes them one by one, and makes every check. Between it and the snapshot stands a layer that
 //! has fetched the rows and stored bytes of the next few together. The layer checks nothing and refuses nothing:
 //! whatever it lacks, because that is too large or damaged, the reader gets from the snapshot.
 
 mod rows;
+mod scorecards;
 mod window;
 
 use std::cell::{Cell, RefCell};
@@ -145,10 +146,7 @@ impl<R: AttemptRows + ?Sized> PayloadRows for Ahead<'_, R> {
 
     fn lend(&self, payload: RowKey, request: StreamRequest, borrower: Borrower<'_>) -> Result<()> {
         match self.batch.borrow().upcoming(payload) {
-            Some((wanted, after)) => match self.window.borrow_mut().bytes(self.store, wanted, after)? {
-                Some(bytes) => borrower(Handle::Blob(bytes)),
-                None => self.store.lend_stored(&[wanted.found], request, borrower),
-            },
+            Some(upcoming) => self.window.borrow_mut().lend(self.store, upcoming, request, borrower),
             None => self.store.rows.lend(payload, request, borrower),
         }
     }

@@ -8,7 +8,7 @@ use crate::error::separate_damage;
 use crate::limits::Caps;
 use crate::read::RecordReader;
 use crate::read::payload::check_readable;
-use crate::store::{Class, Handle, Keyed, PayloadRow, PayloadRows, Prefix, StreamRequest};
+use crate::store::{Borrower, Class, Handle, Keyed, PayloadRow, PayloadRows, Prefix, StreamRequest};
 use crate::{Error, Limit, Result, Unsupported};
 
 /// The most that one fetch asks for, whatever the rows declare and the store holds: one record at its ceiling.
@@ -46,9 +46,23 @@ pub(super) struct Window {
 }
 
 impl Window {
+    /// Lends the payload that is `wanted`, which others are likely to come `after`.
+    pub(super) fn lend<R: PayloadRows + ?Sized>(
+        &mut self,
+        store: &RecordReader<'_, R>,
+        (wanted, after): (&Upcoming, &[Upcoming]),
+        request: StreamRequest,
+        borrower: Borrower<'_>,
+    ) -> Result<()> {
+        match self.bytes(store, wanted, after)? {
+            Some(bytes) => borrower(Handle::Blob(bytes)),
+            None => store.lend_stored(&[wanted.found], request, borrower),
+        }
+    }
+
     /// The stored bytes of `wanted`, or `None` if it must be read on its own. The first of each kind is, so that
     /// the kinds are known before a window is filled with them.
-    pub(super) fn bytes<R: PayloadRows + ?Sized>(
+    fn bytes<R: PayloadRows + ?Sized>(
         &mut self,
         store: &RecordReader<'_, R>,
         wanted: &Upcoming,

@@ -5,8 +5,11 @@ use std::borrow::Cow;
 use strum::VariantArray;
 
 use super::{Row, Value};
-use crate::record::{Fault, ImportRules, Outcome, Position, Provenance, Run, RunStatus, World};
-use crate::store::{AttemptHeader, Codec, Hold, Keyed, Packing, PayloadRow, RowKey, Version};
+use crate::record::{Fault, ImportRules, Outcome, Position, Provenance, Run, RunStatus, Tally, World};
+use crate::store::{
+    AttemptHeader, Codec, Hold, Keyed, MatrixHeader, MatrixKind, Member, Packing, PayloadRow, RoomKey,
+    RowKey, Version,
+};
 use crate::{AttemptId, ContentId, Damage, Digest, Result, RunId};
 
 /// The columns that [`attempt`] reads.
@@ -165,4 +168,30 @@ pub(super) fn import_rules_values(
         let former = rules.former_origins.get(place).map(|origin| origin.0);
         [key.into(), (place as u64).into(), version, since, bits, former.into()]
     })
+}
+
+pub(super) fn matrix(row: &dyn Row) -> Result<Keyed<MatrixHeader>> {
+    let header = MatrixHeader {
+        id: ContentId(row.id(0)?),
+        kind: row.coded(2, MatrixKind::from_repr)?,
+        codec: Codec(row.int(3)?),
+        candidates: row.count(4)?,
+        environments: row.count(5)?,
+        parts: row.count(6)?,
+    };
+    Ok(Keyed { key: RowKey(row.int(1)?), row: header })
+}
+
+pub(super) fn tally(row: &dyn Row) -> Result<Tally> {
+    Ok(Tally {
+        verdicts: row.count(0)?,
+        faults: row.count(1)?,
+        missing: row.count(2)?,
+        passed: row.count(3)?,
+        reward: row.real(4)?,
+    })
+}
+
+pub(super) fn member(row: &dyn Row) -> Result<Member> {
+    Ok(Member { room: RoomKey(row.int(0)?), id: AttemptId(row.id(1)?), content_id: ContentId(row.id(2)?) })
 }

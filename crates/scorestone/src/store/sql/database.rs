@@ -45,6 +45,11 @@ pub trait Session {
         }
     }
 
+    /// Whether each statement is a round trip.
+    fn is_remote(&self) -> bool {
+        false
+    }
+
     /// The ledger's format as this transaction sees it. Tables whose `since` is above it are left alone.
     fn format(&self) -> Result<i64> {
         Ok(1)

@@ -132,20 +132,43 @@ impl AttemptRows for Rows {
 
 impl ScorecardRows for Rows {
     fn matrix_header(&self, id: ContentId) -> Result<Option<Keyed<MatrixHeader>>> {
-        let sql = "SELECT key, kind, codec, candidates, environments, parts FROM matrices \
-                   WHERE room = $1 AND id = $2 LIMIT 1";
-        let mut headers = self.all(Query(sql), &[self.owner(), id.0.into()], |row| {
-            let header = MatrixHeader {
-                id,
-                kind: row.coded(1, MatrixKind::from_repr)?,
-                codec: Codec(row.int(2)?),
-                candidates: row.count(3)?,
-                environments: row.count(4)?,
-                parts: row.count(5)?,
-            };
-            Ok(Keyed { key: RowKey(row.int(0)?), row: header })
+        Ok(self.matrix_headers(&[id])?.pop().flatten())
+    }
+
+    fn is_remote(&self) -> bool {
+        self.session.is_remote()
+    }
+
+    fn matrix_headers(&self, ids: &[ContentId]) -> Result<Vec<Option<Keyed<MatrixHeader>>>> {
+        let sql = "SELECT id, key, kind, codec, candidates, environments, parts FROM matrices WHERE room = $1 AND id";
+        self.by_id(sql, ids.iter().map(|id| id.0), &[], codes::matrix)
+    }
+
+    fn first_relations(&self, scorecards: &[RowKey], prefix: Prefix) -> Result<Vec<ScorecardRelations>> {
+        let keys: Vec<i64> = scorecards.iter().map(|key| key.0).collect();
+        let start_of_each =
+            |select| QueryStartOfEach { select, order: "ORDER BY place", limit: prefix.get() };
+        let mut found = HashMap::<i64, ScorecardRelations>::default();
+        let select =
+            "SELECT verdicts, faults, missing, passed, reward, scorecard FROM tallies WHERE scorecard";
+        self.session.run(start_of_each(select), &[Value::Ints(&keys)], &mut |row| {
+            found.entry(row.int(5)?).or_default().tallies.push(codes::tally(row)?);
+            Ok(())
         })?;
-        Ok(headers.pop())
+        let select = "SELECT scorecard, attempt FROM members WHERE scorecard";
+        let named =
+            self.all(start_of_each(select), &[Value::Ints(&keys)], |row| Ok((row.int(0)?, row.int(1)?)))?;
+        let attempts: Vec<i64> = named.iter().map(|&(_, attempt)| attempt).collect();
+        let select = "SELECT room, id, content_id, key FROM attempts WHERE key";
+        let read = |row: &dyn Row| Ok((row.int(3)?, codes::member(row)?));
+        let members =
+            HashMap::from_iter(self.all(QueryEach { select, order: "" }, &[Value::Ints(&attempts)], read)?);
+        for (scorecard, attempt) in named {
+            let relations = found.entry(scorecard).or_default();
+            relations.counted += 1;
+            relations.members.extend(members.get(&attempt));
+        }
+        Ok(keys.iter().map(|key| found.get(key).cloned().unwrap_or_default()).collect())
     }
 
     fn count_members(&self, scorecard: RowKey, prefix: Prefix) -> Result<u64> {
@@ -156,24 +179,13 @@ impl ScorecardRows for Rows {
     fn tallies(&self, scorecard: RowKey, prefix: Prefix) -> Result<Vec<Tally>> {
         let sql = "SELECT verdicts, faults, missing, passed, reward FROM tallies \
                    WHERE scorecard = $1 ORDER BY place LIMIT $2";
-        self.all(Query(sql), &[scorecard.into(), prefix.into()], |row| {
-            Ok(Tally {
-                verdicts: row.count(0)?,
-                faults: row.count(1)?,
-                missing: row.count(2)?,
-                passed: row.count(3)?,
-                reward: row.real(4)?,
-            })
-        })
+        self.all(Query(sql), &[scorecard.into(), prefix.into()], codes::tally)
     }
 
     fn members(&self, scorecard: RowKey, prefix: Prefix) -> Result<Vec<Member>> {
         let select = "SELECT room, id, content_id FROM members";
         let rest = "scorecard = $1 ORDER BY place LIMIT $2";
-        self.all(QueryWithAttempts { select, rest }, &[scorecard.into(), prefix.into()], |row| {
-            let room = RoomKey(row.int(0)?);
-            Ok(Member { room, id: AttemptId(row.id(1)?), content_id: ContentId(row.id(2)?) })
-        })
+        self.all(QueryWithAttempts { select, rest }, &[scorecard.into(), prefix.into()], codes::member)
     }
 
     fn tiles(&self, scorebook: RowKey, prefix: Prefix) -> Result<Vec<ContentId>> {

@@ -114,5 +114,9 @@ const INDEXES_SINCE: [i64; INDEXES.len()] = [1, 1, 1, 1, 1, 2];
 
 /// Those of the [`INDEXES`] that came with these formats.
 pub fn indexes_of(formats: RangeInclusive<i64>) -> impl Iterator<Item = &'static str> {
-    INDEXES.into_iter().zip(INDEXES_SINCE).filter(move |(_, since)| formats.contains(since)).map(|(index, _)| index)
+    INDEXES
+        .into_iter()
+        .zip(INDEXES_SINCE)
+        .filter(move |(_, since)| formats.contains(since))
+        .map(|(index, _)| index)
 }

@@ -172,7 +172,7 @@ impl Standing {
 
     /// The Scorecards that have been read and verified.
     pub(super) fn opened(&self) -> HashSet<ContentId> {
-        self.tiles_in(Block::Open).flat_map(|tile| tile.layers.iter().copied()).collect()
+        self.tiles_in(Block::Open).flat_map(Tile::scorecards).collect()
     }
 
     /// The Scorecards of the closed tiles, each with its tile.
