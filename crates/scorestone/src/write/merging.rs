@@ -298,7 +298,7 @@ impl<'a> Merging<'a> {
         let mut counts = [0_u64; 6];
         let mut further_repetitions = 0;
         merge.offers.reserve_exact(offers.len());
-        for (index, offer) in offers.into_iter().enumerate() {
+        for (index, offer) in draining(offers).enumerate() {
             let repeats = !earlier.is_empty() && earlier.contains(&pair(&offer));
             let effect = merge.add(offer, Some(index))?;
             counts[effect as usize] += 1;
@@ -367,6 +367,17 @@ impl<'a> Merging<'a> {
         batch.release_pending(&experiment)?;
         Ok((merged(id), None))
     }
+}
+
+/// Gives the offers in order, and their memory back as it goes: they are most of a large import's.
+fn draining(mut offers: Vec<Offer>) -> impl Iterator<Item = Offer> {
+    offers.reverse();
+    std::iter::from_fn(move || {
+        if offers.len() < offers.capacity() / 8 * 7 {
+            offers.shrink_to_fit();
+        }
+        offers.pop()
+    })
 }
 
 impl Batch {
