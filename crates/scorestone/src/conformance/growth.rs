@@ -94,6 +94,7 @@ pub fn a_long_log_of_tables_is_shared_copied_and_kept(fixture: &Fixture) {
         let content = Digest::of([night.to_string()]);
         ImportedTable { file: content, content, run: RunKey::labelled(&night.to_string()), label: None }
     };
+    import(&room, "nightly", vec![plain(0, 0, 0)]);
     let payloads = || fixture.count("payloads", &[]);
     let log_of = |room: &Room| room.experiment("nightly").unwrap().tables().unwrap().1;
     let append = |nights: usize| {

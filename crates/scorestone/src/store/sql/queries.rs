@@ -293,7 +293,8 @@ impl Snapshot for Rows {
         if self.format()? < 2 {
             return Ok(None);
         }
-        let select = "SELECT id, candidate FROM attempts WHERE room = $1 AND origin";
+        // The sum keeps the planner from the index that starts with the Room.
+        let select = "SELECT id, candidate FROM attempts WHERE room + 0 = $1 AND origin";
         let mut origins: Vec<Uuid> = origins.iter().map(|origin| origin.0).collect();
         origins.sort_unstable_by_key(Uuid::as_u128);
         let read = |row: &dyn Row| Ok((AttemptId(row.id(0)?), row.int(1)?));

@@ -106,7 +106,8 @@ pub static INDEXES: [&str; 6] = [
     "CREATE INDEX runs_by_parent ON runs (room, parent) WHERE parent IS NOT NULL",
     "CREATE UNIQUE INDEX attempts_by_id ON attempts (room, id)",
     "CREATE UNIQUE INDEX matrices_by_id ON matrices (room, id)",
-    "CREATE INDEX attempts_by_origin ON attempts (room, origin)",
+    // With the Room in it, PostgreSQL could take this one for a lookup by id, and then walk the whole Room.
+    "CREATE INDEX attempts_by_origin ON attempts (origin)",
 ];
 
 /// The first format that has each of them.
