@@ -3,12 +3,13 @@
 
 use std::ops::Range;
 
-use super::labels::{Label, Place};
-use super::pattern::{CONTEXT, LONGEST};
+use super::labels::{self, Label, Place};
+use super::lists::List;
+use super::pattern::CONTEXT;
 use super::syntax::{self, Line, Link, Quote};
 use super::text::{is_among, is_word, leading, reads_as_words, starts_word, words};
 use super::values::{self, Evidence};
-use super::{code, cookies, lists};
+use super::{code, cookies};
 
 /// How far a name is followed, to either side of its cue.
 const LONGEST_NAME: usize = 64;
@@ -23,22 +24,39 @@ struct Assignment<'a> {
     name: &'a [u8],
     before: &'a [u8],
     label: Label,
+    /// What the name says of the items of a list, if it only announces those: `passwords`, but also `num_passwords`.
+    of_items: Option<Label>,
+    /// Whether the name announces a single value.
+    names_one: bool,
     place: Place,
     link: Link,
 }
 
-/// Adds the secrets that follow the name around `cue` to `found`, and returns how far that settles the text.
-pub(super) fn find(bytes: &[u8], cue: usize, found: &mut Vec<Range<usize>>) -> usize {
-    let end = cue + bytes[cue..].iter().take(LONGEST_NAME).take_while(|byte| is_word(byte)).count();
-    let count = found.len();
-    let done = Assignment::of(bytes, cue, end).and_then(|assignment| assignment.secrets(found));
-    done.or(found[count..].last().map(|last| last.end)).unwrap_or(end)
+/// How far a search has read. Without it, a long text would take quadratic time.
+#[derive(Default)]
+pub(super) struct Done {
+    names: usize,
+    /// A list may be in a string or a comment of another, so each depth has its own.
+    lists: [usize; 3],
+}
+
+/// Adds the secrets that follow the name around `cue` to `found`.
+pub(super) fn find(bytes: &[u8], cue: usize, done: &mut Done, found: &mut Vec<Range<usize>>) {
+    if cue < done.names {
+        return;
+    }
+    done.names = cue + bytes[cue..].iter().take(LONGEST_NAME).take_while(|byte| is_word(byte)).count();
+    if let Some(assignment) = Assignment::of(bytes, cue, done.names) {
+        assignment.secrets(done, found);
+    }
 }
 
 impl<'a> Assignment<'a> {
     fn of(bytes: &'a [u8], cue: usize, end: usize) -> Option<Self> {
         // Results are full of counts of tokens.
-        if matches!(&bytes[cue..end], b"tokens" | b"Tokens") || end == bytes.len() {
+        let is_count =
+            matches!(&bytes[cue..end], b"tokens" | b"Tokens") && !labels::makes_token_a_key(&bytes[..cue]);
+        if is_count || end == bytes.len() {
             return None;
         }
         let start = word_start(bytes, cue);
@@ -59,7 +77,8 @@ impl<'a> Assignment<'a> {
         // "API key" and `api.key` are names too.
         let is_second_word = start == cue && matches!(before, [.., b'a'..=b'z' | b'A'..=b'Z', b' ' | b'.']);
         let whole = if is_second_word { &bytes[word_start(bytes, start - 1)..end] } else { name };
-        let label = Label::of(whole, place)?;
+        let (of_one, of_items) = (Label::of(whole, place), Label::of_items(whole, place));
+        let label = of_one.or(of_items)?;
         // What precedes `db.password` is what precedes `db`.
         let is_of_path = |byte: &&u8| is_word(byte) || **byte == b'.';
         let path = if is_second_word && before.ends_with(b".") {
@@ -68,46 +87,51 @@ impl<'a> Assignment<'a> {
             0
         };
         let before = &before[..before.len() - path];
-        Some(Self { bytes, name, before, label, place, link: Link::at(bytes, end, place)? })
+        let link = Link::at(bytes, end, place)?;
+        Some(Self { bytes, name, before, label, of_items, names_one: of_one.is_some(), place, link })
     }
 
-    /// Returns where to look for the next name, if that is not after the last secret.
-    fn secrets(&self, found: &mut Vec<Range<usize>>) -> Option<usize> {
+    fn secrets(&self, done: &mut Done, found: &mut Vec<Range<usize>>) {
         let start = self.link.end;
         if self.link.is_element && !self.before.ends_with(b"<") {
-            return None;
+            return;
         } else if self.label == Label::Cookie
             && self.link.line == Line::Same
             && let Some(end) = cookies::find(self.bytes, start, found)
         {
-            return Some(end);
+            done.names = end;
+            return;
         }
-        let Some(quote) = self.link.quote else {
-            let first = self.bare(start);
-            let has_more = first.as_ref().is_some_and(|first| self.bytes.get(first.end) == Some(&b','));
-            found.extend(first);
-            if has_more || self.names_several() && !self.link.is_code {
-                lists::find(self.bytes, start, found);
-            }
-            return None;
+        let single = match self.link.quote {
+            _ if !self.names_one => None,
+            Some(quote) => quote.value(self.bytes, start).and_then(|value| self.quoted(value, quote)),
+            None => self.bare(start),
         };
-        if self.names_several() {
-            lists::find(self.bytes, start, found);
+        if let Some(secret) = single {
+            done.names = secret.end;
+            found.push(secret);
         }
-        let mut value = quote.value(self.bytes, start)?;
-        loop {
-            found.extend(self.quoted(value.clone(), quote));
-            let is_open = self.link.is_list && value.end < start + LONGEST - CONTEXT;
-            let next = if is_open { syntax::next_item(self.bytes, value.end) } else { None };
-            match next.and_then(|start| quote.value(self.bytes, start)) {
-                Some(next) => value = next,
-                None => return self.link.is_list.then_some(start),
-            }
+        if let Some(end) = done.lists.iter_mut().find(|end| **end <= start) {
+            *end = self.items(found);
         }
     }
 
-    fn names_several(&self) -> bool {
-        self.label != Label::Cookie && !self.link.is_loose && matches!(self.name, [.., b's' | b'S'])
+    /// Adds the secrets of a list to `found`, if one follows, and returns where it ends.
+    fn items(&self, found: &mut Vec<Range<usize>>) -> usize {
+        let label = self.of_items.unwrap_or(self.label);
+        let item = Self { label, link: Link { is_loose: false, ..self.link }, ..*self };
+        let is_capitalised = matches!(self.name, [b'A'..=b'Z', b'a'..=b'z', ..]);
+        let list = List {
+            bytes: self.bytes,
+            link: self.link,
+            place: self.place,
+            label,
+            is_plural: label != Label::Cookie && labels::is_plural(self.name),
+            is_telling: label == Label::Password || self.names_one && label == self.label,
+            is_caption: self.place == Place::Elsewhere && (is_capitalised || reads_as_prose(self.before)),
+            quoted: &|value, quote| item.quoted(value, quote),
+        };
+        list.find(found)
     }
 
     fn quoted(&self, value: Range<usize>, quote: Quote) -> Option<Range<usize>> {

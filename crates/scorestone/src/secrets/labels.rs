@@ -129,6 +129,30 @@ impl Label {
             if is_vague { Some(Self::Vague) } else { is_faint.then_some(Self::Faint) }
         }
     }
+
+    /// What a name such as `passwords` or `HF_TOKENS` says of each item: what it would say without its last letter.
+    pub(super) fn of_items(name: &[u8], place: Place) -> Option<Self> {
+        let plurals = ["keys", "passphrases", "passwords", "secrets", "tokens"];
+        if !is_plural(name) || !plurals.iter().any(|plural| ends_with(name, plural)) {
+            return None;
+        }
+        let singular = &name[..name.len() - 1];
+        Self::of(singular, place).map(|_| by_ending(singular).unwrap_or(Self::Vague))
+    }
+}
+
+/// `api_keys` is, and `db_pass` is not.
+pub(super) fn is_plural(name: &[u8]) -> bool {
+    matches!(name, [.., before, b's' | b'S'] if !before.eq_ignore_ascii_case(&b's'))
+}
+
+/// Whether "token" is a key's name after `before`, as it is after `access_`.
+pub(super) fn makes_token_a_key(before: &[u8]) -> bool {
+    // This runs for every count of tokens, and those are mostly of these kinds.
+    let is_common =
+        ["put_", "total_", "prompt_", "completion_"].iter().any(|it| before.ends_with(it.as_bytes()));
+    let endings = ENDINGS.iter().flat_map(|(_, endings)| *endings);
+    !is_common && endings.filter_map(|it| it.strip_suffix("token")).any(|stem| ends_with(before, stem))
 }
 
 /// Whether `name` is a credential's with a suffix. `token_type` and `public_key_pem` are not.

@@ -48,7 +48,7 @@ fn scan(bytes: &[u8], rules: Rules, found: &mut Vec<Range<usize>>) -> bool {
     let mut is_highlighted = false;
     // How far each row and the labels have read. Nothing is read twice, or a long word would take quadratic time.
     let mut rows_done = Vec::new();
-    let mut labels_done = 0;
+    let mut labels_done = assignments::Done::default();
     CUES.each(bytes, |start, meaning| match meaning {
         Meaning::Prefix { row, prefix } => {
             let applies = rules == Rules::Current || row < OF_FIRST_RULES;
@@ -63,8 +63,8 @@ fn scan(bytes: &[u8], rules: Rules, found: &mut Vec<Range<usize>>) -> bool {
                 found.extend(Some(matched.range).filter(|_| matched.is_secret));
             }
         }
-        Meaning::PartOfLabel if rules == Rules::Current && labels_done <= start => {
-            labels_done = assignments::find(bytes, start, found);
+        Meaning::PartOfLabel if rules == Rules::Current => {
+            assignments::find(bytes, start, &mut labels_done, found)
         }
         Meaning::PartOfLabel => {}
         Meaning::Highlight => is_highlighted = true,

@@ -42,6 +42,9 @@ const WRAPPERS: &[&str] = &[
     "SecretString::from", "SecretString::new", "Some", "String", "String::from", "str",
 ];
 
+/// What makes a list of its arguments.
+const COLLECTORS: &[&str] = &["Arrays.asList", "List.of", "Set.of", "array", "listOf"];
+
 /// From a sign to the text of the next line.
 static BREAK: Pattern =
     Pattern::new(r#"(?:[|>][+-]?|\\)?(?:\r?\n|(?:\\+r)?\\+n)(?:[ \t]|\\+t)*(?:\\*["'])?"#);
@@ -71,6 +74,8 @@ pub(super) struct Link {
     pub(super) is_element: bool,
     /// `name: ["value", …`
     pub(super) is_list: bool,
+    /// `name = ("value", …`
+    pub(super) is_tuple: bool,
     /// Only a space or a comma, after a name that is no flag; or a call that may look the value up.
     pub(super) is_loose: bool,
     pub(super) line: Line,
@@ -111,7 +116,8 @@ impl Link {
         let mut end = signed.or_else(|| COMMA.end(bytes, start)).or_else(|| SPACE.end(bytes, start))?;
         let text = &bytes[start..end];
         let quote = Quote::at_end_of(text);
-        let has_quoted_name = matches!(text.iter().find(|byte| **byte != b'\\'), Some(b'"' | b'\''));
+        let has_quoted_name = matches!(text.iter().find(|byte| **byte != b'\\'), Some(b'"' | b'\''))
+            || text.windows(2).any(|pair| pair == b"\":");
         let has_type = text.starts_with(b":") && text.get(2..).is_some_and(|rest| rest.contains(&b'='));
         // Markdown's emphasis and code.
         if quote.is_none() && text.ends_with(b" ") {
@@ -128,6 +134,7 @@ impl Link {
             is_colon: text.trim_ascii_end().ends_with(b":"),
             is_element: false,
             is_list: quote.is_some() && text.contains(&b'['),
+            is_tuple: false,
             is_loose: signed.is_none() && place != Place::Flag,
             line: Line::Same,
         };
@@ -150,8 +157,9 @@ impl Link {
         let end = CALL.end(bytes, self.end)?;
         let is_called =
             |name: &&str| matches!(called.strip_suffix(name.as_bytes()), Some([] | [.., b'.' | b':']));
-        let is_loose = !called.is_empty() && !WRAPPERS.iter().any(is_called);
-        Some(Self { end, quote: Quote::at_end_of(&bytes[self.end..end]), is_loose, ..self })
+        let is_tuple = called.is_empty() || COLLECTORS.iter().any(is_called);
+        let is_loose = !is_tuple && !WRAPPERS.iter().any(is_called);
+        Some(Self { end, quote: Quote::at_end_of(&bytes[self.end..end]), is_tuple, is_loose, ..self })
     }
 
     /// The link to the next line, if this one has no value. After `NAME=` that means an empty one.
@@ -184,6 +192,24 @@ impl Quote {
         })
     }
 
+    /// The quote at `start`, and where what it encloses starts.
+    pub(super) fn at(bytes: &[u8], start: usize) -> Option<(Self, usize)> {
+        let start = start + usize::from(bytes.get(start) == Some(&b'b'));
+        let end = start + leading(&bytes[start..], |byte| *byte == b'\\').len() + 1;
+        Some((Self::at_end_of(bytes.get(start..end)?)?, end))
+    }
+
+    /// Where a string ends whose text ends at `end`: after its quote, if it has one.
+    pub(super) fn end(self, bytes: &[u8], end: usize) -> usize {
+        self.past(&bytes[end..]).map_or(end, |rest| bytes.len() - rest.len())
+    }
+
+    /// What follows this quote, if `text` starts with it.
+    fn past(self, text: &[u8]) -> Option<&[u8]> {
+        let (escapes, rest) = text.split_at_checked(self.backslashes)?;
+        rest.strip_prefix(&[self.mark]).filter(|_| escapes.iter().all(|byte| *byte == b'\\'))
+    }
+
     /// What it encloses from `start` on; only the first word if it does not close on that line.
     pub(super) fn value(self, bytes: &[u8], start: usize) -> Option<Range<usize>> {
         // Then the quote ended a string, such as "Password: ".
@@ -208,7 +234,7 @@ impl Quote {
 
     /// Whether the string that ends at the start of `after` is the name of a field.
     pub(super) fn closes_name(self, after: &[u8]) -> bool {
-        after.get(self.backslashes..).is_some_and(|rest| rest.starts_with(&[self.mark, b':']))
+        self.past(after).is_some_and(|rest| rest.starts_with(b":"))
     }
 }
 

@@ -75,6 +75,12 @@ pub(super) fn is_key(value: &[u8]) -> bool {
     is_spelled_as_key(value) && is_secret(value, Label::Key, Evidence::Near)
 }
 
+/// Whether `value` looks like a key beside others under a name with this label, which takes less than alone.
+pub(super) fn is_short_key(value: &[u8], label: Label) -> bool {
+    let label = if label == Label::Password { Label::Key } else { label };
+    has_long_run(value) && is_spelled_as_key(value) && is_secret(value, label, Evidence::Bare)
+}
+
 fn is_spelled_as_key(value: &[u8]) -> bool {
     let padding = value.iter().rev().take_while(|byte| **byte == b'=').count();
     value[..value.len() - padding]

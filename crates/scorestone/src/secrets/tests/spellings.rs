@@ -57,12 +57,6 @@ const WITH_ANY_VALUE: &[&str] = &[
     "hfTokenStaging: §",
     "GH_PAT=§",
     "{\"GH_PAT\": \"§\"}",
-    "API_KEYS=§,§,§",
-    "API_TOKENS=§;§",
-    "API_KEY=§,§,model=gpt-4o-2024-08-06",
-    "api_keys = \"§, §\"",
-    "api_keys: [§, §]",
-    "api_keys:\n  - §\n  - \"§\"\nmodel: m",
     "agent --api-key \\\n  § \\\n  --model m",
     "api_key:\n§",
     "api_key: >-\r\n  §\r\n",
@@ -75,7 +69,60 @@ const WITH_ANY_VALUE: &[&str] = &[
     "MISTRAL_\x1b[01;31m\x1b[KAPI\x1b[m\x1b[K_KEY=§",
 ];
 
+const LISTS: &[&str] = &[
+    "API_KEYS=§,§,§",
+    "export API_KEYS=§,§ && run",
+    "API_KEYS=$FIRST,${SECOND},§",
+    "API_KEYS=(§ §)",
+    "API_KEYS=(\"§\" \"§\")",
+    "API_KEYS='§ §'",
+    "API_TOKENS=§;§",
+    "HF_TOKENS=§,§",
+    "OPENAI_KEYS=§,§",
+    "API_KEY=§,§,model=gpt-4o-2024-08-06",
+    "API_KEY=§,gpt-4o-2024-08-06,200",
+    "https://h/?api_keys=§,§&n=1",
+    "agent --api-keys § § --model m",
+    "agent --api-keys=§,§ run",
+    "[\"--api-keys\", \"§\", \"§\", \"--model\", \"m\"]",
+    "My API keys: §, §.",
+    "API keys:\n\n- `§` (prod)\n- `§` (test)\n",
+    "api_keys = \"§, §\"",
+    "api_key = \"§, §\"",
+    "api_keys = '§', '§'",
+    "api_keys =\n    §\n    §\nmodel = m",
+    "api_keys: |\n  §\n  §\n",
+    "api_keys: [§, §]",
+    "api_key: [§, '§', §]",
+    "api_keys: [\n  §,\n  <your key>,\n  §\n]",
+    "api_keys = [\n    # prod\n    \"§\",  # first\n    None,\n    '§',\n]",
+    "api_keys = (\"§\", \"§\")",
+    "api_keys = {'§', '§'}",
+    "let api_keys = vec![\"§\", \"§\"];",
+    "apiKeys := []string{\"§\", \"§\"}",
+    "var apiKeys = List.of(\"§\", \"§\");",
+    "{\"api_keys\": [null, 123456789012345678901234, \"§\", \"\", \"§\"]}",
+    "{\"access_tokens\": [\"§\", \"§\"]}",
+    "{\"Authorization\": [\"Token §\", \"Token §\"]}",
+    "api_keys:\n  - §\n  - \"§\"\nmodel: m",
+    "api_keys:\n- §\n- §\n",
+    "api_keys:  # two\r\n  - §  # prod\r\n\r\n  # unused\r\n  - ${SPARE}\r\n  - '§'\r\n",
+    "api_keys:\n  - §  # password: §\n  - §\n",
+    "\"api_keys\":\n  - §\n  - §\n",
+    "- api_keys:\n    - §\n- a1b2c3d4e5f6g7\n",
+    "api_key:\n  - §\n  - §\n",
+    "secrets:\n  - §\n  - §\n",
+    "client_secrets: [§, §]",
+    "{\"secrets\": [\"API_KEYS=§,§\", \"db\"]}",
+    "passwords:\n  - §\n  - §\n",
+];
+
 const WEAK_PASSWORDS: &[(&str, &str)] = &[
+    ("passwords:\n  - §\n  - §\n", "swordfish"),
+    ("password:\n  - §\n  - §\n", "p&ss;w(r)d9"),
+    ("passwords = [\"§\", \"§\"]", "swordfish"),
+    ("DB_PASSWORDS=§,§", "swordfish"),
+    ("API_KEYS=§,§", "open-sesame-now"),
     ("password: §", "hunter2"),
     ("db:\n  password: §\n", "swordfish"),
     ("login with password: § failed", "S3cr3t!x"),
@@ -164,6 +211,20 @@ const ORDINARY: &[&str] = &[
     "mysql -u root -p shop1\nmkdir -p build1; docker run --name mysql -p3306:3306 image",
     "find /var/lib/mysql -print",
     "cookie: chocolate chip",
+    "api_keys = [primary_key, load_x509_2048(path), os.environ[\"OPENAI_API_KEY\"]]",
+    "api_keys = [key for key in \"production staging\".split()]",
+    "api_keys:\n  - OPENAI_API_KEY\n  - anthropic\n  - <your key>\n  - name: a1b2c3d4e5f6\n",
+    "secrets:\n  - db_password\n  - prod-db-2024-01\n",
+    "secret_keys = (\"authorization\", \"x-amz-signature\")",
+    "Passwords:\n- SHA-256\n- bcrypt\n",
+    "password: [Validators.required, minLength(8)]",
+    "password = {'required', 'minlength'}",
+    "NUM_PASSWORDS=1000 store_passwords = \"always\"",
+    "Session tokens: 12.5k/200k, api_tokens: 1,234,567",
+    "{\"tokens\": [\"a1b2c3d4e5f6g7\"], \"cache_keys\": [\"a1b2c3d4e5f6g7\"], \"keys\": [\"a1b2c3d4e5f6g7\"]}",
+    "ALLOWED_TOKENS=ethereum,arbitrum API_KEYS=$KEYS,base_url=\"h\"",
+    "{\"api_key value\": [\"a\", 12345678901234567890]}",
+    "API keys: commit 3f2a9c1e removed them",
     "fw_update_available_for_this_device jina_embeddings_v3_base_english_small_model",
 ];
 
@@ -203,6 +264,15 @@ fn a_value_goes_after_each_spelling_of_its_name() {
         assert_removed(template, &format!("{:032x}", random.u128(..)));
     }
     WEAK_PASSWORDS.iter().for_each(|(template, password)| assert_removed(template, password));
+}
+
+#[test]
+fn each_item_of_a_list_goes_as_a_single_value_would() {
+    for template in LISTS {
+        for key in ["x7Kq92LmPz4Rt8", "3f2a9c1e11114222aaaa3f2a9c1e0b5d"] {
+            assert_removed(template, key);
+        }
+    }
 }
 
 #[test]
@@ -254,7 +324,10 @@ fn a_key_goes_after_and_across_terminal_codes() {
 #[test]
 fn the_first_rules_stay_as_they_were() {
     let first = Redactor::of_first_rules();
-    let missed = format!("\x1b[K{} postgres://u:p#ss9Word@h mysql -pswordfish", key("sk-", 40));
+    let missed = format!(
+        "\x1b[K{} postgres://u:p#ss9Word@h mysql -pswordfish API_KEYS=x7Kq92LmPz4Rt8,y7Kq92LmPz4Rt9",
+        key("sk-", 40)
+    );
     assert_eq!(first.text(&missed), missed);
     assert_eq!(first.text("docker://python:3.11@sha256:ab"), "docker://python:[redacted]@sha256:ab");
 }
@@ -328,6 +401,10 @@ fn json_stays_valid_and_a_second_pass_changes_nothing() {
         "sshpass -p ",
         "(",
         "- ",
+        "api_keys: [",
+        "passwords:\n- ",
+        "API_KEYS=",
+        "# ",
     ];
     let redactor = Redactor::default();
     for _ in 0..4000 {
@@ -347,11 +424,11 @@ fn json_stays_valid_and_a_second_pass_changes_nothing() {
 #[test]
 fn a_stream_finds_named_values_across_its_borders() {
     let mut random = fastrand::Rng::with_seed(5);
+    let templates = [WITH_ANY_VALUE, LISTS].concat();
     let mut text = String::new();
     while text.len() < 700_000 {
         let length = random.usize(24..400);
-        text +=
-            &WITH_ANY_VALUE[random.usize(..WITH_ANY_VALUE.len())].replace('§', &drawn(&mut random, length));
+        text += &random.choice(&templates).unwrap().replace('§', &drawn(&mut random, length));
         text.push('\n');
     }
     let [whole, streamed] = [(); 2].map(|()| Redactor::default());
@@ -373,6 +450,8 @@ fn repeated_cues_take_linear_time() {
         "://a:/",
         "mysql -p",
         "api_keys=a,",
+        "- a # token:\n",
+        "a, # token: [\n",
     ] {
         let started = Instant::now();
         Redactor::default().text(&unit.repeat(60_000 / unit.len()));
