@@ -55,7 +55,9 @@ impl Condition {
         };
         let pattern =
             text.contains('*').then(|| wildcards(text)).flatten().map(|glob| glob.compile_matcher());
-        let this = Self { key, sign, text: text.into(), number: number(text), pattern };
+        let may_be_score = matches!(key.0, Meaning::Member(Family::Score, _) | Meaning::Bare(_));
+        let number = number(text).or_else(|| truth(text).filter(|_| may_be_score));
+        let this = Self { key, sign, text: text.into(), number, pattern };
         let refusal = |cause: String| Err(SelectError::Condition { text: this.to_string(), cause });
         match words(&this.key) {
             _ if this.key.to_string().is_empty() => refusal("it names no key".into()),
@@ -162,6 +164,11 @@ pub(super) fn text_of(value: &Value) -> Cow<'_, str> {
 
 pub(super) fn number(text: &str) -> Option<f64> {
     text.trim().parse().ok().filter(|number: &f64| number.is_finite())
+}
+
+/// A score that was given as true or false is kept as 1 or 0.
+fn truth(text: &str) -> Option<f64> {
+    text.to_ascii_lowercase().parse::<bool>().ok().map(f64::from)
 }
 
 /// Only `*` is special, since the names of tests are full of brackets.
