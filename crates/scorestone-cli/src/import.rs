@@ -10,6 +10,9 @@ use scorestone_render::text::{elide, listed};
 
 use crate::output::{note, warn};
 
+const NOT_THE_SCORE: &str = "\nours is over one source's verdicts; the board's score is the mean reward of all its cells, \
+                             with faults and missing ones as failures";
+
 pub(crate) fn tell(report: &Report, options: &Options) {
     for imported in &report.experiments {
         note(counts(imported, options));
@@ -20,7 +23,12 @@ pub(crate) fn tell(report: &Report, options: &Options) {
             note(format!("{name}: the reward is from {}{choice}", listed(scorers, ", ")));
         }
         if !headlines.is_empty() {
-            note(format!("{name}: the sources' own figures\n{}", listed(headline_lines(headlines), "\n")));
+            let lines = listed(headline_lines(headlines), "\n");
+            let are_scores = headlines.iter().all(|headline| is_score(headline, imported));
+            note(format!(
+                "{name}: the sources' own figures\n{lines}{}",
+                if are_scores { "" } else { NOT_THE_SCORE }
+            ));
         }
         if let Some(Uneven { fewest, most, short_pairs, .. }) = imported.uneven {
             warn(format!(
@@ -102,12 +110,24 @@ fn headline_lines(headlines: &[Headline]) -> Vec<String> {
     [agreement].into_iter().chain(by_kind.values().map(line)).collect()
 }
 
+/// Whether our figure reads as the score does that the leaderboard gives its candidate.
+fn is_score(headline: &Headline, imported: &Imported) -> bool {
+    let row = imported.summary.candidates.iter().find(|row| row.name == headline.candidate);
+    row.is_some_and(|row| headline.ours.map(figure) == Some(figure(row.strict_reward_mean)))
+}
+
 fn headline(headline: &Headline) -> String {
-    let Headline { candidate, benchmark, metric, theirs, ours, reason, .. } = headline;
+    let Headline { candidate, benchmark, metric, theirs, ours, faults, missing, reason, .. } = headline;
     let on = benchmark.as_ref().map_or_else(String::new, |benchmark| format!(" on {benchmark}"));
     let ours = ours.map_or("none".into(), figure);
+    let without = match (count(*faults, "fault"), count(*missing, "missing result")) {
+        _ if faults + missing == 0 => String::new(),
+        (only, _) if *missing == 0 => format!(" without {only}"),
+        (_, only) if *faults == 0 => format!(" without {only}"),
+        (faults, missing) => format!(" without {faults} and {missing}"),
+    };
     let why = reason.as_ref().map_or_else(String::new, |reason| format!(": {reason}"));
-    format!("{}{on}: {metric} {}, ours {ours}{why}", elide(candidate, 60), figure(*theirs))
+    format!("{}{on}: {metric} {}, ours {ours}{without}{why}", elide(candidate, 60), figure(*theirs))
 }
 
 /// The user's command with the flags of each likeliest reading, if those need no word of the user's own.

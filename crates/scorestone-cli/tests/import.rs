@@ -15,6 +15,26 @@ fn the_example_gives_the_leaderboard_that_summary_reads() {
 }
 
 #[test]
+fn a_sources_figure_says_what_ours_leaves_out() {
+    let written = concat!(env!("CARGO_MANIFEST_DIR"), "/../scorestone-import/tests/written");
+    for (format, line) in [
+        (
+            "swe_bench",
+            "resolved 0.167, ours 0.250 without 1 fault and 1 missing result: the files hold only 5 of the 6 \
+             results that were planned; its figure follows if faults and missing results are 0",
+        ),
+        (
+            "deepeval",
+            "pass rate 0.333, ours 0.500 without 1 fault: it counts faults as 0, in a mean of 3 Attempts",
+        ),
+    ] {
+        let said = Sandbox::new().run(&["import", &format!("{written}/{format}")]).exits(0).stderr;
+        assert_has(&said, line);
+        assert_has(&said, "the board's score is the mean reward of all its cells");
+    }
+}
+
+#[test]
 fn a_contradiction_names_both_ways_out() {
     let sandbox = Sandbox::new();
     let import = ["import", "t.csv", "--candidate", "mine", "--column", "task=q"];

@@ -64,8 +64,12 @@ pub struct Headline {
     pub metric: String,
     /// The source's figure.
     pub theirs: f64,
-    /// Our mean reward or pass rate; `None` without a verdict.
+    /// Our mean reward or pass rate over the source's verdicts; `None` without a verdict.
     pub ours: Option<f64>,
+    /// The faults that `ours` leaves out.
+    pub faults: u64,
+    /// The planned results that the source lacks, which `ours` leaves out too.
+    pub missing: u64,
     /// Why the two differ; `None` if they agree.
     pub reason: Option<String>,
 }

@@ -38,16 +38,23 @@ pub(crate) fn compare(source: &Path, stated: &Stated, offers: &[&Offer]) -> Head
     let sum: f64 = by_environment.values().flatten().sum();
     let verdicts: usize = by_environment.values().map(Vec::len).sum();
     let all = verdicts + faults;
+    let planned = all + missing.len();
 
     let is_theirs = |figure: f64| (figure - stated.value).abs() <= TOLERANCE * stated.value.abs().max(1.0);
     let reason = if faults > 0 && is_theirs(sum / all as f64) {
-        format!("it counts faults as 0 ({faults} of {all} Attempts), and we leave them out")
+        format!("it counts faults as 0, in a mean of {all} Attempts")
     } else if is_theirs(sum / verdicts as f64) {
         "it averages over Attempts, and we give each environment the same weight".into()
     } else if let Some(reason) = &stated.reason {
         shown(reason)
     } else if !missing.is_empty() {
-        format!("the files hold only {all} of the {} results that were planned", all + missing.len())
+        let held = format!("the files hold only {all} of the {planned} results that were planned");
+        let rest = if faults > 0 { "faults and missing results" } else { "missing results" };
+        if is_theirs(sum / planned as f64) {
+            format!("{held}; its figure follows if {rest} are 0")
+        } else {
+            held
+        }
     } else {
         "its figure does not follow from the results in the files".into()
     };
@@ -58,6 +65,8 @@ pub(crate) fn compare(source: &Path, stated: &Stated, offers: &[&Offer]) -> Head
         metric: shown(&stated.metric),
         theirs: stated.value,
         ours,
+        faults: faults as u64,
+        missing: missing.len() as u64,
         reason: if ours.is_some_and(is_theirs) { None } else { Some(reason) },
     }
 }
