@@ -17,7 +17,8 @@ const STATED: &str = "What the results do not prove";
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
-    /// Tables, logs of Inspect, Harbor, promptfoo or lm-eval, and folders to search for them
+    /// Tables (CSV, TSV, JSON, JSON Lines, Parquet); results of Inspect, Harbor, promptfoo, lm-eval, SWE-bench,
+    /// Terminal-Bench 1, tau-bench, tau2-bench, verifiers or DeepEval; and folders to search for them
     #[arg(value_name = "PATH", required = true)]
     paths: Vec<PathBuf>,
     /// Put everything into this experiment [default: one for each benchmark or table]

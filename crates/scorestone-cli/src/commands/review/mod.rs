@@ -22,7 +22,7 @@ pub(crate) enum Verb {
     Tag(verbs::Tag),
     /// Score stored Attempts with a command
     Judge(judge::Args),
-    /// Make a score the reward, for the whole board or a selection
+    /// Make a score the reward; without --passed, a failure with a good score becomes a pass
     Adopt(adopt::Args),
     /// Make a table of Assessments one version, all of them or none
     Apply(apply::Args),
