@@ -246,6 +246,60 @@ fn the_example_finds_a_look_at_the_solution() {
 }
 
 #[test]
+fn no_failure_becomes_a_pass_unawares() {
+    let sandbox = Sandbox::new();
+    let [pass, failure] = [true, false].map(Outcome::passed);
+    let results = [("bad", pass), ("good", pass), ("good", failure), ("good", failure), ("good", failure)];
+    let unscored = said(5, "good", Outcome::Fault(Fault::Unscored));
+    let drafts = (0..).zip(results).map(|(task, (text, outcome))| said(task, text, outcome));
+    sandbox.publish("demo", drafts.chain([unscored]));
+    sandbox.write("out/calls", "");
+    let by_word = "grep -q good && echo true || echo false";
+    let of_failures = judge(&sandbox, by_word, &["--failed"]).exits(0).stderr;
+    assert_has(&of_failures, "`scorestone review adopt demo s --dry-run -m WHY`");
+    let hint = judge(&sandbox, by_word, &[]).exits(0).stderr;
+    assert_has(&hint, "`scorestone review adopt demo s --passed -m WHY`");
+    assert_has(&hint, "becomes a pass, and this judge passes 3 certified failures");
+
+    let adopt = |more: &[&str]| sandbox.ok(&[&["review", "adopt", "demo", "s", "-m", "x"], more].concat());
+    assert_has(
+        &adopt(&["--passed", "--dry-run"]),
+        "would turn 0 failures into passes and 1 pass into a failure.",
+    );
+    // A person's overrule stands, so it is not counted.
+    sandbox.ok(&[
+        "review",
+        "overrule",
+        "demo",
+        "--environment",
+        "t2",
+        "--fail",
+        "--reward",
+        "0.1",
+        "-m",
+        "x",
+    ]);
+    let flips = "2 failures into passes, 1 fault into a pass and 1 pass into a failure.";
+    assert_has(&adopt(&["--dry-run"]), &format!("This would turn {flips}"));
+    assert_has(&adopt(&[]), &format!("This turned {flips}"));
+}
+
+#[test]
+fn a_judges_answer_selects_as_it_was_given() {
+    let (sandbox, _) = board(3);
+    judge(&sandbox, "grep -q good && echo true || echo false", &[]).exits(0);
+    let selected = |condition| sandbox.json(&["cells", "demo", "--where", condition]);
+    for (words, number, count) in [
+        (["score.s=false", "s=false", "score.s!=True"], "score.s=0", 1),
+        (["score.s=true", "s=TRUE", "score.s!=false"], "score.s=1", 2),
+    ] {
+        let expected = selected(number);
+        assert_eq!(expected.as_array().unwrap().len(), count);
+        words.into_iter().for_each(|word| assert_eq!(selected(word), expected, "{word}"));
+    }
+}
+
+#[test]
 fn a_judge_of_an_adopted_score_says_that_it_changes_the_board() {
     let (sandbox, _) = board(2);
     assert_has(&judge(&sandbox, "echo 1", &[]).exits(0).stderr, "no verdict has changed");

@@ -1,6 +1,6 @@
 //! What Assessments did to a board, and a log of them.
 
-use scorestone::review::{Correction, Deed, Details, LogEntry, Made, Move, Standing};
+use scorestone::review::{Correction, Deed, Details, Flips, LogEntry, Made, Move, Standing};
 use scorestone::summary::Summary;
 
 use super::agreement::agreement;
@@ -75,10 +75,7 @@ fn moves<'a>(moved: &'a [Move], before: &Summary, after: &Summary) -> Table<'a, 
 }
 
 /// What changed besides the rows, and what a reader might not expect.
-fn notes(
-    Correction { assessments, absent_pairs, before, after, .. }: &Correction,
-    page: &Page,
-) -> Vec<String> {
+fn notes(Correction { id, absent_pairs, flips, before, after, .. }: &Correction, page: &Page) -> Vec<String> {
     let [old, new] =
         [before, after].map(|summary| summary.review.map(|review| review.effects).unwrap_or_default());
     let mut notes = Vec::new();
@@ -89,7 +86,10 @@ fn notes(
             grouped(after.environments)
         ));
     }
-    if assessments.iter().any(|made| made.deed.action == "adopt") {
+    if let Some(flips) = flips {
+        if before.has_pass_mark && after.has_pass_mark {
+            notes.push(flipped(flips, id.is_some()));
+        }
         notes.push(format!(
             "An adopted score is the reward of {}. Without that score, {} kept {} verdict.",
             count(new.adopted, "Attempt"),
@@ -121,6 +121,20 @@ fn notes(
         notes.push(format!("This leaves {idle} idle, about a name that is no longer on the board."));
     }
     notes
+}
+
+fn flipped(flips: &Flips, is_done: bool) -> String {
+    let [pass, failure, fault] = [["pass", "passes"], ["failure", "failures"], ["fault", "faults"]];
+    let turned = |number: u64, from: [&str; 2], to: [&str; 2]| match number {
+        1 => format!("1 {} into a {}", from[0], to[0]),
+        _ => format!("{} {} into {}", grouped(number), from[1], to[1]),
+    };
+    let mut raised = turned(flips.failed_to_passed, failure, pass);
+    if flips.fault_to_passed > 0 {
+        raised += &format!(", {}", turned(flips.fault_to_passed, fault, pass));
+    }
+    let lowered = turned(flips.passed_to_failed, pass, failure);
+    format!("This {} {raised} and {lowered}.", if is_done { "turned" } else { "would turn" })
 }
 
 fn footer(Correction { name, id, assessments, .. }: &Correction) -> String {

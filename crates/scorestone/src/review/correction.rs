@@ -3,7 +3,7 @@
 use foldhash::{HashMap, HashSet};
 use serde::Serialize;
 
-use super::{AbsentPair, Deed};
+use super::{AbsentPair, Deed, Flips};
 use crate::read::Entrant;
 use crate::record::{Candidate, Logged};
 use crate::rulings::{Agreements, Rulings};
@@ -29,6 +29,9 @@ pub struct Correction {
     /// For an adoption: how the judges' scores of that name agree with people and with the certified verdicts.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub agreement: Option<Agreements>,
+    /// For an adoption: the Attempts that pass on only one of the two boards.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub flips: Option<Flips>,
     /// The leaderboard before.
     #[serde(skip)]
     pub before: Summary,

@@ -4,12 +4,13 @@ use super::checks::Extended;
 use super::correction::{Board, moves};
 use super::deed::Captions;
 use super::drafting::{Drafting, Naming};
+use super::flips::{Flips, Outcomes, outcomes};
 use super::roster::Roster;
 use super::{AbsentPair, Act, Correction, Made, Request, ReviewError, TableRow};
-use crate::record::{Assessment, Logged, Reason};
+use crate::record::{Action, Assessment, Logged, Reason};
 use crate::rulings::Agreements;
 use crate::summary::Summary;
-use crate::{ContentId, Damage, Error, Experiment, NewAssessment, Result, Scorebook, Selection};
+use crate::{ContentId, Damage, Error, Experiment, NewAssessment, Offer, Result, Scorebook, Selection};
 
 /// How many refused rows of a table are reported.
 const MOST_REFUSED: usize = 10;
@@ -94,15 +95,23 @@ impl Proposal {
 
     /// What [`commit`](Self::commit) would do. It writes nothing.
     pub fn preview(&self) -> Result<Correction, ReviewError> {
-        let after = self.experiment.preview(self.drafts.clone())?;
+        let mut tried = self.adopts().then(Outcomes::default);
+        let after = self.experiment.preview_with(self.drafts.clone(), |offers| {
+            if let Some(tried) = &mut tried {
+                tried.extend(offers.iter().filter_map(Offer::scored).map(|it| (it.id, it.outcome)));
+            }
+        })?;
         let mut correction = self.correction(&self.book, after, &self.log, self.drafts.len())?;
         correction.assessments.iter_mut().for_each(|made| made.id = None);
+        if let Some(tried) = tried {
+            correction.flips = Some(Flips::between(&outcomes(&self.book)?, &tried));
+        }
         Ok(correction)
     }
 
     /// Makes the Assessments, as one new version.
     pub fn commit(mut self) -> Result<Correction, ReviewError> {
-        let count = self.drafts.len();
+        let (count, adopts) = (self.drafts.len(), self.adopts());
         self.log = Vec::new();
         let assessed = self.experiment.assess(std::mem::take(&mut self.drafts))?;
         let read = |id: ContentId| self.book.room().scorebook(id)?.ok_or(Error::from(Damage::RecordMissing));
@@ -112,7 +121,12 @@ impl Proposal {
         let after = read(assessed.id)?;
         let summary = Summary { name: Some(self.experiment.name().clone()), ..after.summary().clone() };
         let correction = self.correction(&before, summary, &after.assessments()?, count)?;
-        Ok(Correction { id: Some(assessed.id), ..correction })
+        let flips = if adopts { Some(Flips::between(&outcomes(&before)?, &outcomes(&after)?)) } else { None };
+        Ok(Correction { id: Some(assessed.id), flips, ..correction })
+    }
+
+    fn adopts(&self) -> bool {
+        self.drafts.iter().any(|draft| matches!(draft.action, Action::Adopt { .. }))
     }
 
     /// `log` made the board `after`, and its last `count` Assessments are this proposal's.
@@ -140,6 +154,7 @@ impl Proposal {
             ),
             absent_pairs: self.absent_pairs.clone(),
             agreement: self.agreement.clone(),
+            flips: None,
             before: before.clone(),
             after,
         })

@@ -2,10 +2,10 @@
 
 use foldhash::HashSet;
 
-use super::Experiment;
 use super::prepared::{NewAssessment, Prepared};
 use super::reviewed::ReviewedBoard;
 use super::reviews::reviewed_summary;
+use super::{Experiment, Offer};
 use crate::codec::Encoded;
 use crate::read::RecordReader;
 use crate::record::{Assessment, Logged, Page, Subject};
@@ -74,6 +74,15 @@ impl Experiment {
 
     /// The leaderboard that [`assess`](Self::assess) would give, after the same checks. It writes nothing.
     pub fn preview(&self, assessments: Vec<NewAssessment>) -> Result<Summary> {
+        self.preview_with(assessments, |_| {})
+    }
+
+    /// The same, and gives `look` the entries of that board.
+    pub(crate) fn preview_with(
+        &self,
+        assessments: Vec<NewAssessment>,
+        look: impl FnOnce(&[Offer]),
+    ) -> Result<Summary> {
         let assessments = Prepared::new(assessments)?.assessments;
         let summary = self.room.with_snapshot(|rows| {
             let reader = self.room.ordinary(rows);
@@ -81,6 +90,7 @@ impl Experiment {
             let Extended { scorebook, log, .. } = &extended;
             let board = ReviewedBoard::new(reader.offers(*scorebook)?, log)?;
             extended.check_subjects(&board.is_met)?;
+            look(board.layout.offers());
             if log.is_empty() {
                 return board.layout.summary().map(Some);
             }

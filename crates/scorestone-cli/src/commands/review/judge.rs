@@ -4,6 +4,7 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::time::Duration;
 
+use scorestone::rulings::Agreement;
 use scorestone::{Name, Watcher};
 use scorestone_render::numbers::{count, dollars, grouped};
 use scorestone_render::text::{first_few, shell_word, short_id, visible};
@@ -246,9 +247,28 @@ fn conclude(report: &JudgeReport, name: &Name, score: &str) -> Result {
             "where this score is adopted, these are the rewards now; `{compare}` shows what moved"
         ));
     } else if progress.scored > 0 {
-        let adopt =
-            format!("scorestone review adopt {} {} -m WHY", shell_word(name.as_str()), shell_word(score));
-        output::note(format!("no verdict has changed; `{adopt}` makes these scores the rewards"));
+        output::note(how_to_adopt(&report.agreement.certified, name, score));
     }
     Ok(())
+}
+
+/// The command that it shows turns no failure into a pass.
+fn how_to_adopt(certified: &Agreement, name: &Name, score: &str) -> String {
+    let adopt = format!("scorestone review adopt {} {}", shell_word(name.as_str()), shell_word(score));
+    let mut risk = "a failure with a good score becomes a pass".to_owned();
+    if certified.only_judge_passed > 0 {
+        risk +=
+            &format!(", and this judge passes {}", count(certified.only_judge_passed, "certified failure"));
+    }
+    if certified.both_passed + certified.only_judge_failed > 0 {
+        format!(
+            "no verdict has changed; `{adopt} --passed -m WHY` makes these scores the rewards of the passes alone\n\
+             without --passed {risk}"
+        )
+    } else {
+        format!(
+            "no verdict has changed; `{adopt} --dry-run -m WHY` shows the board with these scores as the rewards\n\
+             once they are adopted, {risk}"
+        )
+    }
 }
