@@ -274,3 +274,13 @@ fn purge_erases_a_reason_by_its_assessment() {
     assert_has(&sandbox.ok(&["purge", &ids[0].to_string()]), "with 1 reason of Assessments");
     assert_eq!(sandbox.json(&["verify"])["purged"], 4);
 }
+
+#[test]
+fn the_signature_in_the_frozen_ledger_of_format_2_holds() {
+    let sandbox = Sandbox::new();
+    let frozen = concat!(env!("CARGO_MANIFEST_DIR"), "/../scorestone/tests/ledgers/format-2");
+    std::fs::copy(format!("{frozen}.db"), sandbox.path("scorestone.db")).unwrap();
+    std::fs::copy(format!("{frozen}.signers"), sandbox.path("signers")).unwrap();
+    let shown = sandbox.ok(&[&VERIFY[..], &["--room", "reviewed"]].concat());
+    assert_has(&shown, "The records match the signed digest. So does all the evidence.");
+}

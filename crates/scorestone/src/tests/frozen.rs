@@ -1,12 +1,19 @@
 //! A ledger of each released format, which every later release must open whole. Never write one again.
 
+use std::sync::Arc;
+
 use crate::conformance::annexes::label;
+use crate::conformance::assessments::*;
 use crate::conformance::samples::*;
-use crate::record::{Run, Slot, World};
+use crate::record::{Action, Ending, ImportRules, Outcome, Run, Slot, Subject, World};
 use crate::summary::Summary;
-use crate::{ContentId, Draft, Error, Ledger, NewAttachment, Offer, OnConflict, Room, Withheld};
+use crate::{
+    ContentId, Digest, Draft, Error, ImportedTable, Ledger, Merging, NewAttachment, Offer, OnConflict, Room,
+    RunKey, Withheld,
+};
 
 const FORMAT_1: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/ledgers/format-1.db");
+const FORMAT_2: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/ledgers/format-2.db");
 
 fn large() -> Vec<u8> {
     b"two parts ".repeat(110_000)
@@ -43,6 +50,67 @@ fn fill(ledger: &Ledger) -> crate::Result<()> {
     Ok(())
 }
 
+/// What format 2 added, in a Room of its own. The frozen ledger's `board` was then signed.
+fn fill_format_2(ledger: &Ledger) -> crate::Result<()> {
+    let room = ledger.room("reviewed")?;
+    let mut loss = plain(0, 0, 0);
+    (loss.facts.outcome, loss.facts.ending) = (Outcome::graded(7.5, None, true), Some(Ending::Timeout));
+    let losses = room.experiment("losses")?.with_label(Some("first".parse()?));
+    losses.record([loss])?;
+    losses.publish_unfinished(true)?;
+
+    let deep = (1..140).map(|again| plain(1, 0, again));
+    let drafts = deep.chain((0..4).map(|environment| with_evidence(2, environment)));
+    let rules = Arc::new(ImportRules {
+        version: 2,
+        former_origins: vec![Digest::of(["former"])],
+        ..ImportRules::FIRST
+    });
+    let sealed = seal_all(drafts)?.into_iter().map(|one| one.imported_by(rules.clone())).collect();
+    room.writing(|batch| {
+        let mut merging = Merging::start(&room, Some(batch), &"board".parse()?, Default::default())?;
+        merging.set_tables(tables());
+        let mut offers = batch.certify(sealed)?;
+        offers.extend((4..300).map(|environment| planned(plain(2, environment, 0))));
+        merging.finish(offers)
+    })?;
+
+    let subjects = attempts(&room);
+    let attempt = |place: usize| subjects[place].clone();
+    let made = assess(
+        &room,
+        [
+            said(attempt(0), Action::Overrule(Outcome::passed(true))),
+            said(attempt(1), Action::Exclude),
+            said(attempt(2), Action::Tag { key: "cause".into(), value: "luck".into() }),
+            said(attempt(3), Action::Carry { origin: Digest::of(["former"]) }),
+            judged(attempt(4), 0.25),
+            adopt(attempt(4)),
+            said(candidate("agent-0002"), rename("second")),
+            said(environment("task-0003"), Action::Exclude),
+        ],
+    );
+    assess(&room, [said(Subject::Assessment(made[7]), Action::Retract)]);
+    room.experiment("board")?.keep_assessments(vec![judged(attempt(5), 0.5)])
+}
+
+/// Enough of them to need pages.
+fn tables() -> Vec<ImportedTable> {
+    let table = |night: usize| {
+        let content = Digest::of([night.to_string()]);
+        ImportedTable { file: content, content, run: RunKey::labelled(&night.to_string()), label: None }
+    };
+    (0..60).map(table).collect()
+}
+
+/// A copy of a frozen ledger, in a folder that must be kept.
+fn thawed(frozen: &str) -> (tempfile::TempDir, Ledger) {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("ledger.db");
+    std::fs::write(&path, std::fs::read(frozen).unwrap()).unwrap();
+    (folder, Ledger::open(path).unwrap())
+}
+
 fn contents(room: &Room) -> impl PartialEq + std::fmt::Debug + use<> {
     let attempts = room.attempts(&Default::default(), usize::MAX).unwrap();
     let transcripts: Vec<_> = attempts.iter().map(|attempt| messages_of(room, attempt.id)).collect();
@@ -54,10 +122,12 @@ fn contents(room: &Room) -> impl PartialEq + std::fmt::Debug + use<> {
 
 #[test]
 fn format_1_opens_whole_and_can_be_written_to() {
-    let folder = tempfile::tempdir().unwrap();
-    let path = folder.path().join("ledger.db");
-    std::fs::write(&path, std::fs::read(FORMAT_1).unwrap()).unwrap();
-    let (frozen, fresh) = (Ledger::open(path).unwrap(), Ledger::in_memory().unwrap());
+    let (_folder, frozen) = thawed(FORMAT_1);
+    assert_holds_what_was_filled(&frozen);
+}
+
+fn assert_holds_what_was_filled(frozen: &Ledger) {
+    let fresh = Ledger::in_memory().unwrap();
     fill(&fresh).unwrap();
     for room in ["default", "other"] {
         assert_eq!(contents(&frozen.room(room).unwrap()), contents(&fresh.room(room).unwrap()));
@@ -100,4 +170,34 @@ fn format_1_is_migrated_by_the_first_write_that_commits() {
     let annex = open().attach(label(book.0, "released")).unwrap();
     assert_eq!(earlier_reader.annexes_bounded(book.0).unwrap()[0].content_id(), annex);
     assert_eq!(contents(&open()), before);
+}
+
+#[test]
+fn format_2_opens_whole_and_can_be_written_to() {
+    let (_folder, frozen) = thawed(FORMAT_2);
+    assert_holds_what_was_filled(&frozen);
+
+    let fresh = Ledger::in_memory().unwrap();
+    fill_format_2(&fresh).unwrap();
+    let [room, expected] = [frozen, fresh].map(|ledger| ledger.room("reviewed").unwrap());
+    // An Assessment's id, and so its Review's, depends on its time.
+    let boards = |room: &Room| {
+        ["losses", "board", "board~1", "board~2"]
+            .map(|name| Summary { id: ContentId::of(b""), ..summary(room, name).unwrap() })
+    };
+    assert_eq!(boards(&room), boards(&expected));
+    let found = room.verify_all().unwrap();
+    assert_eq!((found.is_sound(), found.attempts, found.reviews, found.signatures), (true, 144, 2, 1));
+    assert_eq!(room.experiment("losses").unwrap().log().unwrap()[0].label, Some("first".parse().unwrap()));
+
+    let experiment = room.experiment("board").unwrap();
+    assert_eq!(
+        (experiment.tables().unwrap().1, experiment.pending_assessments().unwrap().len()),
+        (tables(), 1)
+    );
+    assert_eq!(room.gc(false).unwrap().payloads, 0);
+    for room in [&room, &expected] {
+        import(room, "board", vec![plain(1, 0, 140)]);
+    }
+    assert_eq!(boards(&room), boards(&expected));
 }

@@ -1,5 +1,5 @@
 //! Where a matrix is cut. The cuts follow what is there and not where it is, so a new name or repetition moves
-//! only those near it.
+//! only those near it. A stored Review is worked out again to verify it, so these rules are part of the format.
 
 use std::ops::Range;
 use std::sync::Arc;
