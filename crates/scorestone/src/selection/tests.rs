@@ -1,3 +1,6 @@
+use std::ops::ControlFlow;
+use std::time::Duration;
+
 use serde_json::{Value, json};
 
 use super::*;
@@ -96,6 +99,43 @@ const CONDITIONS: [(&[&str], Scan); 14] = [
     (&["environment=*1", "environment=*0"], |row| row.facts.environment.name.ends_with(['0', '1'])),
     (&["candidate!=agent-0001"], |row| &*row.facts.candidate.name != "agent-0001"),
 ];
+
+/// The result of a read whose every stretch is one batch, and how many pauses it made.
+fn in_stretches<T, U>(
+    start: impl FnOnce(&mut Stretch) -> Result<ControlFlow<T, U>, SelectError>,
+    advance: impl Fn(U, &mut Stretch) -> Result<ControlFlow<T, U>, SelectError>,
+) -> (Result<T, SelectError>, usize) {
+    let shortest = || Stretch::new(Duration::ZERO, 0);
+    let (mut step, mut pauses) = (start(&mut shortest()), 0);
+    loop {
+        match step.map(|step| step.map_continue(|rest| advance(rest, &mut shortest()))) {
+            Ok(ControlFlow::Continue(next)) => (step, pauses) = (next, pauses + 1),
+            Ok(ControlFlow::Break(whole)) => return (Ok(whole), pauses),
+            Err(error) => return (Err(error), pauses),
+        }
+    }
+}
+
+#[test]
+fn stretches_come_to_what_one_pass_does() {
+    let table = any_table(&mut fastrand::Rng::with_seed(5), (2, 131, 3));
+    let room = room_of(table.iter().map(Row::draft));
+    let whole = room.scorebook_kept(&"board".parse().unwrap(), &Default::default()).unwrap().unwrap();
+    let typo: &[&str] = &["rpeo=a1"];
+    for conditions in CONDITIONS.map(|(conditions, _)| conditions).into_iter().chain([typo]) {
+        let filter = filter(conditions);
+        let (found, pauses) =
+            in_stretches(|stretch| Sifting::start(&whole, &filter, stretch), Sifting::advance);
+        let summary = |book: Scorebook| book.summary().clone();
+        let slice = found.and_then(|found| found.kept()?.slice());
+        assert_eq!(slice.map(summary), whole.slice(&filter).map(summary), "{conditions:?}");
+
+        let key = &filter.conditions[0].key;
+        let (groups, more) = in_stretches(|stretch| Grouping::start(&whole, key, stretch), Grouping::advance);
+        assert_eq!(groups, whole.groups(key), "{key}");
+        assert_eq!([pauses > 0, more > 0], [!key.is_in_scorecards(whole.summary()); 2], "{key}");
+    }
+}
 
 #[test]
 fn a_slice_is_the_board_of_the_rows_that_a_plain_scan_keeps() {

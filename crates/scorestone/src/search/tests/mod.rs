@@ -4,8 +4,12 @@ mod large;
 mod refusals;
 mod scan;
 
+use std::ops::ControlFlow;
+use std::time::Duration;
+
 use super::*;
 use crate::record::{Candidate, Environment, Facts, Message, Outcome};
+use crate::selection::Stretch;
 use crate::{AttemptId, Draft, Ledger, NewAttachment, OnConflict, Room, Selection};
 
 fn draft(task: usize, messages: Vec<Message>) -> Draft {
@@ -40,7 +44,7 @@ impl Board {
         Self { room, ids, selection: Selection::all(&book) }
     }
 
-    /// The hits and the coverage, which counting alone must give too.
+    /// The hits and the coverage, which counting alone and a search in stretches must give too.
     fn search(&self, query: &Query) -> Result<(Hits, Coverage), SearchError> {
         let search = Search::new(query)?;
         let mut hits = Vec::new();
@@ -49,7 +53,26 @@ impl Board {
             Ok::<_, SearchError>(Wanted::Hits)
         })?;
         assert_eq!(search.count(&self.selection)?, coverage, "{query:?}");
-        Ok((hits, coverage))
+        let found = (hits, coverage);
+        assert_eq!(self.in_stretches(&search)?, found, "{query:?}");
+        Ok(found)
+    }
+
+    fn in_stretches(&self, search: &Search) -> Result<(Hits, Coverage), SearchError> {
+        let mut hits = Vec::new();
+        let mut searching = search.start(&self.selection);
+        loop {
+            let before = searching.progress().share;
+            let step = searching.advance(&mut Stretch::new(Duration::ZERO, 0), |hit| {
+                hits.push((hit.attempt, hit.place.clone(), hit.passage.clone()));
+                Ok::<_, SearchError>(Wanted::Hits)
+            });
+            searching = match step? {
+                ControlFlow::Break(coverage) => return Ok((hits, coverage)),
+                ControlFlow::Continue(rest) => rest,
+            };
+            assert!(before < searching.progress().share && searching.progress().share < 1.0);
+        }
     }
 
     /// Each match anywhere, with its line's number.
