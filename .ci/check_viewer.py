@@ -208,6 +208,7 @@ def watch_run(tab: Tab, ledger: ScratchLedger) -> None:
     tab.click(".leaders a:has-text('quick')")
     tab.click(f"{ROW} a")
     expect(tab.page.locator("#changes [data-lines=added]")).to_contain_text("+sorted")
+    expect(tab.page.locator("#record")).to_contain_text("verifier: exit code 0")
     tab.look("live-attempt")
 
 
@@ -244,9 +245,80 @@ def tour_made_up(browser: Browser, ledger: ScratchLedger, screenshots: Path | No
         assert ["404" in problem for problem in tab.problems] == [True], tab.problems
         tab.problems.clear()
         expect(page.locator("h1")).to_have_text("Not found")
+        assert page.inner_text("main").count("Not found") == 1
         tab.look("absent")
         tab.click("a:text-is('All experiments')")
         watch_run(tab, ledger)
+
+
+def haystack() -> Iterator[dict[str, object]]:
+    """More Attempts than one request reads. The first and the last have the word."""
+    for candidate in range(12):
+        for task in range(2000):
+            is_needle = (candidate, task) in [(0, 0), (11, 1999)]
+            row = {
+                "candidate": f"agent-{candidate:02}",
+                "environment": f"task-{task:04}",
+                "passed": task % 3 == 0,
+            }
+            messages = [{"role": "assistant", "content": "the needle" if is_needle else "hay"}]
+            yield row | {"messages": messages, "repo": "sharp" if is_needle else "soft"}
+
+
+def tour_stretches(browser: Browser, ledger: ScratchLedger, screenshots: Path | None) -> None:
+    name = "haystack"
+    ledger.load(name, haystack())
+    with viewing(browser, ledger, screenshots) as tab:
+        page = tab.page
+        open_board(tab, name)
+        tab.open("Search")
+        blank = page.url
+        with tab.holding("**/*ticket=*"):
+            tab.submit("input[name=pattern]", "needle")
+            expect(page.locator("#coverage")).to_contain_text("Not finished")
+            expect(page.locator("#hits mark")).to_have_count(1)
+            tab.look(f"{name}-searching")
+        search = page.url
+        expect_whole_search(tab)
+        tab.look(f"{name}-searched")
+        tab.click("#hits li a >> nth=1")
+        with tab.holding("**/*ticket=*"):
+            page.go_back()
+            page.fill("input[name=where]", "half typed")
+        expect_whole_search(tab)
+        expect(page.locator("input[name=where]")).to_have_value("half typed")
+        assert page.url == search
+        page.go_back()
+        assert page.url == blank
+
+        tab.open("Board")
+        with tab.holding("**/*ticket=*"):
+            tab.submit("input[name=where]", "repo=sharp")
+            expect(page.locator("main")).to_contain_text("Not finished")
+            assert not tab.has("table")
+            tab.look(f"{name}-sifting")
+        expect(page.locator("#leaderboard tbody tr")).to_have_count(2)
+        expect(page).to_have_title(f"{name} · Scorestone")
+        tab.look(f"{name}-sifted")
+        tab.click("a.chip.active")
+        tab.submit("input[name=by]", "repo")
+        expect(page.locator("#groups thead")).to_contain_text("sharp")
+
+    with viewing(browser, ledger, screenshots, has_script=False) as tab:
+        open_board(tab, name)
+        tab.open("Search")
+        tab.submit("input[name=pattern]", "needle")
+        tab.look(f"{name}-without-script")
+        while tab.has(".unfinished"):
+            tab.click("a:text-is('Go on')")
+        expect_whole_search(tab)
+
+
+def expect_whole_search(tab: Tab) -> None:
+    expect(tab.page.locator("#coverage h2")).to_have_text("Coverage")
+    expect(tab.page.locator("#coverage dd").first).to_have_text("24,000")
+    expect(tab.page.locator("#hits mark")).to_have_count(2)
+    assert not tab.has(".unfinished")
 
 
 def tour_postgres(browser: Browser, ledger: ScratchLedger) -> None:
@@ -323,6 +395,9 @@ def main() -> None:
         tour_made_up(browser, made_up, options.screenshots)
         tour_site(browser, made_up, options.screenshots)
         print("viewer: made-up results and their site are shown cleanly")
+        large = ScratchLedger(options.binary, Path(folder), str(Path(folder, "large.db")))
+        tour_stretches(browser, large, options.screenshots)
+        print("viewer: a large board is searched, filtered and grouped in stretches")
         if postgres:
             tour_postgres(browser, ScratchLedger(options.binary, Path(folder), postgres))
             print("viewer: so they are from PostgreSQL")

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from playwright.sync_api import Browser, Page
+from playwright.sync_api import Browser, Page, Route
 from scratch_ledger import ScratchLedger
 
 WIDTHS = {"narrow": 375, "wide": 1360}
@@ -52,6 +52,17 @@ class Tab:
         self.page.fill(selector, text)
         self.press("Enter")
 
+    @contextmanager
+    def holding(self, pattern: str) -> Iterator[None]:
+        """Keeps the requests that match waiting."""
+        held: list[Route] = []
+        with self.page.expect_request(pattern):
+            self.page.route(pattern, lambda route: held.append(route))
+            yield
+        for route in held:
+            route.continue_()
+        self.page.unroute(pattern)
+
     def has(self, selector: str) -> bool:
         return bool(self.page.locator(selector).count())
 
@@ -71,8 +82,12 @@ class Tab:
 
 
 @contextmanager
-def tab_at(browser: Browser, url: str, home: str, screenshots: Path | None) -> Iterator[Tab]:
-    with browser.new_context(viewport={"width": WIDTHS["wide"], "height": HEIGHT}) as context:
+def tab_at(
+    browser: Browser, url: str, home: str, screenshots: Path | None, has_script: bool = True
+) -> Iterator[Tab]:
+    with browser.new_context(
+        viewport={"width": WIDTHS["wide"], "height": HEIGHT}, java_script_enabled=has_script
+    ) as context:
         tab = Tab(context.new_page(), home, screenshots)
         tab.page.set_default_timeout(20_000)
         tab.page.goto(url)
@@ -81,13 +96,15 @@ def tab_at(browser: Browser, url: str, home: str, screenshots: Path | None) -> I
 
 
 @contextmanager
-def viewing(browser: Browser, ledger: ScratchLedger, screenshots: Path | None) -> Iterator[Tab]:
+def viewing(
+    browser: Browser, ledger: ScratchLedger, screenshots: Path | None, has_script: bool = True
+) -> Iterator[Tab]:
     command = ledger.command("view", "--no-open", "--author", "ci")
     with subprocess.Popen(command, stdout=subprocess.PIPE) as server:
         try:
             assert server.stdout
             url = json.loads(server.stdout.readline())["url"]
-            with tab_at(browser, url, url.partition("?")[0], screenshots) as tab:
+            with tab_at(browser, url, url.partition("?")[0], screenshots, has_script) as tab:
                 yield tab
         finally:
             server.terminate()

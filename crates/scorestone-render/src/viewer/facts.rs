@@ -106,7 +106,7 @@ pub(super) fn record(attempt: &Verified<Attempt>, shows_evidence: bool) -> Marku
                 }
             }
             @for (name, value) in fields { @if let Some(value) = value { dt { (name) } dd { bdi { (parts::label(&value, 400)) } } } }
-            @if let Some(value) = value { dt { "Value" } dd { (value::outline(value)) } }
+            @if let Some(value) = value { (value::field(value, &facts.grader)) }
             dt { "Id" } dd { code { (attempt.id) } }
             dt { "Content id" } dd { code { (attempt.content_id()) } }
         }

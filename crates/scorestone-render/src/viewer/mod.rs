@@ -31,6 +31,7 @@ mod shelf;
 mod site;
 mod slicing;
 mod stretches;
+mod trace;
 mod transcript;
 mod typeset;
 mod unfinished;

@@ -2,7 +2,9 @@
 
 use maud::{Markup, html};
 use scorestone::edn::{Canonical, Value};
+use scorestone::record::Grader;
 
+use super::trace;
 use crate::numbers;
 use crate::report::parts;
 
@@ -13,22 +15,32 @@ const LINE_WIDTH: usize = 400;
 /// A parsed value takes many times its bytes.
 const MOST_PARSED_BYTES: usize = 256 << 10;
 
-/// A line for each member of a map. Where a member is a list of collections, each of those has its own.
-pub(super) fn outline(value: &Canonical) -> Markup {
+/// A term and its description, for a list of fields.
+pub(super) fn field(value: &Canonical, grader: &Grader) -> Markup {
     let size = value.as_str().len();
-    let Some(Ok(value)) = (size <= MOST_PARSED_BYTES).then(|| value.to_value()) else {
-        return parts::notes([format!(
-            "It has {}; `scorestone attempt --json` shows it.",
-            numbers::bytes(size as u64)
-        )]);
-    };
-    let lines: Vec<String> = match &value {
-        Value::Map(members) => members.iter().flat_map(|(key, member)| lines_of(key, member)).collect(),
-        other => vec![words(other)],
+    let parsed = (size <= MOST_PARSED_BYTES).then(|| value.to_value().ok()).flatten();
+    let of_run = parsed.as_ref().filter(|_| matches!(grader, Grader::Verifier { .. })).and_then(trace::lines);
+    let (term, lines) = match (of_run, parsed) {
+        (Some(lines), _) => ("Run", lines),
+        (None, Some(value)) => ("Value", outline(&value)),
+        (None, None) => {
+            ("Value", vec![format!("{}, which is too much to show", numbers::bytes(size as u64))])
+        }
     };
     html! {
-        @for line in lines.iter().take(MOST_LINES) { div { bdi { (parts::label(line, LINE_WIDTH)) } } }
-        (parts::left_out(lines.len(), MOST_LINES, "line", "attempt --json"))
+        dt { (term) }
+        dd {
+            @for line in lines.iter().take(MOST_LINES) { div { bdi { (parts::label(line, LINE_WIDTH)) } } }
+            (parts::left_out(lines.len(), MOST_LINES, "line", "attempt --json"))
+        }
+    }
+}
+
+/// A line for each member of a map. Where a member is a list of collections, each of those has its own.
+fn outline(value: &Value) -> Vec<String> {
+    match value {
+        Value::Map(members) => members.iter().flat_map(|(key, member)| lines_of(key, member)).collect(),
+        other => vec![words(other)],
     }
 }
 
