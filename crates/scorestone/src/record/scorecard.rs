@@ -52,9 +52,15 @@ impl Scorecard {
 
     /// Gives back the room that its lists took while they grew.
     pub(crate) fn shrink_to_fit(&mut self) {
-        self.entries.shrink_to_fit();
-        self.environments.shrink_to_fit();
-        self.environments.iter_mut().for_each(|column| column.definitions.shrink_to_fit());
+        // Shrinking in place would leave a gap behind each list, which is too small for the next Scorecard's.
+        fn move_to_fit<T>(list: &mut Vec<T>) {
+            let mut exact = Vec::with_capacity(list.len());
+            exact.append(list);
+            *list = exact;
+        }
+        move_to_fit(&mut self.entries);
+        move_to_fit(&mut self.environments);
+        self.environments.iter_mut().for_each(|column| move_to_fit(&mut column.definitions));
     }
 
     /// The environment of a valid entry, as its Attempt names it.

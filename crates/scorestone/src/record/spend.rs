@@ -51,7 +51,16 @@ impl Usage {
 
 /// Usage by model. With no model at all, everything is unknown.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Spend(Vec<(Arc<str>, Usage)>);
+pub struct Spend(Models);
+
+/// Most Attempts use one model, and a board in memory is a sixth smaller if that takes no allocation.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+enum Models {
+    #[default]
+    None,
+    One([(Arc<str>, Usage); 1]),
+    Several(Vec<(Arc<str>, Usage)>),
+}
 
 impl Spend {
     /// The key for usage whose model was not stated.
@@ -65,32 +74,45 @@ impl Spend {
     /// The usage of models whose names are distinct, in any order.
     pub(crate) fn of_distinct(mut models: Vec<(Arc<str>, Usage)>) -> Self {
         models.sort_unstable_by(|left, right| left.0.cmp(&right.0));
-        Self(models)
+        Self(match models.try_into() {
+            Ok(one) => Models::One(one),
+            Err(models) if models.is_empty() => Models::None,
+            Err(models) => Models::Several(models),
+        })
     }
 
     /// Each model with its usage, by name.
     pub fn by_model(&self) -> &[(Arc<str>, Usage)] {
-        &self.0
+        match &self.0 {
+            Models::None => &[],
+            Models::One(one) => one,
+            Models::Several(several) => several,
+        }
     }
 
     /// Each model with its usage, to change.
     pub fn iter_mut(&mut self) -> impl Iterator<Item = (&str, &mut Usage)> {
-        self.0.iter_mut().map(|(model, usage)| (&**model, usage))
+        let models: &mut [_] = match &mut self.0 {
+            Models::None => &mut [],
+            Models::One(one) => one,
+            Models::Several(several) => several,
+        };
+        models.iter_mut().map(|(model, usage)| (&**model, usage))
     }
 
     /// All models together. A measure is known if every model's is.
     pub fn total(&self) -> Usage {
-        self.0.iter().map(|(_, usage)| *usage).reduce(Usage::plus).unwrap_or_default()
+        self.by_model().iter().map(|(_, usage)| *usage).reduce(Usage::plus).unwrap_or_default()
     }
 
     /// The whole cost, if every model's is known.
     pub fn nanodollars(&self) -> Option<u64> {
-        self.0.iter().map(|(_, usage)| usage.nanodollars).reduce(add).flatten()
+        self.by_model().iter().map(|(_, usage)| usage.nanodollars).reduce(add).flatten()
     }
 
     pub(super) fn validate(&self) -> Validity {
         let storable = |usage: &Usage| usage.measures().into_iter().flatten().all(is_count);
-        require(self.0.iter().all(|(model, usage)| is_name(model) && storable(usage)), Field::Spend)
+        require(self.by_model().iter().all(|(model, usage)| is_name(model) && storable(usage)), Field::Spend)
     }
 }
 
@@ -112,7 +134,7 @@ impl<S: AsRef<str>> FromIterator<(S, Usage)> for Spend {
             }
             same
         });
-        Self(models)
+        Self::of_distinct(models)
     }
 }
 

@@ -9,6 +9,7 @@ const CANDIDATES: usize = 3;
 const ENVIRONMENTS: usize = 540;
 
 #[derive(Clone)]
+#[expect(clippy::large_enum_variant, reason = "a test has few of them")]
 enum Change {
     Attempt(Box<Facts>),
     Plan(Offer),

@@ -20,6 +20,7 @@ pub struct Offer {
 }
 
 #[derive(Clone, Debug, PartialEq)]
+#[expect(clippy::large_enum_variant, reason = "nearly every offer is an Attempt")]
 pub(crate) enum Kind {
     Attempt {
         scored: Scored,
