@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use foldhash::HashMap;
+use itertools::Itertools;
 use serde::Serialize;
 
 use super::environments::AcrossVersions;
@@ -14,7 +15,7 @@ use super::succession::{ChangeKind, Kinship, Sides, Succession};
 use super::superseded::can_succeed;
 use super::trend::{Line, Moment, RunScore, Trend};
 use super::yardstick::Worst;
-use super::{CompareError, MAX_ATTEMPTS, Result};
+use super::{CompareError, MAX_ATTEMPTS, Result, runs};
 use crate::record::{Candidate, Logged};
 use crate::summary::Reviewed;
 use crate::{AttemptId, ContentId, Error, Experiment, LabelledVersion, Name, Scorebook, ScorebookLimits};
@@ -140,7 +141,10 @@ impl Walk {
         let is_only_reviewed =
             previous.is_some_and(|previous| previous.certified_id() == book.certified_id());
         let summary = book.summary();
-        let moment = Moment { number: entry.version.number, label: entry.label.as_ref(), book };
+        let of_changed = scorecards.iter().zip(&changed).filter(|(_, results)| results.is_some());
+        let is_one_run =
+            runs::are_one_run(book, of_changed.flat_map(|(own, _)| own).copied().unique().collect())?;
+        let moment = Moment { number: entry.version.number, label: entry.label.as_ref(), book, is_one_run };
         self.worst.add(summary);
         let mut earlier = std::mem::take(&mut self.standings);
         let mut scores = Vec::new();

@@ -9,7 +9,7 @@ use itertools::Itertools;
 use super::Result;
 use super::results::Results;
 use crate::record::{Facts, OriginScope};
-use crate::{AttemptId, RunKey, RunLabel, Scorebook};
+use crate::{AttemptId, ContentId, RunKey, RunLabel, Scorebook};
 
 /// Stands for the series of all results without a label, which are one run here.
 const UNLABELLED: i64 = 0;
@@ -66,6 +66,16 @@ pub(super) fn last(book: &Scorebook, results: Results) -> Result<Results> {
 
 fn run_of(series: i64) -> i64 {
     if series < RunKey::FIRST_SERIES { UNLABELLED } else { series }
+}
+
+/// Whether it is plain that these Scorecards of `book` hold nothing to [`split`]. That is far quicker to tell
+/// for a Scorecard than for each of its environments.
+pub(super) fn are_one_run(book: &Scorebook, scorecards: Vec<ContentId>) -> Result<bool> {
+    if book.summary().repetitions < 2 {
+        return Ok(true);
+    }
+    let ranges: Option<Vec<_>> = book.stated_ranges(scorecards)?.into_iter().collect();
+    Ok(ranges.is_some_and(|ranges| ranges.into_iter().flatten().map(run_of).all_equal()))
 }
 
 /// Repetitions sort by their run, so the first and the last of each environment tell.

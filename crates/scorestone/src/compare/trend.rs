@@ -73,6 +73,8 @@ pub(super) struct Moment<'a> {
     pub(super) number: u64,
     pub(super) label: Option<&'a RunLabel>,
     pub(super) book: &'a Scorebook,
+    /// Whether all that it has changed is known to be of one run.
+    pub(super) is_one_run: bool,
 }
 
 impl Moment<'_> {
@@ -168,7 +170,12 @@ impl Line {
         } else {
             // As in a comparison, an environment that was skipped is a gap.
             let mut expected: BTreeSet<u32> = before.placed().map(|(number, _)| number).collect();
-            for (label, mut results) in runs::split(moment.book, step.own, moment.label)? {
+            let runs = if moment.is_one_run {
+                vec![(moment.label.cloned(), step.own)]
+            } else {
+                runs::split(moment.book, step.own, moment.label)?
+            };
+            for (label, mut results) in runs {
                 for &number in &expected {
                     results.edit().entry(number).or_insert(Entries { trials: Vec::new(), missing: 1 });
                 }

@@ -64,6 +64,16 @@ impl Scorebook {
         Ok(series.concat())
     }
 
+    /// The lowest and the highest of those in each of some of its Scorecards, where the store can tell.
+    pub(crate) fn stated_ranges(&self, scorecards: Vec<ContentId>) -> Result<Vec<Option<[i64; 2]>>> {
+        parallel::map_many(scorecards, |id| {
+            self.room.with_scorecards(&self.access, |reader| {
+                let header = reader.rows.matrix_header(id)?;
+                header.map_or(Ok(None), |header| reader.rows.series_of_members(header.key))
+            })
+        })
+    }
+
     /// The versions of its experiment up to itself, newest first. There are none if no experiment has it.
     pub(crate) fn log(&self) -> Result<Vec<LabelledVersion>> {
         let experiments = self.experiments()?;

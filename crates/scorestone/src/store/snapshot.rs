@@ -90,6 +90,11 @@ pub trait ScorecardRows: PayloadRows {
     /// The headers of the start of a Scorecard's Attempts, in order, leaving out any that are gone.
     fn members(&self, scorecard: RowKey, prefix: Prefix) -> Result<Vec<Member>>;
 
+    /// The lowest and the highest series in the headers of a Scorecard's Attempts, if the store can tell.
+    fn series_of_members(&self, _scorecard: RowKey) -> Result<Option<[i64; 2]>> {
+        Ok(None)
+    }
+
     /// The start of a Scorebook's Scorecards, in order.
     fn tiles(&self, scorebook: RowKey, prefix: Prefix) -> Result<Vec<ContentId>>;
 

@@ -188,6 +188,12 @@ impl ScorecardRows for Rows {
         self.all(QueryWithAttempts { select, rest }, &[scorecard.into(), prefix.into()], codes::member)
     }
 
+    fn series_of_members(&self, scorecard: RowKey) -> Result<Option<[i64; 2]>> {
+        let select = "SELECT coalesce(min(series), 0), coalesce(max(series), 0) FROM members";
+        let statement = QueryWithAttempts { select, rest: "scorecard = $1" };
+        Ok(self.all(statement, &[scorecard.into()], |row| Ok([row.int(0)?, row.int(1)?]))?.pop())
+    }
+
     fn tiles(&self, scorebook: RowKey, prefix: Prefix) -> Result<Vec<ContentId>> {
         let sql = "SELECT scorecard FROM tiles WHERE scorebook = $1 ORDER BY place LIMIT $2";
         self.all(Query(sql), &[scorebook.into(), prefix.into()], |row| row.id(0).map(ContentId))
