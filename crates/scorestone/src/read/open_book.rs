@@ -169,7 +169,7 @@ impl OpenBook {
         reader.reading_scorecards_ahead(&unread, |reader| self.visit_tiles(reader, kept, visit))
     }
 
-    /// This thread reads the store while others check what it has read. A tile that is
+    /// This thread reads the store while others check what it has read, unless the tiles are to be kept. One that is
     /// among the `kept` ones is not read again, and any other joins them.
     fn visit_tiles(
         &mut self,
@@ -182,7 +182,9 @@ impl OpenBook {
         let at_hand: Vec<_> = (list.tiles.iter())
             .map(|tile| lone.take().map(Arc::new).or_else(|| kept.as_ref()?.get(&tile.layers).cloned()))
             .collect();
-        let is_worth_threads = at_hand.iter().filter(|entries| entries.is_none()).count() > 1;
+        let is_keeping = kept.is_some();
+        // An allocator keeps freed memory for the thread that had it, so boards kept by new threads would add up.
+        let is_worth_threads = !is_keeping && at_hand.iter().filter(|entries| entries.is_none()).count() > 1;
         let arrive = |(tile, at_hand): (&Tile, Option<Arc<TileEntries>>)| {
             let (size, arrived) = match at_hand {
                 Some(entries) => (entries.size, Arrived::Kept(entries)),
@@ -195,7 +197,6 @@ impl OpenBook {
             Ok(arrived)
         };
         let caps = reader.caps;
-        let is_keeping = kept.is_some();
         let check = |arrived| match arrived {
             Arrived::Kept(entries) => Ok(entries),
             Arrived::Fetched(fetched) => {
