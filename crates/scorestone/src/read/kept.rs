@@ -6,7 +6,7 @@ use super::tile::Kept;
 use crate::store::MatrixKind;
 use crate::{Damage, Reference, Result, Room, ScorebookLimits};
 
-/// A kept cell takes about 300 bytes.
+/// A kept cell takes about 250 bytes.
 const MOST_KEPT_CELLS: u64 = 400_000;
 
 impl Room {
