@@ -140,6 +140,7 @@ fn another_scorer_is_offered_only_where_there_is_one() {
     assert_has(&sandbox.run(&["import", "report.json"]).exits(0).stderr, "the reward is from resolved\n");
     let metrics = r#""metricsData": [{"name": "Bias", "score": 1, "success": true}]"#;
     let case = format!(r#"{{"name": "a", "input": "q", "actualOutput": "a", "success": true, {metrics}}}"#);
-    sandbox.write("run.json", format!(r#"{{"testCases": [{case}], "metricsScores": [{{"metric": "Bias"}}]}}"#));
+    sandbox
+        .write("run.json", format!(r#"{{"testCases": [{case}], "metricsScores": [{{"metric": "Bias"}}]}}"#));
     assert_has(&sandbox.run(&["import", "run.json"]).exits(0).stderr, "; --scorer picks another");
 }
