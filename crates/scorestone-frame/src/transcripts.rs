@@ -114,11 +114,10 @@ impl Iterator for WholeTranscript {
 /// What opening an Attempt's transcript gave, if there was room to open it with the rest of its batch.
 pub(crate) type Stored = Option<scorestone::Result<Transcript>>;
 
+type WithTranscript = (Verified<Attempt>, Stored);
+
 /// The Attempts of a batch's entries; `None` where one is missing.
-pub(crate) fn attempts_of(
-    describer: &Describer,
-    batch: &Batch,
-) -> Result<Vec<Option<(Verified<Attempt>, Stored)>>> {
+pub(crate) fn attempts_of(describer: &Describer, batch: &Batch) -> Result<Vec<Option<WithTranscript>>> {
     let mut attempts = Vec::with_capacity(batch.len());
     let mut bytes = 0;
     describer.each(batch, |entry| -> Result {
