@@ -44,7 +44,9 @@ def write_table(path: Path, cells: list[tuple[str, str, object]]) -> Path:
 
 def write_grid(path: Path, candidates: int, environments: int, repetitions: int) -> Path:
     dice = random.Random(0)
-    pairs = [(f"agent-{row}", f"task-{column}") for row in range(candidates) for column in range(environments)]
+    pairs = [
+        (f"agent-{row}", f"task-{column}") for row in range(candidates) for column in range(environments)
+    ]
     return write_table(path, [(*pair, dice.randrange(2)) for pair in pairs for _ in range(repetitions)])
 
 
@@ -72,14 +74,18 @@ def huge_board(build: Build) -> dict[str, str]:
     def record_one() -> Cost:
         return process(build.python, "-c", RECORD_ONE, build.folder / "huge.db", next(repetitions))
 
-    return figures | {"One `record` and `publish` on them, with Python's start": str(median_cost(record_one, 3))}
+    return figures | {
+        "One `record` and `publish` on them, with Python's start": str(median_cost(record_one, 3))
+    }
 
 
 def new_environment(build: Build) -> dict[str, str]:
     imported(build, "wide.db", 20, 1000)
     before = build.size("wide.db")
     build.take("wide.db", write_table(build.folder / "first.csv", [("agent-0", "a-new", 1)]))
-    return {"A new first environment on 100,000 cells": f"{(build.size('wide.db') - before) / 2**20:.2f} MiB on disk"}
+    return {
+        "A new first environment on 100,000 cells": f"{(build.size('wide.db') - before) / 2**20:.2f} MiB on disk"
+    }
 
 
 def nightly(build: Build) -> dict[str, str]:
@@ -87,11 +93,15 @@ def nightly(build: Build) -> dict[str, str]:
     figures = {}
     spent_ms = 0.0
     for night in range(1, NIGHTS + 1):
-        cells: list[tuple[str, str, object]] = [("a", f"t{task}", f"{dice.random():.4f}") for task in range(10)]
+        cells: list[tuple[str, str, object]] = [
+            ("a", f"t{task}", f"{dice.random():.4f}") for task in range(10)
+        ]
         spent_ms += build.take("nightly.db", write_table(build.folder / "night.csv", cells), "--append").ms
         if night in (NIGHTS // 4, NIGHTS):
             size = build.size("nightly.db") / 2**20
-            figures[f"{night:,} nightly appends of ten rows"] = f"{duration(spent_ms)}, {size:.0f} MiB on disk"
+            figures[f"{night:,} nightly appends of ten rows"] = (
+                f"{duration(spent_ms)}, {size:.0f} MiB on disk"
+            )
     return figures | {"`verify` of those nights": str(build.run("nightly.db", "verify"))}
 
 

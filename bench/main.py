@@ -30,7 +30,11 @@ def main() -> None:
     parser.add_argument(
         "--data", type=Path, default=ROOT / "target/bench-data", help="where workloads are kept"
     )
-    parser.add_argument("--only", default="", help="only the rows or shapes whose names contain this")
+    parser.add_argument(
+        "--only",
+        default="",
+        help="only the rows or shapes whose names contain this; for shapes, several with ; between",
+    )
     options = parser.parse_args()
     parts: dict[str, Callable[[Path], object]] = {
         "peers": lambda scratch: versus.run(options.data, scratch, options.only),

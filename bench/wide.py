@@ -1,5 +1,6 @@
 """Every command and Python call, on shapes that nothing was tuned to."""
 
+import itertools
 import json
 import random
 import subprocess
@@ -38,9 +39,12 @@ SHAPES: dict[str, Callable[[], Iterator[Row]]] = {
     "1 cell": lambda: rows(Shape(1, 1, 1, 600)),
     "12 x 500 x 5": lambda: rows(Shape(12, 500, 5)),
     "120 x 500 x 5": lambda: rows(Shape(120, 500, 5)),
+    "1 x 10,000": lambda: rows(Shape(1, 10_000, 1)),
     "1 x 100,000": lambda: rows(Shape(1, 100_000, 1)),
+    "100 x 10": lambda: rows(Shape(100, 10, 1)),
     "1,000 x 10": lambda: rows(Shape(1000, 10, 1)),
-    "2 x 50 x 128": lambda: rows(Shape(2, 50, 128)),
+    "2 x 10 x 200": lambda: rows(Shape(2, 10, 200)),
+    "2 x 10 x 2,000": lambda: rows(Shape(2, 10, 2000)),
     "4,000 models": many_models,
     "escapes": awkward_text,
 }
@@ -54,8 +58,21 @@ def python_calls(ledger: str, attempt: str) -> dict[str, str]:
         "cells": book.cells,
         "compare": book.compare,
         "report": book.report,
+        "table": book.table,
+        "environments": book.environments,
+        "details": book.details,
+        "search": lambda: book.search("cycle"),
+        "attempts": lambda: sum(1 for _ in book.attempts()),
+        "history": lambda: room.history("board"),
         "transcript": lambda: list(room.transcript(room.attempt_bounded(attempt))),
     }
+    repetitions = itertools.count(10_000)
+
+    def record() -> None:
+        with room.experiment("board") as experiment:
+            experiment.record(candidate="new", environment="task-0", repetition=next(repetitions), reward=1)
+
+    calls["record and publish"] = record
     return {f"Python {name}": duration(median_ms(call, runs=1, seconds=0.1)) for name, call in calls.items()}
 
 
@@ -69,6 +86,9 @@ def measure_shape(name: str, folder: Path, ledger: str) -> dict[str, str]:
     )
     costs = {"import": command("import", table, "--name", "board")}
     attempt = first_attempt(ledger)
+    key, rules = folder / "key", folder / "rules.toml"
+    subprocess.run(["ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", key], check=True)
+    rules.write_text("")
     reads: list[tuple[object, ...]] = [
         ("list",),
         ("summary", "board"),
@@ -77,13 +97,22 @@ def measure_shape(name: str, folder: Path, ledger: str) -> dict[str, str]:
         ("transcript", attempt),
         ("details", "board"),
         ("report", "board", "-o", folder / "report.html"),
+        ("environments", "board"),
+        ("search", "board", "cycle", "--count"),
+        ("export", "board", "-o", folder / "export"),
+        ("check", "board", "--rules", rules),
         ("verify", "board"),
+        ("sign", "board", "--key", key),
         ("copy", "board", "--to", folder / "copy.db"),
     ]
     costs |= {str(read[0]): command(*read) for read in reads}
     costs["import, one more candidate"] = command("import", newcomer, "--name", "board")
     costs["compare"] = command("compare", "board")
+    costs["compare two versions"] = command("compare", "board~1", "board")
+    costs["history"] = command("history", "board")
     costs |= python_calls(ledger, attempt)
+    costs["review overrule"] = command("review", "overrule", "board", attempt, "--fail", "-m", "why")
+    costs["restore"] = command("restore", "board~1")
     costs["rm --candidate"] = command("rm", "board", "--candidate", "new", "--yes")
     costs["purge"] = command("purge", attempt, "--yes")
     return costs | {"gc": command("gc")}
@@ -164,7 +193,7 @@ def run(scratch: Path, only: str) -> None:
         (folder := scratch / str(index)).mkdir()
         return folder, str(folder / "ledger.db")
 
-    names = [name for name in SHAPES if only in name]
+    names = [name for name in SHAPES if any(part in name for part in only.split(";"))]
     shapes = {name: measure_shape(name, *place(index)) for index, name in enumerate(names)}
     if shapes:
         print_header("SQLite", *shapes)

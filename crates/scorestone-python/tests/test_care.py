@@ -11,7 +11,9 @@ def recorded(path, reward, candidate="agent", repetitions=1, **fields):
     room = scorestone.open(path).room()
     with room.experiment("board") as experiment:
         for repetition in range(repetitions):
-            experiment.record(candidate=candidate, environment="task", repetition=repetition, reward=reward, **fields)
+            experiment.record(
+                candidate=candidate, environment="task", repetition=repetition, reward=reward, **fields
+            )
     return room
 
 
