@@ -19,7 +19,7 @@ use crate::record::{Reason, Run};
 use crate::store::*;
 use crate::{AttemptId, ContentId, Result, RunId};
 
-/// How many Attempts, or reasons, have their rows fetched together.
+/// How many Attempts, reasons or Scorecards have their rows fetched together.
 pub(crate) const ATTEMPTS_AHEAD: usize = 256;
 
 impl<R: AttemptRows + ?Sized> RecordReader<'_, R> {
@@ -68,6 +68,11 @@ impl<'a, Id: PartialEq> Expected<'a, Id> {
     }
 }
 
+/// What the store would give of these rows.
+fn start<T: Clone>(all: &[T], prefix: Prefix) -> Vec<T> {
+    all[..prefix.get().min(all.len() as u64) as usize].to_vec()
+}
+
 struct Ahead<'a, R: ?Sized> {
     store: &'a RecordReader<'a, R>,
     attempts: Expected<'a, AttemptId>,
@@ -108,7 +113,7 @@ impl<R: AttemptRows + ?Sized> AttemptRows for Ahead<'_, R> {
 
     fn links(&self, attempt: RowKey, relation: Relation, prefix: Prefix) -> Result<Vec<Link>> {
         match self.batch.borrow().links(attempt, relation) {
-            Some(all) => Ok(all[..prefix.get().min(all.len() as u64) as usize].to_vec()),
+            Some(all) => Ok(start(all, prefix)),
             None => self.store.rows.links(attempt, relation, prefix),
         }
     }

@@ -1,19 +1,18 @@
 //! The layer for the Scorecards of a board on a server.
 
-use std::cell::{Cell, RefCell};
+use std::cell::RefCell;
 use std::ops::RangeInclusive;
 
 use foldhash::HashMap;
 
 use super::window::{Upcoming, Window};
+use super::{Expected, start};
 use crate::error::separate_damage;
 use crate::read::RecordReader;
 use crate::read::payload::check_reference;
 use crate::record::Tally;
 use crate::store::*;
 use crate::{ContentId, Limit, Name, Result};
-
-const HEADERS_AHEAD: usize = 256;
 
 /// The most members that one batch asks for, whatever its headers declare.
 const MOST_MEMBERS: u64 = 32_768;
@@ -28,17 +27,16 @@ impl<R: ScorecardRows + ?Sized> RecordReader<'_, R> {
         ids: &[ContentId],
         read: impl FnOnce(&RecordReader<'_, dyn ScorecardRows + '_>) -> T,
     ) -> T {
-        let later = if self.rows.is_remote() && ids.len() > 1 { ids } else { &[] };
+        let expected = Expected::new(if self.rows.is_remote() { ids } else { &[] });
         let (headers, batch, window) = Default::default();
-        let rows = Ahead { store: self, later: later.into(), headers, batch, window };
+        let rows = Ahead { store: self, expected, headers, batch, window };
         read(&RecordReader { rows: &rows, artifacts: self.artifacts, caps: self.caps })
     }
 }
 
 struct Ahead<'a, R: ?Sized> {
     store: &'a RecordReader<'a, R>,
-    /// The Scorecards after those of `headers`.
-    later: Cell<&'a [ContentId]>,
+    expected: Expected<'a, ContentId>,
     headers: RefCell<Vec<Keyed<MatrixHeader>>>,
     batch: RefCell<Batch>,
     window: RefCell<Window>,
@@ -115,18 +113,9 @@ impl<R: ScorecardRows + ?Sized> Ahead<'_, R> {
     }
 }
 
-fn start<T: Clone>(all: &[T], prefix: Prefix) -> Vec<T> {
-    all[..prefix.get().min(all.len() as u64) as usize].to_vec()
-}
-
 impl<R: ScorecardRows + ?Sized> ScorecardRows for Ahead<'_, R> {
     fn matrix_header(&self, id: ContentId) -> Result<Option<Keyed<MatrixHeader>>> {
-        let later = self.later.get();
-        if self.fetched_header(id).is_none()
-            && let Some(first) = later.iter().position(|&one| one == id)
-        {
-            let (ids, rest) = later[first..].split_at(HEADERS_AHEAD.min(later.len() - first));
-            self.later.set(rest);
+        if let Some(ids) = self.expected.next_batch(&id) {
             let headers = separate_damage(self.store.rows.matrix_headers(ids))?.unwrap_or_default();
             self.headers.replace(headers.into_iter().flatten().collect());
         }
