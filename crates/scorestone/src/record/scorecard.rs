@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::validity::{Validity, require};
-use super::{Candidate, Entry, Environment, Scored, Tally, mixes_directions};
+use super::{Candidate, Entry, Environment, Outcome, Scored, Tally, mixes_directions};
 use crate::{Digest, Field};
 
 /// One of the definitions that went by an environment's name.
@@ -48,6 +48,11 @@ impl Scorecard {
     /// The Attempts, in entry order.
     pub fn members(&self) -> impl Iterator<Item = &Scored> {
         self.entries.iter().filter_map(Entry::scored)
+    }
+
+    /// The outcome of any one of its Attempts that is no fault. All of those have one direction.
+    pub(crate) fn any_verdict(&self) -> Option<Outcome> {
+        self.members().map(|scored| scored.outcome).find(|outcome| outcome.reward().is_some())
     }
 
     /// Gives back the room that its lists took while they grew.

@@ -31,8 +31,8 @@ impl Batch {
         let Some(current) = self.rows().version(experiment, 0)? else { return Ok(None) };
         let Some(mut book) = reader.open_book(current.id)? else { return Ok(None) };
         while let Some(card) = book.next(&reader)? {
-            if let Some(scored) = card.members().find(|scored| is_verdict(scored.outcome)) {
-                return Ok(Some(scored.outcome));
+            if let Some(outcome) = card.any_verdict() {
+                return Ok(Some(outcome));
             }
         }
         Ok(None)

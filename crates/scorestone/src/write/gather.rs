@@ -7,10 +7,8 @@ use super::run_cells::not_of_run;
 use super::standing::Standing;
 use super::{Guests, Offer};
 use crate::read::RecordReader;
-use crate::store::{Hold, Snapshot};
+use crate::store::Hold;
 use crate::{AttemptId, ContentId, Digest, Name, Result};
-
-type Reader<'a> = RecordReader<'a, dyn Snapshot + 'a>;
 
 /// How much of the current version a merge reads at its start.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -28,7 +26,7 @@ pub(super) struct Gathered {
 }
 
 pub(super) fn gather(
-    reader: &Reader<'_>,
+    reader: &RecordReader<'_>,
     experiment: &Name,
     reach: Reach,
     merge: &mut Merge,
@@ -65,7 +63,7 @@ pub(super) fn gather(
 
 /// A plan leaves out the cells of earlier runs that it does not name.
 fn add_current(
-    reader: &Reader<'_>,
+    reader: &RecordReader<'_>,
     (experiment, current): (&Name, ContentId),
     planned: Option<&HashSet<Option<Digest>>>,
     merge: &mut Merge,

@@ -38,8 +38,6 @@ pub struct Merging<'a> {
     is_fresh: bool,
 }
 
-type Reader<'a> = RecordReader<'a, dyn Snapshot + 'a>;
-
 impl<'a> Merging<'a> {
     /// Without a `batch` it only shows what the merge would give.
     pub fn start(
@@ -102,7 +100,10 @@ impl<'a> Merging<'a> {
         Ok(this)
     }
 
-    fn read<T: Default>(&mut self, read: impl FnOnce(&mut Merge, &Reader<'_>) -> Result<T>) -> Result<T> {
+    fn read<T: Default>(
+        &mut self,
+        read: impl FnOnce(&mut Merge, &RecordReader<'_>) -> Result<T>,
+    ) -> Result<T> {
         let read = |rows: &dyn Snapshot| read(&mut self.merge, &self.room.ordinary(rows));
         match self.batch {
             Some(batch) => read(batch.rows()),
@@ -111,11 +112,14 @@ impl<'a> Merging<'a> {
     }
 
     /// Takes in those of the standing entries that `want` asks for.
-    fn open(&mut self, want: impl FnOnce(&mut Standing, &Reader<'_>) -> Result<()>) -> Result<()> {
+    fn open(&mut self, want: impl FnOnce(&mut Standing, &RecordReader<'_>) -> Result<()>) -> Result<()> {
         let (Some(standing), Some(batch)) = (&mut self.standing, self.batch) else { return Ok(()) };
-        let reader: Reader<'_> = self.room.ordinary(batch.rows());
+        let reader: RecordReader<'_> = self.room.ordinary(batch.rows());
         want(standing, &reader)?;
-        standing.open(&reader, &mut self.merge)
+        standing.open(&reader, &mut self.merge)?;
+        // Each withdrawal asks for all the entries, and must not go through the tiles again.
+        self.standing.take_if(|standing| standing.is_spent());
+        Ok(())
     }
 
     /// Whether [`held`](Self::held) has all the experiment's entries.

@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use foldhash::HashSet;
 
-use super::{Reader, Standing, each_payload};
+use super::{Standing, each_payload};
+use crate::read::RecordReader;
 use crate::record::{Entry, Scorecard};
 use crate::{Digest, Result};
 
@@ -27,7 +28,7 @@ type Benchmark = Option<Arc<str>>;
 impl Standing {
     /// Wants the first closed tile with each environment, with each definition of it, and with each kind of verdict
     /// in each benchmark.
-    pub(in crate::write) fn want_examples(&mut self, reader: &Reader<'_>) -> Result<()> {
+    pub(in crate::write) fn want_examples(&mut self, reader: &RecordReader<'_>) -> Result<()> {
         let mut seen = HashSet::default();
         let mut blocks = Vec::new();
         each_payload(

@@ -15,10 +15,8 @@ use super::merge::Merge;
 use super::{Offer, cuts};
 use crate::read::RecordReader;
 use crate::record::{Candidate, Scorecard, Tile, Tiling};
-use crate::store::{Class, Snapshot};
+use crate::store::Class;
 use crate::{ContentId, Damage, Field, Limit, Result, codec, parallel};
-
-type Reader<'a> = RecordReader<'a, dyn Snapshot + 'a>;
 
 /// Whether the merge has the entries of one candidate in one band.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -43,7 +41,7 @@ pub(super) struct Standing {
 
 impl Standing {
     /// `None` for a book that is best read whole: a small one, or one that is not cut as this writer would cut it.
-    pub(super) fn of(reader: &Reader<'_>, version: ContentId) -> Result<Option<Self>> {
+    pub(super) fn of(reader: &RecordReader<'_>, version: ContentId) -> Result<Option<Self>> {
         let book = reader.open_book(version)?.ok_or(Damage::RecordMissing)?;
         let list = book.list;
         if list.tiles.len() == 1
@@ -149,7 +147,7 @@ impl Standing {
     }
 
     /// Gives `merge` the entries that are wanted, in the order of the list.
-    pub(super) fn open(&mut self, reader: &Reader<'_>, merge: &mut Merge) -> Result<()> {
+    pub(super) fn open(&mut self, reader: &RecordReader<'_>, merge: &mut Merge) -> Result<()> {
         let mut benchmarks = HashSet::default();
         for tile in self.tiles_in(Block::Wanted) {
             let card = reader.tile(tile)?;
@@ -188,7 +186,7 @@ fn benchmarks_of(card: &Scorecard) -> impl Iterator<Item = Arc<str>> {
 
 /// Visits what `extract` makes of some Scorecards, in order. Their ids pin their payloads, and no row is read.
 fn each_payload<K: Send, T: Send>(
-    reader: &Reader<'_>,
+    reader: &RecordReader<'_>,
     cards: impl Iterator<Item = (K, ContentId)>,
     extract: impl Fn(Scorecard) -> T + Sync,
     mut visit: impl FnMut(K, T),

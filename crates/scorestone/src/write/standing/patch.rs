@@ -7,7 +7,8 @@ use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
 
-use super::{Block, Reader, Standing};
+use super::{Block, Standing};
+use crate::read::RecordReader;
 use crate::record::{Tile, Tiling, mixes_directions};
 use crate::write::cuts;
 use crate::write::layout::{Layout, column_name};
@@ -17,7 +18,11 @@ use crate::{Error, Offer, Result};
 
 impl Standing {
     /// Opens all that the merged entries change the cuts or the names of.
-    pub(in crate::write) fn open_changed(&mut self, reader: &Reader<'_>, merge: &mut Merge) -> Result<()> {
+    pub(in crate::write) fn open_changed(
+        &mut self,
+        reader: &RecordReader<'_>,
+        merge: &mut Merge,
+    ) -> Result<()> {
         if self.may_become_qualified(&merge.offers) {
             self.want_all();
             return self.open(reader, merge);
@@ -72,7 +77,7 @@ impl Standing {
     /// Gives `emit` each tile that is cut anew, and returns the list.
     pub(in crate::write) fn patch(
         &self,
-        reader: &Reader<'_>,
+        reader: &RecordReader<'_>,
         offers: Vec<Offer>,
         mut emit: impl FnMut(Stack) -> Result<()>,
     ) -> Result<Tiling> {
@@ -103,15 +108,14 @@ impl Standing {
     }
 
     /// All of a Scorebook's verdicts have one direction, so the first that stays shows it.
-    fn check_direction(&self, reader: &Reader<'_>, offers: &[Offer]) -> Result<()> {
+    fn check_direction(&self, reader: &RecordReader<'_>, offers: &[Offer]) -> Result<()> {
         let outcomes = offers.iter().filter_map(|offer| Some(offer.scored()?.outcome));
         let Some(offered) = outcomes.into_iter().find(|outcome| outcome.reward().is_some()) else {
             return Ok(());
         };
         for tile in self.tiles_in(Block::Closed) {
-            let card = reader.tile(tile)?;
-            if let Some(scored) = card.members().find(|scored| scored.outcome.reward().is_some()) {
-                return if mixes_directions([offered, scored.outcome]) {
+            if let Some(staying) = reader.tile(tile)?.any_verdict() {
+                return if mixes_directions([offered, staying]) {
                     Err(Error::MixedDirections)
                 } else {
                     Ok(())

@@ -2,8 +2,9 @@
 
 use foldhash::HashSet;
 
-use super::{Reader, Standing, each_payload};
+use super::{Standing, each_payload};
 use crate::projection::name_hash;
+use crate::read::RecordReader;
 use crate::record::{Filling, Scorecard};
 use crate::{AttemptId, ContentId, Damage, Digest, Offer, Result};
 
@@ -11,7 +12,7 @@ impl Standing {
     /// Wants the whole rows of the offers' candidates too, since their other entries may be earlier readings.
     pub(in crate::write) fn want_contested_by(
         &mut self,
-        reader: &Reader<'_>,
+        reader: &RecordReader<'_>,
         offers: &[Offer],
     ) -> Result<()> {
         let offered: HashSet<Digest> = offers.iter().map(|offer| offer.candidate.digest).collect();
@@ -20,7 +21,11 @@ impl Standing {
     }
 
     /// Wants the offers' own pairs, and every entry that has one of their origins, now or formerly.
-    pub(in crate::write) fn want_rivals_of(&mut self, reader: &Reader<'_>, offers: &[Offer]) -> Result<()> {
+    pub(in crate::write) fn want_rivals_of(
+        &mut self,
+        reader: &RecordReader<'_>,
+        offers: &[Offer],
+    ) -> Result<()> {
         if offers.is_empty() || self.is_spent() {
             return Ok(());
         }
@@ -42,7 +47,7 @@ impl Standing {
     }
 
     /// A missing entry has its origin in its Scorecard alone.
-    fn want_plans_of(&mut self, reader: &Reader<'_>, origins: &HashSet<Digest>) -> Result<()> {
+    fn want_plans_of(&mut self, reader: &RecordReader<'_>, origins: &HashSet<Digest>) -> Result<()> {
         let header = reader.rows.matrix_header(self.id)?.ok_or(Damage::RecordMissing)?;
         let with_gaps: HashSet<ContentId> =
             reader.rows.scorecards_with_gaps(header.key)?.into_iter().collect();
