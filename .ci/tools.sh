@@ -22,14 +22,19 @@ borrow_dependencies() {
         tar --extract --directory "$1/debug"
 }
 
+# Puts the release's source in the folder $tree, which lasts as long as the calling subshell.
+unpack_release() {
+    tree=$(mktemp -d)
+    trap 'rm -rf "$tree"' EXIT
+    git archive "$RELEASE" | tar --extract --directory "$tree"
+}
+
 # Builds the released command unless that was done before, and prints its path.
 released_command() (
     set -euo pipefail
     binary=$CACHE/released/$RELEASE/scorestone
     if [ ! -x "$binary" ]; then
-        tree=$(mktemp -d)
-        trap 'rm -rf "$tree"' EXIT
-        git archive "$RELEASE" | tar --extract --directory "$tree"
+        unpack_release
         borrow_dependencies "$tree/target"
         cd "$tree"
         # With an example among the targets, dependencies get the same features as under `cargo test`.
@@ -45,9 +50,7 @@ released_environment() (
     set -euo pipefail
     folder=$CACHE/released/$RELEASE/optimised
     if [ ! -e "$folder/installed" ]; then
-        tree=$(mktemp -d)
-        trap 'rm -rf "$tree"' EXIT
-        git archive "$RELEASE" | tar --extract --directory "$tree"
+        unpack_release
         python3 -m venv "$folder"
         cd "$tree"
         "$folder/bin/pip" install --quiet . >&2
