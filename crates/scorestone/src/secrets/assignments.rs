@@ -53,9 +53,8 @@ pub(super) fn find(bytes: &[u8], cue: usize, done: &mut Done, found: &mut Vec<Ra
 
 impl<'a> Assignment<'a> {
     fn of(bytes: &'a [u8], cue: usize, end: usize) -> Option<Self> {
-        // Results are full of counts of tokens.
-        let is_count =
-            matches!(&bytes[cue..end], b"tokens" | b"Tokens") && !labels::makes_token_a_key(&bytes[..cue]);
+        let is_count = matches!(&bytes[cue..end], b"tokens" | b"Tokens")
+            && labels::counts_tokens(&bytes[..cue], &bytes[end..]);
         if is_count || end == bytes.len() {
             return None;
         }
@@ -71,7 +70,8 @@ impl<'a> Assignment<'a> {
         } else {
             Place::Elsewhere
         };
-        if !syntax::may_link(&bytes[end..], place) {
+        let section = Link::of_section(before, bytes, end);
+        if section.is_none() && !syntax::may_link(&bytes[end..], place) {
             return None;
         }
         // "API key" and `api.key` are names too.
@@ -87,8 +87,9 @@ impl<'a> Assignment<'a> {
             0
         };
         let before = &before[..before.len() - path];
-        let link = Link::at(bytes, end, place)?;
-        Some(Self { bytes, name, before, label, of_items, names_one: of_one.is_some(), place, link })
+        let link = section.or_else(|| Link::at(bytes, end, place))?;
+        let names_one = of_one.is_some() && section.is_none();
+        Some(Self { bytes, name, before, label, of_items, names_one, place, link })
     }
 
     fn secrets(&self, done: &mut Done, found: &mut Vec<Range<usize>>) {
@@ -96,6 +97,7 @@ impl<'a> Assignment<'a> {
         if self.link.is_element && !self.before.ends_with(b"<") {
             return;
         } else if self.label == Label::Cookie
+            && !self.link.is_section
             && self.link.line == Line::Same
             && let Some(end) = cookies::find(self.bytes, start, found)
         {
@@ -116,7 +118,7 @@ impl<'a> Assignment<'a> {
         }
     }
 
-    /// Adds the secrets of a list to `found`, if one follows, and returns where it ends.
+    /// Adds the secrets of a list or a map to `found`, if one follows, and returns where it ends.
     fn items(&self, found: &mut Vec<Range<usize>>) -> usize {
         let label = self.of_items.unwrap_or(self.label);
         let item = Self { label, link: Link { is_loose: false, ..self.link }, ..*self };
@@ -131,7 +133,8 @@ impl<'a> Assignment<'a> {
             is_caption: self.place == Place::Elsewhere && (is_capitalised || reads_as_prose(self.before)),
             quoted: &|value, quote| item.quoted(value, quote),
         };
-        list.find(found)
+        let end = list.find(found);
+        if list.is_plural { end.max(list.find_in_map(syntax::indent(self.before), found)) } else { end }
     }
 
     fn quoted(&self, value: Range<usize>, quote: Quote) -> Option<Range<usize>> {

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use foldhash::HashSet;
 
-use super::text::{is_among, words};
+use super::text::{is_among, leading, words};
 
 /// Every name that [`Label::of`] knows holds one of these.
 #[rustfmt::skip]
@@ -64,6 +64,9 @@ const ABOUT: &[&str] = &[
     "address", "arn", "at", "checksum", "digest", "dir", "endpoint", "expiration", "expires", "expiry", "file",
     "fingerprint", "hash", "id", "ids", "name", "path", "pattern", "prefix", "regex", "sha", "uri", "url", "version",
 ];
+
+/// The names of the settings that stand beside credentials.
+const BESIDE: &[&str] = &["algorithm", "host", "kid", "model", "region", "type", "user", "username"];
 
 /// What a name in free text says of its value.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -136,8 +139,13 @@ impl Label {
         if !is_plural(name) || !plurals.iter().any(|plural| ends_with(name, plural)) {
             return None;
         }
+        if name.eq_ignore_ascii_case(b"keys") {
+            return Some(Self::Faint);
+        }
         let singular = &name[..name.len() - 1];
-        Self::of(singular, place).map(|_| by_ending(singular).unwrap_or(Self::Vague))
+        let may_be_text = place != Place::Variable && ends_with(name, "tokens");
+        let otherwise = if may_be_text { Self::Faint } else { Self::Vague };
+        Self::of(singular, place).map(|_| by_ending(singular).unwrap_or(otherwise))
     }
 }
 
@@ -146,13 +154,20 @@ pub(super) fn is_plural(name: &[u8]) -> bool {
     matches!(name, [.., before, b's' | b'S'] if !before.eq_ignore_ascii_case(&b's'))
 }
 
-/// Whether "token" is a key's name after `before`, as it is after `access_`.
-pub(super) fn makes_token_a_key(before: &[u8]) -> bool {
-    // This runs for every count of tokens, and those are mostly of these kinds.
-    let is_common =
-        ["put_", "total_", "prompt_", "completion_"].iter().any(|it| before.ends_with(it.as_bytes()));
-    let endings = ENDINGS.iter().flat_map(|(_, endings)| *endings);
-    !is_common && endings.filter_map(|it| it.strip_suffix("token")).any(|stem| ends_with(before, stem))
+/// Whether "tokens" between these names a count. Results are full of those, so this comes before any other look.
+pub(super) fn counts_tokens(before: &[u8], after: &[u8]) -> bool {
+    let is_common = |kind: &&str| before.ends_with(kind.as_bytes());
+    let value = &after[leading(&after[..after.len().min(16)], |byte| br#"\"':= "#.contains(byte)).len()..];
+    let word = leading(&value[..value.len().min(16)], u8::is_ascii_alphanumeric);
+    ["put_", "total_", "prompt_", "completion_"].iter().any(is_common)
+        || word == b"null"
+        || (1..=9).contains(&word.len()) && word.iter().all(u8::is_ascii_digit)
+}
+
+/// Whether an entry of this name, in a map of credentials, tells about one and does not hold it.
+pub(super) fn is_about_credential(name: &[u8]) -> bool {
+    words(name).next_back().is_some_and(|last| is_among(last, ABOUT) || is_among(last, BESIDE))
+        || words(name).any(|word| is_among(word, &["pub", "public"]))
 }
 
 /// Whether `name` is a credential's with a suffix. `token_type` and `public_key_pem` are not.

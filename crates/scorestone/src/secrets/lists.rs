@@ -33,11 +33,11 @@ pub(super) struct List<'a> {
     pub(super) quoted: &'a dyn Fn(Range<usize>, Quote) -> Option<Range<usize>>,
 }
 
-struct Item {
-    value: Range<usize>,
-    quote: Option<Quote>,
+pub(super) struct Item {
+    pub(super) value: Range<usize>,
+    pub(super) quote: Option<Quote>,
     /// Where it ends, with its quote.
-    end: usize,
+    pub(super) end: usize,
 }
 
 impl List<'_> {
@@ -45,7 +45,11 @@ impl List<'_> {
     pub(super) fn find(&self, found: &mut Vec<Range<usize>>) -> usize {
         let Link { end: start, quote, .. } = self.link;
         let rest = &self.bytes[start..];
-        if quote.is_none() && self.link.is_colon && matches!(rest, [b'-' | b'#' | b'\r' | b'\n' | b'\\', ..])
+        if self.link.is_section {
+            start
+        } else if quote.is_none()
+            && self.link.is_colon
+            && matches!(rest, [b'-' | b'#' | b'\r' | b'\n' | b'\\', ..])
         {
             self.after_dashes(found)
         } else if self.link.is_loose {
@@ -202,7 +206,7 @@ impl List<'_> {
     }
 
     /// The item at `start`. It is within `opened`, if a quote came before.
-    fn item(&self, start: usize, opened: Option<Quote>) -> Option<Item> {
+    pub(super) fn item(&self, start: usize, opened: Option<Quote>) -> Option<Item> {
         let Some((quote, start)) =
             opened.map(|quote| (quote, start)).or_else(|| Quote::at(self.bytes, start))
         else {
@@ -219,18 +223,18 @@ impl List<'_> {
         Some(Item { value: start..end, quote: None, end })
     }
 
-    fn past_blank(&self, start: usize) -> usize {
+    pub(super) fn past_blank(&self, start: usize) -> usize {
         let near = self.near(start);
         let may_be_blank = matches!(near, [b' ' | b'\t' | b'\r' | b'\n' | b'\\' | b'#' | b'/', ..]);
         start + may_be_blank.then(|| BLANK.end(near, 0)).flatten().unwrap_or(0)
     }
 
     /// What may lie between an item that ends at `start` and the next.
-    fn near(&self, start: usize) -> &[u8] {
+    pub(super) fn near(&self, start: usize) -> &[u8] {
         &self.bytes[start..self.bytes.len().min(start + CONTEXT / 2)]
     }
 
-    fn is_in_reach(&self, at: usize) -> bool {
+    pub(super) fn is_in_reach(&self, at: usize) -> bool {
         at < self.link.end + LONGEST - CONTEXT
     }
 }

@@ -21,6 +21,7 @@ mod gzip;
 mod highlights;
 mod labels;
 mod lists;
+mod maps;
 mod names;
 mod packing;
 mod pattern;

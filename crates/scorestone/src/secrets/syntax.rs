@@ -72,6 +72,8 @@ pub(super) struct Link {
     pub(super) is_colon: bool,
     /// `<name>value`
     pub(super) is_element: bool,
+    /// `[name]`, with its settings on the lines below.
+    pub(super) is_section: bool,
     /// `name: ["value", …`
     pub(super) is_list: bool,
     /// `name = ("value", …`
@@ -133,6 +135,7 @@ impl Link {
             is_tight: text == b"=",
             is_colon: text.trim_ascii_end().ends_with(b":"),
             is_element: false,
+            is_section: false,
             is_list: quote.is_some() && text.contains(&b'['),
             is_tuple: false,
             is_loose: signed.is_none() && place != Place::Flag,
@@ -144,6 +147,14 @@ impl Link {
         } else {
             link
         })
+    }
+
+    /// The link after a name that ends at `end`, if that is the heading of a section.
+    pub(super) fn of_section(before: &[u8], bytes: &[u8], end: usize) -> Option<Self> {
+        let is_heading = bytes[end] == b']'
+            && matches!(before, [.., b'[' | b'.'])
+            && matches!(bytes.get(end + 1), Some(b'\r' | b'\n' | b'\\'));
+        is_heading.then(|| Self { end: end + 1, is_section: true, ..Self::default() })
     }
 
     /// The link to a string in brackets, if those follow.
@@ -273,7 +284,13 @@ pub(super) fn starts_line(before: &[u8]) -> bool {
 }
 
 pub(super) fn starts_indented_line(before: &[u8]) -> bool {
-    starts_line(&before[..before.iter().rposition(|byte| !b" \t".contains(byte)).map_or(0, |last| last + 1)])
+    indent(before).is_some()
+}
+
+/// How many spaces and tabs `before` ends in, if its last line has nothing else.
+pub(super) fn indent(before: &[u8]) -> Option<usize> {
+    let indent = before.iter().rev().take_while(|byte| b" \t".contains(byte)).count();
+    starts_line(&before[..before.len() - indent]).then_some(indent)
 }
 
 pub(super) fn ends_line(after: &[u8]) -> bool {

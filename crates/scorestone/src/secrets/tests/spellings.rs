@@ -58,6 +58,10 @@ const WITH_ANY_VALUE: &[&str] = &[
     "GH_PAT=§",
     "{\"GH_PAT\": \"§\"}",
     "agent --api-key \\\n  § \\\n  --model m",
+    "keys = [\"§\", \"§\"]",
+    "tokens:\n  - §\n  - §\n",
+    "{\"github_tokens\": [\"§\"], \"tokens\": {\"ci\": \"§\"}}",
+    "keys:\n  openai: §\n",
     "api_key:\n§",
     "api_key: >-\r\n  §\r\n",
     "{\"api_key\":\n\"§\"}",
@@ -69,7 +73,7 @@ const WITH_ANY_VALUE: &[&str] = &[
     "MISTRAL_\x1b[01;31m\x1b[KAPI\x1b[m\x1b[K_KEY=§",
 ];
 
-const LISTS: &[&str] = &[
+const LISTS_AND_MAPS: &[&str] = &[
     "API_KEYS=§,§,§",
     "export API_KEYS=§,§ && run",
     "API_KEYS=$FIRST,${SECOND},§",
@@ -115,12 +119,27 @@ const LISTS: &[&str] = &[
     "client_secrets: [§, §]",
     "{\"secrets\": [\"API_KEYS=§,§\", \"db\"]}",
     "passwords:\n  - §\n  - §\n",
+    "api_keys: {openai: §, mistral: '§'}",
+    "api_keys = {\"openai\": \"§\", \"key_id\": \"a1b2c3d4e5f6g7\", \"n\": 123456789012345678901234}",
+    "{\"api_keys\": {\"prod\": {\"a\": \"§\"}, \"test\": [\"§\", \"§\"]}, \"n\": \"a1b2c3d4e5f6g7\"}",
+    "API_KEYS = {\n    'a': os.getenv('A', '§'),  # first\n    'b': '§',\n}",
+    "API_KEYS='{\"a\": \"§\"}'",
+    "api_keys = { openai = \"§\" }",
+    "api_keys = dict(openai=\"§\", mistral=\"§\")",
+    "api_keys = {:openai => \"§\"}",
+    "apiKeys := map[string]string{\"openai\": \"§\"}",
+    "api_keys:\n  openai: §\n  mistral: \"§\"  # test\ncommit: a1b2c3d4e5f6g7\n",
+    "a:\n  secrets:  # all\r\n    prod:\r\n      db: §\r\n    more:\r\n      - §\r\n  commit: a1b2c3d4e5f6g7\n",
+    "credentials:\n  \"azure\": §\n  client_id: a1b2c3d4e5f6g7\n  spare: [§]\n",
+    "[api_keys]\nopenai = \"§\"\n\nmistral = §\n[build]\ncommit = \"a1b2c3d4e5f6g7\"\n",
+    "[tool.agent.secrets]\r\nopenai = '§'\r\n",
 ];
 
 const WEAK_PASSWORDS: &[(&str, &str)] = &[
     ("passwords:\n  - §\n  - §\n", "swordfish"),
     ("password:\n  - §\n  - §\n", "p&ss;w(r)d9"),
     ("passwords = [\"§\", \"§\"]", "swordfish"),
+    ("passwords:\n  ada: §\n  root: '§'\n", "hunter2"),
     ("DB_PASSWORDS=§,§", "swordfish"),
     ("API_KEYS=§,§", "open-sesame-now"),
     ("password: §", "hunter2"),
@@ -225,6 +244,11 @@ const ORDINARY: &[&str] = &[
     "ALLOWED_TOKENS=ethereum,arbitrum API_KEYS=$KEYS,base_url=\"h\"",
     "{\"api_key value\": [\"a\", 12345678901234567890]}",
     "API keys: commit 3f2a9c1e removed them",
+    "passwords: {min_length: 12, algorithm: argon2id, policy: \"strict\", expiry: 90days}",
+    "{\"api_keys\": {\"type\": \"array\", \"description\": \"The keys, in order\"}}",
+    "api_keys = {name: os.environ[name] for name in a1b2c3d4e5f6g7}",
+    "{\"tokens\": {\"input\": 120, \"output\": 7}, \"keys\": [\"user_id\", \"created_at\"]}",
+    "secrets:\n  db_password:\n    file: ./db_password.txt\n  api:\n    external: true\n",
     "fw_update_available_for_this_device jina_embeddings_v3_base_english_small_model",
 ];
 
@@ -267,8 +291,8 @@ fn a_value_goes_after_each_spelling_of_its_name() {
 }
 
 #[test]
-fn each_item_of_a_list_goes_as_a_single_value_would() {
-    for template in LISTS {
+fn each_item_of_a_list_or_a_map_goes_as_a_single_value_would() {
+    for template in LISTS_AND_MAPS {
         for key in ["x7Kq92LmPz4Rt8", "3f2a9c1e11114222aaaa3f2a9c1e0b5d"] {
             assert_removed(template, key);
         }
@@ -424,7 +448,7 @@ fn json_stays_valid_and_a_second_pass_changes_nothing() {
 #[test]
 fn a_stream_finds_named_values_across_its_borders() {
     let mut random = fastrand::Rng::with_seed(5);
-    let templates = [WITH_ANY_VALUE, LISTS].concat();
+    let templates = [WITH_ANY_VALUE, LISTS_AND_MAPS].concat();
     let mut text = String::new();
     while text.len() < 700_000 {
         let length = random.usize(24..400);
@@ -450,6 +474,9 @@ fn repeated_cues_take_linear_time() {
         "://a:/",
         "mysql -p",
         "api_keys=a,",
+        "keys: {a: ",
+        "[secrets]\na=b\n",
+        " keys:\n  a: b\n",
         "- a # token:\n",
         "a, # token: [\n",
     ] {
