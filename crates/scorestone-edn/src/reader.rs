@@ -69,8 +69,12 @@ impl<'a> Reader<'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn int(&mut self) -> Result<i64, Error> {
+        if let Some((count, length)) = atom::plain_count(&self.text.as_bytes()[self.at..]) {
+            self.advance(self.at + length, false);
+            return Ok(count);
+        }
         match self.number()? {
             Number::Int(int) => Ok(int),
             Number::Float(_) => Err(Error::Shape),
@@ -79,6 +83,10 @@ impl<'a> Reader<'a> {
 
     #[inline]
     pub fn float(&mut self) -> Result<Float, Error> {
+        if let Some((float, length)) = atom::plain_fraction(&self.text.as_bytes()[self.at..]) {
+            self.advance(self.at + length, false);
+            return Ok(float);
+        }
         match self.number()? {
             Number::Float(float) => Ok(float),
             Number::Int(_) => Err(Error::Shape),
@@ -119,7 +127,7 @@ impl<'a> Reader<'a> {
         if !self.word("#uuid") {
             return Err(self.mismatch());
         }
-        let Some([b'"', digits @ .., b'"']) = self.rest().as_bytes().first_chunk::<38>() else {
+        let Some([b'"', digits @ .., b'"']) = self.text.as_bytes()[self.at..].first_chunk::<38>() else {
             return Err(Error::Syntax);
         };
         let uuid = Uuid::try_parse_ascii(digits).map_err(|_| Error::Syntax)?;
@@ -251,7 +259,6 @@ impl<'a> Reader<'a> {
         }
     }
 
-    #[inline]
     fn number(&mut self) -> Result<Number, Error> {
         if !matches!(self.peek(), Some(b'0'..=b'9' | b'+' | b'-')) {
             return Err(self.mismatch());
@@ -263,7 +270,7 @@ impl<'a> Reader<'a> {
 
     #[inline(always)]
     fn open(&mut self, collection: Collection) -> Result<(), Error> {
-        if !self.rest().starts_with(collection.opener()) {
+        if !self.text.as_bytes()[self.at..].starts_with(collection.opener().as_bytes()) {
             return Err(self.mismatch());
         }
         self.advance(self.at + collection.opener().len(), true);

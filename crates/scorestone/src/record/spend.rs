@@ -72,13 +72,14 @@ impl Spend {
     }
 
     /// The usage of models whose names are distinct, in any order.
-    pub(crate) fn of_distinct(mut models: Vec<(Arc<str>, Usage)>) -> Self {
-        models.sort_unstable_by(|left, right| left.0.cmp(&right.0));
-        Self(match models.try_into() {
-            Ok(one) => Models::One(one),
-            Err(models) if models.is_empty() => Models::None,
-            Err(models) => Models::Several(models),
-        })
+    #[inline]
+    pub(crate) fn of_distinct(mut others: Vec<(Arc<str>, Usage)>, one: (Arc<str>, Usage)) -> Self {
+        if others.is_empty() {
+            return Self(Models::One([one]));
+        }
+        others.push(one);
+        others.sort_unstable_by(|left, right| left.0.cmp(&right.0));
+        Self(Models::Several(others))
     }
 
     /// Each model with its usage, by name.
@@ -134,7 +135,7 @@ impl<S: AsRef<str>> FromIterator<(S, Usage)> for Spend {
             }
             same
         });
-        Self::of_distinct(models)
+        models.pop().map_or_else(Self::default, |last| Self::of_distinct(models, last))
     }
 }
 

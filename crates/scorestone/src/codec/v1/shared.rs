@@ -83,7 +83,9 @@ impl Spend {
     /// `recent` is the spend read before, whose names are shared where they recur.
     #[inline]
     pub(super) fn read_v1(reader: &mut Reader<'_>, recent: &mut Vec<Arc<str>>) -> Result<Self> {
-        let mut models = Vec::new();
+        // Most have one model, which then takes no list.
+        let mut last = None;
+        let mut earlier = Vec::new();
         reader.entries(
             |reader| Ok(reader.string()?),
             |reader, model| -> Result<()> {
@@ -94,19 +96,17 @@ impl Spend {
                     }
                     Ok(())
                 })?;
-                let index = models.len();
+                earlier.extend(last.take());
+                let index = earlier.len();
                 if recent.get(index).is_none_or(|known| **known != *model) {
                     recent.truncate(index);
                     recent.push(model.as_ref().into());
                 }
-                if index == 0 {
-                    models.reserve_exact(1);
-                }
-                models.push((recent[index].clone(), Usage::from_measures(measures)));
+                last = Some((recent[index].clone(), Usage::from_measures(measures)));
                 Ok(())
             },
         )?;
-        Ok(Self::of_distinct(models))
+        Ok(last.map_or_else(Self::default, |last| Self::of_distinct(earlier, last)))
     }
 }
 
