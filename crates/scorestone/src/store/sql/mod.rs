@@ -12,6 +12,7 @@ mod updates;
 mod value;
 
 pub use database::{Database, Session, Visitor};
+pub(crate) use schema::ATTEMPTS;
 pub use schema::{Column, FORMAT, INDEXES, TABLES, Table, Type, indexes_of};
 #[doc(hidden)]
 pub use statement::Statement;

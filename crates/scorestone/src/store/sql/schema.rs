@@ -48,7 +48,7 @@ macro_rules! tables {
     ($($item:ident = $name:literal since $since:literal by $key:literal {
         $($column:ident: $kind:ident $(or $null:ident)?),*
     })*) => {
-        $(pub(super) static $item: Table = Table {
+        $(pub(crate) static $item: Table = Table {
             name: $name,
             columns: &[$(Column {
                 name: stringify!($column),

@@ -18,6 +18,9 @@ const SMALLEST_PAGE: u64 = 512;
 /// SQLite's default for the length of the log at which a commit folds it into the file.
 const CHECKPOINT_PAGES: u32 = 1000;
 
+/// The least cache of a connection that writes. Indexes of random ids are written all over.
+const WRITERS_CACHE: usize = 16 << 20;
+
 pub(super) enum Location {
     File(PathBuf),
     Memory(Uuid),
@@ -36,7 +39,7 @@ pub(super) struct Opened {
 }
 
 enum Access {
-    ReadWrite { reusable: bool, has_written: Cell<bool>, may_checkpoint: Cell<bool> },
+    ReadWrite { reusable: bool, has_written: Cell<bool>, may_checkpoint: Cell<bool>, cache: Cell<usize> },
     ReadOnly(Reader),
 }
 
@@ -117,7 +120,12 @@ impl Opened {
             Intent::Read => return Ok(None),
             Intent::Write => schema::create(&connection)?,
         }
-        let access = Access::ReadWrite { reusable, has_written: false.into(), may_checkpoint: false.into() };
+        let access = Access::ReadWrite {
+            reusable,
+            has_written: false.into(),
+            may_checkpoint: false.into(),
+            cache: 0.into(),
+        };
         Ok(Some(Self { connection, access }))
     }
 
@@ -131,12 +139,21 @@ impl Opened {
         if let Access::ReadWrite { has_written, .. } = &self.access
             && !has_written.get()
         {
-            // A backup made with VACUUM INTO has lost its mode. And indexes of random ids are written all
-            // over, where a page that leaves the cache is logged again.
-            self.connection.execute_batch(
-                "PRAGMA journal_mode = WAL; PRAGMA cache_size = -16384; PRAGMA wal_autocheckpoint = 0",
-            )?;
+            // A backup made with VACUUM INTO has lost its mode.
+            self.connection.execute_batch("PRAGMA journal_mode = WAL; PRAGMA wal_autocheckpoint = 0")?;
             has_written.set(true);
+        }
+        self.raise_cache(WRITERS_CACHE)
+    }
+
+    /// Lets its cache take this many bytes, unless it may take more already.
+    pub(super) fn raise_cache(&self, bytes: usize) -> Result<()> {
+        let bytes = bytes.next_multiple_of(WRITERS_CACHE / 2);
+        if let Access::ReadWrite { cache, .. } = &self.access
+            && cache.get() < bytes
+        {
+            self.connection.pragma_update(None, "cache_size", -((bytes >> 10) as i64))?;
+            cache.set(bytes);
         }
         Ok(())
     }
@@ -174,7 +191,14 @@ impl Opened {
         let roll_back = || self.connection.prepare_cached("ROLLBACK")?.execute([]);
         let is_clean = self.connection.is_autocommit() || roll_back().is_ok();
         match &mut self.access {
-            Access::ReadWrite { reusable, .. } => is_clean && *reusable,
+            // A cache that has grown for one write is not kept for the life of the process.
+            Access::ReadWrite { reusable, cache, .. } => {
+                let shrink =
+                    || self.connection.pragma_update(None, "cache_size", -((WRITERS_CACHE >> 10) as i64));
+                let has_grown = cache.get() > WRITERS_CACHE;
+                cache.update(|bytes| bytes.min(WRITERS_CACHE));
+                is_clean && *reusable && (!has_grown || shrink().is_ok())
+            }
             Access::ReadOnly(reader) => is_clean && reader.rest(),
         }
     }

@@ -1,5 +1,6 @@
 //! One transaction on one connection.
 
+use std::cell::Cell;
 use std::time::Duration;
 
 use rusqlite::types::{Assign, ValueRef};
@@ -10,17 +11,21 @@ use super::connection::{READER_PATIENCE, allow_long_values};
 use super::open::Opened;
 use super::pool::Lease;
 use super::{schema, waiting};
-use crate::store::sql::{Row, Session, Statement, Table, Value, Visitor};
+use crate::store::sql::{ATTEMPTS, Row, Session, Statement, Table, Value, Visitor};
 use crate::store::{Borrower, Handle, RowKey, StreamRequest};
 use crate::{Damage, Error, Name, Result};
 
 /// How long a writer waits before its caller gets the chance to stop.
 const WRITER_PATIENCE: Duration = Duration::from_millis(100);
 
-/// Within one statement SQLite keeps its place in a table, and need not search for its end again.
-const ROWS_AT_ONCE: usize = 32;
+/// What each Attempt adds to the indexes that a write returns to at random.
+const CACHE_BYTES_PER_ATTEMPT: usize = 96;
+const LARGEST_CACHE: usize = 96 << 20;
 
-pub(super) struct SqliteSession(Lease);
+pub(super) struct SqliteSession {
+    lease: Lease,
+    new_attempts: Cell<usize>,
+}
 
 impl SqliteSession {
     pub(super) fn read(lease: Lease) -> Result<Self> {
@@ -30,7 +35,7 @@ impl SqliteSession {
         if connection.is_autocommit() {
             connection.prepare_cached("BEGIN")?.execute([])?;
         }
-        Ok(Self(lease))
+        Ok(Self { lease, new_attempts: Cell::new(0) })
     }
 
     pub(super) fn write(lease: Lease, room: &Name) -> Result<Self> {
@@ -52,31 +57,23 @@ impl SqliteSession {
         connection
             .prepare_cached("INSERT INTO rooms (name) VALUES (?1) ON CONFLICT DO NOTHING")?
             .execute([room.as_str()])?;
-        Ok(Self(lease))
+        Ok(Self { lease, new_attempts: Cell::new(0) })
     }
 
-    fn insert_by(&self, rows_at_once: usize, table: &Table, values: &[Value<'_>]) -> Result<()> {
-        if values.is_empty() {
-            return Ok(());
-        }
-        let row = format!("({})", vec!["?"; table.columns.len()].join(","));
-        // A write that fails is undone whole, so no statement needs a journal to undo itself.
-        let sql = format!("INSERT OR FAIL INTO {} VALUES {}", table.name, vec![row; rows_at_once].join(","));
-        let mut statement = self.0.connection.prepare_cached(&sql)?;
-        for rows in values.chunks(rows_at_once * table.columns.len()) {
-            statement.execute(rusqlite::params_from_iter(rows))?;
-        }
-        Ok(())
+    /// A page that leaves the cache is written and read again, so the cache grows with a large write.
+    fn make_room_for(&self, attempts: usize) -> Result<()> {
+        self.new_attempts.update(|count| count + attempts);
+        self.lease.raise_cache((self.new_attempts.get() * CACHE_BYTES_PER_ATTEMPT).min(LARGEST_CACHE))
     }
 }
 
 impl Session for SqliteSession {
     fn format(&self) -> Result<i64> {
-        self.0.confirm(schema::format(&self.0.connection))
+        self.lease.confirm(schema::format(&self.lease.connection))
     }
 
     fn is_awaited(&self) -> Result<bool> {
-        Ok(self.0.path().is_some_and(waiting::is_announced))
+        Ok(self.lease.path().is_some_and(waiting::is_announced))
     }
 
     fn query(&self, sql: &'static str, parameters: &[Value<'_>], visit: Visitor<'_>) -> Result<()> {
@@ -84,7 +81,7 @@ impl Session for SqliteSession {
     }
 
     fn run(&self, statement: Statement, parameters: &[Value<'_>], visit: Visitor<'_>) -> Result<()> {
-        let mut statement = self.0.connection.prepare_cached(&statement.text(parameters.len()))?;
+        let mut statement = self.lease.connection.prepare_cached(&statement.text(parameters.len()))?;
         let mut list = None;
         for (index, parameter) in (1_usize..).zip(parameters) {
             // SQLite numbers parameters as they first appear.
@@ -103,29 +100,36 @@ impl Session for SqliteSession {
             Some((index, Value::Ints(ints))) => ints.iter().try_for_each(|&int| run_with(index, int.into())),
             _ => run(&mut statement, visit),
         };
-        self.0.confirm(ran)
+        self.lease.confirm(ran)
     }
 
     fn insert(&self, table: &'static Table, values: &[Value<'_>]) -> Result<()> {
-        let (many, rest) =
-            values.split_at(values.len() - values.len() % (ROWS_AT_ONCE * table.columns.len()));
-        self.insert_by(ROWS_AT_ONCE, table, many)?;
-        self.insert_by(1, table, rest)
+        let columns = table.columns.len();
+        if table.name == ATTEMPTS.name {
+            self.make_room_for(values.len() / columns)?;
+        }
+        // For a statement of several rows, SQLite copies each page that it touches to a journal on disk.
+        let sql = format!("INSERT INTO {} VALUES ({})", table.name, vec!["?"; columns].join(","));
+        let mut statement = self.lease.connection.prepare_cached(&sql)?;
+        for row in values.chunks(columns) {
+            statement.execute(rusqlite::params_from_iter(row))?;
+        }
+        Ok(())
     }
 
     fn lend(&self, payload: RowKey, _: StreamRequest, borrower: Borrower<'_>) -> Result<()> {
-        let blob = self.0.connection.blob_open(MAIN_DB, c"payloads", c"bytes", payload.0, true);
+        let blob = self.lease.connection.blob_open(MAIN_DB, c"payloads", c"bytes", payload.0, true);
         let blob = blob.map_err(|error| match error.sqlite_error_code() {
             // SQLite's plain error code, which here means that there is no such row or no blob in it.
             Some(rusqlite::ErrorCode::Unknown) => Damage::PayloadMissing.into(),
             _ => Error::from(error),
         });
-        let blob = self.0.confirm(blob)?;
-        borrower(Handle::Stream(&mut BlobStream { opened: &self.0, blob, at: 0 }))
+        let blob = self.lease.confirm(blob)?;
+        borrower(Handle::Stream(&mut BlobStream { opened: &self.lease, blob, at: 0 }))
     }
 
     fn commit(self: Box<Self>) -> Result<()> {
-        self.0.connection.prepare_cached("COMMIT")?.execute([])?;
+        self.lease.connection.prepare_cached("COMMIT")?.execute([])?;
         Ok(())
     }
 }
