@@ -7,6 +7,11 @@ use rayon::prelude::*;
 
 use crate::{Error, Result};
 
+const IN_HAND_PER_THREAD: usize = 2;
+
+/// How many items [`few_in_order`] has in hand at most.
+pub(crate) const FEW: usize = 4;
+
 /// Maps `items` in order. The threads last for this call alone, because a global pool would leave a forked
 /// child waiting for threads that it does not have.
 pub fn map<T: Send, U: Send>(items: Vec<T>, work: impl Fn(T) -> Result<U> + Sync) -> Result<Vec<U>> {
@@ -41,7 +46,7 @@ pub(crate) fn few_in_order<T: Send, U: Send>(
     work: impl Fn(T) -> Result<U> + Sync,
     visit: impl FnMut(U) -> Result<()>,
 ) -> Result<()> {
-    in_order_on(2, items, work, visit)
+    in_order_on(FEW / IN_HAND_PER_THREAD, items, work, visit)
 }
 
 fn in_order_on<T: Send, U: Send, W: Send, E: From<Error> + From<W>>(
@@ -64,7 +69,7 @@ fn in_order_on<T: Send, U: Send, W: Send, E: From<Error> + From<W>>(
         // It waits its turn, so that which error comes first does not depend on the machine.
         let mut failure = None;
         loop {
-            while failure.is_none() && in_hand.len() < 2 * threads {
+            while failure.is_none() && in_hand.len() < IN_HAND_PER_THREAD * threads {
                 match items.next() {
                     None => break,
                     Some(Err(error)) => failure = Some(error),

@@ -250,9 +250,8 @@ impl Copy<'_> {
         self.to.writing(|batch| batch.rows().hold(&Hold::Copying(self.source.id), &claim))?;
         for ids in records.scorecards.chunks(16) {
             let cards = self.read(ids)?;
-            let repairs =
-                |batch: &Batch| cards.iter().map(|card| batch.put_scorecard(card).map(repairs_of)).sum();
-            *repaired += self.to.writing::<u64>(repairs)?;
+            let befores = self.to.writing(|batch| batch.put_scorecards(&cards))?;
+            *repaired += befores.into_iter().map(repairs_of).sum::<u64>();
         }
         let lists = self.read(&records.scorebooks)?;
         let batch = self.to.begin()?;

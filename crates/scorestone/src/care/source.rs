@@ -1,7 +1,7 @@
 //! What a copy is of, and whether the target's name may move to it.
 
 use crate::error::separate_damage;
-use crate::read::{RecordReader, VersionNotes, member_headers};
+use crate::read::{RecordReader, VersionNotes, tile_headers};
 use crate::store::{Hold, Snapshot, Version};
 use crate::{ContentId, Damage, Error, Name, Reference, Result};
 
@@ -22,8 +22,8 @@ impl Source {
             return if name.is_some() { Err(Damage::RecordMissing.into()) } else { Ok(None) };
         };
         let mut attempts = 0;
-        book.each(reader, |card| {
-            for header in member_headers(reader.rows, card)? {
+        book.each(reader, |tile, card| {
+            for header in tile_headers(reader.rows, tile, card)? {
                 attempts += header.map(|_| 1)?;
             }
             Ok(())

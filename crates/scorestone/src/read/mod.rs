@@ -40,7 +40,7 @@ pub(crate) use notes::VersionNotes;
 pub(crate) use payload::{ByteCap, decompress};
 pub(crate) use reader::{Access, RecordReader};
 pub use scorebook::Scorebook;
-pub(crate) use scorecard::{match_members, member_headers};
+pub(crate) use scorecard::{match_members, member_headers, tile_headers};
 pub(crate) use slice::Chosen;
 pub use transcript::Transcript;
 pub use verified::Verified;

@@ -1,5 +1,6 @@
 //! Going through a board: its list, and then its tiles in order.
 
+use std::cell::Cell;
 use std::sync::Arc;
 
 use super::payload::{ByteCap, check_reference};
@@ -142,19 +143,24 @@ impl OpenBook {
             Some(entries) => entries,
             None => reader.fetch_tile(tile, self.board(), self.budget)?.check(reader.caps)?,
         };
+        self.pass(&entries).map(|()| Some(entries))
+    }
+
+    /// Counts these as the entries of the next tile.
+    fn pass(&mut self, entries: &TileEntries) -> Result<()> {
+        let tile = self.list.tiles.get(self.next).ok_or(Damage::Invalid(Field::Tiles))?;
         self.next += 1;
-        self.budget -= entries.size;
-        self.environments.fit(&self.list, tile, &entries)?;
-        Ok(Some(entries))
+        self.budget = self.budget.checked_sub(entries.size).ok_or(Error::Over(Limit::TotalBytes))?;
+        self.environments.fit(&self.list, tile, entries)
     }
 
     /// Visits the entries of all its tiles.
     pub(crate) fn each<R: ScorecardRows + ?Sized>(
         &mut self,
         reader: &RecordReader<'_, R>,
-        mut visit: impl FnMut(&Scorecard) -> Result<()>,
+        visit: impl FnMut(&Tile, &Scorecard) -> Result<()>,
     ) -> Result<()> {
-        self.each_keeping(reader, None, |_, card| visit(card))
+        self.each_keeping(reader, None, visit)
     }
 
     pub(super) fn each_keeping<R: ScorecardRows + ?Sized>(
@@ -169,59 +175,45 @@ impl OpenBook {
         reader.reading_scorecards_ahead(&unread, |reader| self.visit_tiles(reader, kept, visit))
     }
 
-    /// This thread reads the store while others check what it has read, unless the tiles are to be kept. One that is
-    /// among the `kept` ones is not read again, and any other joins them.
+    /// This thread reads the store while others check what it has read. A tile that is among the `kept` ones is not
+    /// read again, and any other joins them.
     fn visit_tiles(
         &mut self,
         reader: &RecordReader<'_, dyn ScorecardRows + '_>,
         mut kept: Option<&mut Kept>,
         mut visit: impl FnMut(&Tile, &Scorecard) -> Result<()>,
     ) -> Result<()> {
-        let board = self.board();
-        let Self { list, lone, budget, environments, .. } = self;
-        let at_hand: Vec<_> = (list.tiles.iter())
-            .map(|tile| lone.take().map(Arc::new).or_else(|| kept.as_ref()?.get(&tile.layers).cloned()))
+        let (board, caps, tiles) = (self.board(), reader.caps, self.list.tiles.clone());
+        let at_hand: Vec<_> = (tiles.iter())
+            .map(|tile| self.lone.take().map(Arc::new).or_else(|| kept.as_ref()?.get(&tile.layers).cloned()))
             .collect();
-        let is_keeping = kept.is_some();
-        // An allocator keeps freed memory for the thread that had it, so boards kept by new threads would add up.
-        let is_worth_threads = !is_keeping && at_hand.iter().filter(|entries| entries.is_none()).count() > 1;
-        let arrive = |(tile, at_hand): (&Tile, Option<Arc<TileEntries>>)| {
-            let (size, arrived) = match at_hand {
-                Some(entries) => (entries.size, Arrived::Kept(entries)),
-                None => {
-                    let fetched = reader.fetch_tile(tile, board, *budget)?;
-                    (fetched.size(), Arrived::Fetched(fetched))
-                }
-            };
-            *budget = budget.checked_sub(size).ok_or(Error::Over(Limit::TotalBytes))?;
-            Ok(arrived)
-        };
-        let caps = reader.caps;
+        let is_worth_threads = at_hand.iter().filter(|entries| entries.is_none()).count() > 1;
+        let budget = Cell::new(self.budget);
+        let mut arrivals = tiles.iter().zip(at_hand).map(|(tile, at_hand)| match at_hand {
+            Some(entries) => Ok(Arrived::Kept(entries)),
+            None => reader.fetch_tile(tile, board, budget.get()).map(Arrived::Fetched),
+        });
         let check = |arrived| match arrived {
             Arrived::Kept(entries) => Ok(entries),
-            Arrived::Fetched(fetched) => {
-                let mut entries = fetched.check(caps)?;
-                if is_keeping {
-                    entries.card.shrink_to_fit();
-                }
-                Ok(Arc::new(entries))
-            }
+            Arrived::Fetched(fetched) => fetched.check(caps).map(Arc::new),
         };
-        let mut tiles = list.tiles.iter();
-        let mut take = |entries: Arc<TileEntries>| {
-            let tile = tiles.next().ok_or(Damage::Invalid(Field::Tiles))?;
-            environments.fit(list, tile, &entries)?;
+        let mut take = |mut entries: Arc<TileEntries>| {
+            self.pass(&entries)?;
+            budget.set(self.budget);
+            let tile = &tiles[self.next - 1];
             visit(tile, &entries)?;
             if let Some(kept) = &mut kept {
+                // An allocator keeps freed memory for the thread that had it, so what stays must be this thread's.
+                Arc::get_mut(&mut entries).into_iter().for_each(|new| new.card.move_to_fit());
                 kept.insert(tile.layers.clone(), entries);
             }
             Ok(())
         };
-        let mut arrivals = list.tiles.iter().zip(at_hand).map(arrive);
-        if is_worth_threads {
-            parallel::few_in_order(arrivals, check, take)
-        } else {
-            arrivals.try_for_each(|arrived| take(check(arrived?)?))
-        }
+        // Tiles are fetched before the sizes of earlier ones are known, so the last of the budget is spent one by one.
+        let most_in_hand = (parallel::FEW + 1) as u64 * caps.get(Limit::Bytes);
+        let is_far_from_end = || is_worth_threads && budget.get() >= most_in_hand;
+        let ahead = std::iter::from_fn(|| is_far_from_end().then(|| arrivals.next())?);
+        parallel::few_in_order(ahead.fuse(), check, &mut take)?;
+        arrivals.try_for_each(|arrived| take(check(arrived?)?))
     }
 }

@@ -1,5 +1,6 @@
 //! The one helper through which every payload is read.
 
+use std::borrow::Cow;
 use std::cell::RefCell;
 use std::io::Read;
 
@@ -38,6 +39,24 @@ impl ByteCap {
     }
 }
 
+/// A payload as it is stored. Any thread can unpack it.
+pub(crate) struct PackedPayload {
+    id: ContentId,
+    packing: Packing,
+    stored: Vec<u8>,
+}
+
+impl PackedPayload {
+    pub(super) fn stored_size(&self) -> u64 {
+        self.stored.len() as u64
+    }
+
+    /// Its bytes, which hash to its id.
+    pub(crate) fn unpack(self, cap: ByteCap) -> Result<Vec<u8>> {
+        hashed(self.id, unpack(self.stored.into(), self.packing, cap)?)
+    }
+}
+
 /// Refuses a reference that is not one of ours, before any payload is looked for.
 pub(crate) fn check_reference(id: ContentId, codec: Codec) -> Result<()> {
     if !is_derived(id.0) {
@@ -70,6 +89,17 @@ impl<R: PayloadRows + ?Sized> RecordReader<'_, R> {
     pub(crate) fn payload(&self, class: Class, id: ContentId, cap: ByteCap) -> Result<Vec<u8>> {
         let row = self.locate(class, id, 0)?.ok_or(Damage::PayloadMissing)?;
         hashed(id, self.part(class, row, cap)?)
+    }
+
+    /// The part of that read which needs the store.
+    pub(crate) fn packed(&self, class: Class, id: ContentId, cap: ByteCap) -> Result<PackedPayload> {
+        let found = self.locate(class, id, 0)?.ok_or(Damage::PayloadMissing)?;
+        let mut packed = PackedPayload { id, packing: found.row.packing, stored: Vec::new() };
+        self.stored_parts(class, &[found], cap, &mut |_, stored| {
+            packed.stored = stored.into_owned();
+            Ok(())
+        })?;
+        Ok(packed)
     }
 
     /// Visits the bytes of payloads of one part, which hash to their ids, each with its index.
@@ -107,13 +137,25 @@ impl<R: PayloadRows + ?Sized> RecordReader<'_, R> {
         cap: ByteCap,
         visit: &mut dyn FnMut(usize, Vec<u8>) -> Result<()>,
     ) -> Result<()> {
+        self.stored_parts(class, rows, cap, &mut |index, stored| {
+            visit(index, unpack(stored, rows[index].row.packing, cap)?)
+        })
+    }
+
+    fn stored_parts(
+        &self,
+        class: Class,
+        rows: &[Keyed<PayloadRow>],
+        cap: ByteCap,
+        visit: &mut dyn FnMut(usize, Cow<'_, [u8]>) -> Result<()>,
+    ) -> Result<()> {
         const NOT_LENT: Error = Error::Unsupported(Unsupported::Handle);
         rows.iter().try_for_each(|found| check_readable(class, &found.row))?;
         let request = StreamRequest { at_most: Prefix::one_past(cap.bytes) };
         let mut awaited = rows.iter().enumerate();
         self.lend_stored(rows, request, &mut |handle| {
             let (index, found) = awaited.next().ok_or(NOT_LENT)?;
-            visit(index, unpack(handle, &found.row, cap)?)
+            visit(index, take(handle, &found.row, cap)?)
         })?;
         awaited.next().map_or(Ok(()), |_| Err(NOT_LENT))
     }
@@ -156,8 +198,8 @@ pub(super) fn check_readable(class: Class, row: &PayloadRow) -> Result<()> {
     }
 }
 
-fn unpack(handle: Handle<'_>, row: &PayloadRow, cap: ByteCap) -> Result<Vec<u8>> {
-    let stored: std::borrow::Cow<'_, [u8]> = match handle {
+fn take<'a>(handle: Handle<'a>, row: &PayloadRow, cap: ByteCap) -> Result<Cow<'a, [u8]>> {
+    let stored: Cow<'_, [u8]> = match handle {
         Handle::Blob(bytes) => bytes.into(),
         Handle::Stream(stream) => {
             let mut bytes = Vec::with_capacity(cap.reservation(row.size));
@@ -166,12 +208,12 @@ fn unpack(handle: Handle<'_>, row: &PayloadRow, cap: ByteCap) -> Result<Vec<u8>>
         }
         Handle::Other => return Err(Error::Unsupported(Unsupported::Handle)),
     };
+    cap.check(stored.len()).map(|()| stored)
+}
+
+fn unpack(stored: Cow<'_, [u8]>, packing: Packing, cap: ByteCap) -> Result<Vec<u8>> {
     cap.check(stored.len())?;
-    if row.packing == Packing::PLAIN {
-        Ok(stored.into_owned())
-    } else {
-        decompress(&stored, row.packing, cap)
-    }
+    if packing == Packing::PLAIN { Ok(stored.into_owned()) } else { decompress(&stored, packing, cap) }
 }
 
 pub(crate) fn decompress(stored: &[u8], packing: Packing, cap: ByteCap) -> Result<Vec<u8>> {

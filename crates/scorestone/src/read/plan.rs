@@ -12,7 +12,7 @@ impl Room {
             let reader = room.ordinary(rows);
             let mut book = reader.open_book(ContentId(plan))?.ok_or(Damage::RecordMissing)?;
             let mut cells = 0;
-            book.each(&reader, |card| {
+            book.each(&reader, |_, card| {
                 cells += card.entries.len() as u64;
                 Ok(())
             })?;

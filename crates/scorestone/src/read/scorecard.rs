@@ -1,13 +1,15 @@
 //! Reading a Scorecard: header, relations, members, payload, and then the comparison of the two sides.
 
-use super::payload::{ByteCap, check_reference};
+use foldhash::HashMap;
+
+use super::payload::{ByteCap, PackedPayload, check_reference};
 use super::reader::agree;
 use super::{RecordReader, Verified};
 use crate::codec::Record;
 use crate::limits::Caps;
-use crate::record::{Entry, Scorecard, Scored, Tally};
+use crate::record::{Entry, Scorecard, Scored, Tally, Tile};
 use crate::store::{
-    AttemptHeader, AttemptRows, Class, Keyed, MatrixHeader, MatrixKind, Member, ScorecardRows,
+    AttemptHeader, AttemptRows, Class, Keyed, MatrixHeader, MatrixKind, Member, ScorecardRows, Snapshot,
 };
 use crate::{AttemptId, ContentId, Damage, Field, Limit, Result, codec, projection};
 
@@ -33,7 +35,7 @@ impl<R: ScorecardRows + ?Sized> RecordReader<'_, R> {
         kind: MatrixKind,
         form: fn(&T) -> &Scorecard,
     ) -> Result<Verified<T>> {
-        self.fetch_entries(header, cap)?.check(self.caps, kind, form)
+        self.fetch_entries(header, cap)?.check((self.caps, cap), kind, form)
     }
 
     /// The part of that read which needs the store.
@@ -50,16 +52,16 @@ impl<R: ScorecardRows + ?Sized> RecordReader<'_, R> {
         if members.len() as u64 != counted || members.iter().any(|member| member.room != room) {
             return Err(Damage::ForeignChild(Field::Members).into());
         }
-        Ok(Fetched { header, tallies, members, payload: self.payload(Class::Record, header.id, cap)? })
+        Ok(Fetched { header, tallies, members, payload: self.packed(Class::Record, header.id, cap)? })
     }
 }
 
-/// A Scorecard's rows, and the payload that hashes to its id.
+/// A Scorecard's rows and its payload, not yet checked.
 pub(super) struct Fetched {
     header: MatrixHeader,
     tallies: Vec<Tally>,
     members: Vec<Member>,
-    payload: Vec<u8>,
+    payload: PackedPayload,
 }
 
 impl Fetched {
@@ -67,24 +69,25 @@ impl Fetched {
         self.header.kind
     }
 
-    pub(super) fn size(&self) -> u64 {
-        self.payload.len() as u64
+    pub(super) fn stored_size(&self) -> u64 {
+        self.payload.stored_size()
     }
 
     pub(super) fn check<T: Record>(
         self,
-        caps: &Caps,
+        (caps, cap): (&Caps, ByteCap),
         kind: MatrixKind,
         form: fn(&T) -> &Scorecard,
     ) -> Result<Verified<T>> {
-        let record: T = codec::decode(&self.payload, caps)?;
+        let bytes = self.payload.unpack(cap)?;
+        let record: T = codec::decode(&bytes, caps)?;
         let card = form(&record);
         let stored = self.members.iter().map(|member| (member.id, member.content_id));
         let listed = card.members().map(|scored| (scored.id, scored.content_id));
         agree(self.header == projection::entries(card, kind, self.header.id), Field::Header)?;
         agree(self.tallies == card.tallies, Field::Tallies)?;
         agree(stored.eq(listed), Field::Members)?;
-        Ok(Verified { content_id: self.header.id, size: self.size(), record })
+        Ok(Verified { content_id: self.header.id, size: bytes.len() as u64, record })
     }
 }
 
@@ -95,6 +98,23 @@ pub(crate) fn member_headers(
 ) -> Result<Vec<Result<Keyed<AttemptHeader>, Damage>>> {
     let ids: Vec<AttemptId> = card.members().map(|scored| scored.id).collect();
     Ok(match_members(card, rows.attempt_headers(&ids)?))
+}
+
+/// The same for the entries of a `tile` that was read from these `rows`, which lead to the headers without a search.
+pub(crate) fn tile_headers(
+    rows: &(impl Snapshot + ?Sized),
+    tile: &Tile,
+    card: &Scorecard,
+) -> Result<Vec<Result<Keyed<AttemptHeader>, Damage>>> {
+    let mut headers = Vec::new();
+    for layer in tile.scorecards() {
+        match rows.headers_of_members(layer)? {
+            Some(of_layer) => headers.extend(of_layer),
+            None => return member_headers(rows, card),
+        }
+    }
+    let places: HashMap<AttemptId, usize> = headers.iter().map(|header| header.row.id).zip(0..).collect();
+    Ok(match_members(card, card.members().map(|scored| Some(headers[*places.get(&scored.id)?])).collect()))
 }
 
 /// The same, given what the Room has under the id of each.

@@ -49,20 +49,27 @@ pub(super) enum Board {
 pub(super) struct FetchedTile {
     board: Board,
     layers: Vec<Fetched>,
+    /// Its Scorecards share this, since they are in memory together.
+    cap: ByteCap,
 }
 
 impl FetchedTile {
-    pub(super) fn size(&self) -> u64 {
-        self.layers.iter().map(Fetched::size).sum()
-    }
-
     pub(super) fn check(self, caps: &Caps) -> Result<TileEntries> {
-        let size = self.size();
-        let check = |layer: Fetched| match (self.board, layer.kind()) {
-            (Board::Reviewed, kind @ MatrixKind::ReviewedTile) => {
-                Ok(layer.check(caps, kind, |tile: &ReviewedTile| &tile.0)?.record.0)
-            }
-            _ => Ok(layer.check(caps, MatrixKind::Scorecard, |card| card)?.record),
+        let mut size = 0;
+        let check = |layer: Fetched| {
+            let left = (caps, ByteCap { bytes: self.cap.bytes - size, ..self.cap });
+            let (own_size, card) = match (self.board, layer.kind()) {
+                (Board::Reviewed, kind @ MatrixKind::ReviewedTile) => {
+                    let tile = layer.check(left, kind, |tile: &ReviewedTile| &tile.0)?;
+                    (tile.size, tile.record.0)
+                }
+                _ => {
+                    let card = layer.check(left, MatrixKind::Scorecard, |card| card)?;
+                    (card.size, card.record)
+                }
+            };
+            size += own_size;
+            Ok(card)
         };
         let layers: Vec<Scorecard> = self.layers.into_iter().map(check).collect::<Result<_>>()?;
         let card = match <[Scorecard; 1]>::try_from(layers) {
@@ -84,16 +91,16 @@ impl<R: ScorecardRows + ?Sized> RecordReader<'_, R> {
         self.fetch_tile(tile, Board::Reviewed, u64::MAX)?.check(self.caps)
     }
 
-    /// Its Scorecards share one cap of bytes, since they are in memory together.
     pub(super) fn fetch_tile(&self, tile: &Tile, board: Board, budget: u64) -> Result<FetchedTile> {
-        let mut cap: ByteCap = self.cap_within(Limit::Bytes, budget);
+        let cap = self.cap_within(Limit::Bytes, budget);
+        let mut left = cap;
         let mut layers = Vec::new();
         for &id in tile.layers.iter() {
             let header = self.rows.matrix_header(id)?.ok_or(Damage::ForeignChild(Field::Tiles))?;
-            let layer = self.fetch_entries(header, cap)?;
-            cap.bytes -= layer.size();
+            let layer = self.fetch_entries(header, left)?;
+            left.bytes -= layer.stored_size();
             layers.push(layer);
         }
-        Ok(FetchedTile { board, layers })
+        Ok(FetchedTile { board, layers, cap })
     }
 }

@@ -55,8 +55,8 @@ impl Scorecard {
         self.members().map(|scored| scored.outcome).find(|outcome| outcome.reward().is_some())
     }
 
-    /// Gives back the room that its lists took while they grew.
-    pub(crate) fn shrink_to_fit(&mut self) {
+    /// Moves its lists to new ones without spare room.
+    pub(crate) fn move_to_fit(&mut self) {
         // Shrinking in place would leave a gap behind each list, which is too small for the next Scorecard's.
         fn move_to_fit<T>(list: &mut Vec<T>) {
             let mut exact = Vec::with_capacity(list.len());

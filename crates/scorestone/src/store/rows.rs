@@ -261,3 +261,14 @@ pub struct AnnexRow {
     /// The Annex, and the reference to its payload.
     pub id: ContentId,
 }
+
+/// All the rows of one Scorecard.
+#[derive(Clone, Copy, Debug)]
+pub struct ScorecardProjection<'a> {
+    /// Its header.
+    pub header: MatrixHeader,
+    /// Its Attempts, in order.
+    pub members: &'a [RowKey],
+    /// One for each candidate.
+    pub tallies: &'a [Tally],
+}

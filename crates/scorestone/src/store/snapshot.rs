@@ -117,6 +117,16 @@ pub trait Snapshot: AttemptRows + ScorecardRows {
 
     fn count_attempts(&self) -> Result<u64>;
 
+    /// The keys of those Attempts that the Room owns.
+    fn attempt_keys(&self, ids: &[AttemptId]) -> Result<Vec<Option<RowKey>>> {
+        Ok(self.attempt_headers(ids)?.into_iter().map(|header| Some(header?.key)).collect())
+    }
+
+    /// The headers of a Scorecard's Attempts, in order. `None` if it is as quick to ask for them by id.
+    fn headers_of_members(&self, _scorecard: ContentId) -> Result<Option<Vec<Keyed<AttemptHeader>>>> {
+        Ok(None)
+    }
+
     /// The next `limit` Attempts by id, however damaged their headers are.
     fn attempt_ids(&self, after: Option<AttemptId>, limit: u32) -> Result<Vec<Keyed<AttemptId>>>;
 
@@ -236,6 +246,10 @@ pub trait Transaction: Snapshot {
     fn delete_attempts(&self, keys: &[RowKey]) -> Result<()>;
 
     fn insert_scorecard(&self, header: &MatrixHeader, members: &[RowKey], tallies: &[Tally]) -> Result<()>;
+
+    fn insert_scorecards(&self, cards: &[ScorecardProjection<'_>]) -> Result<()> {
+        cards.iter().try_for_each(|card| self.insert_scorecard(&card.header, card.members, card.tallies))
+    }
 
     fn insert_scorebook(&self, header: &MatrixHeader, tiles: &[ContentId]) -> Result<()>;
 

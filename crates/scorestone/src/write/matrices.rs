@@ -8,10 +8,17 @@ use super::tiler::Stack;
 use super::{Batch, Offer};
 use crate::codec::Encoded;
 use crate::error::separate_damage;
-use crate::read::{RecordReader, member_headers};
+use crate::read::{RecordReader, match_members};
 use crate::record::{Scorecard, Tiling};
-use crate::store::{Class, Keyed, MatrixHeader, MatrixKind, RowKey, Snapshot};
-use crate::{AttemptId, ContentId, Damage, Limit, Result, projection};
+use crate::store::{Class, Keyed, MatrixHeader, MatrixKind, RowKey, ScorecardProjection, Snapshot};
+use crate::{AttemptId, ContentId, Damage, Limit, Result, parallel, projection};
+
+/// About how many entries' Scorecards are stored together, and how many are worth checking on all cores.
+const ENTRIES_AT_ONCE: usize = 8192;
+const WORTH_THREADS: usize = 2048;
+
+/// A payload that is there without its header is what is left of a damaged record.
+const OVER_REMAINS: Overwrite = Overwrite { present: true, purged: false };
 
 /// What the Room had of a Scorecard or a list before it was stored.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -24,20 +31,50 @@ pub(crate) enum Before {
 impl Batch {
     /// Stores a Scorecard, if each entry equals its certified Attempt.
     pub(crate) fn put_scorecard(&self, encoded: &Encoded<Scorecard>) -> Result<Before> {
-        let Encoded { record: card, id, .. } = encoded;
+        Ok(self.put_scorecards(std::slice::from_ref(encoded))?[0])
+    }
+
+    /// The same for several, in as few statements as for one.
+    pub(crate) fn put_scorecards(&self, cards: &[Encoded<Scorecard>]) -> Result<Vec<Before>> {
         self.room().check_interrupt()?;
-        let before = self.clear_if_damaged(*id, |_| Ok(self.reader().scorecard(*id)?.is_some()))?;
-        if before != Before::Sound {
-            let members = member_headers(self.rows(), card)?.into_iter().map(|header| Ok(header?.key));
-            let members = members.collect::<Result<Vec<RowKey>>>()?;
-            self.put_record(encoded)?;
-            self.rows().insert_scorecard(
-                &projection::entries(card, MatrixKind::Scorecard, *id),
-                &members,
-                &card.tallies,
-            )?;
+        let ids: Vec<ContentId> = cards.iter().map(|card| card.id).collect();
+        let headers = separate_damage(self.rows().matrix_headers(&ids))?;
+        let mut seen = HashSet::default();
+        let before = |(place, &id): (usize, &ContentId)| match &headers {
+            _ if !seen.insert(id) => Ok(Before::Sound),
+            Ok(headers) if headers[place].is_none() => Ok(Before::Absent),
+            _ => self.clear_if_damaged(id, |_| Ok(self.reader().scorecard(id)?.is_some())),
+        };
+        let befores: Vec<Before> = ids.iter().enumerate().map(before).collect::<Result<_>>()?;
+        let lacking = cards.iter().zip(&befores).filter(|(_, before)| **before != Before::Sound);
+        self.insert_scorecards(lacking.map(|(card, _)| card).collect()).map(|()| befores)
+    }
+
+    fn insert_scorecards(&self, cards: Vec<&Encoded<Scorecard>>) -> Result<()> {
+        if cards.is_empty() {
+            return Ok(());
         }
-        Ok(before)
+        let attempts = cards.iter().flat_map(|card| card.record.members().map(|scored| scored.id));
+        let attempts: Vec<AttemptId> = attempts.collect();
+        let mut headers = self.rows().attempt_headers(&attempts)?.into_iter();
+        let with_headers =
+            cards.iter().map(|&card| (card, headers.by_ref().take(card.record.members().count()).collect()));
+        let check_and_pack = |(card, headers): (&Encoded<Scorecard>, _)| {
+            let members = match_members(&card.record, headers).into_iter().map(|header| Ok(header?.key));
+            Ok((members.collect::<Result<Vec<RowKey>>>()?, Payload::new(Class::Record, card.id, &card.bytes)))
+        };
+        let packed: Vec<_> = if attempts.len() < WORTH_THREADS {
+            with_headers.map(check_and_pack).collect::<Result<_>>()?
+        } else {
+            parallel::map(with_headers.collect(), check_and_pack)?
+        };
+        self.put_payloads(packed.iter().map(|(_, payload)| payload), OVER_REMAINS)?;
+        let rows = cards.iter().zip(&packed).map(|(card, (members, _))| ScorecardProjection {
+            header: projection::entries(&card.record, MatrixKind::Scorecard, card.id),
+            members,
+            tallies: &card.record.tallies,
+        });
+        self.rows().insert_scorecards(&Vec::from_iter(rows))
     }
 
     pub(crate) fn put_scorebook(&self, layout: &Layout) -> Result<ContentId> {
@@ -50,10 +87,20 @@ impl Batch {
         sound: &HashSet<ContentId>,
         cut: impl FnOnce(&mut dyn FnMut(Stack) -> Result<()>) -> Result<Tiling>,
     ) -> Result<ContentId> {
+        let mut waiting = Vec::new();
+        let mut entries = 0;
         let list = Encoded::new(cut(&mut |stack| {
-            let mut unchecked = stack.iter().filter(|card| !sound.contains(&card.id));
-            unchecked.try_for_each(|card| self.put_scorecard(card).map(drop))
+            for card in stack.into_iter().filter(|card| !sound.contains(&card.id)) {
+                entries += card.record.entries.len() + card.record.environments.len();
+                waiting.push(card);
+                if entries >= ENTRIES_AT_ONCE {
+                    entries = 0;
+                    self.put_scorecards(&std::mem::take(&mut waiting))?;
+                }
+            }
+            Ok(())
         })?)?;
+        self.put_scorecards(&waiting)?;
         self.put_list(&list).map(|_| list.id)
     }
 
@@ -85,10 +132,8 @@ impl Batch {
         }
     }
 
-    // A payload that is there without its header is what is left of a damaged record.
     pub(super) fn put_record<R>(&self, record: &Encoded<R>) -> Result<()> {
-        let overwrite = Overwrite { present: true, purged: false };
-        self.put_payloads([&Payload::new(Class::Record, record.id, &record.bytes)], overwrite)
+        self.put_payloads([&Payload::new(Class::Record, record.id, &record.bytes)], OVER_REMAINS)
     }
 }
 
@@ -111,6 +156,8 @@ impl<R: Snapshot + ?Sized> RecordReader<'_, R> {
     /// Visits an offer for each entry of a Scorebook or Scorecard that must be there.
     pub(crate) fn each_offer(&self, id: ContentId, mut visit: impl FnMut(Offer) -> Result<()>) -> Result<()> {
         let mut book = self.open_book(id)?.ok_or(Damage::RecordMissing)?;
-        book.each(self, |card| Offer::of_entries(self.rows, card)?.into_iter().try_for_each(&mut visit))
+        book.each(self, |tile, card| {
+            Offer::of_tile(self.rows, tile, card)?.into_iter().try_for_each(&mut visit)
+        })
     }
 }

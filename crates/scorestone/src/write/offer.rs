@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use crate::read::member_headers;
+use crate::read::{member_headers, tile_headers};
 use crate::record::{
-    Attempt, Candidate, Environment, Filling, ImportRules, Provenance, Reading, Scorecard, Scored, Slot,
+    Attempt, Candidate, Environment, Filling, ImportRules, Provenance, Reading, Scorecard, Scored, Slot, Tile,
 };
-use crate::store::{AttemptRows, RowKey, Snapshot};
+use crate::store::{AttemptHeader, AttemptRows, Keyed, RowKey, Snapshot};
 use crate::{AttemptId, ContentId, Damage, Digest, Result};
 
 /// A certified Attempt or a planned cell, offered to an experiment.
@@ -60,7 +60,20 @@ impl Offer {
 
     /// One offer for each entry, with the provenance from its Attempt's header, which must match it.
     pub(crate) fn of_entries(rows: &(impl AttemptRows + ?Sized), card: &Scorecard) -> Result<Vec<Self>> {
-        let mut headers = member_headers(rows, card)?.into_iter();
+        Self::of_members(card, member_headers(rows, card)?)
+    }
+
+    /// The same for the entries of a `tile` that was read from these `rows`.
+    pub(crate) fn of_tile(
+        rows: &(impl Snapshot + ?Sized),
+        tile: &Tile,
+        card: &Scorecard,
+    ) -> Result<Vec<Self>> {
+        Self::of_members(card, tile_headers(rows, tile, card)?)
+    }
+
+    fn of_members(card: &Scorecard, headers: Vec<Result<Keyed<AttemptHeader>, Damage>>) -> Result<Vec<Self>> {
+        let mut headers = headers.into_iter();
         let mut offers = Vec::with_capacity(card.entries.len());
         for entry in &card.entries {
             let kind = match &entry.filling {
@@ -98,7 +111,7 @@ impl Offer {
     ) -> Result<()> {
         let with_id = |offer: &'a mut Self| Some((offer.scored()?.id, offer));
         let (ids, offers): (Vec<AttemptId>, Vec<&mut Self>) = offers.filter_map(with_id).unzip();
-        let keys = rows.attempt_headers(&ids)?.into_iter().map(|header| Some(header?.key));
+        let keys = rows.attempt_keys(&ids)?.into_iter();
         let keys: Vec<RowKey> = keys.collect::<Option<_>>().ok_or(Damage::RecordMissing)?;
         for (offer, rules) in offers.into_iter().zip(rows.import_rules(&keys)?) {
             offer.rules = rules.map(Arc::new);

@@ -102,7 +102,7 @@ impl Batch {
         let before = self.clear_if_damaged(*id, is_sound)?;
         if before != Before::Sound {
             let attempts: Vec<AttemptId> = card.members().map(|scored| scored.id).collect();
-            let members = self.rows().attempt_headers(&attempts)?.into_iter().map(|header| Some(header?.key));
+            let members = self.rows().attempt_keys(&attempts)?.into_iter();
             let members: Vec<RowKey> = members.collect::<Option<_>>().ok_or(Damage::RecordMissing)?;
             self.put_record(encoded)?;
             let header = projection::entries(card, MatrixKind::ReviewedTile, *id);

@@ -15,9 +15,13 @@ use crate::{AttemptId, ContentId, Damage, Digest, Result, RunId};
 /// The columns that [`attempt`] reads.
 macro_rules! select_attempts {
     ($rest:literal) => {
+        select_attempts!("attempts ", $rest)
+    };
+    ($table:literal, $rest:literal) => {
         concat!(
             "SELECT id, key, content_id, codec, candidate, environment, outcome, reward, origin, revision, \
-             series, ordinal, reading, fingerprint FROM attempts ",
+             series, ordinal, reading, fingerprint FROM ",
+            $table,
             $rest
         )
     };

@@ -236,6 +236,22 @@ impl Snapshot for Rows {
         self.all(Query(sql), &parameters, codes::attempt)
     }
 
+    fn attempt_keys(&self, ids: &[AttemptId]) -> Result<Vec<Option<RowKey>>> {
+        let sql = "SELECT id, key FROM attempts WHERE room = $1 AND id";
+        self.by_id(sql, ids.iter().map(|id| id.0), &[], |row| row.int(1).map(RowKey))
+    }
+
+    fn headers_of_members(&self, scorecard: ContentId) -> Result<Option<Vec<Keyed<AttemptHeader>>>> {
+        // A server gives the headers of a whole stack of Scorecards in one round trip.
+        if self.session.is_remote() {
+            return Ok(None);
+        }
+        let select = select_attempts!("members", "");
+        let rest = "scorecard = (SELECT key FROM matrices WHERE room = $1 AND id = $2) ORDER BY place";
+        let parameters = [self.owner(), scorecard.0.into()];
+        self.all(QueryWithAttempts { select, rest }, &parameters, codes::attempt).map(Some)
+    }
+
     fn attempt_ids(&self, after: Option<AttemptId>, limit: u32) -> Result<Vec<Keyed<AttemptId>>> {
         let read = |row: &dyn Row| Ok(Keyed { key: RowKey(row.int(0)?), row: AttemptId(row.id(1)?) });
         match after {

@@ -54,22 +54,30 @@ impl Rows {
         Ok((taken.map_or(first, |key| key.saturating_add(1))..i64::MAX).map(RowKey))
     }
 
-    fn insert_matrix(&self, header: &MatrixHeader) -> Result<Value<'static>> {
+    /// Returns their keys.
+    fn insert_matrices(&self, headers: &[MatrixHeader]) -> Result<Vec<Value<'static>>> {
         let highest = "SELECT key FROM matrices WHERE key BETWEEN $1 AND $2 ORDER BY key DESC LIMIT 1";
-        let key = self.fresh_keys(highest)?.next().ok_or(Damage::Row)?;
+        let keys: Vec<RowKey> = self.fresh_keys(highest)?.take(headers.len()).collect();
+        if keys.len() < headers.len() {
+            return Err(Damage::Row.into());
+        }
         // Rows that outlived a lost header must not join the record that takes over its key.
-        self.delete_matrix_relations(key)?;
-        let MatrixHeader { id, kind, codec, candidates, environments, parts } = *header;
-        let [kind, codec] = [kind as i64, codec.0].map(Value::Int);
-        let [candidates, environments, parts] = [candidates, environments, parts].map(Value::from);
-        let row = [key.into(), self.owner(), id.0.into(), kind, codec, candidates, environments, parts];
-        self.insert(&schema::MATRICES, [row]).map(|()| key.into())
+        self.delete_matrix_relations(&keys)?;
+        let rows = keys.iter().zip(headers).map(|(&key, header)| {
+            let MatrixHeader { id, kind, codec, candidates, environments, parts } = *header;
+            let [kind, codec] = [kind as i64, codec.0].map(Value::Int);
+            let [candidates, environments, parts] = [candidates, environments, parts].map(Value::from);
+            [key.into(), self.owner(), id.0.into(), kind, codec, candidates, environments, parts]
+        });
+        self.insert(&schema::MATRICES, rows)?;
+        Ok(keys.into_iter().map(Value::from).collect())
     }
 
-    fn delete_matrix_relations(&self, key: RowKey) -> Result<()> {
-        self.execute("DELETE FROM members WHERE scorecard = $1", &[key.into()])?;
-        self.execute("DELETE FROM tallies WHERE scorecard = $1", &[key.into()])?;
-        self.execute("DELETE FROM tiles WHERE scorebook = $1", &[key.into()])
+    fn delete_matrix_relations(&self, keys: &[RowKey]) -> Result<()> {
+        let keys: Vec<i64> = keys.iter().map(|key| key.0).collect();
+        self.delete_each(&schema::MEMBERS, "scorecard", &[Value::Ints(&keys)])?;
+        self.delete_each(&schema::TALLIES, "scorecard", &[Value::Ints(&keys)])?;
+        self.delete_each(&schema::TILES, "scorebook", &[Value::Ints(&keys)])
     }
 }
 
@@ -219,11 +227,27 @@ impl Transaction for Rows {
     }
 
     fn insert_scorecard(&self, header: &MatrixHeader, members: &[RowKey], tallies: &[Tally]) -> Result<()> {
-        let key = self.insert_matrix(header)?;
-        let members = placed(members).map(|(place, &attempt)| [key, place, attempt.into()]);
+        self.insert_scorecards(&[ScorecardProjection { header: *header, members, tallies }])
+    }
+
+    fn insert_scorecards(&self, cards: &[ScorecardProjection<'_>]) -> Result<()> {
+        let keys = self.insert_matrices(&Vec::from_iter(cards.iter().map(|card| card.header)))?;
+        let members = keys.iter().zip(cards).flat_map(|(&key, card)| {
+            placed(card.members).map(move |(place, &attempt)| [key, place, attempt.into()])
+        });
         self.insert(&schema::MEMBERS, members)?;
-        let tallies = placed(tallies).map(|(place, &Tally { verdicts, faults, missing, passed, reward })| {
-            [key, place, verdicts.into(), faults.into(), missing.into(), passed.into(), Value::Real(reward)]
+        let tallies = keys.iter().zip(cards).flat_map(|(&key, card)| {
+            placed(card.tallies).map(move |(place, &Tally { verdicts, faults, missing, passed, reward })| {
+                [
+                    key,
+                    place,
+                    verdicts.into(),
+                    faults.into(),
+                    missing.into(),
+                    passed.into(),
+                    Value::Real(reward),
+                ]
+            })
         });
         self.insert(&schema::TALLIES, tallies)
     }
@@ -232,14 +256,14 @@ impl Transaction for Rows {
         if header.kind == MatrixKind::Review && self.format()? < 2 {
             return Err(Error::Unsupported(Unsupported::Reviews));
         }
-        let key = self.insert_matrix(header)?;
+        let key = self.insert_matrices(&[*header])?[0];
         self.insert(&schema::TILES, placed(tiles).map(|(place, scorecard)| [key, place, scorecard.0.into()]))
     }
 
     fn delete_matrix(&self, id: ContentId) -> Result<()> {
         let sql = "DELETE FROM matrices WHERE room = $1 AND id = $2 RETURNING key";
         let keys = self.all(Query(sql), &[self.owner(), id.0.into()], |row| row.int(0).map(RowKey))?;
-        keys.into_iter().try_for_each(|key| self.delete_matrix_relations(key))
+        self.delete_matrix_relations(&keys)
     }
 
     fn insert_version(&self, experiment: &Name, version: &Version) -> Result<()> {

@@ -158,7 +158,7 @@ impl Standing {
                 return Err(Damage::Invalid(Field::Tiles).into());
             }
             benchmarks.extend(benchmarks_of(&card));
-            Offer::of_entries(reader.rows, &card)?.into_iter().for_each(|offer| merge.hold(offer));
+            Offer::of_tile(reader.rows, tile, &card)?.into_iter().for_each(|offer| merge.hold(offer));
         }
         self.benchmarks.extend(benchmarks);
         self.blocks
@@ -191,10 +191,10 @@ fn each_payload<K: Send, T: Send>(
     extract: impl Fn(Scorecard) -> T + Sync,
     mut visit: impl FnMut(K, T),
 ) -> Result<()> {
-    let caps = reader.caps;
+    let (caps, cap) = (reader.caps, reader.byte_cap(Limit::Bytes));
     parallel::few_in_order(
-        cards.map(|(key, id)| Ok((key, reader.payload(Class::Record, id, reader.byte_cap(Limit::Bytes))?))),
-        |(key, bytes)| Ok((key, extract(codec::decode(&bytes, caps)?))),
+        cards.map(|(key, id)| Ok((key, reader.packed(Class::Record, id, cap)?))),
+        |(key, packed)| Ok((key, extract(codec::decode(&packed.unpack(cap)?, caps)?))),
         |(key, extracted)| {
             visit(key, extracted);
             Ok(())
