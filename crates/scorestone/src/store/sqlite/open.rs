@@ -148,7 +148,6 @@ impl Opened {
 
     /// Lets its cache take this many bytes, unless it may take more already.
     pub(super) fn raise_cache(&self, bytes: usize) -> Result<()> {
-        let bytes = bytes.next_multiple_of(WRITERS_CACHE / 2);
         if let Access::ReadWrite { cache, .. } = &self.access
             && cache.get() < bytes
         {

@@ -18,9 +18,12 @@ use crate::{Damage, Error, Name, Result};
 /// How long a writer waits before its caller gets the chance to stop.
 const WRITER_PATIENCE: Duration = Duration::from_millis(100);
 
-/// What each Attempt adds to the indexes that a write returns to at random.
-const CACHE_BYTES_PER_ATTEMPT: usize = 96;
-const LARGEST_CACHE: usize = 96 << 20;
+/// What each Attempt takes in the indexes that a write goes through at random.
+const INDEX_BYTES_PER_ATTEMPT: usize = 112;
+const LARGEST_CACHE: usize = 128 << 20;
+
+/// A write that has added this many Attempts has its cache sized anew.
+const MANY_ATTEMPTS: usize = 32_768;
 
 pub(super) struct SqliteSession {
     lease: Lease,
@@ -60,10 +63,16 @@ impl SqliteSession {
         Ok(Self { lease, new_attempts: Cell::new(0) })
     }
 
-    /// A page that leaves the cache is written and read again, so the cache grows with a large write.
+    /// A page that leaves the cache is written and read again, so a large write gets room for the indexes.
     fn make_room_for(&self, attempts: usize) -> Result<()> {
         self.new_attempts.update(|count| count + attempts);
-        self.lease.raise_cache((self.new_attempts.get() * CACHE_BYTES_PER_ATTEMPT).min(LARGEST_CACHE))
+        if self.new_attempts.get() < MANY_ATTEMPTS {
+            return Ok(());
+        }
+        let count = |row: &rusqlite::Row<'_>| row.get::<_, u32>(0);
+        let stored = self.lease.connection.query_row("SELECT count(*) FROM attempts", [], count)?;
+        let expected = stored as usize + self.new_attempts.take();
+        self.lease.raise_cache(expected.saturating_mul(INDEX_BYTES_PER_ATTEMPT).min(LARGEST_CACHE))
     }
 }
 
