@@ -14,6 +14,9 @@ use crate::{AttemptId, ContentId, RunKey, RunLabel, Scorebook};
 /// Stands for the series of all results without a label, which are one run here.
 const UNLABELLED: i64 = 0;
 
+/// From this many repetitions on, the ends of each pair are quicker to look up than all that a Scorecard has.
+const DEEP: u64 = 16;
+
 const NANOSECONDS: i64 = 1_000_000_000;
 
 pub(super) struct Run {
@@ -71,8 +74,10 @@ fn run_of(series: i64) -> i64 {
 /// Whether it is plain that these Scorecards of `book` hold nothing to [`split`]. That is far quicker to tell
 /// for a Scorecard than for each of its environments.
 pub(super) fn are_one_run(book: &Scorebook, scorecards: Vec<ContentId>) -> Result<bool> {
-    if book.summary().repetitions < 2 {
-        return Ok(true);
+    match book.summary().repetitions {
+        ..2 => return Ok(true),
+        DEEP.. => return Ok(false),
+        _ => {}
     }
     let ranges: Option<Vec<_>> = book.stated_ranges(scorecards)?.into_iter().collect();
     Ok(ranges.is_some_and(|ranges| ranges.into_iter().flatten().map(run_of).all_equal()))

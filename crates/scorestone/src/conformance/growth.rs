@@ -5,8 +5,9 @@ use std::collections::HashSet;
 use super::Fixture;
 use super::books::store_tiled;
 use super::ceilings::assert_exact;
-use super::probe::lends;
+use super::probe::{Call, lends};
 use super::samples::*;
+use crate::compare::History;
 use crate::record::Tiling;
 use crate::{
     Damage, Digest, Draft, Error, Field, ImportedTable, Limit, MergeOptions, Merging, Room, RunKey,
@@ -124,4 +125,32 @@ pub fn a_long_log_of_tables_is_shared_copied_and_kept(fixture: &Fixture) {
     fixture.tamper("DELETE FROM payloads WHERE id = $1", &[lost.0.into()]);
     assert_eq!(room.verify(current).unwrap().damaged[0].id, lost.0);
     assert!(room.experiment("nightly").unwrap().tables().is_err() && summary(&room, "nightly").is_some());
+}
+
+pub fn a_history_reads_each_layer_once(fixture: &Fixture) {
+    let room = fixture.room();
+    let mut layers = HashSet::new();
+    for repetitions in [0..600, 600..601, 601..602, 602..900] {
+        import(&room, "deep", repetitions.map(|again| plain(0, 0, again)).collect());
+        layers.extend(summary(&room, "deep").unwrap().scorecards);
+    }
+    let experiment = room.experiment("deep").unwrap();
+    let (history, calls) =
+        fixture.probe.record(|| History::bounded(&experiment, &ScorebookLimits::default()).unwrap().unwrap());
+    for (back, version) in history.versions.iter().enumerate() {
+        let alone = summary(&room, &format!("deep~{back}")).unwrap();
+        assert_eq!(version.candidates[0].strict_reward_mean, alone.candidates[0].strict_reward_mean);
+    }
+    assert_eq!(calls.iter().filter(|call| matches!(call, Call::Query("tallies", _))).count(), layers.len());
+}
+
+pub fn the_budget_of_a_book_is_exact_however_far_ahead_it_is_read(fixture: &Fixture) {
+    let room = fixture.room();
+    let rows = (0..12).flat_map(|candidate| (0..140).map(move |again| plain(candidate, 0, again)));
+    let id = import(&room, "deep", rows.collect()).id;
+    let size = |id| bytes_of(&room, id).unwrap().len() as u64;
+    let layers: u64 = summary(&room, "deep").unwrap().scorecards.into_iter().map(size).sum();
+    assert_exact(Limit::TotalBytes, size(id) + layers, |limits: &ScorebookLimits| {
+        Ok(room.scorebook_bounded(id, &limits.max_bytes(layers / 10)?)?.is_some())
+    });
 }

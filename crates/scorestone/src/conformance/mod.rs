@@ -84,6 +84,8 @@ macro_rules! conformance_suite {
                 growth::a_small_write_reads_little_of_a_large_board,
                 growth::a_book_that_is_cut_otherwise_changes_only_with_its_results,
                 growth::a_long_log_of_tables_is_shared_copied_and_kept,
+                growth::a_history_reads_each_layer_once,
+                growth::the_budget_of_a_book_is_exact_however_far_ahead_it_is_read,
                 experiments::the_merge_keeps_one_entry_for_each_origin,
                 experiments::the_order_of_arrival_does_not_matter,
                 experiments::planned_cells_are_missing_until_filled,

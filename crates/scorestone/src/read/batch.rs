@@ -174,9 +174,9 @@ impl Scorebook {
 
     fn batch_from(&self, reader: &RecordReader<'_, dyn ScorecardRows + '_>, tile: usize) -> Result<Batch> {
         let listed = &self.list.tiles[tile];
-        let card = match self.cards.as_ref().and_then(|cards| cards.get(&listed.layers)) {
+        let card = match self.cards.as_ref().and_then(|cards| cards.tiles.get(&listed.layers)) {
             Some(kept) => kept.clone(),
-            None => reader.board_tile(listed)?.into(),
+            None => reader.board_tile(listed)?,
         };
         let members = match &self.slice {
             Some(slice) => renumbered(&card, &slice.chosen[tile]),

@@ -3,7 +3,6 @@
 use super::Scorebook;
 use super::reader::Access;
 use super::tile::Kept;
-use crate::store::MatrixKind;
 use crate::{Damage, Reference, Result, Room, ScorebookLimits};
 
 /// A kept cell takes about 250 bytes.
@@ -37,9 +36,7 @@ impl Room {
             let Some(book) = reader.open_as_shown(self, version)? else { return Ok(None) };
             let mut cells = 0_u64;
             for header in reader.rows.matrix_headers(&Vec::from_iter(book.list.scorecards()))? {
-                // A Scorebook that lists a reviewed tile must meet the read that refuses it, and not a kept one.
-                let fits = |kind| kind == MatrixKind::Scorecard || book.reviewed.is_some();
-                let Some(header) = header.filter(|header| fits(header.row.kind)) else { return Ok(None) };
+                let Some(header) = header else { return Ok(None) };
                 cells = cells.saturating_add(header.row.parts);
             }
             Ok(Some(cells))
@@ -76,7 +73,7 @@ impl Scorebook {
         let cards = self.room.with_scorecards(&self.access, |reader| {
             let mut cards = Kept::default();
             for tile in &self.list.tiles {
-                cards.insert(tile.layers.clone(), reader.board_tile(tile)?.into());
+                cards.tiles.insert(tile.layers.clone(), reader.board_tile(tile)?);
             }
             Ok(Some(cards))
         })?;

@@ -9,6 +9,7 @@ mod attempt;
 mod batch;
 mod certified;
 mod content;
+mod each_tile;
 mod excerpt;
 mod kept;
 mod listing;

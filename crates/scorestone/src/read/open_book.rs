@@ -1,16 +1,15 @@
-//! Going through a board: its list, and then its tiles in order.
+//! Opening a board at its list, and reading its tiles one at a time.
 
-use std::cell::Cell;
 use std::sync::Arc;
 
 use super::payload::{ByteCap, check_reference};
 use super::reader::{agree, complete};
-use super::tile::{Board, FetchedTile, Kept, TileEntries};
+use super::tile::{Board, TileEntries};
 use super::{RecordReader, Verified};
-use crate::record::{Review, Scorecard, Tile, Tiling};
+use crate::record::{Review, Tiling};
 use crate::store::{Class, IdKind, Keyed, MatrixHeader, MatrixKind, ScorecardRows};
 use crate::summary::{EnvironmentCheck, Reviewed};
-use crate::{ContentId, Damage, Error, Field, Limit, Name, Reference, Result, Room, parallel, projection};
+use crate::{ContentId, Damage, Error, Field, Limit, Name, Reference, Result, Room, projection};
 
 impl<R: ScorecardRows + ?Sized> RecordReader<'_, R> {
     /// The id that `reference` stands for, with the experiment's name if it went by one.
@@ -74,7 +73,7 @@ impl<R: ScorecardRows + ?Sized> RecordReader<'_, R> {
             MatrixKind::Scorecard => {
                 let card = self.scorecard_under(header, self.cap_within(Limit::Bytes, budget))?;
                 self.caps.check(Limit::BookCandidates, card.candidates.len())?;
-                (Tiling::of_one(id, &card), Some(card.into()), 0)
+                (Tiling::of_one(id, &card), Some(Arc::new(card.into())), 0)
             }
             MatrixKind::Review | MatrixKind::ReviewedTile => return Ok(None),
         };
@@ -118,102 +117,34 @@ pub(crate) struct OpenBook {
     pub(crate) reviewed: Option<Reviewed>,
     pub(super) pages: Vec<ContentId>,
     /// The Scorecard that stands in for a book, until it is visited.
-    lone: Option<TileEntries>,
-    next: usize,
-    budget: u64,
+    pub(super) lone: Option<Arc<TileEntries>>,
+    pub(super) next: usize,
+    pub(super) budget: u64,
     pub(super) environments: EnvironmentCheck,
 }
 
-enum Arrived {
-    Kept(Arc<TileEntries>),
-    Fetched(FetchedTile),
-}
-
 impl OpenBook {
-    fn board(&self) -> Board {
+    pub(super) fn board(&self) -> Board {
         if self.reviewed.is_some() { Board::Reviewed } else { Board::Certified }
     }
 
     pub(crate) fn next<R: ScorecardRows + ?Sized>(
         &mut self,
         reader: &RecordReader<'_, R>,
-    ) -> Result<Option<TileEntries>> {
+    ) -> Result<Option<Arc<TileEntries>>> {
         let Some(tile) = self.list.tiles.get(self.next) else { return Ok(None) };
         let entries = match self.lone.take() {
             Some(entries) => entries,
-            None => reader.fetch_tile(tile, self.board(), self.budget)?.check(reader.caps)?,
+            None => reader.tile_within(tile, self.board(), self.budget)?,
         };
         self.pass(&entries).map(|()| Some(entries))
     }
 
     /// Counts these as the entries of the next tile.
-    fn pass(&mut self, entries: &TileEntries) -> Result<()> {
+    pub(super) fn pass(&mut self, entries: &TileEntries) -> Result<()> {
         let tile = self.list.tiles.get(self.next).ok_or(Damage::Invalid(Field::Tiles))?;
         self.next += 1;
         self.budget = self.budget.checked_sub(entries.size).ok_or(Error::Over(Limit::TotalBytes))?;
         self.environments.fit(&self.list, tile, entries)
-    }
-
-    /// Visits the entries of all its tiles.
-    pub(crate) fn each<R: ScorecardRows + ?Sized>(
-        &mut self,
-        reader: &RecordReader<'_, R>,
-        visit: impl FnMut(&Tile, &Scorecard) -> Result<()>,
-    ) -> Result<()> {
-        self.each_keeping(reader, None, visit)
-    }
-
-    pub(super) fn each_keeping<R: ScorecardRows + ?Sized>(
-        &mut self,
-        reader: &RecordReader<'_, R>,
-        kept: Option<&mut Kept>,
-        visit: impl FnMut(&Tile, &Scorecard) -> Result<()>,
-    ) -> Result<()> {
-        let is_unread = |tile: &&Tile| kept.as_ref().is_none_or(|kept| !kept.contains_key(&tile.layers));
-        let unread: Vec<ContentId> =
-            self.list.tiles.iter().filter(is_unread).flat_map(Tile::scorecards).collect();
-        reader.reading_scorecards_ahead(&unread, |reader| self.visit_tiles(reader, kept, visit))
-    }
-
-    /// This thread reads the store while others check what it has read. A tile that is among the `kept` ones is not
-    /// read again, and any other joins them.
-    fn visit_tiles(
-        &mut self,
-        reader: &RecordReader<'_, dyn ScorecardRows + '_>,
-        mut kept: Option<&mut Kept>,
-        mut visit: impl FnMut(&Tile, &Scorecard) -> Result<()>,
-    ) -> Result<()> {
-        let (board, caps, tiles) = (self.board(), reader.caps, self.list.tiles.clone());
-        let at_hand: Vec<_> = (tiles.iter())
-            .map(|tile| self.lone.take().map(Arc::new).or_else(|| kept.as_ref()?.get(&tile.layers).cloned()))
-            .collect();
-        let is_worth_threads = at_hand.iter().filter(|entries| entries.is_none()).count() > 1;
-        let budget = Cell::new(self.budget);
-        let mut arrivals = tiles.iter().zip(at_hand).map(|(tile, at_hand)| match at_hand {
-            Some(entries) => Ok(Arrived::Kept(entries)),
-            None => reader.fetch_tile(tile, board, budget.get()).map(Arrived::Fetched),
-        });
-        let check = |arrived| match arrived {
-            Arrived::Kept(entries) => Ok(entries),
-            Arrived::Fetched(fetched) => fetched.check(caps).map(Arc::new),
-        };
-        let mut take = |mut entries: Arc<TileEntries>| {
-            self.pass(&entries)?;
-            budget.set(self.budget);
-            let tile = &tiles[self.next - 1];
-            visit(tile, &entries)?;
-            if let Some(kept) = &mut kept {
-                // An allocator keeps freed memory for the thread that had it, so what stays must be this thread's.
-                Arc::get_mut(&mut entries).into_iter().for_each(|new| new.card.move_to_fit());
-                kept.insert(tile.layers.clone(), entries);
-            }
-            Ok(())
-        };
-        // Tiles are fetched before the sizes of earlier ones are known, so the last of the budget is spent one by one.
-        let most_in_hand = (parallel::FEW + 1) as u64 * caps.get(Limit::Bytes);
-        let is_far_from_end = || is_worth_threads && budget.get() >= most_in_hand;
-        let ahead = std::iter::from_fn(|| is_far_from_end().then(|| arrivals.next())?);
-        parallel::few_in_order(ahead.fuse(), check, &mut take)?;
-        arrivals.try_for_each(|arrived| take(check(arrived?)?))
     }
 }

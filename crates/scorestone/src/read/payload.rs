@@ -44,16 +44,13 @@ pub(crate) struct PackedPayload {
     id: ContentId,
     packing: Packing,
     stored: Vec<u8>,
+    cap: ByteCap,
 }
 
 impl PackedPayload {
-    pub(super) fn stored_size(&self) -> u64 {
-        self.stored.len() as u64
-    }
-
     /// Its bytes, which hash to its id.
-    pub(crate) fn unpack(self, cap: ByteCap) -> Result<Vec<u8>> {
-        hashed(self.id, unpack(self.stored.into(), self.packing, cap)?)
+    pub(crate) fn unpack(self) -> Result<Vec<u8>> {
+        hashed(self.id, unpack(self.stored.into(), self.packing, self.cap)?)
     }
 }
 
@@ -94,8 +91,8 @@ impl<R: PayloadRows + ?Sized> RecordReader<'_, R> {
     /// The part of that read which needs the store.
     pub(crate) fn packed(&self, class: Class, id: ContentId, cap: ByteCap) -> Result<PackedPayload> {
         let found = self.locate(class, id, 0)?.ok_or(Damage::PayloadMissing)?;
-        let mut packed = PackedPayload { id, packing: found.row.packing, stored: Vec::new() };
-        self.stored_parts(class, &[found], cap, &mut |_, stored| {
+        let mut packed = PackedPayload { id, packing: found.row.packing, stored: Vec::new(), cap };
+        self.stored_parts(class, &[found], cap, |_, stored| {
             packed.stored = stored.into_owned();
             Ok(())
         })?;
@@ -137,7 +134,7 @@ impl<R: PayloadRows + ?Sized> RecordReader<'_, R> {
         cap: ByteCap,
         visit: &mut dyn FnMut(usize, Vec<u8>) -> Result<()>,
     ) -> Result<()> {
-        self.stored_parts(class, rows, cap, &mut |index, stored| {
+        self.stored_parts(class, rows, cap, |index, stored| {
             visit(index, unpack(stored, rows[index].row.packing, cap)?)
         })
     }
@@ -147,7 +144,7 @@ impl<R: PayloadRows + ?Sized> RecordReader<'_, R> {
         class: Class,
         rows: &[Keyed<PayloadRow>],
         cap: ByteCap,
-        visit: &mut dyn FnMut(usize, Cow<'_, [u8]>) -> Result<()>,
+        mut visit: impl FnMut(usize, Cow<'_, [u8]>) -> Result<()>,
     ) -> Result<()> {
         const NOT_LENT: Error = Error::Unsupported(Unsupported::Handle);
         rows.iter().try_for_each(|found| check_readable(class, &found.row))?;
@@ -212,7 +209,6 @@ fn take<'a>(handle: Handle<'a>, row: &PayloadRow, cap: ByteCap) -> Result<Cow<'a
 }
 
 fn unpack(stored: Cow<'_, [u8]>, packing: Packing, cap: ByteCap) -> Result<Vec<u8>> {
-    cap.check(stored.len())?;
     if packing == Packing::PLAIN { Ok(stored.into_owned()) } else { decompress(&stored, packing, cap) }
 }
 

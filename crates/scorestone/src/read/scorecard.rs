@@ -35,7 +35,7 @@ impl<R: ScorecardRows + ?Sized> RecordReader<'_, R> {
         kind: MatrixKind,
         form: fn(&T) -> &Scorecard,
     ) -> Result<Verified<T>> {
-        self.fetch_entries(header, cap)?.check((self.caps, cap), kind, form)
+        self.fetch_entries(header, cap)?.check(self.caps, kind, form)
     }
 
     /// The part of that read which needs the store.
@@ -69,17 +69,13 @@ impl Fetched {
         self.header.kind
     }
 
-    pub(super) fn stored_size(&self) -> u64 {
-        self.payload.stored_size()
-    }
-
     pub(super) fn check<T: Record>(
         self,
-        (caps, cap): (&Caps, ByteCap),
+        caps: &Caps,
         kind: MatrixKind,
         form: fn(&T) -> &Scorecard,
     ) -> Result<Verified<T>> {
-        let bytes = self.payload.unpack(cap)?;
+        let bytes = self.payload.unpack()?;
         let record: T = codec::decode(&bytes, caps)?;
         let card = form(&record);
         let stored = self.members.iter().map(|member| (member.id, member.content_id));

@@ -21,15 +21,20 @@ impl Room {
         let mut log = self.log(name)?;
         log.reverse();
         let mut last_use = HashMap::default();
+        let mut last_stacking = HashMap::default();
+        let mut cards = Kept::default();
         for (place, entry) in log.iter().enumerate() {
             self.check_interrupt()?;
             let book =
                 self.with_scorecards(&access, |reader| reader.open_as_shown(self, entry.version.id))?;
             let tiles = book.ok_or(Error::from(Damage::RecordMissing))?.list.tiles;
-            last_use.extend(tiles.into_iter().map(|tile| (tile.layers, place)));
+            for tile in tiles.iter().filter(|tile| last_use.insert(tile.layers.clone(), place).is_none()) {
+                cards
+                    .restacked
+                    .extend(tile.scorecards().filter(|&id| last_stacking.insert(id, place).is_some()));
+            }
         }
 
-        let mut cards = Kept::default();
         let mut previous = None;
         for (place, entry) in log.into_iter().enumerate() {
             self.check_interrupt()?;
@@ -37,7 +42,8 @@ impl Room {
             let mut book = book.ok_or(Error::from(Damage::RecordMissing))?;
             visit(entry, &book, previous.as_ref())?;
             cards = book.cards.take().unwrap_or_default();
-            cards.retain(|id, _| last_use.get(id).is_some_and(|last| *last > place));
+            cards.tiles.retain(|layers, _| last_use.get(layers).is_some_and(|last| *last > place));
+            cards.layers.retain(|id, _| last_stacking.get(id).is_some_and(|last| *last > place));
             previous = Some(book);
         }
         Ok(())

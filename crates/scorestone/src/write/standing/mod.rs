@@ -194,7 +194,7 @@ fn each_payload<K: Send, T: Send>(
     let (caps, cap) = (reader.caps, reader.byte_cap(Limit::Bytes));
     parallel::few_in_order(
         cards.map(|(key, id)| Ok((key, reader.packed(Class::Record, id, cap)?))),
-        |(key, packed)| Ok((key, extract(codec::decode(&packed.unpack(cap)?, caps)?))),
+        |(key, packed)| Ok((key, extract(codec::decode(&packed.unpack()?, caps)?))),
         |(key, extracted)| {
             visit(key, extracted);
             Ok(())
