@@ -22,6 +22,7 @@ const SCHEMES: &[&str] =
 struct Assignment<'a> {
     bytes: &'a [u8],
     name: &'a [u8],
+    name_end: usize,
     before: &'a [u8],
     label: Label,
     /// What the name says of the items of a list, if it only announces those: `passwords`, but also `num_passwords`.
@@ -38,6 +39,7 @@ pub(super) struct Done {
     names: usize,
     /// A list may be in a string or a comment of another, so each depth has its own.
     lists: [usize; 3],
+    maps: [usize; 3],
 }
 
 /// Adds the secrets that follow the name around `cue` to `found`.
@@ -89,7 +91,7 @@ impl<'a> Assignment<'a> {
         let before = &before[..before.len() - path];
         let link = section.or_else(|| Link::at(bytes, end, place))?;
         let names_one = of_one.is_some() && section.is_none();
-        Some(Self { bytes, name, before, label, of_items, names_one, place, link })
+        Some(Self { bytes, name, name_end: end, before, label, of_items, names_one, place, link })
     }
 
     fn secrets(&self, done: &mut Done, found: &mut Vec<Range<usize>>) {
@@ -113,18 +115,17 @@ impl<'a> Assignment<'a> {
             done.names = secret.end;
             found.push(secret);
         }
-        if let Some(end) = done.lists.iter_mut().find(|end| **end <= start) {
-            *end = self.items(found);
-        }
+        self.items(done, found);
     }
 
-    /// Adds the secrets of a list or a map to `found`, if one follows, and returns where it ends.
-    fn items(&self, found: &mut Vec<Range<usize>>) -> usize {
+    /// Adds the secrets of a list or a map to `found`, if one follows.
+    fn items(&self, done: &mut Done, found: &mut Vec<Range<usize>>) {
         let label = self.of_items.unwrap_or(self.label);
         let item = Self { label, link: Link { is_loose: false, ..self.link }, ..*self };
         let is_capitalised = matches!(self.name, [b'A'..=b'Z', b'a'..=b'z', ..]);
         let list = List {
             bytes: self.bytes,
+            name_end: self.name_end,
             link: self.link,
             place: self.place,
             label,
@@ -133,8 +134,16 @@ impl<'a> Assignment<'a> {
             is_caption: self.place == Place::Elsewhere && (is_capitalised || reads_as_prose(self.before)),
             quoted: &|value, quote| item.quoted(value, quote),
         };
-        let end = list.find(found);
-        if list.is_plural { end.max(list.find_in_map(syntax::indent(self.before), found)) } else { end }
+        if let Some(end) = done.lists.iter_mut().find(|end| **end <= self.link.end) {
+            *end = list.find(found);
+        }
+        // A package may be called `js-tokens`.
+        if list.is_plural
+            && !self.before.ends_with(b"/")
+            && let Some(end) = done.maps.iter_mut().find(|end| **end <= self.link.end)
+        {
+            *end = list.find_in_map(self.before, found);
+        }
     }
 
     fn quoted(&self, value: Range<usize>, quote: Quote) -> Option<Range<usize>> {

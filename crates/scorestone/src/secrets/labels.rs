@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use foldhash::HashSet;
 
-use super::text::{is_among, leading, words};
+use super::text::{is_among, is_word, leading, words};
 
 /// Every name that [`Label::of`] knows holds one of these.
 #[rustfmt::skip]
@@ -65,8 +65,20 @@ const ABOUT: &[&str] = &[
     "fingerprint", "hash", "id", "ids", "name", "path", "pattern", "prefix", "regex", "sha", "uri", "url", "version",
 ];
 
-/// The names of the settings that stand beside credentials.
-const BESIDE: &[&str] = &["algorithm", "host", "kid", "model", "region", "type", "user", "username"];
+/// The words in the names of settings that stand beside credentials.
+const BESIDE: &[&str] = &[
+    "algorithm",
+    "commit",
+    "hasher",
+    "integrity",
+    "kid",
+    "pub",
+    "public",
+    "scheme",
+    "sha",
+    "type",
+    "username",
+];
 
 /// What a name in free text says of its value.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -158,7 +170,7 @@ pub(super) fn is_plural(name: &[u8]) -> bool {
 pub(super) fn counts_tokens(before: &[u8], after: &[u8]) -> bool {
     let is_common = |kind: &&str| before.ends_with(kind.as_bytes());
     let value = &after[leading(&after[..after.len().min(16)], |byte| br#"\"':= "#.contains(byte)).len()..];
-    let word = leading(&value[..value.len().min(16)], u8::is_ascii_alphanumeric);
+    let word = leading(&value[..value.len().min(16)], |byte| is_word(byte) || b"/.+~".contains(byte));
     ["put_", "total_", "prompt_", "completion_"].iter().any(is_common)
         || word == b"null"
         || (1..=9).contains(&word.len()) && word.iter().all(u8::is_ascii_digit)
@@ -166,8 +178,8 @@ pub(super) fn counts_tokens(before: &[u8], after: &[u8]) -> bool {
 
 /// Whether an entry of this name, in a map of credentials, tells about one and does not hold it.
 pub(super) fn is_about_credential(name: &[u8]) -> bool {
-    words(name).next_back().is_some_and(|last| is_among(last, ABOUT) || is_among(last, BESIDE))
-        || words(name).any(|word| is_among(word, &["pub", "public"]))
+    words(name).next_back().is_some_and(|last| is_among(last, ABOUT))
+        || words(name).any(|word| is_among(word, BESIDE))
 }
 
 /// Whether `name` is a credential's with a suffix. `token_type` and `public_key_pem` are not.

@@ -20,6 +20,7 @@ const OPENINGS: [&str; 6] = ["[]string{", "vec![", "&[", "[", "(", "{"];
 /// What follows a name, if that is a list.
 pub(super) struct List<'a> {
     pub(super) bytes: &'a [u8],
+    pub(super) name_end: usize,
     pub(super) link: Link,
     pub(super) place: Place,
     /// What the name says of each item.
@@ -188,13 +189,23 @@ impl List<'_> {
             }
             _ => None,
         };
-        let is_key = || is_alone && values::is_short_key(value, self.label) || values::is_key(value);
+        let is_key = || {
+            self.may_be_key(value)
+                && (is_alone && values::is_short_key(value, self.label) || values::is_key(value))
+        };
         let secret = secret.or_else(|| is_key().then(|| item.value.clone()));
         secret.map(|secret| found.push(secret)).is_some()
     }
 
+    /// `keys` and `tokens` mostly list long words, or the paths of files.
+    pub(super) fn may_be_key(&self, value: &[u8]) -> bool {
+        let is_word = value.iter().all(|byte| byte.is_ascii_lowercase() || b"-_".contains(byte));
+        let is_path = value.contains(&b'/') && value.contains(&b'.');
+        self.label != Label::Faint || !(is_word || is_path)
+    }
+
     /// Whether it is a value, and no call, setting or name of a field.
-    fn stands_alone(&self, item: &Item) -> bool {
+    pub(super) fn stands_alone(&self, item: &Item) -> bool {
         let is_setting = |pair: &[u8]| pair[0] == b'=' && pair[1] != b'=';
         match item.quote {
             Some(quote) => !quote.closes_name(&self.bytes[item.value.end..]),

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::labels::Place;
 use super::pattern::{CONTEXT, LONGEST, Pattern};
-use super::text::leading;
+use super::text::{is_word, leading};
 use super::values::{SHORTEST_NEAR, SURELY_SECRET};
 
 /// `=`, `:` and their like, with what may stand around them.
@@ -13,7 +13,7 @@ static SIGN: Pattern = Pattern::new(
     r#"(?x)
     (?: \\*["'] \]? | \*\* | ` )?
     (?: [\ \t] | \\+t | (?: \x1b | \\+u001[bB] ) \[ [0-9;]* [mK] )*     # spaces and colour codes
-    (?: : \ ? &? \w+ (?: \[ \w+ \] )? (?: \ \|\ None )? \ =             # a type, then the value
+    (?: : \ ? &? \w+ (?: [\[<] [\w,\ ]+ [\]>] )? (?: \ \|\ None )? \ =  # a type, then the value
       | := | => | = | : | %3[dD] | \\+u003[dD] )
     (?: \*\* \  )?
     (?: [\ \t] | \\+t | (?: \x1b | \\+u001[bB] ) \[ [0-9;]* [mK] )*
@@ -23,6 +23,9 @@ static SIGN: Pattern = Pattern::new(
 /// The rest of `{"name": "API_KEY", "value": `, in JSON or YAML.
 static PAIR: Pattern =
     Pattern::new(r#"(?:\\*["'])?,?(?:\s|\\+[nrt])*(?:\\*["'])?[vV]alue(?:\\*["'])?: ?(?:\\*["'])?"#);
+
+/// From a name in a section's heading to the end of the line, or to a comment.
+static HEADING_END: Pattern = Pattern::new(r"(?:\.[\w-]+)*\]\]?[ \t]*[#\r\n\\]");
 
 /// From one string of a list into the next.
 static COMMA: Pattern = Pattern::new(r#"\\*["'],(?:\s|\\+[nrt])*b?\\*["']"#);
@@ -151,10 +154,15 @@ impl Link {
 
     /// The link after a name that ends at `end`, if that is the heading of a section.
     pub(super) fn of_section(before: &[u8], bytes: &[u8], end: usize) -> Option<Self> {
-        let is_heading = bytes[end] == b']'
-            && matches!(before, [.., b'[' | b'.'])
-            && matches!(bytes.get(end + 1), Some(b'\r' | b'\n' | b'\\'));
-        is_heading.then(|| Self { end: end + 1, is_section: true, ..Self::default() })
+        if !b"].".contains(&bytes[end]) {
+            return None;
+        }
+        let path = before.iter().rev().take_while(|byte| is_word(byte) || **byte == b'.').count();
+        let line = before[..before.len() - path].strip_suffix(b"[")?;
+        let is_heading = starts_indented_line(line.strip_suffix(b"[").unwrap_or(line));
+        let end =
+            is_heading.then(|| HEADING_END.end(&bytes[..bytes.len().min(end + CONTEXT / 2)], end))??;
+        Some(Self { end, is_section: true, ..Self::default() })
     }
 
     /// The link to a string in brackets, if those follow.
@@ -284,13 +292,7 @@ pub(super) fn starts_line(before: &[u8]) -> bool {
 }
 
 pub(super) fn starts_indented_line(before: &[u8]) -> bool {
-    indent(before).is_some()
-}
-
-/// How many spaces and tabs `before` ends in, if its last line has nothing else.
-pub(super) fn indent(before: &[u8]) -> Option<usize> {
-    let indent = before.iter().rev().take_while(|byte| b" \t".contains(byte)).count();
-    starts_line(&before[..before.len() - indent]).then_some(indent)
+    starts_line(&before[..before.iter().rposition(|byte| !b" \t".contains(byte)).map_or(0, |last| last + 1)])
 }
 
 pub(super) fn ends_line(after: &[u8]) -> bool {
