@@ -74,7 +74,9 @@ pub(crate) fn explain(refusal: &SubmitError) -> Failure {
                 ));
             } else if !overreach.environments.is_empty() {
                 failure =
-                    failure.hint("every candidate that lacks a new environment counts as missing on it");
+                    failure.hint("every candidate that lacks a new environment counts as missing on it").hint(
+                        "if one is only spelled otherwise, allow it without --rules, and then join the two with `scorestone review rename`",
+                    );
             }
             failure
         }

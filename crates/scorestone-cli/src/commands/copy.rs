@@ -156,6 +156,7 @@ fn account(copied: &Copied, args: &Args) -> Vec<String> {
         lines.push(format!("Merged into {}: {}.", merged.id, effects(&merged)));
     }
     lines.extend(left_out(copied.dropped, copied.ignored_assessments));
+    lines.extend(other_content(copied.redefined));
     lines
 }
 
@@ -180,9 +181,17 @@ fn left_out(dropped: u64, assessments: u64) -> Vec<String> {
     lines
 }
 
+fn other_content(redefined: u64) -> Option<String> {
+    let environments = count(redefined, "environment");
+    (redefined > 0).then(|| {
+        format!("On {environments} the submission ran other content than the board has, so its scores may not compare.")
+    })
+}
+
 fn show(preview: &SubmissionPreview) -> Result {
     print::text(&scorestone_render::summary(&preview.board, Format::Text.medium(), None))?;
     let mut lines = vec![format!("Nothing was written. The merge would give: {}.", effects(&preview.merged))];
     lines.extend(left_out(preview.dropped, preview.ignored_assessments));
+    lines.extend(other_content(preview.redefined));
     print::sentences(&lines)
 }

@@ -47,6 +47,8 @@ pub struct Copied {
     pub merged: Option<Merged>,
     /// The target's Attempts that a replacing merge left out, because they ran under another definition.
     pub dropped: u64,
+    /// The environments that a merge brought with other content than the target had under their names.
+    pub redefined: u64,
     /// The submitter's Assessments, which a merge leaves behind.
     pub ignored_assessments: u64,
     /// Attempts that the target lacked.
@@ -136,6 +138,7 @@ impl Copy<'_> {
             current: None,
             merged: None,
             dropped: 0,
+            redefined: 0,
             ignored_assessments: self.join.map_or(0, |join| join.arrival.ignored_assessments),
             copied,
             present,
@@ -148,8 +151,15 @@ impl Copy<'_> {
         let note_pages = self.read_annexes(&records.note_pages)?;
         let batch = match self.join {
             Some(join) => {
-                let Joined { batch, merged, repaired, dropped } = Join { to: self.to, ..join }.merge()?;
-                done = Copied { merged: Some(merged), dropped, repaired: done.repaired + repaired, ..done };
+                let Joined { batch, merged, repaired, dropped, redefined } =
+                    Join { to: self.to, ..join }.merge()?;
+                done = Copied {
+                    merged: Some(merged),
+                    dropped,
+                    redefined,
+                    repaired: done.repaired + repaired,
+                    ..done
+                };
                 batch
             }
             None => {

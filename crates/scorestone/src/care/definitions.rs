@@ -7,7 +7,8 @@
 use foldhash::{HashMap, HashSet};
 
 use super::sides::Sides;
-use crate::record::{Candidate, Grader};
+use crate::record::{Candidate, Environment, Grader};
+use crate::write::fates::key_of;
 use crate::{AttemptId, Digest, Offer, Result};
 
 /// The cells of runs that the target has and the source lacks, of the candidates that both have.
@@ -35,6 +36,17 @@ impl Unmatched {
         self.redefined.append(&mut self.others);
         self.redefined
     }
+}
+
+/// How many environments the `offers` have with other content than any that is `held` under their names.
+pub(super) fn count_redefined(held: &[Offer], offers: &[Offer]) -> u64 {
+    fn defined(offers: &[Offer]) -> HashSet<&Environment> {
+        offers.iter().map(Offer::environment).filter(|one| one.digest.is_some()).collect()
+    }
+    let held = defined(held);
+    let names: HashSet<_> = held.iter().copied().map(key_of).collect();
+    let other: HashSet<_> = defined(offers).difference(&held).copied().map(key_of).collect();
+    other.intersection(&names).count() as u64
 }
 
 /// The `entries` of these candidates whose origins `others` lack.

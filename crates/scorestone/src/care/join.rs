@@ -6,7 +6,7 @@ use foldhash::HashSet;
 
 use super::arrival::Arrival;
 use super::census::Census;
-use super::definitions::Unmatched;
+use super::definitions::{Unmatched, count_redefined};
 use super::history::{FirstSeen, History};
 use super::naming::RowNames;
 use super::receipts::{self, Receipts};
@@ -37,6 +37,7 @@ pub(super) struct Joined {
     pub(super) repaired: u64,
     /// The target's Attempts that were left out because they ran under another definition.
     pub(super) dropped: u64,
+    pub(super) redefined: u64,
 }
 
 /// A merge that has taken the submission, and has yet to make a version of it.
@@ -44,6 +45,7 @@ pub(super) struct Admitted<'a> {
     pub(super) merging: Merging<'a>,
     pub(super) taken: Taken,
     pub(super) dropped: u64,
+    pub(super) redefined: u64,
     /// The keeper's new Assessments, and the log with them.
     pub(super) renames: Prepared,
     pub(super) log: Vec<Logged>,
@@ -89,11 +91,11 @@ impl<'a> Join<'a> {
                 past = Some(self.source_past(&doubts)?);
                 continue;
             }
-            let Admitted { merging, taken, dropped, renames, .. } =
+            let Admitted { merging, taken, dropped, redefined, renames, .. } =
                 self.admit(sides, merging, doubts, &past.unwrap_or_default())?;
             let (merged, _) = merging.conclude(&taken, renames)?;
             receipts::write(&batch, &merged, self.source.id)?;
-            return Ok(Joined { batch, merged, repaired, dropped });
+            return Ok(Joined { batch, merged, repaired, dropped, redefined });
         }
     }
 
@@ -144,6 +146,7 @@ impl<'a> Join<'a> {
         let before = is_guarded.then(|| Census::of(merging.held(), &rulings, &rows));
 
         let dropped = self.drop_outdated(&mut merging, &unmatched.outdated(&past.taken_out))?;
+        let redefined = count_redefined(merging.held(), offers);
         self.settle(sides, &mut merging, &disputes, &past.first_seen)?;
         let mut taken = merging.take(offers.clone())?;
         if renaming.is_some() && !self.terms.allow_repetitions {
@@ -154,7 +157,7 @@ impl<'a> Join<'a> {
             self.terms
                 .permit(Census::of(merging.held(), &rulings, &rows).beyond(&before, &taken.successors))?;
         }
-        Ok(Admitted { merging, taken, dropped, renames, log, rows })
+        Ok(Admitted { merging, taken, dropped, redefined, renames, log, rows })
     }
 
     /// Returns how many of them are Attempts.

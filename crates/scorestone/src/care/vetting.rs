@@ -24,6 +24,8 @@ pub struct SubmissionPreview {
     pub merged: Merged,
     /// The target's Attempts that a replacing merge would leave out, because they ran under another definition.
     pub dropped: u64,
+    /// The environments that a merge would bring with other content than the target had under their names.
+    pub redefined: u64,
     /// The submitter's Assessments, none of which would act.
     pub ignored_assessments: u64,
     /// The leaderboard that would result.
@@ -51,7 +53,7 @@ impl Join<'_> {
     pub(super) fn preview(&self) -> Result<SubmissionPreview, SubmitError> {
         let admitted = self.rehearse()?;
         self.check_rules(&admitted)?;
-        let Admitted { merging, taken, dropped, renames, .. } = admitted;
+        let Admitted { merging, taken, dropped, redefined, renames, .. } = admitted;
         let (merged, board) = merging.conclude(&taken, renames)?;
         let board = board.ok_or(Error::from(Damage::RecordMissing))?;
         Ok(SubmissionPreview {
@@ -59,6 +61,7 @@ impl Join<'_> {
             name: self.name.clone(),
             merged,
             dropped,
+            redefined,
             ignored_assessments: self.arrival.ignored_assessments,
             board: Summary { name: Some(self.name.clone()), ..board },
         })

@@ -139,6 +139,21 @@ fn a_submitters_assessments_stay_behind() {
 }
 
 #[test]
+fn other_content_under_a_name_of_the_board_is_counted() {
+    let of_contents = |candidate, contents: [Option<&str>; 3]| {
+        let mut drafts = Vec::from_iter((0..3).map(|task| plain(candidate, task, 0)));
+        for (draft, content) in drafts.iter_mut().zip(contents) {
+            draft.facts.environment.digest = content.map(|content| Digest::of([content]));
+        }
+        room(drafts)
+    };
+    let board = of_contents(0, [Some("a"), Some("b"), None]);
+    let redefined = |entrant: Room| submit(&entrant, &board, &Terms::default()).unwrap().redefined;
+    assert_eq!(redefined(of_contents(1, [Some("a"), None, Some("c")])), 0);
+    assert_eq!(redefined(of_contents(2, [Some("a"), Some("other"), Some("c")])), 1);
+}
+
+#[test]
 fn a_new_name_catches_nothing_of_the_board() {
     let board = room(grid(1, 2, 3));
     let leader = || {
