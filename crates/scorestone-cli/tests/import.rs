@@ -25,7 +25,7 @@ fn a_sources_figure_says_what_ours_leaves_out() {
         ),
         (
             "deepeval",
-            "pass rate 0.333, ours 0.500 without 1 fault: it counts faults as 0, in a mean of 3 Attempts",
+            "pass rate 0.333, ours 0.500 without 1 fault: the source counts faults as 0, in a mean of 3 Attempts",
         ),
     ] {
         let said = Sandbox::new().run(&["import", &format!("{written}/{format}")]).exits(0).stderr;

@@ -42,9 +42,9 @@ pub(crate) fn compare(source: &Path, stated: &Stated, offers: &[&Offer]) -> Head
 
     let is_theirs = |figure: f64| (figure - stated.value).abs() <= TOLERANCE * stated.value.abs().max(1.0);
     let reason = if faults > 0 && is_theirs(sum / all as f64) {
-        format!("it counts faults as 0, in a mean of {all} Attempts")
+        format!("the source counts faults as 0, in a mean of {all} Attempts")
     } else if is_theirs(sum / verdicts as f64) {
-        "it averages over Attempts, and we give each environment the same weight".into()
+        "the source averages over Attempts, and we give each environment the same weight".into()
     } else if let Some(reason) = &stated.reason {
         shown(reason)
     } else if !missing.is_empty() {
@@ -56,7 +56,7 @@ pub(crate) fn compare(source: &Path, stated: &Stated, offers: &[&Offer]) -> Head
             held
         }
     } else {
-        "its figure does not follow from the results in the files".into()
+        "the source's figure does not follow from the results in the files".into()
     };
     Headline {
         source: source.display().to_string(),

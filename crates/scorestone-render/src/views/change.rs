@@ -135,7 +135,8 @@ fn flipped(rerun: &[&Changed], rows: usize, page: &mut Page) {
     let groups = flips.chunk_by(|left, right| left.1.direction == right.1.direction);
     let groups: Vec<String> =
         groups.map(|group| format!("{} {}", group.len(), group[0].1.direction)).collect();
-    page.heading(&format!("Environments that changed: {}", groups.join(", ")));
+    let each = if rerun.len() > 1 { ", counted for each candidate" } else { "" };
+    page.heading(&format!("Environments that changed{each}: {}", groups.join(", ")));
 
     let gained = |flip: &Flip| flip.direction == Direction::Better;
     let went = |flip: &Flip| Styled::new(if gained(flip) { GOOD } else { BAD }, flip.direction.to_string());

@@ -128,7 +128,8 @@ fn flips(history: &History, most: usize, page: &mut Page) -> usize {
     });
     let flipped = rows.iter().filter(|(_, one)| one.flips > 0).count() as u64;
     let flaky = rows.iter().filter(|(_, one)| one.flaky).count() as u64;
-    page.heading(&format!("Environments: {} flipped, {} flaky", grouped(flipped), grouped(flaky)));
+    let each = if history.candidates.len() > 1 { ", counted for each candidate" } else { "" };
+    page.heading(&format!("Environments{each}: {} flipped, {} flaky", grouped(flipped), grouped(flaky)));
 
     let when = |one: &EnvironmentTrend| {
         let flip = one.last_flip.as_ref()?;

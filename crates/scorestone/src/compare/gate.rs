@@ -45,6 +45,6 @@ pub enum GateReason {
     MostlyUngraded { ungraded: u64, cells: u64 },
     #[error("no environment has a verdict in both OLD and NEW")]
     NothingInCommon,
-    #[error("its strict reward mean worsened by {drop:.4}")]
+    #[error("its score worsened by {drop:.4}")]
     Dropped { drop: f64 },
 }
