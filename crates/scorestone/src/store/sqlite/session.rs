@@ -20,7 +20,7 @@ const WRITER_PATIENCE: Duration = Duration::from_millis(100);
 
 /// What each Attempt takes in the indexes that a write goes through at random.
 const INDEX_BYTES_PER_ATTEMPT: usize = 112;
-const LARGEST_CACHE: usize = 128 << 20;
+const LARGEST_CACHE: usize = 96 << 20;
 
 /// A write that has added this many Attempts has its cache sized anew.
 const MANY_ATTEMPTS: usize = 32_768;
