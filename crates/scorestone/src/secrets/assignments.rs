@@ -73,13 +73,19 @@ impl<'a> Assignment<'a> {
             Place::Elsewhere
         };
         let section = Link::of_section(before, bytes, end);
-        if section.is_none() && !syntax::may_link(&bytes[end..], place) {
+        let entry_end =
+            syntax::entry_end(bytes, end).filter(|_| section.is_none() && labels::is_plural(name));
+        if section.is_none() && !syntax::may_link(&bytes[entry_end.unwrap_or(end)..], place) {
             return None;
         }
         // "API key" and `api.key` are names too.
         let is_second_word = start == cue && matches!(before, [.., b'a'..=b'z' | b'A'..=b'Z', b' ' | b'.']);
         let whole = if is_second_word { &bytes[word_start(bytes, start - 1)..end] } else { name };
-        let (of_one, of_items) = (Label::of(whole, place), Label::of_items(whole, place));
+        let (of_one, of_items) = match (entry_end, Label::of_items(whole, place)) {
+            (None, of_items) => (Label::of(whole, place), of_items),
+            (Some(last), _) if labels::is_about_credential(&bytes[end..last]) => return None,
+            (Some(_), of_items) => (of_items.map(|_| Label::Faint), None),
+        };
         let label = of_one.or(of_items)?;
         // What precedes `db.password` is what precedes `db`.
         let is_of_path = |byte: &&u8| is_word(byte) || **byte == b'.';
@@ -89,7 +95,7 @@ impl<'a> Assignment<'a> {
             0
         };
         let before = &before[..before.len() - path];
-        let link = section.or_else(|| Link::at(bytes, end, place))?;
+        let link = section.or_else(|| Link::at(bytes, entry_end.unwrap_or(end), place))?;
         let names_one = of_one.is_some() && section.is_none();
         Some(Self { bytes, name, name_end: end, before, label, of_items, names_one, place, link })
     }

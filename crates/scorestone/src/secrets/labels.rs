@@ -3,6 +3,7 @@
 use std::sync::LazyLock;
 
 use foldhash::HashSet;
+use memchr::memmem;
 
 use super::text::{is_among, is_word, leading, words};
 
@@ -66,17 +67,9 @@ const ABOUT: &[&str] = &[
 ];
 
 /// The words in the names of settings that stand beside credentials.
+#[rustfmt::skip]
 const BESIDE: &[&str] = &[
-    "algorithm",
-    "commit",
-    "hasher",
-    "integrity",
-    "kid",
-    "pub",
-    "public",
-    "scheme",
-    "sha",
-    "type",
+    "algorithm", "commit", "etag", "hasher", "integrity", "kid", "pub", "public", "rev", "scheme", "sha", "type",
     "username",
 ];
 
@@ -140,6 +133,8 @@ impl Label {
                 };
             let is_faint = may_have_suffix && starts_with_credential(name)
                 || is(&["pat"])
+                || !is(ABOUT)
+                    && memmem::find(name, b"__").is_some_and(|end| ends_with(&name[..end], "apikeys"))
                 || place == Place::Variable && is(&["keys", "secrets", "tokens"]);
             if is_vague { Some(Self::Vague) } else { is_faint.then_some(Self::Faint) }
         }
@@ -170,7 +165,7 @@ pub(super) fn is_plural(name: &[u8]) -> bool {
 pub(super) fn counts_tokens(before: &[u8], after: &[u8]) -> bool {
     let is_common = |kind: &&str| before.ends_with(kind.as_bytes());
     let value = &after[leading(&after[..after.len().min(16)], |byte| br#"\"':= "#.contains(byte)).len()..];
-    let word = leading(&value[..value.len().min(16)], |byte| is_word(byte) || b"/.+~".contains(byte));
+    let word = leading(&value[..value.len().min(16)], |byte| is_word(byte) || b"/.+~:|".contains(byte));
     ["put_", "total_", "prompt_", "completion_"].iter().any(is_common)
         || word == b"null"
         || (1..=9).contains(&word.len()) && word.iter().all(u8::is_ascii_digit)

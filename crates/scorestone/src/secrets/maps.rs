@@ -11,7 +11,7 @@ use super::values::{self, Evidence};
 
 /// The name of an entry, with the sign after it.
 static NAME: Pattern =
-    Pattern::new(r#"(?:\\*["'][\w .@/()-]+\\*["']|:?[\w.@/-]+)[ \t]*(?:=>|=|:)(?:[ \t]|\\+t)*"#);
+    Pattern::new(r#"(?:\\*["'][\w .@/()-]+\\*["']|:?[\w.@/-]+(?: \w+)?)[ \t]*(?:=>|=|:)(?:[ \t]|\\+t)*"#);
 
 /// The rest of a line, with its end.
 static LINE: Pattern = Pattern::new(r"(?s:.*?)(?:\n|\\+n)");
@@ -34,6 +34,11 @@ impl List<'_> {
             self.on_lines(None, found)
         } else if self.link.is_colon && is_below {
             indent_of_name(before).map_or(start, |indent| self.on_lines(Some(indent), found))
+        } else if self.link.is_list {
+            // PHP's maps are in square brackets.
+            let bracket = self.bytes[..start].iter().rposition(|byte| *byte == b'[');
+            let bracket = bracket.filter(|at| self.name_end(self.past_blank(at + 1)).is_some());
+            bracket.map_or(start, |at| self.in_brackets_at(at, &[], found))
         } else if !self.link.is_loose
             && matches!(self.bytes[start..], [b'{' | b'[' | b'd' | b'm', ..])
             && OPENING.end(self.near(start), 0).is_some()
@@ -89,13 +94,13 @@ impl List<'_> {
             let has_dash = self.bytes[start..].starts_with(b"- ");
             let at = start + if has_dash { 2 } else { 0 };
             let named = self.name_end(at);
-            if named.is_none() && is_blank(self.near(at)) {
+            let is_entry = named.is_some() || has_dash;
+            let is_within = indent_of_name.map_or(is_entry, |least| indent + usize::from(has_dash) > least);
+            if !is_within && !is_blank(self.near(start)) {
+                break;
+            } else if !is_entry {
                 done = at;
                 continue;
-            } else if indent_of_name.is_some_and(|least| indent + usize::from(has_dash) <= least)
-                || named.is_none() && !has_dash
-            {
-                break;
             }
             name = named.map_or(name, |end| &self.bytes[at..end]);
             done = self.value_of_line(name, named.unwrap_or(at), found);
@@ -147,7 +152,7 @@ fn margin(line: &[u8]) -> usize {
 /// Whether nothing but a comment is left of a line.
 fn is_blank(rest: &[u8]) -> bool {
     let escapes = leading(rest, |byte| *byte == b'\\').len();
-    matches!(rest, [] | [b'#' | b'\r' | b'\n', ..])
+    matches!(rest, [] | [b'#' | b';' | b'\r' | b'\n', ..])
         || escapes > 0 && matches!(rest.get(escapes), Some(b'r' | b'n'))
 }
 

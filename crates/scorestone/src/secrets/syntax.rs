@@ -27,6 +27,9 @@ static PAIR: Pattern =
 /// From a name in a section's heading to the end of the line, or to a comment.
 static HEADING_END: Pattern = Pattern::new(r"(?:\.[\w-]+)*\]\]?[ \t]*[#\r\n\\]");
 
+/// What picks one entry of a map.
+static ENTRY: Pattern = Pattern::new(r#"\[\\*["'][\w .-]+\\*["']\]|\.[\w-]+"#);
+
 /// From one string of a list into the next.
 static COMMA: Pattern = Pattern::new(r#"\\*["'],(?:\s|\\+[nrt])*b?\\*["']"#);
 
@@ -255,6 +258,12 @@ impl Quote {
     pub(super) fn closes_name(self, after: &[u8]) -> bool {
         self.past(after).is_some_and(|rest| rest.starts_with(b":"))
     }
+}
+
+/// Where `["entry"]` or `.entry` ends, if that is at `start`.
+pub(super) fn entry_end(bytes: &[u8], start: usize) -> Option<usize> {
+    let may_be_entry = matches!(bytes[start..], [b'[' | b'.', _, ..]);
+    may_be_entry.then(|| ENTRY.end(&bytes[..bytes.len().min(start + CONTEXT / 2)], start))?
 }
 
 /// Where the next string of a list starts, after one that ends at `end`.

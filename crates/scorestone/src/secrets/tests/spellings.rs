@@ -62,6 +62,9 @@ const WITH_ANY_VALUE: &[&str] = &[
     "tokens:\n  - §\n  - §\n",
     "{\"github_tokens\": [\"§\"], \"tokens\": {\"ci\": \"§\"}}",
     "keys:\n  openai: §\n",
+    "api_keys[\"openai\"] = \"§\"",
+    "api_keys.openai=§",
+    "API_KEYS__OPENAI=§",
     "api_key:\n§",
     "api_key: >-\r\n  §\r\n",
     "{\"api_key\":\n\"§\"}",
@@ -144,6 +147,9 @@ const LISTS_AND_MAPS: &[&str] = &[
     "[api_keys.openai] \nprod = \"§\"\n",
     "API_KEYS: dict[str, str] = {\"Azure OpenAI\": \"§\", \"b\": \"§\"}",
     "const apiKeys: Record<string, string> = {a: process.env.A || \"§\", b: \"§\"}",
+    "api_keys:\n  <<: *shared\n  note: |\n    text\n  Azure OpenAI: §\n",
+    "[api_keys]\n; all\nopenai = §\n",
+    "$api_keys = ['openai' => '§', 'mistral' => '§'];",
     "[tool.agent.secrets]\r\nopenai = '§'\r\n",
 ];
 
@@ -264,6 +270,7 @@ const ORDINARY: &[&str] = &[
     "rows = df[passwords]\nenc = \"utf-16\"\nn = 1000000\n",
     "passwords:\n  scheme: argon2id\n  maxAge: 7776000\n  updated: \"2024-01-15\"\n  title: Réinitialiser\n",
     "passwords = {w: sha256(x)}",
+    "secrets.token_hex(16), secrets.OPENAI_API_KEY }}, keys.length = 12, tokens.id = \"a1b2c3d4e5f6g7h8i9j0\"",
     "keys = [\"uploads/2024/01/15/a3f9c2e1b7d4.jpg\"]",
     "for key in api_keys:\n    digest: a1b2c3d4e5f6g7\n    other = \"a1b2c3d4e5f6g7\"\n",
     "{\"\\npasswords: {api_keys\": 12345678901234567890123, \"b\": 1234567}",
