@@ -85,7 +85,8 @@ class Bench:
             ):
                 raise RuntimeError("the two leaderboards differ")
             theirs = median_ms(functools.partial(peers.inspect_board, logs), runs=5)
-            yield timed(f"Leaderboard of {size}, Python", median_ms(read), "Inspect", theirs, 40)
+            goal = 100 if name == "board" else 40
+            yield timed(f"Leaderboard of {size}, Python", median_ms(read), "Inspect", theirs, goal)
             yield timed(
                 f"Leaderboard of {size}, Rust", rust("board", self.ledger(name), name), "Inspect", theirs
             )
@@ -159,7 +160,7 @@ class Bench:
             ("`import` of JSON Lines", self.importing(board.table())),
             ("Python", median_ms(record_many)),
         ):
-            yield rates(f"Durable bulk ingest, {way}", 1e3 * len(records) / ms, "Inspect", theirs, 5)
+            yield rates(f"Durable bulk ingest, {way}", 1e3 * len(records) / ms, "Inspect", theirs, 10)
         yield rates(
             "Durable bulk ingest, Rust", rust("ingest", self.fresh(".db"), 4096)["bulk"], "Inspect", theirs
         )
