@@ -26,7 +26,7 @@ impl Experiment {
                 self.room.check_interrupt()?;
                 let list = reader.open_book(version.id)?.ok_or(Damage::RecordMissing)?.list;
                 for tile in list.tiles.iter().filter(|tile| cards.insert(tile.layers.clone())) {
-                    Offer::of_tile(rows, tile, &*reader.tile(tile)?)?.iter().for_each(&mut consider);
+                    reader.offers_of_tile(tile)?.iter().for_each(&mut consider);
                 }
             }
             Ok(())

@@ -181,7 +181,7 @@ impl Experiment {
                 if candidates.iter().any(|candidate| wanted.contains(candidate))
                     && seen.insert(tile.layers.clone())
                 {
-                    let offers = Offer::of_tile(rows, tile, &*reader.tile(tile)?)?;
+                    let offers = reader.offers_of_tile(tile)?;
                     offers.into_iter().for_each(|offer| consider(&mut latest, offer, age == 0));
                 }
             }

@@ -9,7 +9,7 @@ use super::{Batch, Offer};
 use crate::codec::Encoded;
 use crate::error::separate_damage;
 use crate::read::{RecordReader, match_members};
-use crate::record::{Scorecard, Tiling};
+use crate::record::{Scorecard, Tile, Tiling};
 use crate::store::{Class, Keyed, MatrixHeader, MatrixKind, RowKey, ScorecardProjection, Snapshot};
 use crate::{AttemptId, ContentId, Damage, Limit, Result, parallel, projection};
 
@@ -145,6 +145,10 @@ impl<R: Snapshot + ?Sized> RecordReader<'_, R> {
             Ok(())
         })?;
         Ok(offers)
+    }
+
+    pub(super) fn offers_of_tile(&self, tile: &Tile) -> Result<Vec<Offer>> {
+        Offer::of_tile(self.rows, tile, &*self.tile(tile)?)
     }
 
     pub(crate) fn offers_of_attempts(&self, ids: &[AttemptId]) -> Result<Vec<Offer>> {

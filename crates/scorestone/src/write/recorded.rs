@@ -50,7 +50,7 @@ impl Experiment {
             let list = reader.open_book(current.id)?.ok_or(Damage::RecordMissing)?.list;
             let Ok(index) = list.candidates.binary_search(candidate) else { return Ok(offers) };
             for tile in list.tiles.iter().filter(|tile| tile.candidates.contains(&index)) {
-                let entries = Offer::of_tile(rows, tile, &*reader.tile(tile)?)?;
+                let entries = reader.offers_of_tile(tile)?;
                 offers.extend(entries.into_iter().filter(|offer| offer.candidate() == candidate));
             }
             Ok(offers)

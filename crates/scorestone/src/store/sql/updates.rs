@@ -213,8 +213,7 @@ impl Transaction for Rows {
     }
 
     fn attempt_key(&self, id: AttemptId) -> Result<Option<RowKey>> {
-        let sql = "SELECT key FROM attempts WHERE room = $1 AND id = $2";
-        Ok(self.all(Query(sql), &[self.owner(), id.0.into()], |row| row.int(0).map(RowKey))?.pop())
+        Ok(self.attempt_keys(&[id])?.pop().flatten())
     }
 
     fn delete_attempts(&self, keys: &[RowKey]) -> Result<()> {

@@ -148,13 +148,12 @@ impl Opened {
 
     /// Lets its cache take this many bytes, unless it may take more already.
     pub(super) fn raise_cache(&self, bytes: usize) -> Result<()> {
-        if let Access::ReadWrite { cache, .. } = &self.access
-            && cache.get() < bytes
-        {
-            self.connection.pragma_update(None, "cache_size", -((bytes >> 10) as i64))?;
-            cache.set(bytes);
+        match &self.access {
+            Access::ReadWrite { cache, .. } if cache.get() < bytes => {
+                resize_cache(&self.connection, cache, bytes)
+            }
+            _ => Ok(()),
         }
-        Ok(())
     }
 
     /// Lets commits fold the log into the file, unless a reader needs the file as it is. Tells whether they may.
@@ -192,11 +191,10 @@ impl Opened {
         match &mut self.access {
             // A cache that has grown for one write is not kept for the life of the process.
             Access::ReadWrite { reusable, cache, .. } => {
-                let shrink =
-                    || self.connection.pragma_update(None, "cache_size", -((WRITERS_CACHE >> 10) as i64));
-                let has_grown = cache.get() > WRITERS_CACHE;
-                cache.update(|bytes| bytes.min(WRITERS_CACHE));
-                is_clean && *reusable && (!has_grown || shrink().is_ok())
+                is_clean
+                    && *reusable
+                    && (cache.get() <= WRITERS_CACHE
+                        || resize_cache(&self.connection, cache, WRITERS_CACHE).is_ok())
             }
             Access::ReadOnly(reader) => is_clean && reader.rest(),
         }
@@ -209,6 +207,13 @@ impl Opened {
             Access::ReadOnly(reader) => intent == Intent::Read && reader.resume(&self.connection),
         }
     }
+}
+
+fn resize_cache(connection: &Connection, size: &Cell<usize>, bytes: usize) -> Result<()> {
+    // A negative size is in KiB.
+    connection.pragma_update(None, "cache_size", -((bytes >> 10) as i64))?;
+    size.set(bytes);
+    Ok(())
 }
 
 fn flags(intent: Intent) -> OpenFlags {
