@@ -73,8 +73,8 @@ impl<'a> Assignment<'a> {
             Place::Elsewhere
         };
         let section = Link::of_section(before, bytes, end);
-        let entry_end =
-            syntax::entry_end(bytes, end).filter(|_| section.is_none() && labels::is_plural(name));
+        let may_have_entry = section.is_none() && labels::is_plural(name);
+        let entry_end = if may_have_entry { syntax::entry_end(bytes, end) } else { None };
         if section.is_none() && !syntax::may_link(&bytes[entry_end.unwrap_or(end)..], place) {
             return None;
         }

@@ -163,12 +163,12 @@ pub(super) fn is_plural(name: &[u8]) -> bool {
 
 /// Whether "tokens" between these names a count. Results are full of those, so this comes before any other look.
 pub(super) fn counts_tokens(before: &[u8], after: &[u8]) -> bool {
-    let is_common = |kind: &&str| before.ends_with(kind.as_bytes());
+    if ["put_", "total_", "prompt_", "completion_"].iter().any(|kind| before.ends_with(kind.as_bytes())) {
+        return true;
+    }
     let value = &after[leading(&after[..after.len().min(16)], |byte| br#"\"':= "#.contains(byte)).len()..];
     let word = leading(&value[..value.len().min(16)], |byte| is_word(byte) || b"/.+~:|".contains(byte));
-    ["put_", "total_", "prompt_", "completion_"].iter().any(is_common)
-        || word == b"null"
-        || (1..=9).contains(&word.len()) && word.iter().all(u8::is_ascii_digit)
+    word == b"null" || (1..=9).contains(&word.len()) && word.iter().all(u8::is_ascii_digit)
 }
 
 /// Whether an entry of this name, in a map of credentials, tells about one and does not hold it.

@@ -242,7 +242,7 @@ impl List<'_> {
 
     /// What may lie between an item that ends at `start` and the next.
     pub(super) fn near(&self, start: usize) -> &[u8] {
-        &self.bytes[start..self.bytes.len().min(start + CONTEXT / 2)]
+        &syntax::up_to_near(self.bytes, start)[start..]
     }
 
     pub(super) fn is_in_reach(&self, at: usize) -> bool {

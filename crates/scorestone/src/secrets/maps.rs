@@ -37,7 +37,7 @@ impl List<'_> {
         } else if self.link.is_list {
             // PHP's maps are in square brackets.
             let bracket = self.bytes[..start].iter().rposition(|byte| *byte == b'[');
-            let bracket = bracket.filter(|at| self.name_end(self.past_blank(at + 1)).is_some());
+            let bracket = bracket.filter(|at| self.value_start(self.past_blank(at + 1)).is_some());
             bracket.map_or(start, |at| self.in_brackets_at(at, &[], found))
         } else if !self.link.is_loose
             && matches!(self.bytes[start..], [b'{' | b'[' | b'd' | b'm', ..])
@@ -63,7 +63,7 @@ impl List<'_> {
             if b"{[(,)]}|?".contains(byte) {
                 depth += i32::from(b"{[(".contains(byte)) - i32::from(b")]}".contains(byte));
                 (words, at) = (0, at + 1);
-            } else if let Some(end) = self.name_end(at) {
+            } else if let Some(end) = self.value_start(at) {
                 (name, words, at) = (&self.bytes[at..end], 0, end);
             } else if let Some(item) = self.item(at, None) {
                 if item.quote.is_some() || words == 0 {
@@ -93,7 +93,7 @@ impl List<'_> {
             let start = text + indent;
             let has_dash = self.bytes[start..].starts_with(b"- ");
             let at = start + if has_dash { 2 } else { 0 };
-            let named = self.name_end(at);
+            let named = self.value_start(at);
             let is_entry = named.is_some() || has_dash;
             let is_within = indent_of_name.map_or(is_entry, |least| indent + usize::from(has_dash) > least);
             if !is_within && !is_blank(self.near(start)) {
@@ -122,7 +122,7 @@ impl List<'_> {
     }
 
     /// Where the value starts, if an entry's name is at `start`. `https://` is none.
-    fn name_end(&self, start: usize) -> Option<usize> {
+    fn value_start(&self, start: usize) -> Option<usize> {
         let end = start + NAME.end(self.near(start), 0)?;
         (!matches!(self.bytes.get(end), Some(b'/' | b':' | b'='))).then_some(end)
     }

@@ -116,7 +116,7 @@ pub(super) fn may_link(after: &[u8], place: Place) -> bool {
 impl Link {
     /// The link after a name that ends at `start`.
     pub(super) fn at(bytes: &[u8], start: usize, place: Place) -> Option<Self> {
-        let bytes = &bytes[..bytes.len().min(start + CONTEXT / 2)];
+        let bytes = up_to_near(bytes, start);
         if bytes[start] == b'>' {
             return Some(Self { end: start + 1, is_element: true, ..Self::default() });
         }
@@ -163,8 +163,7 @@ impl Link {
         let path = before.iter().rev().take_while(|byte| is_word(byte) || **byte == b'.').count();
         let line = before[..before.len() - path].strip_suffix(b"[")?;
         let is_heading = starts_indented_line(line.strip_suffix(b"[").unwrap_or(line));
-        let end =
-            is_heading.then(|| HEADING_END.end(&bytes[..bytes.len().min(end + CONTEXT / 2)], end))??;
+        let end = is_heading.then(|| HEADING_END.end(up_to_near(bytes, end), end))??;
         Some(Self { end, is_section: true, ..Self::default() })
     }
 
@@ -260,15 +259,20 @@ impl Quote {
     }
 }
 
+/// The text as far as a link from `start` may go.
+pub(super) fn up_to_near(bytes: &[u8], start: usize) -> &[u8] {
+    &bytes[..bytes.len().min(start + CONTEXT / 2)]
+}
+
 /// Where `["entry"]` or `.entry` ends, if that is at `start`.
 pub(super) fn entry_end(bytes: &[u8], start: usize) -> Option<usize> {
     let may_be_entry = matches!(bytes[start..], [b'[' | b'.', _, ..]);
-    may_be_entry.then(|| ENTRY.end(&bytes[..bytes.len().min(start + CONTEXT / 2)], start))?
+    may_be_entry.then(|| ENTRY.end(up_to_near(bytes, start), start))?
 }
 
 /// Where the next string of a list starts, after one that ends at `end`.
 pub(super) fn next_item(bytes: &[u8], end: usize) -> Option<usize> {
-    COMMA.end(&bytes[..bytes.len().min(end + CONTEXT / 2)], end)
+    COMMA.end(up_to_near(bytes, end), end)
 }
 
 /// A value without quotes. `a == b` and `a::b` have none.
