@@ -201,7 +201,8 @@ impl List<'_> {
     pub(super) fn may_be_key(&self, value: &[u8]) -> bool {
         let is_word = value.iter().all(|byte| byte.is_ascii_lowercase() || b"-_".contains(byte));
         let is_path = value.contains(&b'/') && value.contains(&b'.');
-        self.label != Label::Faint || !(is_word || is_path)
+        let is_bare_plural = self.label == Label::Faint && self.is_plural && self.place != Place::Variable;
+        !is_bare_plural || !(is_word || is_path)
     }
 
     /// Whether it is a value, and no call, setting or name of a field.

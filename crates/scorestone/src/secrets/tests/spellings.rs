@@ -161,6 +161,8 @@ const WEAK_PASSWORDS: &[(&str, &str)] = &[
     ("{\"credentials\":{\"secrets\":{\"keys\":{\"passwords\":[\"§\"]}}}}", "swordfish"),
     ("access_tokens=\"§\"", "41234567-e29b-41d4-a716-446655440000"),
     ("{\"refresh_tokens\": [\"§\"]}", "1/x7Kq92LmPz4Rt8x7Kq92LmPz4Rt8"),
+    ("KEYS=§,§", "qzkxwvbnmtrplkjhgfdszxcv"),
+    ("api_key_prod: [§]", "qzkxwvbnmtrplkjhgfdszxcv"),
     ("DB_PASSWORDS=§,§", "swordfish"),
     ("API_KEYS=§,§", "open-sesame-now"),
     ("password: §", "hunter2"),
